@@ -12,6 +12,10 @@ Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
 """For each column, the aggregates of sql/checks/column_profile.sql that were asked for."""
 
 
+# Beyond these, a product of four sums would leave the range of a double, or `n` that of an integer.
+_SIZES = {"weight": (1e-50, 1e50), "count": (0, 1e15)}
+
+
 class Slice(NamedTuple):
     """The rows that have one label and one class in each prediction column."""
 
@@ -40,6 +44,12 @@ def refuse_bad_values(options: Options, columns: Columns) -> None:
             )
         if math.isinf(found["highest"] or 0):
             raise InputError(f"{holds} an infinite {noun}. Leave such rows out with --where.")
+        low, high = _SIZES[noun]
+        if found["highest"] and not low <= found["highest"] <= high:
+            raise InputError(
+                f"The largest {noun} in {shown(column)} is {found['highest']:g}, and it must lie "
+                f"between {low:g} and {high:g}. Scale the column with --query."
+            )
         if noun == "count" and found["fraction"] is not None:
             raise InputError(
                 f"{holds} {found['fraction']}, but --count takes whole numbers. Use --weight."

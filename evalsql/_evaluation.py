@@ -46,7 +46,7 @@ class Evaluation:
             # Some scores may be missing, and the warning should say where.
             self.warnings = [each for each in self.warnings if each not in self.profile.warnings]
             self._warn(_profile.take(self.engine, self.table, options, None).warnings)
-        self._warn(_review.after(analysis, options, stored))
+        self._warn(_review.after(analysis, options, self.profile, stored))
         kind = CheckResult if analysis.command == "check" else Result
         return kind(stored, analysis.command, statement, tuple(self.warnings))
 

@@ -1,6 +1,7 @@
 """The options that every command shares, checked once."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -50,7 +51,9 @@ class Options:
         for flag, names in (("--by", self.by), ("--score and --prediction", self.models)):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise OptionError(f"{shown(repeated[0])} is given twice in {flag}. Give it once.")
-        if (self.time is None) != (self.every is None) or self.every not in (None, *PERIODS):
+        if self.every not in (None, *PERIODS):
+            raise OptionError(f"--every takes {', '.join(PERIODS)}, not {shown(self.every)}.")
+        if (self.time is None) != (self.every is None):
             raise OptionError(f"--time and --every go together; --every is {'|'.join(PERIODS)}.")
         if self.one_vs_rest and (self.positive is None or self.negative is not None):
             raise OptionError("--one-vs-rest needs --positive, and does not go with --negative.")
@@ -93,6 +96,16 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     if value is None:
         return ()
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def all_of(filters: Any) -> str | None:
+    """Several filters as one. A line end closes a comment that would swallow the bracket."""
+    texts = [str(each) for each in as_tuple(filters)]
+    if len(texts) < 2:
+        return texts[0] if texts else None
+    return " AND ".join(
+        f"({text}\n)" if re.search("--|#|//", text) else f"({text})" for text in texts
+    )
 
 
 def checked_number(value: Any, flag: str, low: float = -math.inf, high: float = math.inf) -> float:

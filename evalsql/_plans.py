@@ -16,9 +16,8 @@ def choose(analysis: Analysis, options: Options, dialect: Dialect, profile: Prof
     files = []
     if analysis.quantile:
         files.append("score_bins.quantile")
-    # Trino cannot compile a CASE over hundreds of thresholds.
-    if len(analysis.thresholds) > 1 and not dialect.distributed:
-        files.append("cases.banded")
+    if len(analysis.thresholds) > 1:
+        files += _for_thresholds(options, dialect)
     if analysis.bins_scores:
         files += ["predictions.narrowed"] if _bins_fit_16_bits(analysis, options, profile) else []
         files.append("predictions.binned")
@@ -32,6 +31,16 @@ def choose(analysis: Analysis, options: Options, dialect: Dialect, profile: Prof
         files += _for_duckdb(analysis, options, sorts and not analysis.bins_scores)
     plan = [(file.partition(".")[0], file) for file in files]
     return [*plan, ("counts", COUNTS_STEP.get(analysis.command, ""))]
+
+
+def _for_thresholds(options: Options, dialect: Dialect) -> list[str]:
+    """Other engines pair every case with every threshold."""
+    if dialect.name == "duckdb":
+        is_plain = not (options.weight or options.count or options.predictions)
+        return ["cases.histogram"] if is_plain else ["cases.banded", "bands.joined"]
+    if "band_of" in dialect.macros:
+        return ["cases.banded", "bands.searched"]
+    return ["cases.banded"] if dialect.name == "sqlite" else []
 
 
 def _bins_fit_16_bits(analysis: Analysis, options: Options, profile: Profile | None) -> bool:

@@ -9,7 +9,7 @@ from evalsql import _analyses
 from evalsql._analyses import Analysis
 from evalsql._engines import duck
 from evalsql._errors import OptionError
-from evalsql._options import Options, as_tuple, checked_level
+from evalsql._options import Options, all_of, as_tuple, checked_level
 from evalsql._query import Query
 from evalsql._report.report import Report
 from evalsql._result import CheckResult, Result
@@ -42,7 +42,7 @@ class Predictions:
         by: The columns to give one result per group of.
         time: A date or timestamp column, which `every` turns into the key `period`.
         every: `day`, `week`, `month`, `quarter` or `year`.
-        where: A row filter, in the engine's SQL.
+        where: A row filter, in the engine's SQL, or several that must all hold.
         query: A SELECT that stands in for `source`.
         connection: A DuckDB or DB-API connection, a SQLAlchemy engine or URL, or a SparkSession.
         db: A DuckDB file or a URL; another name for `connection`.
@@ -70,7 +70,7 @@ class Predictions:
         by: Names = None,
         time: str | None = None,
         every: str | None = None,
-        where: str | None = None,
+        where: Names = None,
         query: str | None = None,
         connection: Any = None,
         db: Any = None,
@@ -97,7 +97,7 @@ class Predictions:
             by=as_tuple(by),
             time=time,
             every=every,
-            where=where,
+            where=all_of(where),
             level=checked_level(level),
         )
         self._source = Source(

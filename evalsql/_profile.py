@@ -11,7 +11,7 @@ from evalsql import _checks, _labels
 from evalsql._analyses import Analysis
 from evalsql._checks import Columns, Slice
 from evalsql._engines.base import Engine
-from evalsql._errors import InputError
+from evalsql._errors import InputError, shown
 from evalsql._labels import Classes
 from evalsql._options import Options, Role
 from evalsql._sources.table import Table
@@ -25,6 +25,8 @@ _MAX_SLICES_WITH_OTHERS = 1_000_000
 # Up to here every plan is instant, so the plainest SQL is the best.
 _FEW_ROWS = 100_000
 _SAMPLE_ROWS = 20_000
+ENOUGH_TO_DOUBT = 20
+"""Fewer cases may well be ranked perfectly, or all score high, by chance."""
 
 _RANGE = ("lowest", "highest")
 _VALUES = ("present", *_RANGE)
@@ -47,6 +49,8 @@ class Profile:
     scores_checked: bool
     distinct_scores: float | None
     """An estimate, made only where it decides the plan: on DuckDB, for many rows."""
+    confidences: Sequence[str]
+    """The models whose scores all lie between 0.5 and 1."""
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
@@ -78,7 +82,9 @@ def take(engine: Engine, table: Table, options: Options, only: Analysis | None) 
     # AUC minds no score's size and counts the missing ones itself, so DuckDB can spare the scan.
     is_auc = only is not None and only.command == "auc"
     scores_checked = not is_auc or dialect is not DUCKDB or bool(options.weight or options.count)
-    of_scores = list(_VALUES if scores_checked else _RANGE if binned else ())
+    types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
+    may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
+    of_scores = list(_VALUES if scores_checked else _RANGE if binned or may_merge else ())
     of_scores += _FINITE_RANGE if binned or not only else ()
 
     limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
@@ -102,7 +108,31 @@ def take(engine: Engine, table: Table, options: Options, only: Analysis | None) 
     if dialect is DUCKDB and rows > _FEW_ROWS:
         distinct = 0 if binned else _distinct_scores(engine, table, options)
     warnings = _checks.warnings(slices, classes, columns)
-    return Profile(rows, classes, columns, warnings, scores_checked, distinct)
+    confidences = []
+    for name in options.scores:
+        ends = columns.get((Role.NUMBER, name), {})
+        lowest, highest = (ends.get(end) or 0 for end in _RANGE)
+        if max(-lowest, highest) >= 2**53 and (
+            merged := _looked_for("merged_scores", "merged", engine, table, name)
+        ):
+            raise InputError(
+                f"{shown(name)} holds {merged[0][0]}, which has too many digits to tell from its "
+                "neighbours. Subtract the lowest score from all of them with --query."
+            )
+        if rows >= ENOUGH_TO_DOUBT and (
+            0.5 <= lowest < highest <= 1
+            if ends
+            else not _looked_for("low_score", "found", engine, table, name)
+        ):
+            confidences.append(name)
+    return Profile(rows, classes, columns, warnings, scores_checked, distinct, confidences)
+
+
+def _looked_for(check: str, column: str, engine: Engine, table: Table, score: str) -> list[Any]:
+    raw = exp.alias_(table.columns[Role.NUMBER, score].value, "evalsql_raw")
+    given = {"raw_scores": table.read(exp.Select(expressions=[raw]))}
+    select = composer.compose(exp.select(column), check, engine.dialect, given=given)
+    return engine.fetch(engine.dialect.render(select)).rows
 
 
 def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str]) -> Scan:

@@ -100,7 +100,9 @@ class Query(Generic[ResultT]):
     def _streamed(self) -> Iterator[View]:
         command = self._analysis.command
         with self._opened() as evaluation, translated_errors():
-            if command in ("roc", "pr") and isinstance(evaluation.engine, Duck):
+            # Periods are kept, to be looked through for gaps.
+            streams = command in ("roc", "pr") and self._options.time is None
+            if streams and isinstance(evaluation.engine, Duck):
                 statement = evaluation.statement(self._analysis, self._options)
                 yield View(evaluation.engine.relation(statement.sql), command, statement.keys)
             else:

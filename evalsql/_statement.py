@@ -104,23 +104,12 @@ def _values(analysis: Analysis, first: FirstStep) -> dict[str, exp.Expr | Sequen
         "keys": [exp.column(key) for key in first.keys],
         "gives_scores": gives_scores,
         "model_b": _model_name(first),
-        "threshold_met": _strictest_met(cutoffs, dialect),
+        "rising_cutoffs": [dialect.value(each) for each in reversed(cutoffs)],
+        "negated_cutoffs": [dialect.value(0.0 - each) for each in cutoffs],
         "required_value": by_number("requirement_number", required),
         "faults": exp.condition(" + ".join(_plans.faults(analysis, options))),
         "usual_negatives": [exp.convert(0), exp.convert(-1)],
     }
-
-
-def _strictest_met(cutoffs: Sequence[float], dialect: Dialect) -> exp.Expr:
-    """A binary search among falling cutoffs; NULL for a score under them all."""
-    middle = (len(cutoffs) - 1) // 2
-    cutoff = dialect.value(cutoffs[middle])
-    if len(cutoffs) == 1:
-        return exp.case().when(exp.column("score") >= cutoff, cutoff)
-    meets = exp.If(
-        this=exp.column("score") >= cutoff, true=_strictest_met(cutoffs[: middle + 1], dialect)
-    )
-    return exp.Case(ifs=[meets], default=_strictest_met(cutoffs[middle + 1 :], dialect))
 
 
 def _model_name(first: FirstStep) -> exp.Expr:

@@ -8,6 +8,7 @@ import sys
 import time
 
 import duckdb
+import pandas as pd
 import pytest
 
 import evalsql
@@ -35,6 +36,7 @@ def test_version(cli):
         (["auc", "--max-fpr", "5"], ["from 0 to 1"]),
         (["auc", "--level", "95"], ["such as 0.95"]),
         (["auc", "--time", "day"], ["--every"]),
+        (["auc", "--time", "day", "--every", "hour"], ["--every takes day", "not 'hour'"]),
         (["auc", "--format", "xml"], ["markdown"]),
         (["auc", "-o", "out.xyz"], ["--format"]),
         (["auc", "-o", "absent/out.csv"], ["folder"]),
@@ -165,4 +167,38 @@ def test_long_work_shows_progress_on_a_terminal_and_ctrl_c_cleans_up(tmp_path):
     finally:
         process.kill()
     assert b"Traceback" not in seen + os.read(screen, 65536)
+    assert os.listdir(tmp_path) == []
+
+
+def test_filters_add_up_and_another_repeated_option_is_named(cli):
+    data = pd.read_csv(EXAMPLE).query("region == 'south' and (rule == 1 or score > 0.5)")
+    filters = ("--where", "rule = 1 OR score > 0.5 -- either", "--where", "region = 'south'")
+    repeats = ("--score", "score", "--level", "0.5", "--level", "0.9", "--bins", 2, "--bins", 3)
+    outcome = cli("auc", *CHURN, *filters, *repeats, "--format", "json")
+    assert outcome.rows[0]["n"] == len(data)
+    assert "--level is given 2 times. Only the last, '0.9', counts" in outcome.err
+    assert "--bins is given 2 times" in outcome.err
+
+
+def test_help_shows_no_type_for_itself(cli):
+    for outcome in (cli("--help"), cli("auc", "-h")):
+        assert (outcome.status, "--help" in outcome.out, "<bool>" in outcome.out) == (
+            0,
+            True,
+            False,
+        )
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
+def test_a_signal_leaves_no_draft(tmp_path, number):
+    query = "SELECT range % 2 AS label, sin(range) AS score FROM range(8000000)"
+    process = subprocess.Popen([*COMMAND, "roc", "--query", query, "-o", tmp_path / "roc.json"])
+    try:
+        while not os.listdir(tmp_path):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(number)
+        assert process.wait(60) == 130
+    finally:
+        process.kill()
     assert os.listdir(tmp_path) == []

@@ -201,7 +201,7 @@ def test_check_fails_on_null_and_is_exact_at_its_bound():
     [
         ("auc", {}, {"positive": 0}, "swapped. Check --positive, or add --lower-is-positive"),
         ("metrics", {}, {"score": "rating"}, "Give --threshold"),
-        ("auc", {"ci": True}, {"weight": "rating"}, "give it to --count"),
+        ("auc", {"ci": True}, {"weight": "rating"}, "--count is not for sampling weights"),
         ("threshold", {"budget": 0}, {}, "flagging nobody"),
         ("auc", {}, {"by": "label"}, "NULL in 2 of 2 groups"),
     ],
@@ -224,6 +224,10 @@ def test_sound_input_gives_no_warning_and_weights_give_no_interval():
     [
         ([1, -2], {"weight": "x"}, "negative weight -2"),
         ([1, math.inf], {"weight": "x"}, "infinite"),
+        ([1e160, 1e160], {"weight": "x"}, "largest weight in 'x' is 1e.160"),
+        ([1e-200, 1e-200], {"weight": "x"}, "largest weight in 'x' is 1e-200"),
+        ([1e19, 1], {"count": "x"}, "largest count"),
+        ([2**60 + 1, 2**60], {"score": "x"}, f"holds {2**60}, which has too many digits"),
         ([1, 2.5], {"count": "x"}, "whole numbers"),
         ([0, 0], {"weight": "x"}, "No usable rows"),
         ([None, None], {"score": "x"}, "No usable rows"),
@@ -248,3 +252,39 @@ def test_columns_named_like_ours_collide_with_nothing():
     assert [point["tp"] for point in got] == [0, 1, 2, 2, 3, 4, 5, 5, 5, 6, 6]
     with pytest.raises(OptionError, match="name of a result column"):
         Predictions(data, by="TP").roc()
+
+
+def test_large_integers_that_stay_apart_are_scores():
+    assert row(table([1, 0], [2**61, 2**60]), "auc")["auc"] == 1
+
+
+@pytest.mark.parametrize("command", ["auc", "summary"])
+@pytest.mark.parametrize(
+    ("labels", "scores", "words"),
+    [
+        ([0] * 10 + [1] * 10, [n / 20 for n in range(20)], "exactly 1. Check that --label"),
+        ([1] * 10 + [0] * 10, [0.5 + n / 40 for n in range(20)], "confidence in the predicted"),
+    ],
+)
+def test_doubts_arise_from_twenty_cases_up(command, labels, scores, words):
+    def warnings(data):
+        return getattr(Predictions(data), command)().run().warnings
+
+    (warning,) = warnings(table(labels, scores))
+    assert words in warning
+    assert words not in " ".join(warnings(table(labels[1:], scores[1:])))
+
+
+@pytest.mark.parametrize(
+    ("every", "named"),
+    [
+        ("quarter", "quarter of 2026-04-01."),
+        ("month", "month of 2026-02-01, 2026-03-01, 2026-04-01, 2026-05-01, 2026-06-01."),
+        ("day", "2026-02-08 and 142 more."),
+    ],
+)
+def test_periods_with_no_rows_are_named(every, named):
+    data = table([1, 0] * 2, [0.9, 0.1] * 2, day=["2026-01-31"] * 2 + ["2026-07-01"] * 2)
+    (warning,) = Predictions(data, time="day", every=every).metrics().run().warnings
+    assert warning.endswith(named)
+    assert Predictions(data, time="day", every="year").metrics().run().warnings == []

@@ -84,12 +84,30 @@ def test_scores_of_any_size_keep_their_order(monkeypatch, file):
     assert_same(rows(awkward(), "roc", score="wild"), expected)
 
 
+def oddly_set():
+    settings = {
+        "default_order": "desc",
+        "default_null_order": "NULLS_FIRST",
+        "default_collation": "nocase",
+        "preserve_insertion_order": False,
+        "integer_division": True,
+        "ieee_floating_point_ops": False,
+    }
+    return duckdb.connect(config=settings)
+
+
+@pytest.mark.parametrize(("command", "arguments"), EVERY_COMMAND, ids=name_of)
+def test_a_connections_settings_change_no_result(command, arguments):
+    data = awkward().replace({"segment": {"b": "A"}})
+    connection = oddly_set().register("t", data)
+    options = {"score": scores_for(command), "by": "segment"}
+    expected = rows(data, command, arguments, **options)
+    assert_same(rows("t", command, arguments, connection=connection, **options), expected)
+
+
 @pytest.mark.parametrize("file", PLANS)
 def test_a_sessions_settings_change_nothing(monkeypatch, file):
-    connection = duckdb.connect(
-        config={"default_null_order": "NULLS_FIRST", "preserve_insertion_order": False}
-    )
-    connection.execute("SET integer_division = true")
+    connection = oddly_set()
     connection.register("t", awkward())
     command = "compare" if file.startswith("placements") else "auc"
     expected = rows(awkward(), command, score=scores_for(command))
@@ -106,6 +124,9 @@ def test_every_stand_in_is_tested():
         "predictions.narrowed",
         "score_bins.quantile",
         "cases.banded",
+        "cases.histogram",
+        "bands.joined",
+        "bands.searched",
     }
 
 

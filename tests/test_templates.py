@@ -136,3 +136,14 @@ def test_sqlfluff_parses_what_cannot_run_here(dialect, command, arguments, optio
 def test_sqlfluff_can_refuse():
     with pytest.raises(AssertionError):
         assert_parses("SELECT a FROM t WHERE GROUP BY ,", "snowflake")
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_statement_grows_only_by_its_list_of_thresholds(dialect):
+    few, many = (
+        Predictions("t").metrics([n / 1000 for n in range(count)]).sql(dialect)
+        for count in (2, 202)
+    )
+    assert many.count("CASE") == few.count("CASE")
+    assert many.count("0.201") <= 2
+    assert dialect != "bigquery" or "UNION ALL" not in many

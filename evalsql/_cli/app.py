@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from evalsql import __version__
 from evalsql._cli.commands import COMMANDS
-from evalsql._cli.options import option, with_shared_options
+from evalsql._cli.options import Help, option, with_shared_options
 
 
 class _Unconverted:
@@ -23,8 +23,6 @@ class _Unconverted:
         for parameter in parameters:
             if not parameter.is_eager:
                 parameter.process_value = lambda context, value: value
-            elif parameter.default is None:
-                parameter.default = False  # --help
         return parameters
 
 
@@ -38,9 +36,7 @@ class _Group(_Unconverted, TyperGroup):
 
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
     """Only the command that the arguments name is built, since each has some thirty options."""
-    app = typer.Typer(
-        cls=_Group, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
-    )
+    app = typer.Typer(cls=_Group, add_completion=False, context_settings={"help_option_names": []})
     example = "Example: evalsql summary scores.csv --by region"
     app.callback(invoke_without_command=True, epilog=example)(_evalsql)
     for name in [each for each in arguments[:1] if each in COMMANDS] or COMMANDS:
@@ -53,6 +49,7 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
 def _evalsql(
     context: typer.Context,
     version: Annotated[bool, option("--version", None, "Show the version and exit.")] = False,
+    help: Help = False,
 ) -> None:
     """Evaluate a binary classifier in SQL, where its predictions are kept."""
     if version:

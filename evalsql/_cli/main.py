@@ -17,8 +17,11 @@ from evalsql._output.view import visible
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    # So that a scheduler's stop also removes temporary files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # So that a scheduler's stop or a closed terminal also removes temporary files.
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and nohup has asked for it to be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     # Collecting the imported modules' objects, now or on the way out, only delays a short run.
     gc.freeze()
     gc.set_threshold(100_000)

@@ -3,13 +3,15 @@
 import functools
 import inspect
 import os
+import warnings
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-from evalsql import Predictions
+from evalsql import EvalSQLWarning, Predictions
 from evalsql._cli.delivery import Delivery
+from evalsql._errors import shown
 from evalsql._sources.files import paths_of
 
 
@@ -28,12 +30,33 @@ def _text(panel: str, flag: str, metavar: str, help: str, **more: Any) -> Any:
     return Annotated[str | None, option(flag, metavar, help, panel, **more)]
 
 
-def _texts(panel: str, flag: str, help: str) -> Any:
-    return Annotated[list[str] | None, option(flag, "COL", f"{help} Repeats.", panel)]
+def _texts(panel: str, flag: str, help: str, metavar: str = "COL") -> Any:
+    return Annotated[list[str] | None, option(flag, metavar, f"{help} Repeats.", panel)]
 
 
 def _switch(panel: str, flag: str, help: str) -> Any:
     return Annotated[bool, option(flag, None, help, panel)]
+
+
+def _show_help(context: typer.Context, asked: bool) -> None:
+    if asked:
+        print(context.get_help())
+        raise typer.Exit
+
+
+# Typer's own lists itself as <bool>.
+Help = Annotated[
+    bool, option("--help -h", None, "Show this and exit.", is_eager=True, callback=_show_help)
+]
+
+
+def _last(flag: str, values: list[str] | None) -> str | None:
+    if values and values[1:]:
+        message = (
+            f"{flag} is given {len(values)} times. Only the last, {shown(values[-1])}, counts."
+        )
+        warnings.warn(message, EvalSQLWarning, stacklevel=1)
+    return values[-1] if values else None
 
 
 _SOURCE = typer.Argument(
@@ -53,7 +76,7 @@ _SHARED = {
     "by": _texts("Rows", "--by", "One result per group."),
     "time": _text("Rows", "--time", "COL", "A date or timestamp, for one result per period."),
     "every": _text("Rows", "--every", "PERIOD", "day, week, month, quarter or year."),
-    "where": _text("Rows", "--where", "SQL", "A row filter."),
+    "where": _texts("Rows", "--where", "A row filter; all must hold.", "SQL"),
     "query": _text("Source", "--query", "SQL", "A SELECT that stands in for SOURCE."),
     "db": _text("Source", "--db", "TARGET", "A DuckDB file or SQLAlchemy URL. Also EVALSQL_DB."),
     "dialect": _text("Source", "--dialect", "NAME", "The SQL to write, such as snowflake."),
@@ -64,6 +87,7 @@ _SHARED = {
     "level": _text("Output", "--level", "P", "Of every interval. Default: 0.95."),
     "format": _text("Output", "--format", "NAME", "table, csv, json, markdown or parquet."),
     "output": _text("Output", "--output -o", "FILE", "Write a file, in its extension's format."),
+    "help": Help,
     "sql": _switch("Output", "--sql", "Print the SELECT statement instead of running it."),
 }
 _PLOT = _text("Output", "--plot", "FILE", "Also draw the result: .png, .svg or .html.")
@@ -76,13 +100,17 @@ def with_shared_options(command: Callable[..., Any], plots: bool) -> Callable[..
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        del given["help"]
+        for name in single:
+            given[name] = _last("--" + name.replace("_", "-"), given[name])
         own_options = {parameter.name: given.pop(parameter.name) for parameter in own}
         delivery = Delivery(*(given.pop(name, None) for name in Delivery._fields))
         # The variable names a default database; a file that exists is still read as a file.
         if given["db"] is None and not _is_file(given["source"]):
             given["db"] = os.environ.get("EVALSQL_DB") or None
         predictions = Predictions(**{name: v for name, v in given.items() if v is not None})
-        delivery.deliver(command(predictions, **own_options))
+        chosen = {name: value for name, value in own_options.items() if value is not None}
+        delivery.deliver(command(predictions, **chosen))
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [parameter.replace(kind=keyword) for parameter in own] + [
@@ -91,6 +119,14 @@ def with_shared_options(command: Callable[..., Any], plots: bool) -> Callable[..
         )
         for name, kind in shared.items()
     ]
+    # An option that takes one value is parsed as a list, so that a second one is seen.
+    single = []
+    for at, parameter in enumerate(parameters):
+        kind, declared = get_args(parameter.annotation)
+        if kind is not bool and "list" not in str(kind) and parameter.name != "source":
+            single.append(parameter.name)
+            annotation = Annotated[list[str] | None, declared]
+            parameters[at] = parameter.replace(annotation=annotation, default=None)
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -64,6 +64,7 @@ def gather(evaluation: Evaluation, options: Options, headline: Analysis) -> Figu
         timed, auc = replace(options, by=()), _analyses.auc(True, None, None)
         limit = MAX_PERIODS * len(options.models)
         figures.periods = _figure(evaluation, auc, timed, "period DESC NULLS LAST", limit)
+        figures.warnings += [each for each in evaluation.warnings if "no rows for the" in each]
     return figures
 
 

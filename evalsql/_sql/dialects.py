@@ -101,23 +101,21 @@ class Dialect:
         return self.call("as_double", digits)
 
     def rows(self, rows: Sequence[Mapping[str, object]]) -> exp.Query:
-        """A small table written into the statement."""
-        if self.idioms in ("spark", "trino"):
-            # They plan each term of a union apart, and Spark 4 fails on one that is read twice.
-            literals = [exp.Tuple(expressions=[*map(self.value, row.values())]) for row in rows]
-            table = exp.values(literals, "given", list(rows[0]))
-            return exp.select(*rows[0]).from_(table)
-        selects: list[exp.Query] = [
-            exp.Select(expressions=[exp.alias_(self.value(v), name) for name, v in row.items()])
-            for row in rows
-        ]
-        # SQLite takes at most 500 terms in one union.
-        while len(selects) > 100:
-            selects = [
-                exp.select("*").from_(_union(selects[start : start + 100]).subquery("some_rows"))
-                for start in range(0, len(selects), 100)
-            ]
-        return _union(selects)
+        """A small table written into the statement, a row a line."""
+        names = list(rows[0])
+        cells = [[self.value(value).sql(self.written_as) for value in row.values()] for row in rows]
+        named = [", ".join(map("{} AS {}".format, row, names)) for row in cells]
+        tuples = ",\n    ".join(f"({', '.join(row)})" for row in cells)
+        if self.name == "bigquery":
+            table = "UNNEST([\n    " + ",\n    ".join(f"STRUCT({row})" for row in named) + "\n  ])"
+        elif self.name in ("mysql", "redshift", "clickhouse") or len(rows) == 1:
+            table = "(\n    SELECT " + "\n    UNION ALL SELECT ".join(named) + "\n  ) AS given"
+        elif self.name == "sqlite":
+            columns = ", ".join(f"column{n} AS {name}" for n, name in enumerate(names, 1))
+            table = f"(SELECT {columns} FROM (VALUES\n    {tuples}\n  )) AS given"
+        else:
+            table = f"(VALUES\n    {tuples}\n  ) AS given ({', '.join(names)})"
+        return exp.select(*names).from_(exp.Table(this=verbatim(table)))
 
     def adapt(self, template: exp.Expr) -> None:
         """Keep sqlglot from imitating DuckDB where the templates don't depend on it.
@@ -137,6 +135,12 @@ class Dialect:
                 node.set("ignore_nulls", native.LEAST_GREATEST_IGNORES_NULLS)
 
     def _respelt(self, statement: exp.Expr) -> exp.Expr:
+        if self.name == "duckdb":
+            # A connection may have another default for either.
+            for ordered in list(statement.find_all(exp.Ordered)):
+                ordered.set("desc", bool(ordered.args.get("desc")))
+                if not ordered.find_ancestor(exp.Window) and not ordered.args.get("nulls_first"):
+                    ordered.replace(verbatim(f"{ordered.sql('duckdb')} NULLS LAST"))
         if self.name == "athena":
             # Reserved in its DDL, so tools that read Athena's SQL stumble on it.
             for name in statement.find_all(exp.Identifier):
@@ -181,13 +185,6 @@ def _readable(statement: exp.Expr) -> exp.Expr:
             node.replace(node.this)
     readable: exp.Expr = holder.expressions[0]
     return readable.pop()
-
-
-def _union(selects: Sequence[exp.Query]) -> exp.Query:
-    union = selects[0]
-    for select in selects[1:]:
-        union = exp.Union(this=union, expression=select, distinct=False)
-    return union
 
 
 DIALECTS = {

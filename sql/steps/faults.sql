@@ -36,8 +36,10 @@ SELECT
   any_row(
     greatest_score = 0 AND first_prediction IS NOT NULL AND others_right = 0
   ) AS unknown_predictions,
-  any_row(least_weight < 0 OR NOT is_bounded(greatest_weight)) AS bad_weight,
-  any_row(least_count < 0 OR NOT is_bounded(greatest_count) OR fractions > 0) AS bad_count,
+  any_row(
+    least_weight < 0 OR greatest_weight > 1e50 OR (greatest_weight > 0 AND greatest_weight < 1e-50)
+  ) AS bad_weight,
+  any_row(least_count < 0 OR greatest_count > 1e15 OR fractions > 0) AS bad_count,
   any_row(least_score < 0 OR greatest_score > 1) AS not_probability,
   CASE WHEN MAX(usable_rows) > 0 THEN 0 ELSE 1 END AS no_usable_rows
 FROM seen

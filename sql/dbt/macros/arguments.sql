@@ -22,18 +22,18 @@
     {{ evalsql._refuse('unknown argument `' ~ name ~ '`. The arguments are ' ~ given | join(', ') ~ '.') }}
   {% endfor %}
   {% set a = dict(given) %}
-  {% for name in ['score', 'prediction', 'by', 'threshold', 'require'] %}
+  {% for name in ['score', 'prediction', 'by', 'where', 'threshold', 'require'] %}
     {% do a.update({name: evalsql._as_list(given.get(name))}) %}
   {% endfor %}
   {% if not a.score and not a.prediction %}{% do a.update(score=['score']) %}{% endif %}
   {% do a.update(models=a.score + a.prediction) %}
 
   {% for name in ['label', 'score', 'prediction', 'weight', 'count', 'by', 'time', 'where'] %}
-    {% set texts = a[name] if name in ['score', 'prediction', 'by'] else [a[name]] %}
+    {% set texts = a[name] if name in ['score', 'prediction', 'by', 'where'] else [a[name]] %}
     {% for text in texts if (text is not none or name == 'label') and (text is not string or not text) %}
       {{ evalsql._refuse('`' ~ name ~ '` takes ' ~ ('SQL' if name == 'where' else 'the name of a column') ~ ', not ' ~ text ~ '.') }}
     {% endfor %}
-    {% if texts | unique(case_sensitive=true) | list | length < texts | length %}
+    {% if name != 'where' and texts | unique(case_sensitive=true) | list | length < texts | length %}
       {{ evalsql._refuse('`' ~ name ~ '` names a column twice.') }}
     {% endif %}
   {% endfor %}

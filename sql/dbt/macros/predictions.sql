@@ -71,7 +71,8 @@ evalsql_predictions AS (
   CROSS JOIN {{ evalsql._numbers('evalsql_each_model', models | length) }}
   {%- endif %}
   {%- if a.where %}
-  WHERE {{ a.where }}
+  WHERE ({{ a.where | join('\n  ) AND (') }}
+  )
   {%- endif %}
 )
 {%- endmacro %}
@@ -97,8 +98,8 @@ evalsql_predictions AS (
     ('unknown_class', a.negative is not none, 'There are other labels, and no row has the positive or the negative one.'),
     ('third_prediction', two_classes and a.prediction, 'Some predicted classes are not among the labels.'),
     ('unknown_predictions', a.one_vs_rest and a.prediction, 'No prediction is the positive class, and none is right.'),
-    ('bad_weight', a.weight, 'A weight is negative or infinite.'),
-    ('bad_count', a['count'], 'A count is negative, infinite or not whole.'),
+    ('bad_weight', a.weight, 'A weight is negative, or the largest is not between 1e-50 and 1e50.'),
+    ('bad_count', a['count'], 'A count is negative, above 1e15 or not whole.'),
     ('not_probability', command == 'calibration' and not a.quantile, 'A score is outside [0, 1].'),
   ] if applies %}
     {% do faults.update({fault: meaning}) %}

@@ -20,7 +20,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: calibration
     description: "The mean score beside the observed rate, in bins of equal width or equal size. Its columns, after the keys, are among: `bin`, `score_low`, `score_high`, `n`, `mean_score`, `observed_rate`."
@@ -40,7 +40,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: check
     description: "Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`. Its columns, after the keys, are among: `requirement`, `value`, `passed`."
@@ -60,7 +60,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: compare
     description: "DeLong's paired test of the first model's AUC against each other's. Its columns, after the keys, are among: `model_a`, `model_b`, `n`, `n_excluded`, `auc_a`, `auc_b`, `auc_diff`, `diff_low`, `diff_high`, `z`, `p_value`."
@@ -78,7 +78,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: confusion
     description: "The four cells of the confusion matrix. The threshold defaults to 0.5. Its columns, after the keys, are among: `actual`, `predicted`, `n`."
@@ -97,7 +97,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down. Its columns, after the keys, are among: `bin`, `threshold`, `n`, `positives`, `observed_rate`, `lift`, `gain`."
@@ -116,7 +116,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: metrics
     description: "Counts and rates at each threshold; with `ci`, Wilson's intervals. Its columns, after the keys, are among: `threshold`, `n`, `n_excluded`, `tp`, `fp`, `fn`, `tn`, `accuracy`, `error_rate`, `precision`, `recall`, `specificity`, `fpr`, `fnr`, `npv`, `f1`, `balanced_accuracy`, `mcc`, `kappa`, `accuracy_low`, `accuracy_high`, `precision_low`, `precision_high`, `recall_low`, `recall_high`, `specificity_low`, `specificity_high`, `npv_low`, `npv_high`."
@@ -136,7 +136,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: pr
     description: "The precision-recall curve, strictest threshold first. Its columns, after the keys, are among: `threshold`, `tp`, `fp`, `precision`, `recall`."
@@ -155,7 +155,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: roc
     description: "The ROC curve, strictest threshold first, thinned to `max_points` true points. Its columns, after the keys, are among: `threshold`, `tp`, `fp`, `fn`, `tn`, `fpr`, `tpr`."
@@ -174,7 +174,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: summary
     description: "The columns of `auc` and `metrics`, with average precision, KS, log loss and Brier. Its columns, after the keys, are among: `n`, `n_excluded`, `positives`, `negatives`, `auc`, `gini`, `auc_se`, `auc_low`, `auc_high`, `threshold`, `tp`, `fp`, `fn`, `tn`, `accuracy`, `error_rate`, `precision`, `recall`, `specificity`, `fpr`, `fnr`, `npv`, `f1`, `balanced_accuracy`, `mcc`, `kappa`, `accuracy_low`, `accuracy_high`, `precision_low`, `precision_high`, `recall_low`, `recall_high`, `specificity_low`, `specificity_high`, `npv_low`, `npv_high`, `average_precision`, `ks`, `log_loss`, `brier`."
@@ -194,7 +194,7 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}
   - name: threshold
     description: "The threshold that one rule chooses, with the columns of `metrics` there. Its columns, after the keys, are among: `threshold`, `n`, `n_excluded`, `tp`, `fp`, `fn`, `tn`, `accuracy`, `error_rate`, `precision`, `recall`, `specificity`, `fpr`, `fnr`, `npv`, `f1`, `balanced_accuracy`, `mcc`, `kappa`, `cost`."
@@ -219,5 +219,5 @@ macros:
       - {name: by, description: "The columns to give one result per group of."}
       - {name: time, description: "A date or timestamp column, which `every` turns into the key `period`."}
       - {name: every, description: "`day`, `week`, `month`, `quarter` or `year`."}
-      - {name: where, description: "A row filter, in the engine's SQL."}
+      - {name: where, description: "A row filter, in the engine's SQL, or several that must all hold."}
       - {name: level, description: "The confidence level of every interval."}

@@ -1,0 +1,9 @@
+-- Each case with a number that it shares with those that meet the same thresholds.
+SELECT
+  $keys,
+  score AS case_score,
+  CASE
+    WHEN $gives_scores THEN (SELECT MAX(cutoff) FROM thresholds WHERE cutoff <= score) ELSE score
+  END AS band,
+  pos, neg, n, n_excluded
+FROM cases
