@@ -14,7 +14,7 @@ from evalsql._sources.table import Column, Field, RawTable, Table, find
 from evalsql._sql.dialects import DUCKDB
 
 _FIRST_LOOK = {
-    Role.NUMBER: ("not_plain",),
+    Role.NUMBER: ("not_plain_or_huge",),
     Role.TIME: ("not_iso",),
     Role.KEY: ("spelled_as_integers", "spelled_as_doubles"),
     Role.CLASS: (),
@@ -41,8 +41,11 @@ def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | No
         for role in (Role.NUMBER, Role.TIME)
     )
     closer: list[tuple[Field, Iterable[str]]] = []
-    if any(survey.found[field]["not_plain"] for field in numbers):
+    if any(survey.found[field]["not_plain_or_huge"] for field in numbers):
         closer += [(field, OF_NUMBERS) for field in numbers]
+        closer += [
+            (in_text[each], ("rounded_integer",)) for each in in_text if each.flag == "--score"
+        ]
     closer += [(field, OF_DATES) for field in times if survey.found[field]["not_iso"]]
     has_blanks = raw.untyped and survey.found[label]["blanks"]
     survey.look(closer + ([(raw.fields[0], ("totals_row",))] if has_blanks else []), where)
@@ -59,7 +62,7 @@ def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | No
         elif column in in_text and column.role is Role.KEY:
             read = survey.key(field)
         elif raw.is_text and column.role is Role.KEY and field.type == "VARCHAR":
-            read = Column(DUCKDB.call("key_in", cell(field)), "VARCHAR")
+            read = Column(DUCKDB.call("tidy_text", cell(field)), "VARCHAR")
         columns[column.role, column.name] = read
     return Table(raw.rows, where, columns, raw.temporary)
 

@@ -14,11 +14,13 @@ from typing import Any, Literal, NamedTuple, TextIO
 from sqlglot import exp
 
 from evalsql._errors import InputError, OptionError, shown
+from evalsql._labels import MISSING
 from evalsql._sources.readers import reader
 from evalsql._sources.table import Field, folded
 
 MAX_LINE_LENGTH = 2_000_000
 _HEAD_LINES = 100
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?")
 _SEPARATORS = (",", ";", "\t", "|", " ")
 
 
@@ -108,6 +110,7 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
     """The header is the first line that names the most wanted columns, under any separator."""
     with file.open() as text:
         head = list(itertools.islice(file.lines(text), _HEAD_LINES))
+        has_mixed_line_ends = isinstance(text.newlines, tuple)
     if any("\0" in line for line in head):
         raise file.wrong_encoding()
     if not any(line.strip() for line in head):
@@ -130,8 +133,15 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
             candidates.append((rank, separator, skip, records))
     if not candidates:
         raise InputError(f"{file.name} has a quote that is never closed. Mend it in the file.")
-    _, separator, skip, records = max(candidates, key=lambda candidate: candidate[0])
+    (named, *_), separator, skip, records = max(candidates, key=lambda candidate: candidate[0])
     headers = tuple(cell.strip() for cell in records[skip])
+    # With no name to go by, `yes;0,9` splits as well at its comma as at its semicolon.
+    splits = [each for rank, _, at, each in candidates if at == skip and rank[1] and rank[2]]
+    if not named and any(_is_a_case(each[skip], each[skip + 1 :]) for each in [records, *splits]):
+        raise InputError(
+            f"{file.name} seems to have no header. Add a first line that names its columns, "
+            "such as label,score."
+        )
     row_names: Literal["quoted", "likely"] | None = None
     if _has_row_names(records[skip + 1 :], len(headers)):
         if all(line.startswith('"') for line in head[skip:] if line.strip()):
@@ -142,7 +152,23 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
     odd_quotes = any(line.count('"') % 2 for line in head[:skip]) or any(
         re.search(f'{re.escape(separator)}  +"', line) for line in head
     )
+    # DuckDB takes the first line break for the file's line end, even one inside quotes.
+    odd_quotes |= has_mixed_line_ends and any("\n" in cell for cell in records[skip])
     return Layout(separator, skip, headers, row_names, odd_quotes)
+
+
+def _is_a_case(first: Sequence[str], records: Sequence[list[str]]) -> bool:
+    """Whether a line looks like those below it. Names may be whole numbers, as in `truth,0,1`."""
+    rows = [record for record in records if len(record) == len(first)]
+    is_alike = all(map(_NUMBER.fullmatch, first))
+    for position, cell in enumerate(first):
+        if cell.lower() in MISSING:
+            continue
+        below = {row[position].strip() for row in rows}
+        if not _NUMBER.fullmatch(cell) and below and all(map(_NUMBER.fullmatch, below)):
+            return False
+        is_alike |= cell in below or (bool(_NUMBER.fullmatch(cell)) and not cell.isdigit())
+    return is_alike
 
 
 def _has_row_names(records: Sequence[list[str]], width: int) -> bool:
@@ -163,7 +189,7 @@ def restated(file: TextFile, layout: Layout, copy: Path) -> TextFile:
     width = len(layout.fields)
     with file.open() as text, copy.open("w", encoding="utf-8", newline="") as out:
         writer = csv.writer(out)
-        writer.writerow(layout.all_headers)
+        writer.writerow(header.replace("\n", " ") for header in layout.all_headers)
         lines = file.lines(text)
         # Quotes in a title need not be in order.
         head = _records(lines, layout.separator)

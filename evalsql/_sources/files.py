@@ -1,6 +1,5 @@
 """Finds the files that a source names, and picks DuckDB's reader for them."""
 
-import glob
 import itertools
 import os
 import re
@@ -13,37 +12,27 @@ from typing import BinaryIO
 from sqlglot import exp
 
 from evalsql._engines.duck import Duck
-from evalsql._errors import EngineError, InputError, OptionError, shown
+from evalsql._errors import EngineError, InputError, OptionError, listed, shown
 from evalsql._options import Options
-from evalsql._sources import delimited, parquet, workbook
+from evalsql._sources import delimited, folders, parquet, workbook
 from evalsql._sources.delimited import Layout, TextFile
 from evalsql._sources.readers import reader, stacked
-from evalsql._sources.table import RawTable, fields_of, find, may_be_renamed
+from evalsql._sources.survey import Survey
+from evalsql._sources.table import Field, RawTable, fields_of, find, folded, matches, may_be_renamed
 from evalsql._sql.dialects import DUCKDB
 
-_KINDS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "text"),
-    **dict.fromkeys((".parquet", ".parq", ".pq"), "parquet"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
-    **dict.fromkeys((".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3"), "database"),
+# By default DuckDB samples, and takes objects with many fields, or rare ones, for one MAP column.
+_EVERY_FIELD = {
+    "sample_size": -1,
+    "union_by_name": True,
+    "map_inference_threshold": -1,
+    "field_appearance_threshold": 0,
+    "maximum_depth": 2,
 }
 
 
-def _kind_of(path: Path) -> str | None:
-    return _KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-
-
 def paths_of(source: str) -> list[Path]:
-    """A file, the files of a glob, or the Parquet files in a folder."""
-    source = os.path.expanduser(source)
-    if os.path.isdir(source):
-        source = os.path.join(glob.escape(source), "**", "*.parquet")
-    elif os.path.exists(source):
-        return [Path(source)]
-    return [
-        Path(name) for name in sorted(glob.glob(source, recursive=True)) if os.path.isfile(name)
-    ]
+    return folders.listing_of(source).files
 
 
 class Files:
@@ -64,7 +53,7 @@ class Files:
         self._encoding = encoding and delimited.checked_encoding(encoding)
         self._files = self._locate(source)
         self._name = shown(source, 200)
-        kinds = {_kind_of(file.path) or "text" for file in self._files}
+        kinds = {folders.kind_of(file.path) or "text" for file in self._files}
         if len(kinds) > 1:
             raise InputError(f"{self._name} matches files of several formats. Narrow it to one.")
         self.kind = kinds.pop()
@@ -82,8 +71,10 @@ class Files:
     def _locate(self, source: str) -> list[TextFile]:
         if source == "-":
             return [self._spooled(sys.stdin.buffer, "Standard input")]
+        listing = folders.listing_of(source)
+        folders.refuse_table_formats(source, listing)
         files = []
-        for path in paths_of(source):
+        for path in listing.files:
             if not os.access(path, os.R_OK):
                 raise InputError(f"No permission to read {shown(path, 200)}.")
             if path.is_file():
@@ -93,8 +84,19 @@ class Files:
                     files.append(self._spooled(pipe, shown(path, 200)))
         if not files and "://" in source:
             raise InputError("SOURCE is a local file or a table. Give a database's URL to --db.")
+        if not files and (listing.left_out or os.path.isdir(os.path.expanduser(source))):
+            raise InputError(
+                f"{shown(source, 200)} has no Parquet files, or only hidden ones. "
+                "Name a file, or give a glob such as 'folder/*.csv'."
+            )
         if not files:
             raise InputError(f"No such file: {shown(source, 200)}. For a table, add --db.")
+        if listing.left_out:
+            self._warn(
+                f"Left out of {shown(source, 200)}: "
+                f"{listed([path.name for path in listing.left_out])}. "
+                "To choose the files yourself, give a glob that names them."
+            )
         return files
 
     def _spooled(self, pipe: BinaryIO, name: str) -> TextFile:
@@ -126,8 +128,9 @@ class Files:
         alike: dict[tuple[Layout, bool], list[Path]] = {}
         for file in self._files:
             layout = delimited.layout_of(file, names)
+            own_fields = layout.fields
             for column in wanted:
-                find(column, layout.fields, f" in {file.name}")
+                find(column, own_fields, f" in {file.name}")
             if layout.row_names == "likely" and not restate:
                 self._warn(
                     f"The rows of {file.name} have one field more than its header, so the first "
@@ -141,11 +144,8 @@ class Files:
         rows = stacked([exp.select("*").from_(r) for r in readers]) if readers[1:] else readers[0]
         layouts = [layout for layout, _ in alike]
         # A column that some file lacks would read as missing there.
-        fields = [
-            field
-            for field in layouts[0].fields
-            if all(field.name.lower() in (f.name.lower() for f in each.fields) for each in layouts)
-        ]
+        shared = set.intersection(*({f.name.lower() for f in each.fields} for each in layouts))
+        fields = [field for field in layouts[0].fields if field.name.lower() in shared]
         temporary = self._are_copies([path for paths in alike.values() for path in paths])
         return RawTable(rows, fields, untyped=True, is_text=True, temporary=temporary)
 
@@ -156,9 +156,7 @@ class Files:
                 raise InputError(f"{file.name} is cut short: its list is never closed.")
         settings: dict[str, object] = {"hive_partitioning": False}
         settings |= {"compression": "gzip"} if delimited.is_gzip(paths[0]) else {}
-        found = engine.describe(
-            reader("read_json", paths, sample_size=-1, union_by_name=True, **settings)
-        )
+        found = engine.describe(reader("read_json", paths, **_EVERY_FIELD, **settings))
         # Anything else stays text, so that DuckDB never guesses the order of day and month.
         types = {
             name: type_ if type_ in ("BOOLEAN", "BIGINT", "DOUBLE") else "VARCHAR"
@@ -173,7 +171,26 @@ class Files:
             first = {field.header.lower(): field.header for field in reversed(fields)}
             fields = [field._replace(header=first[field.header.lower()]) for field in fields]
         rows = reader("read_json", paths, columns=types, **settings)
+        # As text, a long integer keeps the digits that a double would round away.
+        if long := self._with_huge_doubles(engine, rows, fields):
+            types |= dict.fromkeys(long, "VARCHAR")
+            fields = [field._replace(type=types[field.name]) for field in fields]
+            rows = reader("read_json", paths, columns=types, **settings)
         return RawTable(rows, fields, is_text=True, temporary=self._are_copies(paths))
+
+    def _with_huge_doubles(
+        self, engine: Duck, rows: exp.Expr, fields: Sequence[Field]
+    ) -> list[str]:
+        wanted = [each for column in self._options.wanted for each in matches(column.name, fields)]
+        where = folded(self._options.where or "").replace('""', '"')
+        used = [
+            field
+            for field in fields
+            if field.type == "DOUBLE" and (field in wanted or folded(field.header) in where)
+        ]
+        survey = Survey(engine, rows, fields[0])
+        survey.look([(field, ("has_huge_double",)) for field in used], None)
+        return [field.name for field in used if survey.found[field]["has_huge_double"]]
 
     def _as_utf8(self, file: TextFile) -> Path:
         with file.open() as text:

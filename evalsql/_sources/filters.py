@@ -1,7 +1,7 @@
 """Gives the columns in --where their types, so that `age >= 50` on a file does not compare text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sqlglot import exp
 
@@ -13,13 +13,17 @@ from evalsql._sql.dialects import DUCKDB
 
 _ASKED = ("has_values", "has_leading_zero", "has_fraction", "is_whole", "is_boolean", "not_plain")
 _EQUALITY = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.In)
-_COMPARISON = (*_EQUALITY, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
+_ORDER = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
+_COMPARISON = (*_EQUALITY, *_ORDER)
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Pow, exp.Neg, exp.Abs)
+_CHOICE = (exp.Paren, exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least, exp.Case, exp.If)
 _ON_TEXT = (
     *(exp.Like, exp.ILike, exp.SimilarTo, exp.Glob, exp.RegexpLike, exp.RegexpFullMatch),
     *(exp.RegexpExtract, exp.RegexpReplace, exp.StartsWith, exp.EndsWith, exp.Contains),
     *(exp.Substring, exp.Left, exp.Right, exp.Length, exp.Lower, exp.Upper, exp.Trim),
     *(exp.Replace, exp.SplitPart, exp.Concat, exp.DPipe, exp.StrToTime),
 )
+_LONG_ID = re.compile(r"\d{16,}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d?-\d\d?\b")
 
 
@@ -31,18 +35,53 @@ def typed(where: exp.Expr, fields: Sequence[Field], survey: Survey) -> exp.Expr:
         if not mention.find_ancestor(exp.Select, exp.Lambda) and matches(mention.name, fields)
         if (field := find(Wanted(Role.KEY, mention.name, "--where"), fields)).type == "VARCHAR"
     ]
-    survey.look([(field, (*_ASKED, *OF_NUMBERS)) for _, field in mentions], None)
+    survey.look([(field, (*_ASKED, "mostly_numbers", *OF_NUMBERS)) for _, field in mentions], None)
     words = [field for _, field in mentions if survey.found[field]["no_number"] is not None]
-    survey.look([(field, ("not_iso", *OF_DATES)) for field in words], None)
-    for mention, field in mentions:
-        mention.replace(_as_used(mention, field, survey))
+    survey.look([(field, ("not_iso", "mostly_dates", *OF_DATES)) for field in words], None)
+    holding = {mention.name: _held(field, survey) for mention, field in mentions}
+    # Each is judged beside the others as written, so none is replaced before all are judged.
+    read = [_as_used(each, field, survey, _needed(each, holding)) for each, field in mentions]
+    for (mention, _), replacement in zip(mentions, read, strict=True):
+        mention.replace(replacement)
     rewritten: exp.Expr = holder.this
     return rewritten.pop()
 
 
-def _as_used(mention: exp.Expr, field: Field, survey: Survey) -> exp.Expr:
+def _held(field: Field, survey: Survey) -> str | None:
+    found = survey.found[field]
+    if found["mostly_numbers"]:
+        return "numbers"
+    return "dates" if found.get("mostly_dates") else None
+
+
+def _needed(mention: exp.Expr, holding: Mapping[str, str | None]) -> set[str | None]:
+    """What the columns hold that this one is ordered against or computed with, itself included."""
+    value, use = mention, mention.parent
+    while isinstance(use, _CHOICE) and not _is_condition(value):
+        value, use = use, use.parent
+    if not isinstance(use, (*_ORDER, *_ARITHMETIC)):
+        return set()
+    operands = list(_operands(use))
+    if any(operand.is_string for operand in operands):
+        return set()
+    return {holding.get(each.name) for each in operands if isinstance(each, exp.Column)}
+
+
+def _operands(use: exp.Expr) -> Iterator[exp.Expr]:
+    for operand in use.iter_expressions():
+        if isinstance(operand, _CHOICE):
+            yield from _operands(operand)
+        elif not _is_condition(operand):
+            yield operand
+
+
+def _is_condition(node: exp.Expr) -> bool:
+    return isinstance(node.parent, exp.Case | exp.If) and node.arg_key == "this"
+
+
+def _as_used(mention: exp.Expr, field: Field, survey: Survey, needed: set[str | None]) -> exp.Expr:
     found, use = survey.found[field], mention.parent
-    text = DUCKDB.call("key_in", cell(field))
+    text = DUCKDB.call("tidy_text", cell(field))
     if isinstance(use, _ON_TEXT) and mention.arg_key in ("this", "expression", "expressions"):
         return text
     others = use.iter_expressions() if isinstance(use, _COMPARISON) else ()
@@ -50,12 +89,14 @@ def _as_used(mention: exp.Expr, field: Field, survey: Survey) -> exp.Expr:
     meets_number = isinstance(use, exp.Binary | exp.Predicate) and any(
         other.is_number for other in use.iter_expressions()
     )
+    meets_number |= "numbers" in needed and "dates" not in needed
     if not found["has_values"]:
         return DUCKDB.value(None) if meets_number else text
 
     if found["no_number"] is None:
         # In quotes, '1.10' is not 1.1, and '007' is not 7.
         is_spelling = isinstance(use, _EQUALITY) and bool(strings) and found["has_fraction"]
+        is_spelling |= isinstance(use, _EQUALITY) and any(map(_LONG_ID.fullmatch, strings))
         is_spelling |= found["has_leading_zero"] and not meets_number
         if is_spelling or not all(re.fullmatch(r"-?[\d.]+", string) for string in strings):
             return text
@@ -74,7 +115,9 @@ def _as_used(mention: exp.Expr, field: Field, survey: Survey) -> exp.Expr:
             f"--where needs numbers in {shown(field.header)}, which holds "
             f"{shown(found['no_number'])}. Mend that cell, or use TRY_CAST(… AS DOUBLE)."
         )
-    elif any(map(_ISO_DATE.match, strings)) and not isinstance(use, _EQUALITY):
+    elif "dates" in needed or (
+        any(map(_ISO_DATE.match, strings)) and not isinstance(use, _EQUALITY)
+    ):
         raise InputError(
             f"--where needs dates in {shown(field.header)}, which holds "
             f"{shown(found['no_date'])}. Mend or empty that cell."

@@ -63,6 +63,11 @@ class Survey:
                 f"{shown(field.header)} holds {shown(found['no_number'])}, which is not a number. "
                 "Mend or empty that cell, or leave its row out with --where."
             )
+        if found.get("rounded_integer") is not None:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['rounded_integer'])}, an integer too "
+                "long to tell from its neighbours. Subtract a constant from the scores."
+            )
         marks = self._decimal_marks([field]) or self._decimal_marks(number_fields)
         if found["two_numbers"] is not None and len(marks) != 1:
             raise InputError(
@@ -100,7 +105,7 @@ class Survey:
         return DUCKDB.call("spelled_time", cell(field), _formats(order))
 
     def key(self, field: Field) -> Column:
-        key, found = DUCKDB.call("key_in", cell(field)), self.found[field]
+        key, found = DUCKDB.call("tidy_text", cell(field)), self.found[field]
         if found["spelled_as_integers"]:
             return Column(DUCKDB.call("as_whole", key), "BIGINT")
         if found["spelled_as_doubles"]:

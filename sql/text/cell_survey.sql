@@ -3,17 +3,21 @@
 SELECT
   -- Cheap, and all that a clean file needs.
   COUNT(CASE WHEN plain_number($cell) IS NULL AND is_given($cell) THEN 1 END) AS not_plain,
+  COUNT(
+    CASE WHEN COALESCE(is_huge(plain_number($cell)), TRUE) AND is_given($cell) THEN 1 END
+  ) AS not_plain_or_huge,
+  BOOL_OR(is_huge($cell)) AS has_huge_double,
   COUNT(CASE WHEN iso_time($cell) IS NULL AND is_given($cell) THEN 1 END) AS not_iso,
   COUNT(CASE WHEN plain_number($cell) IS NULL AND is_blank($cell) THEN 1 END) AS blanks,
 
   -- A key is a number only if that changes no spelling, so 007 and 1.10 stay text.
   BOOL_AND(
-    as_text(TRY_CAST(key_in($cell) AS BIGINT)) IS NOT DISTINCT FROM key_in($cell)
+    as_text(TRY_CAST(tidy_text($cell) AS BIGINT)) IS NOT DISTINCT FROM tidy_text($cell)
   ) AS spelled_as_integers,
   BOOL_AND(
     CASE
       WHEN NOT is_bounded(plain_number($cell)) THEN FALSE
-      ELSE as_text(plain_number($cell)) IS NOT DISTINCT FROM key_in($cell)
+      ELSE as_text(plain_number($cell)) IS NOT DISTINCT FROM tidy_text($cell)
     END
   ) AS spelled_as_doubles,
 
@@ -23,6 +27,13 @@ SELECT
     CASE WHEN $kept AND CONTAINS($cell, ',') AND with_point($cell) <> with_comma($cell) THEN $cell END
   ) AS two_numbers,
   MIN(CASE WHEN $kept AND point_number($cell) IS NULL AND is_given($cell) THEN $cell END) AS no_number,
+  MIN(
+    CASE
+      WHEN $kept AND is_huge(point_number($cell)) AND REGEXP_FULL_MATCH(whole_digits($cell), '\d+')
+        AND whole_digits($cell) <> PRINTF('%.0f', ABS(point_number($cell)))
+      THEN $cell
+    END
+  ) AS rounded_integer,
 
   BOOL_OR(
     spelled_time($cell, $day_first) IS NOT NULL AND spelled_time($cell, $month_first) IS NULL
@@ -53,6 +64,14 @@ SELECT
   BOOL_AND(TRY_CAST(TRIM($cell) AS HUGEINT) = plain_number($cell) AND NOT CONTAINS($cell, '.')) AS is_whole,
   BOOL_AND(LOWER(trimmed($cell)) IN ('true', 'false') OR NOT is_given($cell)) AS is_boolean,
   BOOL_OR(is_given($cell)) AS has_values,
+  -- Apart from some faulty cells, or one placeholder such as '?', however often that comes.
+  2 * COUNT(point_number($cell)) >= GREATEST(COUNT(CASE WHEN is_given($cell) THEN 1 END), 1)
+    OR COUNT(point_number($cell)) > 0
+    AND MIN(CASE WHEN point_number($cell) IS NULL AND is_given($cell) THEN $cell END)
+      = MAX(CASE WHEN point_number($cell) IS NULL AND is_given($cell) THEN $cell END)
+    AS mostly_numbers,
+  2 * COUNT(COALESCE(spelled_time($cell, $day_first), spelled_time($cell, $month_first)))
+    >= COUNT(CASE WHEN is_given($cell) THEN 1 END) AS mostly_dates,
 
   MIN(
     CASE

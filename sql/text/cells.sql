@@ -3,7 +3,7 @@
 CREATE MACRO trimmed(x) AS REGEXP_REPLACE(x, '^[\s\x{A0}]+|[\s\x{A0}]+$', '', 'g');
 CREATE MACRO is_blank(x) AS COALESCE(trimmed(x), '') = '';
 CREATE MACRO is_given(x) AS LOWER(trimmed(x)) NOT IN ($missing);
-CREATE MACRO key_in(x) AS NULLIF(NFC_NORMALIZE(trimmed(x)), '');
+CREATE MACRO tidy_text(x) AS NULLIF(NFC_NORMALIZE(trimmed(x)), '');
 
 -- Without spaces or apostrophes between thousands. 87.5% becomes 87.5e-2, which is exactly 0.875.
 CREATE MACRO digits_in(x) AS
@@ -36,6 +36,14 @@ CREATE MACRO with_comma(x) AS
 CREATE MACRO plain_number(x) AS TRY_CAST(TRIM(x) AS DOUBLE);
 CREATE MACRO point_number(x) AS COALESCE(plain_number(x), with_point(x), with_comma(x));
 CREATE MACRO comma_number(x) AS COALESCE(with_comma(x), with_point(x));
+
+-- From 2^53 up, a double no longer holds every integer.
+CREATE MACRO is_huge(x) AS ABS(x) BETWEEN 9007199254740992 AND 1.7976931348623157e308;
+-- Without a sign, a fraction of zeros or separators. Three zeros after a mark are thousands.
+CREATE MACRO whole_digits(x) AS
+  REGEXP_REPLACE(
+    REGEXP_REPLACE(digits_in(x), '^[-+]?0*|[.,](0{0,2}|0{4,})$', '', 'g'), '[.,](\d{3})\b', '\1', 'g'
+  );
 
 -- Only with the year first: a cast reads 03/04/26 as the year 3. It also ignores an offset.
 CREATE MACRO iso_time(x) AS

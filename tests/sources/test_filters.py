@@ -57,3 +57,35 @@ def test_text_is_never_compared_in_place_of_numbers_or_dates(saved, where, words
 def test_json_strings_are_typed_too(saved):
     records = [{"age": age, "label": 1, "score": 0.5} for age in ("9", "50", "100")]
     assert row(saved(json.dumps(records), "s.json"), "metrics", where="age >= '50'")["n"] == 2
+
+
+PAIRS = """a,b,x,y,start,end,due,first,last,label,score
+10,09,10,9,25/04/2026,01/05/2026,01/05/2026,ann,bob,1,0.9
+09,10,?,?,26/04/2026,13/04/2026,?,cy,al,0,0.1
+100,20,100,20,27/04/2026,02/05/2026,20/05/2026,di,7,1,0.3
+"""
+
+
+@pytest.mark.parametrize(
+    ("where", "n"),
+    [
+        ("a > b", 2),
+        ("(a) <= (b)", 1),
+        ("a - b > 0", 2),
+        ("a > b + 1", 1),
+        ("COALESCE(a, b) > b", 2),
+        ("GREATEST(a, b) > 50", 1),
+        ("CASE WHEN first = 'cy' THEN b ELSE a END > b", 2),
+        ("a BETWEEN b AND a", 2),
+        ('start < "end"', 2),
+        ("first < last", 1),
+    ],
+)
+def test_two_columns_compare_as_what_they_hold(saved, where, n):
+    assert row(saved(PAIRS), "metrics", where=where)["n"] == n
+
+
+@pytest.mark.parametrize("where", ["x > y", "a > y", "(x) > 5", "x - y > 0", "start < due"])
+def test_a_placeholder_does_not_turn_a_comparison_to_text(saved, where):
+    with pytest.raises(EvalSQLError, match=r"needs (numbers|dates) .* holds '\?'"):
+        row(saved(PAIRS), "metrics", where=where)

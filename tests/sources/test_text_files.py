@@ -262,7 +262,7 @@ REFUSED = {
     "nothing": ("", {}, "is empty"),
     "blank lines only": ("\n \n", {}, "is empty"),
     "a header only": (LINES[0], {}, "no rows"),
-    "no header": ("1,0.9\n0,0.1\n", {}, "No column 'label'"),
+    "no header": ("1,0.9\n0,0.1\n", {}, "seems to have no header"),
     "a repeated name": ("label,score,score\n1,0.9,0.1\n", {}, "2 columns are named 'score'"),
     "a comma of either kind": (
         'label,score,w\n1,9,"1,234"\n0,1,2\n',
@@ -305,3 +305,84 @@ def test_a_truncated_file_is_refused(tmp_path, name):
     path.write_bytes(path.read_bytes()[:-900])
     with pytest.raises(InputError, match=name):
         rows(path, "auc")
+
+
+# By hand: 3 of 4 pairs.
+FOUR = [(1, 0.9), (0, 0.1), (1, 0.3), (0, 0.4)]
+
+
+@pytest.mark.parametrize("inside", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_header_cell_on_two_lines(tmp_path, inside, end):
+    lines = [f'label,score,"Sales{inside}region"', *(f"{y},{p},a" for y, p in FOUR), ""]
+    (tmp_path / "s.csv").write_bytes(end.join(lines).encode())
+    assert row(tmp_path / "s.csv", "auc", by="Sales region")["auc"] == 0.75
+
+
+def test_a_header_cell_on_two_lines_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in [("label", "Model\nscore"), *FOUR]:
+        book.active.append(cells)
+    book.save(tmp_path / "s.xlsx")
+    assert row(tmp_path / "s.xlsx", "auc", score="Model score")["auc"] == 0.75
+
+
+@pytest.mark.parametrize(
+    "text", ["1,0.9\n0,0.1\n", "yes;0,9\nno;0,1\n", "a7,1,NA\nb8,0,3\nc9,1,4\n", "1,0.9\n"]
+)
+def test_values_are_not_offered_as_column_names(saved, text):
+    with pytest.raises(InputError, match="seems to have no header") as error:
+        row(saved(text), "auc")
+    assert "one of" not in str(error.value)
+
+
+@pytest.mark.parametrize("text", ["y,p\n1,0.9\n", "y,0,1\ncat,0.3,0.7\n", "y,0.5\n1,0.9\n"])
+def test_names_that_are_numbers_are_still_offered(saved, text):
+    with pytest.raises(InputError, match="one of: 'y'"):
+        row(saved(text), "auc")
+
+
+@pytest.mark.parametrize("own_fields", [False, True])
+def test_json_with_hundreds_of_fields(saved, own_fields):
+    records = [
+        {"label": y, "score": p} | {f"c{n}x{at * own_fields}": 1.5 for n in range(250)}
+        for at, (y, p) in enumerate(FOUR * (4 if own_fields else 1))
+    ]
+    assert row(saved("\n".join(map(json.dumps, records)), "s.jsonl"), "auc")["auc"] == 0.75
+
+
+def test_a_csv_with_thousands_of_columns(saved):
+    header = "label,score" + "".join(f",c{n}" for n in range(5000))
+    lines = [header, *(f"{y},{p}" + ",1" * 5000 for y, p in FOUR)]
+    assert row(saved("\n".join(lines)), "auc")["auc"] == 0.75
+
+
+@pytest.mark.parametrize("first", [2**63, 10**20, 10**40])
+def test_long_json_keys_stay_apart(saved, first):
+    records = [{"id": first + n, "label": y, "score": p} for n in (1, 2) for y, p in FOUR]
+    path = saved(json.dumps(records), "s.json")
+    assert [each["id"] for each in rows(path, "auc", by="id")] == [str(first + 1), str(first + 2)]
+    assert row(path, "auc", where=f"id = '{first + 1}'")["n"] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "score"),
+    [
+        ("s.csv", "9007199254740993"),
+        ("s.csv", "-9007199254740993.0"),
+        ("s.csv", "9,007,199,254,740,993"),
+        ("s.jsonl", "9007199254740993"),
+        ("s.jsonl", "100000000000000000001"),
+    ],
+)
+def test_an_integer_score_that_a_double_would_round_is_refused(saved, name, score):
+    text = f"label;score\n0;0.5\n1;{score}\n"
+    if name == "s.jsonl":
+        text = f'{{"label": 0, "score": 0.5}}\n{{"label": 1, "score": {score}}}\n'
+    with pytest.raises(InputError, match=f"holds '{score}', an integer"):
+        row(saved(text, name), "auc")
+
+
+def test_huge_scores_that_a_double_holds_are_read(saved):
+    text = f"label,score\n1,1e300\n0,{2**53}\n1,{2**53 + 2}\n0,{2**70}\n"
+    assert row(saved(text), "auc")["auc"] == 0.75

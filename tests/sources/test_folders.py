@@ -1,0 +1,81 @@
+"""A folder or a glob gives the rows that were committed to it, and names what it leaves out."""
+
+import warnings
+
+import pandas as pd
+import pytest
+
+from evalsql import EvalSQLWarning, InputError
+from tests.support import row
+
+
+def write(folder, *names):
+    """Two cases a file."""
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        pd.DataFrame({"label": [1, 0], "score": [0.9, 0.1]}).to_parquet(folder / name)
+
+
+def cases_in(source):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", EvalSQLWarning)
+        return row(source, "auc")["n"]
+
+
+@pytest.mark.parametrize("pattern", ["", "**/*.parquet", "**", "*"])
+def test_leftovers_are_skipped_but_partitions_are_not(tmp_path, pattern):
+    job = tmp_path / "_jobs"
+    write(job, "_day=1/a.parquet", "_day=2/a.parquet", "_day=2/_temporary/0/a.parquet")
+    write(job, "_temporary/0/a.parquet", ".staging/a.parquet", "_day=1/.a.parquet", "_metadata")
+    (job / "_SUCCESS").touch()
+    assert cases_in(job / pattern) == 4
+
+
+def test_a_glob_may_ask_for_hidden_names(tmp_path):
+    write(tmp_path, "a/_scores.parquet", "b/_scores.parquet")
+    assert cases_in(tmp_path / "*/_scores.parquet") == 4
+
+
+def test_parquet_is_read_whatever_its_spelling(tmp_path):
+    write(tmp_path, "a.parquet", "b.PARQUET", "c.parq", "d.pq", "000000_0")
+    assert cases_in(tmp_path) == 10
+
+
+def test_a_glob_enters_a_folder_named_like_a_file(tmp_path):
+    write(tmp_path, "a.parquet", "b.parquet/part-0.parquet")
+    assert cases_in(tmp_path / "*.parquet") == 4
+
+
+@pytest.mark.parametrize(
+    ("pattern", "other"),
+    [("", "b.csv"), ("", "b.orc"), ("", "part-0"), ("", "_b.parquet"), ("*", "more/b.parquet")],
+)
+def test_what_is_left_out_is_named(tmp_path, pattern, other):
+    write(tmp_path, "a.parquet")
+    (tmp_path / other).parent.mkdir(exist_ok=True)
+    (tmp_path / other).write_text("label,score\n1,0.5\n")
+    with pytest.warns(EvalSQLWarning, match=f"Left out of .*: '{other.split('/')[0]}'"):
+        assert row(tmp_path / pattern, "auc")["n"] == 2
+
+
+def test_a_folder_of_text_files_needs_a_glob(saved):
+    with pytest.raises(InputError, match=r"no Parquet files.*glob"):
+        row(saved("label,score\n1,0.5\n").parent, "auc")
+
+
+@pytest.mark.parametrize("pattern", ["", "t", "t/data", "t/data/*.parquet", "**/*.parquet", "*"])
+@pytest.mark.parametrize(
+    ("name", "log"),
+    [
+        ("Delta", "_delta_log/0.json"),
+        ("Iceberg", "metadata/00001-a.metadata.json"),
+        ("Hudi", ".hoodie/hoodie.properties"),
+    ],
+)
+def test_table_formats_are_refused(tmp_path, name, log, pattern):
+    write(tmp_path, "t/data/old.parquet", "t/data/new.parquet")
+    (tmp_path / "t" / log).parent.mkdir()
+    (tmp_path / "t" / log).write_text("{}")
+    with pytest.raises(InputError, match=f"{name} table"):
+        row(tmp_path / pattern, "auc")
+    assert cases_in(tmp_path / "t/data/new.parquet") == 2
