@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 from typing import Any
 
 from duckdb import DuckDBPyRelation
@@ -15,12 +16,17 @@ from evalsql._store import Stored
 
 
 class Result:
-    """A finished result. It stays usable after its source is closed or changed."""
+    """A finished result. It stays usable after its source is closed or changed.
+
+    Several threads may read it at once.
+    """
 
     def __init__(
         self, stored: Stored, command: str, statement: Statement, warnings: tuple[str, ...]
     ) -> None:
         self._stored = stored
+        # The rows are in one DuckDB connection, which serves one reader at a time.
+        self._reading = threading.RLock()
         self._command = command
         self._statement = statement
         self._warnings = warnings
@@ -37,37 +43,48 @@ class Result:
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict per row. An undefined value is None."""
-        return [dict(zip(self.columns, row, strict=True)) for row in self._relation.fetchall()]
+        with self._reading:
+            return [dict(zip(self.columns, row, strict=True)) for row in self._relation.fetchall()]
 
     def to_pandas(self) -> Any:
         _require("pandas")
-        return self._relation.df()
+        with self._reading:
+            return self._relation.df()
 
     def to_polars(self) -> Any:
-        return _require("polars").DataFrame(ArrowStream(self._relation))
+        with self._reading:
+            return _require("polars").DataFrame(ArrowStream(self._relation))
 
     def to_arrow(self) -> Any:
-        return _require("pyarrow").table(ArrowStream(self._relation))
+        with self._reading:
+            return _require("pyarrow").table(ArrowStream(self._relation))
 
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file, whole or not at all. The format follows the extension unless given."""
         path = destination.checked(output, self._sources)
-        writers.to_file(self._view, path, writers.format_for(path, format))
+        with self._reading:
+            writers.to_file(self._view, path, writers.format_for(path, format))
 
     def plot(self) -> Any:
         """An Altair chart of a confusion matrix, a ROC or PR curve, calibration or lift."""
         from evalsql._charts import plots
 
-        return plots.chart(self._view)
+        with self._reading:
+            return plots.chart(self._view)
 
     def __len__(self) -> int:
-        return len(self._relation)
+        with self._reading:
+            return len(self._relation)
 
     def __repr__(self) -> str:
-        return terminal.render(self._view, shutil.get_terminal_size().columns, "use .to_dicts()")
+        with self._reading:
+            return terminal.render(
+                self._view, shutil.get_terminal_size().columns, "use .to_dicts()"
+            )
 
     def _repr_html_(self) -> str:
-        return notebook.render(self._view)
+        with self._reading:
+            return notebook.render(self._view)
 
     @property
     def _relation(self) -> DuckDBPyRelation:
@@ -84,7 +101,8 @@ class CheckResult(Result):
     @property
     def passed(self) -> bool:
         """Whether every requirement holds in every group."""
-        return len(self) > 0 and len(self._relation.filter("NOT passed")) == 0
+        with self._reading:
+            return len(self) > 0 and len(self._relation.filter("NOT passed")) == 0
 
     def __bool__(self) -> bool:
         return self.passed

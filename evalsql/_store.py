@@ -1,12 +1,27 @@
 """Keeps finished results in a private DuckDB, so that they outlive their source's connection."""
 
+import json
 from collections.abc import Mapping, Sequence
+from datetime import date, time, timedelta
+from numbers import Number
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from evalsql._engines.duck import shared_cursor, translated_errors
 from evalsql._sql.dialects import quoted
+
+_KINDS: tuple[Any, ...] = (
+    bool,
+    Number,
+    str,
+    bytes | bytearray | memoryview,
+    date,
+    time,
+    timedelta,
+    UUID,
+)
 
 
 class Stored(NamedTuple):
@@ -61,6 +76,27 @@ def from_rows(
 
 
 def _of_one_type(values: list[Any]) -> list[Any]:
-    """A column in SQLite may mix text and numbers."""
-    kinds = {isinstance(value, str) for value in values if value is not None}
-    return [None if v is None else str(v) for v in values] if len(kinds) > 1 else values
+    """As text, if a column mixes types, as in SQLite or JSON, or has one that DuckDB lacks."""
+    kinds = _kinds(values)
+    if len(kinds) <= 1 and all(kind is not None for kind, _ in kinds):
+        return values
+    return [None if value is None else _text(value) for value in values]
+
+
+def _kinds(values: list[Any], depth: int = 0) -> set[tuple[object, int]]:
+    """Each value's entry in _KINDS, or None, with how deep in lists it lies."""
+    types = set(map(type, values)) - {type(None)}
+    kinds: set[tuple[object, int]] = {
+        (next((kind for kind in _KINDS if issubclass(type_, kind)), None), depth)
+        for type_ in types - {list}
+    }
+    if list in types:
+        items = [item for value in values if type(value) is list for item in value]
+        kinds |= _kinds(items, depth + 1) or {(list, depth)}
+    return kinds
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)

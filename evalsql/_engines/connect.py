@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from evalsql._engines import duck, interrupts
 from evalsql._engines.base import Engine, failure
 from evalsql._engines.dbapi import DBAPI
+from evalsql._engines.drivers import adbc_postgres_status, modules_of
 from evalsql._engines.spark import Spark
 from evalsql._errors import EngineError, OptionError, missing_extra, shown
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect
@@ -59,7 +60,7 @@ def connect(
     if isinstance(target, DuckDBPyConnection):
         stack.enter_context(interrupts.calling(target.interrupt))
         return duck.Duck(target.sql)
-    modules = _modules_of(target)
+    modules = modules_of(target)
     if isinstance(target, str) or "sqlalchemy" in modules:
         return _through_sqlalchemy(stack, target, dialect)
     if "pyspark" in modules:
@@ -69,11 +70,9 @@ def connect(
             f"A {type(target).__name__} is not a connection. Give a DuckDB or DB-API connection, "
             "a SQLAlchemy engine or URL, or a SparkSession."
         )
+    if "adbc_driver_manager" in modules and adbc_postgres_status(target):
+        modules = ["postgres"]
     return DBAPI(target, dialect or _inferred(modules))
-
-
-def _modules_of(thing: object) -> list[str]:
-    return [kind.__module__.partition(".")[0] for kind in type(thing).__mro__]
 
 
 def _inferred(names: list[str]) -> Dialect:
@@ -110,7 +109,8 @@ def _through_sqlalchemy(stack: ExitStack, target: Any, dialect: Dialect | None) 
     except ImportError:
         raise missing_extra("A database URL", "db", "sqlalchemy") from None
 
-    if isinstance(target, str | sqlalchemy.URL):
+    is_url = isinstance(target, str | sqlalchemy.URL)
+    if is_url:
         target = _engine_at(target)
         stack.callback(target.dispose)
     if not isinstance(target, sqlalchemy.Engine | sqlalchemy.Connection):
@@ -122,17 +122,43 @@ def _through_sqlalchemy(stack: ExitStack, target: Any, dialect: Dialect | None) 
         if any(w in k.lower() for w in ("pass", "pwd", "token", "secret"))
     ]
     secrets = [str(secret) for secret in (url.password, *hidden) if secret]
-    if "@" in (url.host or ""):
-        raise OptionError("The URL's password has an @ in it. Write that as %40.")
+    _check_host(url)
+    pool = target.engine.pool
     dialect = dialect or _inferred([target.dialect.name])
     try:
-        if isinstance(target, sqlalchemy.Engine):
-            target = target.connect()
-            stack.callback(_close_quietly, target)
-        raw = target.connection.dbapi_connection
+        if is_url and dialect.name == "redshift" and target.dialect.name == "postgresql":
+            raw = _redshift_connection(target)
+            stack.callback(_close_quietly, raw)
+        else:
+            if isinstance(target, sqlalchemy.Engine):
+                target = target.connect()
+                stack.callback(_close_quietly, target)
+            raw = target.connection.dbapi_connection
     except Exception as error:  # Drivers share no base class.
+        if 'parameter "standard_conforming_strings"' in str(error):
+            raise EngineError(
+                "This server looks like Redshift. Give its URL, and --dialect redshift."
+            ) from None
         raise failure(f"Cannot connect to {dialect.name}", error, secrets) from None
-    return duck.Duck(raw.sql) if dialect is DUCKDB else DBAPI(raw, dialect, secrets)
+    if dialect is DUCKDB:
+        stack.enter_context(interrupts.calling(raw.interrupt))
+        return duck.Duck(raw.sql)
+    # From a pool of its own, since the caller's may have no connection to spare.
+    return DBAPI(raw, dialect, secrets, connect_again=lambda: pool.recreate().connect())
+
+
+def _redshift_connection(engine: Any) -> Any:
+    """Straight from the driver: SQLAlchemy would first ask for settings that Redshift lacks."""
+    arguments, keywords = engine.dialect.create_connect_args(engine.url)
+    if engine.dialect.driver == "psycopg":
+        # It does not know Redshift's name for UTF-8.
+        keywords.setdefault("client_encoding", "utf8")
+    return engine.dialect.connect(*arguments, **keywords)
+
+
+def _check_host(url: Any) -> None:
+    if "@" in (url.host or ""):
+        raise OptionError("The URL's password has an @ in it. Write that as %40.")
 
 
 def _close_quietly(connection: Any) -> None:
@@ -148,6 +174,7 @@ def _engine_at(address: Any) -> Any:
         url = sqlalchemy.make_url(address)
     except (sqlalchemy.exc.ArgumentError, ValueError):
         raise OptionError("--db is not a URL such as postgresql://user@host:5432/name.") from None
+    _check_host(url)
     url = url.set(drivername=url.drivername.replace("postgres+", "postgresql+"))
     if url.drivername == "postgres":
         url = url.set(drivername="postgresql")
@@ -156,7 +183,10 @@ def _engine_at(address: Any) -> Any:
     if backend == "sqlite" and "uri" not in url.query and not os.path.isfile(url.database or ""):
         raise EngineError(f"No such database file {shown(url.database, 200)}.")
     try:
-        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        # Resetting a lost connection would log a traceback.
+        return sqlalchemy.create_engine(
+            url, poolclass=sqlalchemy.NullPool, pool_reset_on_return=None
+        )
     except ImportError as error:
         module = (error.name or backend).partition(".")[0]
         package = _PACKAGE_OF.get(module, module)

@@ -1,57 +1,79 @@
-"""Any DB-API connection. It is left in the transaction, or out of one, as it was found."""
+"""Any DB-API connection. Its transaction and its settings are left as they were found."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
+from evalsql._engines import drivers, interrupts
 from evalsql._engines.base import Rows, failure
 from evalsql._sql.dialects import Dialect
 
+# Other values round floats, misread backslashes in our literals, or give dates in local styles.
+_POSTGRES_SETTINGS = (
+    "SELECT set_config('extra_float_digits', '3', true), "
+    "set_config('standard_conforming_strings', 'on', true), set_config('DateStyle', 'ISO', true)"
+)
+# Where no rollback will restore a setting: how to read it, its name, and the value that we need.
+_SESSION_SETTING = {
+    "postgres": ("SHOW extra_float_digits", "extra_float_digits", 3),
+    "redshift": ("SHOW extra_float_digits", "extra_float_digits", 2),
+    "mysql": ("SELECT @@sql_select_limit LIMIT 1", "sql_select_limit", 2**64 - 1),
+}
+
 
 class DBAPI:
-    def __init__(self, connection: Any, dialect: Dialect, secrets: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        connection: Any,
+        dialect: Dialect,
+        secrets: Sequence[str] = (),
+        connect_again: Callable[[], Any] | None = None,
+    ) -> None:
         self.dialect = dialect
         self._connection = connection
         self._secrets = secrets
+        self._connect_again = connect_again
 
     def fetch(self, sql: str) -> Rows:
         try:
-            with closing(self._connection.cursor()) as cursor, self._as_found(cursor):
-                # With no parameters, no driver reads % or :name in the statement.
-                cursor.execute(sql)
-                rows = [
-                    tuple(row.values() if isinstance(row, Mapping) else row)
-                    for row in cursor.fetchall()
-                ]
+            with closing(self._connection.cursor()) as cursor, self._prepared(cursor):
+                cancel = drivers.canceller(self._connection, cursor, self._connect_again)
+                with interrupts.cancelling(cancel):
+                    cursor.execute(drivers.escaped(cursor, sql))
+                    rows = drivers.fetched(cursor)
                 return Rows([column[0] for column in cursor.description], rows)
         except Exception as error:  # Drivers share no base class.
             raise failure(self.dialect.name, error, self._secrets) from None
 
     @contextmanager
-    def _as_found(self, cursor: Any) -> Iterator[None]:
-        was_open = _in_transaction(self._connection)
-        # In PostgreSQL, one failed statement would abort the caller's whole transaction.
-        protect = was_open and self.dialect.name == "postgres"
-        if protect:
-            cursor.execute("SAVEPOINT evalsql")
-        try:
+    def _prepared(self, cursor: Any) -> Iterator[None]:
+        was_open = drivers.in_transaction(self._connection)
+        rolls_back = self.dialect.name == "postgres" and was_open is not None
+        with ExitStack() as undo:
+            if rolls_back and was_open:
+                # One failed statement would abort the caller's whole transaction.
+                cursor.execute("SAVEPOINT evalsql")
+                undo.callback(_quietly, cursor.execute, "RELEASE SAVEPOINT evalsql")
+                undo.callback(_quietly, cursor.execute, "ROLLBACK TO SAVEPOINT evalsql")
+            elif rolls_back and drivers.autocommits(self._connection):
+                cursor.execute("BEGIN")
+                undo.callback(_quietly, cursor.execute, "ROLLBACK")
+            elif was_open is False:
+                undo.callback(_quietly, self._connection.rollback)
+            if rolls_back:
+                cursor.execute(_POSTGRES_SETTINGS)
+                cursor.fetchall()
+            elif self.dialect.name in _SESSION_SETTING:
+                reading, name, needed = _SESSION_SETTING[self.dialect.name]
+                cursor.execute(reading)
+                found = int(drivers.fetched(cursor)[0][0])
+                if found != needed:
+                    cursor.execute(f"SET {name} = {needed}")
+                    undo.callback(_quietly, cursor.execute, f"SET {name} = {found}")
             yield
-        finally:
-            # If the connection is lost, the statement's own error is the one to report.
-            with suppress(Exception):
-                if protect:
-                    cursor.execute("ROLLBACK TO SAVEPOINT evalsql")
-                    cursor.execute("RELEASE SAVEPOINT evalsql")
-                elif was_open is False:
-                    self._connection.rollback()
 
 
-def _in_transaction(connection: Any) -> bool | None:
-    """None where the driver does not say: we then never roll back."""
-    if hasattr(getattr(connection, "info", None), "transaction_status"):  # psycopg 2 and 3
-        return bool(connection.info.transaction_status != 0)
-    if hasattr(connection, "server_status"):  # PyMySQL, which a ping brings up to date
-        connection.ping(False)
-        return bool(connection.server_status & 1)
-    state = getattr(connection, "in_transaction", None)  # sqlite3, MySQL Connector
-    return state if isinstance(state, bool) else None
+def _quietly(step: Callable[..., object], *arguments: str) -> None:
+    # If the connection is lost, the statement's own error is the one to report.
+    with suppress(Exception):
+        step(*arguments)

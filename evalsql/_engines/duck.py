@@ -39,6 +39,12 @@ def translated_errors() -> Iterator[None]:
         text = str(error)
         if isinstance(error, BrokenPipeError):
             raise
+        # DuckDB calls this a lack of memory too. By default, the limit is the disk's free space.
+        if "max_temp_directory_size" in text:
+            raise EngineError(
+                "The disk for spill files is full. Free some space, or set TMPDIR to a larger disk "
+                "(on your own connection, temp_directory and max_temp_directory_size)."
+            ) from None
         if isinstance(error, MemoryError) or "Out of Memory" in text:
             raise EngineError(
                 "Out of memory. Raise --memory-limit or lower --threads; "

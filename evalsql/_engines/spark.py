@@ -1,5 +1,8 @@
 """A SparkSession, classic or Connect."""
 
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from evalsql._engines.base import Rows, failure
@@ -13,7 +16,33 @@ class Spark:
 
     def fetch(self, sql: str) -> Rows:
         try:
-            frame = self._session.sql(sql)
-            return Rows(list(frame.columns), [tuple(row) for row in frame.collect()])
+            with self._cancelled_if_left():
+                frame = self._session.sql(sql)
+                return Rows(list(frame.columns), [tuple(row) for row in frame.collect()])
         except Exception as error:  # PySpark and Py4J share no base class.
             raise failure(self.dialect.name, error) from None
+
+    @contextmanager
+    def _cancelled_if_left(self) -> Iterator[None]:
+        """Jobs outlive the call that waits for them, so ours get a tag to cancel them by."""
+        if type(self._session).__module__.startswith("pyspark.sql.connect"):
+            owner, methods = self._session, ("addTag", "interruptTag", "removeTag")
+        else:
+            owner = getattr(self._session, "sparkContext", None)
+            methods = ("addJobTag", "cancelJobsWithTag", "removeJobTag")
+        add, cancel, remove = methods
+        tag = f"evalsql-{uuid.uuid4().hex}"
+
+        def attempt(method: str) -> None:
+            # Spark has tags from 3.5, and some clusters forbid them.
+            with suppress(Exception):
+                getattr(owner, method)(tag)
+
+        attempt(add)
+        try:
+            yield
+        except BaseException:
+            attempt(cancel)
+            raise
+        finally:
+            attempt(remove)

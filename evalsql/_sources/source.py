@@ -15,7 +15,7 @@ from sqlglot import exp
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
-from evalsql._errors import InputError, OptionError, shown
+from evalsql._errors import EngineError, InputError, OptionError, shown
 from evalsql._options import Options, Role, Wanted
 from evalsql._sources import cells, frames
 from evalsql._sources.files import Files, paths_of
@@ -25,6 +25,7 @@ from evalsql._sql.dialects import DUCKDB, Dialect
 
 _FILE_NAME = re.compile(r"\.(csv|tsv|parquet|jsonl?|xlsx)(\.gz)?$", re.IGNORECASE)
 _QUOTED = re.compile(r"""(['"])([^'"\0]+\.\w+)\1""")
+_NOT_ALLOWED = re.compile(r"denied|permission|privilege|not authorized", re.IGNORECASE)
 _FITTING_TYPES = {
     Role.NUMBER: (
         r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*\)|BOOLEAN|ENUM.*\)|\"NULL\"",
@@ -107,7 +108,10 @@ class Source:
             for role, column, _ in options.wanted
         }
         where = _where(options, written_in, dialect)
-        return Table(rows, where, columns, rereadable=self.query is None)
+        table = Table(rows, where, columns, rereadable=self.query is None)
+        if dialect.name == "bigquery":
+            return _unshadowed(table, _where(options, written_in, None), None)
+        return table
 
     def _rows(self, name: Any, dialect: Dialect, written_in: Dialect) -> exp.Expr:
         if self.query is not None:
@@ -122,10 +126,58 @@ class Source:
             headers = None if self.query is None else engine.columns(rows.this)
             fields = fields_of(engine.describe(rows), headers)
         else:
-            no_rows = exp.select("*").from_(rows.copy()).limit(0)
-            fields = [Field(n, n) for n in engine.fetch(engine.dialect.render(no_rows)).names]
+            fields = _probed(engine, rows, options)
         table = _bound(engine, RawTable(rows, fields), options)
+        if engine.dialect.name == "bigquery":
+            table = _unshadowed(table, _where(options, engine.dialect, None), fields)
         return replace(table, rereadable=self.query is None)
+
+
+def _probed(engine: Engine, rows: exp.Expr, options: Options) -> list[Field]:
+    """The columns, from a query for no rows. It has the filter, which some tables require."""
+    dialect = engine.dialect
+
+    def names(columns: dict[tuple[Role, str], Column]) -> list[str]:
+        table = Table(rows, _where(options, dialect, dialect), columns)
+        if dialect.name == "bigquery":
+            table = _unshadowed(table, _where(options, dialect, None), None)
+        values = dict.fromkeys(column.value for column in table.columns.values())
+        no_rows = table.read(exp.select(*values or ["*"])).limit(0)
+        return engine.fetch(dialect.render(no_rows)).names
+
+    try:
+        return [Field(name, name) for name in names({})]
+    except EngineError as error:
+        if not _NOT_ALLOWED.search(str(error)):
+            raise
+    # The role may have grants on only some columns, so ask for those that the options spell.
+    spelt = {name: dialect.identifier(name) for _, name, _ in options.wanted}
+    names({(role, name): Column(exp.column(spelt[name])) for role, name, _ in options.wanted})
+    return [Field(name, identifier.name) for name, identifier in spelt.items()]
+
+
+def _unshadowed(table: Table, where: exp.Expr | None, fields: list[Field] | None) -> Table:
+    """BigQuery reads a column that has its table's name as the whole row."""
+    name = table.rows.alias_or_name.rpartition(".")[2]
+
+    def is_shadowed(column: exp.Expr) -> bool:
+        return column.name.lower() == name.lower() and not column.args.get("table")
+
+    filtered = [] if where is None else list(where.find_all(exp.Column))
+    used = [*filtered, *(column.value for column in table.columns.values())]
+    exists = fields is None or any(each.name.lower() == name.lower() for each in fields)
+    if not (exists and any(map(is_shadowed, used))):
+        return table
+    # A filter such as `churn.region = 'EU'` needs the table to keep its name.
+    is_named = any(c.table and c.parts[0].name.lower() == name.lower() for c in filtered)
+    alias = exp.to_identifier(name if is_named else "evalsql_table", quoted=is_named)
+    rows = table.rows.copy()
+    rows.set("alias", exp.TableAlias(this=alias))
+    columns = {
+        key: Column(exp.column(column.value.this, alias)) if is_shadowed(column.value) else column
+        for key, column in table.columns.items()
+    }
+    return replace(table, rows=rows, columns=columns)
 
 
 def _where(options: Options, written_in: Dialect, runs_on: Dialect | None) -> exp.Expr | None:

@@ -100,7 +100,8 @@ def test_a_connections_labels_carry_over_to_another_dialect(duckdb_server):
     ],
 )
 def test_a_bad_url_is_explained_without_its_password(cli, monkeypatch, url, words):
-    monkeypatch.setitem(sys.modules, "psycopg2", None)
+    for driver in ("psycopg", "psycopg2"):
+        monkeypatch.setitem(sys.modules, driver, None)
     outcome = cli("auc", "t", "--db", url)
     assert outcome.is_refusal(words)
     assert PASSWORD not in outcome.err
