@@ -104,9 +104,9 @@ class FirstStep:
             time = self.table.columns[Role.TIME, self.options.time].value
             values.append(self.dialect.call(f"{self.options.every}_of", time))
         keys = dict(zip(self.group_keys, values, strict=True))
-        if "exact_spelling" in self.dialect.macros:
+        if "exact_key" in self.dialect.macros:
             for key in self.group_keys[: len(self.options.by)]:
-                keys[f"{key}_exact"] = self.dialect.call("exact_spelling", keys[key])
+                keys[f"{key}_exact"] = self.dialect.call("exact_key", keys[key])
         return keys | ({MODEL: exp.column(_MODELS)} if len(self.models) > 1 else {})
 
     def is_narrowed(self, name: str) -> bool:
@@ -116,7 +116,9 @@ class FirstStep:
         return self.narrow_keys and all(end is not None and abs(end) < 2**15 for end in ends)
 
     def _key(self, name: str) -> exp.Expr:
-        value = self.table.columns[Role.KEY, name].value
+        column = self.table.columns[Role.KEY, name]
+        may_hold_nan = column.type in (None, "FLOAT", "DOUBLE")
+        value = self.dialect.call("key_in", column.value) if may_hold_nan else column.value
         return exp.cast(value, "SMALLINT") if self.is_narrowed(name) else value
 
     def _double(self, value: exp.Expr) -> exp.Expr:
@@ -149,6 +151,8 @@ class FirstStep:
         found = (*classes.positive, *classes.negative)
         if "exact_spelling" in self.dialect.macros and any(isinstance(v, str) for v in found):
             value = self.dialect.call("exact_spelling", value)
+        elif "as_bytes" in self.dialect.macros and any(isinstance(v, bytes) for v in found):
+            value = self.dialect.call("as_bytes", value)
 
         def among(values: Sequence[object]) -> exp.Expr:
             literals = [self.dialect.value(each) for each in values]

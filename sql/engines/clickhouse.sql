@@ -1,4 +1,5 @@
 CREATE MACRO holds_number(x) AS NOT isNaN(as_double(x));
+CREATE MACRO key_in(x) AS CASE WHEN x <> x THEN NULL ELSE x END;
 
 -- Adding 0 turns -0.0, which would be a score of its own, into 0.0.
 CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) + 0 END;

@@ -1,5 +1,10 @@
 -- ISNAN, like a comparison with 'nan', can be answered wrongly from a Parquet file's statistics.
 CREATE MACRO holds_number(x) AS ISFINITE(as_double(x)) OR ISINF(as_double(x));
+CREATE MACRO key_in(x) AS
+  CASE
+    WHEN TYPEOF(x) IN ('FLOAT', 'DOUBLE') AND NOT holds_number(TRY_CAST(x AS DOUBLE)) THEN NULL
+    ELSE x
+  END;
 
 CREATE MACRO as_printed(x) AS
   CASE WHEN TYPEOF(x) = 'FLOAT' THEN through_text(x) ELSE as_double(x) END;

@@ -3,19 +3,29 @@ CREATE MACRO holds_number(x) AS
   (x IS NOT NULL AND CHARSET(x) = 'binary')
   OR REGEXP_INSTR(as_text(x), '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$') > 0;
 
+-- Adding 0 turns -0.0, which would be a score of its own, into 0.0.
+CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) + 0 END;
+
 -- A FLOAT prints with six digits, and may need up to nine.
 CREATE MACRO to_digits(x, digits) AS ROUND(as_double(x), digits - 1 - FLOOR(LOG10(ABS(x))));
 CREATE MACRO as_printed(x) AS
   CASE
-    WHEN through_text(x) = as_double(x) THEN as_double(x)
+    WHEN through_text(x) = as_double(x) THEN as_double(x) + 0
     WHEN CAST(through_text(x) AS FLOAT) = x THEN through_text(x)
     WHEN CAST(to_digits(x, 7) AS FLOAT) = x THEN to_digits(x, 7)
     WHEN CAST(to_digits(x, 8) AS FLOAT) = x THEN to_digits(x, 8)
     ELSE to_digits(x, 9)
   END;
 
--- The default collation would put 'a', 'A' and 'a ' in one group.
+-- The default collation would put 'a', 'A', 'á' and 'a ' in one group.
 CREATE MACRO exact_spelling(x) AS CAST(CAST(x AS CHAR CHARACTER SET utf8mb4) AS BINARY);
+CREATE MACRO word_in(x) AS exact_spelling(LOWER(TRIM(as_text(x))));
+
+-- A sort reads only the first max_sort_length bytes of a value, so keys go by their digest.
+CREATE MACRO exact_key(x) AS UNHEX(SHA2(x, 256));
+
+-- A BIT column would be compared with x'01' as a number, and x'01' be read as 0.
+CREATE MACRO as_bytes(x) AS CAST(x AS BINARY);
 
 CREATE MACRO week_of(x) AS SUBDATE(day_of(x), WEEKDAY(x));
 CREATE MACRO month_of(x) AS SUBDATE(day_of(x), EXTRACT(DAY FROM x) - 1);

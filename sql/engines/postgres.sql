@@ -1,5 +1,15 @@
 CREATE MACRO holds_number(x) AS as_double(x) <> as_double('NaN');
 
+-- COALESCE turns a domain into its base type.
+CREATE MACRO key_in(x) AS
+  CASE
+    WHEN PG_TYPEOF(COALESCE(x, NULL))
+      IN (PG_TYPEOF(CAST(0 AS REAL)), PG_TYPEOF(as_double(0)), PG_TYPEOF(0.0))
+      AND as_text(x) = 'NaN'
+    THEN NULL
+    ELSE x
+  END;
+
 CREATE MACRO as_printed(x) AS
   CASE WHEN PG_TYPEOF(x) = PG_TYPEOF(CAST(0 AS REAL)) THEN through_text(x) ELSE as_double(x) END;
 

@@ -1,5 +1,7 @@
 -- ISNAN(NULL) is false here, not NULL.
 CREATE MACRO holds_number(x) AS as_double(x) <> as_double('NaN');
+CREATE MACRO key_in(x) AS
+  CASE WHEN TYPEOF(x) IN ('float', 'double') AND as_text(x) = 'NaN' THEN NULL ELSE x END;
 
 CREATE MACRO as_printed(x) AS
   CASE WHEN TYPEOF(x) = 'float' THEN through_text(x) ELSE as_double(x) END;

@@ -3,6 +3,7 @@ CREATE MACRO holds_number(x) AS as_double(x) = x;
 
 -- A column declared with COLLATE NOCASE would put 'a' and 'A' in one group.
 CREATE MACRO exact_spelling(x) AS x COLLATE BINARY;
+CREATE MACRO exact_key(x) AS exact_spelling(x);
 
 -- DATE alone would read a number as a Julian day, and let 30 February pass.
 CREATE MACRO day_of(x) AS

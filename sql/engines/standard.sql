@@ -16,6 +16,9 @@ CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) END;
 CREATE MACRO printed_number_in(x) AS CASE WHEN holds_number(x) THEN as_printed(x) END;
 CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 
+-- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
+CREATE MACRO key_in(x) AS x;
+
 -- An instant's date in UTC. A date, or a timestamp with no time zone, is taken as it is.
 CREATE MACRO day_of(x) AS CAST(x AS DATE);
 CREATE MACRO week_of(x) AS CAST(DATE_TRUNC('week', day_of(x)) AS DATE);

@@ -1,4 +1,5 @@
 CREATE MACRO holds_number(x) AS NOT IS_NAN(as_double(x));
+CREATE MACRO key_in(x) AS CASE WHEN x <> x THEN NULL ELSE x END;
 
 -- A cast of a REAL to text keeps six digits; FORMAT keeps as many as it needs.
 CREATE MACRO as_printed(x) AS
