@@ -1,5 +1,7 @@
 CREATE MACRO holds_number(x) AS NOT isNaN(as_double(x));
-CREATE MACRO key_in(x) AS CASE WHEN x <> x THEN NULL ELSE x END;
+
+-- A CASE with NULL would fail on an array, which cannot be NULL here.
+CREATE MACRO key_in(x) AS arrayElementOrNull([x], CASE WHEN x <> x THEN 2 ELSE 1 END);
 
 -- Adding 0 turns -0.0, which would be a score of its own, into 0.0.
 CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) + 0 END;
