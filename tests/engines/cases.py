@@ -46,8 +46,13 @@ OPTIONS = [
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
 # A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.
-SLOW_ENGINES = ("spark", "trino")
+SLOW_ENGINES = ("spark", "trino", "googlesql")
 SAMPLE = CASES[::5]
+
+
+def can_name(engine, case):
+    """BigQuery allows no backtick in a name."""
+    return engine != "googlesql" or data.ODD_NAME not in case[2].get("score", ())
 
 
 def sampled_on(*dialects):
@@ -59,7 +64,7 @@ def sampled_on(*dialects):
 
     return pytest.mark.parametrize(
         ("server", "command", "arguments", "options"),
-        [pytest.param(d, *case, marks=marks(d, case)) for d in dialects for case in CASES],
+        [pytest.param(d, *c, marks=marks(d, c)) for d in dialects for c in CASES if can_name(d, c)],
         indirect=["server"],
         ids=name_of,
     )

@@ -14,6 +14,7 @@ from tests.engines import data
 POSTGRES_PORT = 54329
 POSTGRES_URL = f"postgresql+psycopg://postgres@127.0.0.1:{POSTGRES_PORT}/postgres"
 MARIADB_URL = "mysql+pymysql://root@127.0.0.1:33069/evalsql"
+MYSQL_PORT = 33080
 TRINO_URL = "trino://tests@127.0.0.1:18089/memory/default"
 
 STANDARD = {
@@ -37,6 +38,9 @@ TYPES = {
     | {"text": "VARCHAR(40)", "real": "FLOAT", "timestamp": "DATETIME", "instant": "DATETIME"},
     "spark": STANDARD
     | {"text": "STRING", "double": "DOUBLE", "timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP"},
+    "bigquery": STANDARD
+    | {"int": "INT64", "bigint": "INT64", "bool": "BOOL", "text": "STRING", "decimal": "NUMERIC"}
+    | {"double": "FLOAT64", "real": "FLOAT64", "timestamp": "DATETIME", "instant": "TIMESTAMP"},
     "clickhouse": {
         kind: f"Nullable({name})"
         for kind, name in (
@@ -44,6 +48,8 @@ TYPES = {
         ).items()
     },
 }
+# Each has a fixture, NAME_server. The one called mysql is MariaDB.
+ENGINES = ("duckdb", "postgres", "trino", "sqlite", "mysql", "mysql8", "spark", "clickhouse")
 
 
 @dataclass
@@ -51,6 +57,12 @@ class Server:
     dialect: str
     connection: object
     table: str
+
+    @property
+    def access(self):
+        """The arguments that reach it. Only a real driver gives its dialect away."""
+        named = {"dialect": self.dialect} if self.dialect == "bigquery" else {}
+        return {"connection": self.connection, **named}
 
     def execute(self, sql):
         if self.dialect == "spark":
@@ -60,7 +72,7 @@ class Server:
         return list(cursor.fetchall()) if cursor.description or self.dialect == "trino" else []
 
     def quote(self, name):
-        if self.dialect in ("mysql", "spark"):
+        if self.dialect in ("mysql", "spark", "bigquery"):
             return "`" + name.replace("`", "``") + "`"
         name = name.replace("\\", "\\\\") if self.dialect == "clickhouse" else name
         return '"' + name.replace('"', '""') + '"'
@@ -86,7 +98,7 @@ class Server:
                 else f"CAST('{value}' AS {type_})"
             )
         if isinstance(value, str):
-            if self.dialect in ("mysql", "spark", "clickhouse"):
+            if self.dialect in ("mysql", "spark", "clickhouse", "bigquery"):
                 return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
             return "'" + value.replace("'", "''") + "'"
         if isinstance(value, float):
@@ -150,6 +162,32 @@ def mysql_server():
 
 
 @pytest.fixture(scope="session")
+def mysql8_server():
+    import pymysql
+
+    connection = pymysql.connect(
+        host="127.0.0.1", port=MYSQL_PORT, user="root", database="evalsql", autocommit=True
+    )
+    return Server("mysql", connection, "evalsql.Predictions").load()
+
+
+@pytest.fixture(scope="session")
+def googlesql_server():
+    from tests.engines.googlesql import Evaluator
+
+    server = Server("bigquery", Evaluator(), "predictions")
+    # BigQuery allows no such name.
+    kinds = {name: kind for name, kind in data.COLUMNS.items() if name != data.ODD_NAME}
+    types = {name: TYPES["bigquery"][kind] for name, kind in kinds.items()}
+    rows = (
+        [f"CAST({server.literal(row[name], kinds[name])} AS {types[name]})" for name in kinds]
+        for row in data.table()
+    )
+    server.connection.store(server.table, types, rows)
+    return server
+
+
+@pytest.fixture(scope="session")
 def clickhouse_server():
     from chdb import dbapi
 
@@ -201,6 +239,6 @@ def on(dialect):
     return pytest.param(dialect, marks=marks_for(dialect))
 
 
-@pytest.fixture(params=[on(dialect) for dialect in TYPES])
+@pytest.fixture(params=[on(dialect) for dialect in ENGINES])
 def server(request):
     return request.getfixturevalue(f"{request.param}_server")

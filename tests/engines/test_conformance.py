@@ -10,22 +10,40 @@ import pytest
 
 from evalsql import EngineError, InputError, Predictions
 from tests.engines import data
-from tests.engines.cases import CASES, assert_same_from_sql, sampled_on
-from tests.engines.servers import TYPES
+from tests.engines.cases import CASES, assert_same_from_sql, can_name, sampled_on
+from tests.engines.servers import ENGINES, marks_for, on
 from tests.support import assert_same, name_of, rows
 
+# GoogleSQL's evaluator answers queries, but has no tables or transactions for the other tests.
+CONFORMING = (*ENGINES, "googlesql")
 
-@pytest.mark.parametrize(("command", "arguments", "options"), CASES, ids=name_of)
+
+@pytest.fixture(params=[on(engine) for engine in CONFORMING])
+def server(request):
+    return request.getfixturevalue(f"{request.param}_server")
+
+
+@pytest.mark.parametrize(
+    ("server", "command", "arguments", "options"),
+    [
+        pytest.param(engine, *case, marks=marks_for(engine))
+        for engine in CONFORMING
+        for case in CASES
+        if can_name(engine, case)
+    ],
+    indirect=["server"],
+    ids=name_of,
+)
 def test_same_answer(server, duckdb_answer, command, arguments, options):
     expected = duckdb_answer(command, arguments, options)
-    got = rows(server.table, command, arguments, connection=server.connection, **options)
+    got = rows(server.table, command, arguments, **server.access, **options)
     assert_same(got, expected)
     assert [list(map(type, row.values())) for row in got] == [
         list(map(type, row.values())) for row in expected
     ]
 
 
-@sampled_on(*TYPES)
+@sampled_on(*CONFORMING)
 def test_same_answer_from_printed_sql(server, duckdb_answer, command, arguments, options):
     expected = duckdb_answer(command, arguments, options)
     query = getattr(Predictions(server.table, **options), command)(**arguments)
@@ -54,7 +72,7 @@ def test_periods_follow_the_calendar_in_utc(server, column, every):
     expected = Counter(
         row[column] and STARTS[every](DAY_OF[column](row[column])) for row in data.table()
     )
-    got = rows(server.table, "metrics", connection=server.connection, time=column, every=every)
+    got = rows(server.table, "metrics", time=column, every=every, **server.access)
     assert {row["period"]: row["n"] + row["n_excluded"] for row in got} == expected
 
 
@@ -70,7 +88,7 @@ def test_periods_follow_the_calendar_in_utc(server, column, every):
 )
 def test_bad_input_is_refused_or_gives_no_number(server, options, message):
     with pytest.raises(InputError, match=message):
-        rows(server.table, "auc", connection=server.connection, **options)
+        rows(server.table, "auc", **server.access, **options)
     query = Predictions(server.table, **options).auc()
     ((n, n_excluded, _, _, auc, _),) = server.execute(query.sql(server.dialect))
     assert (n, auc) == (0, None)
@@ -79,28 +97,28 @@ def test_bad_input_is_refused_or_gives_no_number(server, options, message):
 
 def test_words_are_never_read_as_zero(server):
     with pytest.raises((InputError, EngineError), match=r"gold|silver|bronze"):
-        rows(server.table, "auc", connection=server.connection, score="grade")
+        rows(server.table, "auc", score="grade", **server.access)
 
 
 def test_unknown_column_suggests_the_nearest(server):
     with pytest.raises(InputError, match="Did you mean 'rival'"):
-        rows(server.table, "auc", connection=server.connection, score="rivel")
+        rows(server.table, "auc", score="rivel", **server.access)
 
 
 def test_warnings_are_those_of_a_file(server):
-    result = Predictions(server.table, connection=server.connection, positive=0).auc().run()
+    result = Predictions(server.table, positive=0, **server.access).auc().run()
     missing, swapped = result.warnings
     assert "3 in 'label', 1 in 'score', of 65 rows" in missing
     assert "--lower-is-positive" in swapped
 
 
 def test_query_as_the_source(server, duckdb_server):
-    def result(on):
-        table = ".".join(map(on.quote, on.table.split(".")))
+    def result(engine):
+        table = ".".join(map(engine.quote, engine.table.split(".")))
         query = (
             f"WITH cases AS (SELECT * FROM {table}) SELECT label, 1 - rival AS score FROM cases;"
         )
-        return rows(None, "auc", connection=on.connection, query=query)
+        return rows(None, "auc", query=query, **engine.access)
 
     assert_same(result(server), result(duckdb_server))
 
@@ -108,6 +126,6 @@ def test_query_as_the_source(server, duckdb_server):
 def test_many_thresholds(server, duckdb_answer):
     thresholds = {"threshold": [step / 600 for step in range(601)]}
     assert_same(
-        rows(server.table, "metrics", thresholds, connection=server.connection),
+        rows(server.table, "metrics", thresholds, **server.access),
         duckdb_answer("metrics", thresholds, {}),
     )
