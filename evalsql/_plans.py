@@ -40,7 +40,7 @@ def _for_thresholds(options: Options, dialect: Dialect) -> list[str]:
         return ["cases.histogram"] if is_plain else ["cases.banded", "bands.joined"]
     if "band_of" in dialect.macros:
         return ["cases.banded", "bands.searched"]
-    return ["cases.banded"] if dialect.name == "sqlite" else []
+    return ["cases.banded"] if dialect.name in ("sqlite", "mysql") else []
 
 
 def _bins_fit_16_bits(analysis: Analysis, options: Options, profile: Profile | None) -> bool:

@@ -1,5 +1,6 @@
 """The command line as a process: statuses, errors, pipes and signals."""
 
+import gzip
 import os
 import pty
 import signal
@@ -148,7 +149,7 @@ def test_standard_input_is_not_overwritten_and_must_be_text(saved):
 
     path = saved(TEXTBOOK.to_csv())
     assert "source" in refusal(path, "-o", path)
-    assert "is not text" in refusal(saved(TEXTBOOK.to_parquet()))
+    assert "is not text" in refusal(saved(gzip.compress(b"label,score")))
 
 
 def test_long_work_shows_progress_on_a_terminal_and_ctrl_c_cleans_up(tmp_path):

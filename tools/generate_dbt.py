@@ -39,6 +39,7 @@ STAND_INS = (
 BUILT_IN_JINJA = ("predictions", "thresholds", "requirements", "counts")
 IDIOMS = (
     *("as_double", "as_whole", "holds_number", "number_in", "printed_number_in", "word_in"),
+    "key_in",
     *(f"{period}_of" for period in _options.PERIODS),
 )
 SHARED = (

@@ -24,9 +24,12 @@ def calling(
     sender.setblocking(False)
     previous = signal.set_wakeup_fd(sender.fileno())
 
+    stopped = threading.Event()
+
     def watch() -> None:
         while numbers := receiver.recv(64):
             if any(map(is_stop, numbers)):
+                stopped.set()
                 interrupt()
             if previous != -1:
                 # An event loop may be waiting for the same signals.
@@ -35,13 +38,19 @@ def calling(
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
+    failure = None
     try:
         yield
+    except Exception as error:
+        failure = error
     finally:
         signal.set_wakeup_fd(previous)
         sender.close()
         watcher.join()
         receiver.close()
+    if failure:
+        # An interrupted statement fails in many ways, and none of them is news.
+        raise KeyboardInterrupt if stopped.is_set() else failure
 
 
 @contextmanager

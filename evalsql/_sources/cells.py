@@ -63,6 +63,8 @@ def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | No
             read = survey.key(field)
         elif raw.is_text and column.role is Role.KEY and field.type == "VARCHAR":
             read = Column(DUCKDB.call("tidy_text", cell(field)), "VARCHAR")
+        elif not raw.is_text and field.type == "VARCHAR":
+            read = Column(DUCKDB.call("uncollated", cell(field)), "VARCHAR")
         columns[column.role, column.name] = read
     return Table(raw.rows, where, columns, raw.temporary)
 

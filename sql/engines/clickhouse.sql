@@ -16,3 +16,6 @@ CREATE MACRO week_of(x) AS subtractDays(day_of(x), toDayOfWeek(day_of(x)) - 1);
 CREATE MACRO month_of(x) AS makeDate32(toYear(day_of(x)), toMonth(day_of(x)), 1);
 CREATE MACRO quarter_of(x) AS makeDate32(toYear(day_of(x)), 3 * toQuarter(day_of(x)) - 2, 1);
 CREATE MACRO year_of(x) AS makeDate32(toYear(day_of(x)), 1, 1);
+
+-- Without -inf, a score under every cutoff would get the lowest one.
+CREATE MACRO band_of(x, cutoffs) AS roundDown(x, arrayMap(cutoff -> assumeNotNull(cutoff), [as_double('-inf'), cutoffs]));

@@ -11,3 +11,6 @@ CREATE MACRO as_printed(x) AS
 
 -- A plain cast would follow the session's time zone.
 CREATE MACRO day_of(x) AS CAST(MAKE_TIMESTAMP(EPOCH_US(x)) AS DATE);
+
+-- A connection's default collation could put 'a' and 'A' in one group.
+CREATE MACRO uncollated(x) AS x COLLATE "C";

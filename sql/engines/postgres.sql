@@ -15,3 +15,5 @@ CREATE MACRO as_printed(x) AS
 
 -- A plain cast would follow the session's time zone.
 CREATE MACRO day_of(x) AS CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM x)) AT TIME ZONE 'UTC' AS DATE);
+
+CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);

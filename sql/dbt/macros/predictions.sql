@@ -51,7 +51,7 @@
 evalsql_predictions AS (
   SELECT
     {%- for name in a.by %}
-    {{ evalsql._name(name) }} AS evalsql_key_{{ loop.index }},
+    {{ evalsql._key_in(evalsql._name(name)) }} AS evalsql_key_{{ loop.index }},
     {%- endfor %}
     {%- if a.time %}
     {{ periods[a.every] }} AS evalsql_key_{{ a.by | length + 1 }},

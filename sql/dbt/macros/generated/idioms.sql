@@ -192,6 +192,38 @@ LOWER(TRIM(CAST({{ x }} AS STRING)))
 LOWER(TRIM(CAST({{ x }} AS VARCHAR(MAX))))
 {%- endmacro %}
 
+{% macro _key_in(x) -%}
+{{ return(adapter.dispatch('_key_in', 'evalsql')(x)) }}
+{%- endmacro %}
+
+{% macro default___key_in(x) -%}
+{{ x }}
+{%- endmacro %}
+
+{% macro duckdb___key_in(x) -%}
+CASE WHEN TYPEOF({{ x }}) IN ('FLOAT', 'DOUBLE') AND NOT (ISFINITE(CAST(TRY_CAST({{ x }} AS DOUBLE) AS DOUBLE)) OR ISINF(CAST(TRY_CAST({{ x }} AS DOUBLE) AS DOUBLE))) THEN NULL ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro postgres___key_in(x) -%}
+CASE WHEN PG_TYPEOF(COALESCE({{ x }}, NULL)) IN (PG_TYPEOF(CAST(0 AS REAL)), PG_TYPEOF(CAST(0 AS DOUBLE PRECISION)), PG_TYPEOF(0.0)) AND CAST({{ x }} AS TEXT) = 'NaN' THEN NULL ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro spark___key_in(x) -%}
+CASE WHEN TYPEOF({{ x }}) IN ('float', 'double') AND CAST({{ x }} AS STRING) = 'NaN' THEN NULL ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro trino___key_in(x) -%}
+CASE WHEN {{ x }} <> {{ x }} THEN NULL ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro athena___key_in(x) -%}
+CASE WHEN {{ x }} <> {{ x }} THEN NULL ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro redshift___key_in(x) -%}
+{{ x }}
+{%- endmacro %}
+
 {% macro _day_of(x) -%}
 {{ return(adapter.dispatch('_day_of', 'evalsql')(x)) }}
 {%- endmacro %}
