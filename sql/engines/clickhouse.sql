@@ -18,4 +18,5 @@ CREATE MACRO quarter_of(x) AS makeDate32(toYear(day_of(x)), 3 * toQuarter(day_of
 CREATE MACRO year_of(x) AS makeDate32(toYear(day_of(x)), 1, 1);
 
 -- Without -inf, a score under every cutoff would get the lowest one.
-CREATE MACRO band_of(x, cutoffs) AS roundDown(x, arrayMap(cutoff -> assumeNotNull(cutoff), [as_double('-inf'), cutoffs]));
+CREATE MACRO band_of(x, cutoffs) AS
+  roundDown(x, CAST([as_double('-inf'), cutoffs], 'Array(Float64)'));
