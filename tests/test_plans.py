@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from evalsql import Predictions, _plans
+from evalsql import Predictions
 from evalsql._sql import templates
+from evalsql._statement import plans as _plans
 from tests.support import (
     EVERY_COMMAND,
     EXAMPLE,

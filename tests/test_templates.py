@@ -150,6 +150,6 @@ def test_a_statement_grows_only_by_its_list_of_thresholds(dialect):
 
 
 def test_no_engine_redefines_a_formula_or_a_way_to_read_text():
-    shared = {*templates.macros("formulas.sql"), *templates.macros("text/cells.sql")}
+    shared = {*templates.macros("formulas.sql"), *templates.macros("input/cells.sql")}
     for path in (templates.SQL_FOLDER / "engines").iterdir():
         assert not shared & {*templates.macros(f"engines/{path.name}")}

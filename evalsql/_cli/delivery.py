@@ -62,7 +62,7 @@ class Delivery(NamedTuple):
         if format == "parquet" and path is None and sys.stdout.isatty():
             raise OptionError("Parquet is not for a terminal. Add -o result.parquet.")
         if plot:
-            from evalsql._charts import plots, style
+            from evalsql._output.charts import plots, style
 
             style.check_format(plot)
         result = None

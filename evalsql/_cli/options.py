@@ -12,7 +12,7 @@ import typer
 from evalsql import EvalSQLWarning, Predictions
 from evalsql._cli.delivery import Delivery
 from evalsql._errors import shown
-from evalsql._sources.files import paths_of
+from evalsql._input.sources.files import paths_of
 
 
 def option(flag: str, metavar: str | None, help: str, panel: str | None = None, **more: Any) -> Any:

@@ -16,10 +16,10 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
+from evalsql._commands.options import checked_whole
 from evalsql._engines import interrupts
 from evalsql._engines.base import Rows, failure
 from evalsql._errors import EngineError, InputError, OptionError, shown
-from evalsql._options import checked_whole
 from evalsql._sql.dialects import DUCKDB
 
 _SIZE = re.compile(r"\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)

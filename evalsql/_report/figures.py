@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from evalsql import _analyses
-from evalsql._analyses import DEFAULT_THRESHOLD, Analysis
-from evalsql._evaluation import Evaluation
-from evalsql._options import Options
+from evalsql._api.evaluation import Evaluation
+from evalsql._commands import analyses as _analyses
+from evalsql._commands.analyses import DEFAULT_THRESHOLD, Analysis
+from evalsql._commands.options import Options
 from evalsql._output.view import visible
 from evalsql._sql.dialects import quoted
 

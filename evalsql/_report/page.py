@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evalsql._charts import drawings, style  # First, so that a missing extra is named.
+from evalsql._output.charts import drawings, style  # First, so that a missing extra is named.
 
 # isort: split
 import jinja2
 from markupsafe import Markup
 
-from evalsql._options import Options
+from evalsql._commands.options import Options
 from evalsql._output.view import figure_text, key_text, visible
 from evalsql._report.figures import SLIDER_STEPS, Figure, Figures, Model, Row
 

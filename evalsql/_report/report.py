@@ -5,13 +5,15 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from evalsql import _analyses, _evaluation, _statement
+from evalsql._api import evaluation as _evaluation
+from evalsql._api.query import emit
+from evalsql._commands import analyses as _analyses
+from evalsql._commands.options import Options
 from evalsql._errors import OptionError
-from evalsql._options import Options
+from evalsql._input.sources.source import Source
 from evalsql._output import destination
-from evalsql._query import emit
 from evalsql._report import figures
-from evalsql._sources.source import Source
+from evalsql._statement import builder as _statement
 
 _MAX_MODELS = 8
 

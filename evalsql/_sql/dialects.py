@@ -32,7 +32,7 @@ class Dialect:
         return (
             templates.macros("formulas.sql")
             | templates.macros("engines/standard.sql")
-            | (templates.macros("text/cells.sql") if self.name == "duckdb" else {})
+            | (templates.macros("input/cells.sql") if self.name == "duckdb" else {})
             | templates.macros(f"engines/{self.idioms}.sql", self.written_as)
         )
 

@@ -1,0 +1,1 @@
+"""Opens a source, and checks what it holds."""

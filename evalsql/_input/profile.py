@@ -1,0 +1,207 @@
+"""One scan that learns what the input checks, and the choice of a plan, need."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlglot import exp
+
+from evalsql._commands.analyses import Analysis
+from evalsql._commands.options import Options, Role
+from evalsql._engines.base import Engine
+from evalsql._errors import InputError, shown
+from evalsql._input import labels as _labels
+from evalsql._input import refusals as _checks
+from evalsql._input.labels import Classes
+from evalsql._input.refusals import Columns, Slice
+from evalsql._input.sources.table import Table
+from evalsql._sql import composer
+from evalsql._sql.dialects import DUCKDB, Dialect
+from evalsql._sql.scan import Scan
+
+# A label column with more values than this is a mistake, unless other classes are expected.
+_MAX_SLICES = 1_000
+_MAX_SLICES_WITH_OTHERS = 1_000_000
+# Up to here every plan is instant, so the plainest SQL is the best.
+_FEW_ROWS = 100_000
+_SAMPLE_ROWS = 20_000
+ENOUGH_TO_DOUBT = 20
+"""Fewer cases may well be ranked perfectly, or all score high, by chance."""
+
+_RANGE = ("lowest", "highest")
+_VALUES = ("present", *_RANGE)
+_FINITE_RANGE = ("lowest_finite", "highest_finite")
+_COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
+    **dict.fromkeys(("present", "usable"), sum),
+    **dict.fromkeys(("lowest", "lowest_finite"), min),
+    **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
+    # The slices may share all of their values or none, so this is a lower bound.
+    "distinct_values": max,
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    classes: Mapping[str, Classes]
+    columns: Columns
+    warnings: Sequence[str]
+    scores_checked: bool
+    distinct_scores: float | None
+    """An estimate, made only where it decides the plan: on DuckDB, for many rows."""
+    confidences: Sequence[str]
+    """The models whose scores all lie between 0.5 and 1."""
+
+    def groups(self, options: Options) -> int:
+        """About how many groups there can be, at most."""
+        keys = [(Role.KEY, name) for name in options.by] + [(Role.TIME, options.time or "")]
+        return math.prod(self.columns.get(key, {}).get("distinct_values") or 1 for key in keys)
+
+    def finite_range(self, score: str) -> tuple[float, float]:
+        found = self.columns[Role.NUMBER, score]
+        return float(found["lowest_finite"] or 0), float(found["highest_finite"] or 0)
+
+    def holds_infinity(self, score: str) -> bool:
+        found = self.columns[Role.NUMBER, score]
+        return any(math.isinf(found[end] or 0) for end in _RANGE)
+
+    def improper_score(self, options: Options) -> tuple[str, float] | None:
+        """A model and one of its scores that is no probability."""
+        for name in options.scores if self.scores_checked else ():
+            found = self.columns[Role.NUMBER, name]
+            for score in (found["highest"], found["lowest"]):
+                if score is not None and not 0 <= score <= 1:
+                    return name, score
+        return None
+
+
+def take(engine: Engine, table: Table, options: Options, only: Analysis | None) -> Profile:
+    """Learn no more than the `only` analysis needs or, with None, all that any might."""
+    dialect = engine.dialect
+    binned = only is not None and only.bins_scores
+    # AUC minds no score's size and counts the missing ones itself, so DuckDB can spare the scan.
+    is_auc = only is not None and only.command == "auc"
+    scores_checked = not is_auc or dialect is not DUCKDB or bool(options.weight or options.count)
+    types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
+    may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
+    of_scores = list(_VALUES if scores_checked else _RANGE if binned or may_merge else ())
+    of_scores += _FINITE_RANGE if binned or not only else ()
+
+    limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
+    slices = _slices(engine, table, options, _scan(table, options, dialect, of_scores), limit + 1)
+    if not slices:
+        cause = "--where keeps no rows" if options.where else "the source has no rows"
+        raise InputError(f"Nothing to evaluate: {cause}.")
+    found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
+    classes = _labels.classify(options, found)
+    if len(slices) > limit:
+        raise InputError(
+            f"The label and prediction columns hold over {limit:,} combinations of values. "
+            "Evaluate fewer models at once, or reduce the classes to two with --query."
+        )
+    columns = _combined(slices)
+    _checks.refuse_bad_values(options, columns)
+    _checks.refuse_no_usable_rows(options, slices, classes)
+
+    rows = sum(each.rows for each in slices)
+    distinct = None
+    if dialect is DUCKDB and rows > _FEW_ROWS:
+        distinct = 0 if binned else _distinct_scores(engine, table, options)
+    warnings = _checks.warnings(slices, classes, columns)
+    confidences = []
+    for name in options.scores:
+        ends = columns.get((Role.NUMBER, name), {})
+        lowest, highest = (ends.get(end) or 0 for end in _RANGE)
+        if max(-lowest, highest) >= 2**53 and (
+            merged := _looked_for("merged_scores", "merged", engine, table, name)
+        ):
+            raise InputError(
+                f"{shown(name)} holds {merged[0][0]}, which has too many digits to tell from its "
+                "neighbours. Subtract the lowest score from all of them with --query."
+            )
+        if rows >= ENOUGH_TO_DOUBT and (
+            0.5 <= lowest < highest <= 1
+            if ends
+            else not _looked_for("low_score", "found", engine, table, name)
+        ):
+            confidences.append(name)
+    return Profile(rows, classes, columns, warnings, scores_checked, distinct, confidences)
+
+
+def _looked_for(check: str, column: str, engine: Engine, table: Table, score: str) -> list[Any]:
+    raw = exp.alias_(table.columns[Role.NUMBER, score].value, "evalsql_raw")
+    given = {"raw_scores": table.read(exp.Select(expressions=[raw]))}
+    select = composer.compose(exp.select(column), check, engine.dialect, given=given)
+    return engine.fetch(engine.dialect.render(select)).rows
+
+
+def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str]) -> Scan:
+    def number(name: str) -> exp.Expr:
+        return dialect.call("number_in", table.columns[Role.NUMBER, name].value)
+
+    weights = [number(name) for name in (options.weight, options.count) if name is not None]
+    mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
+    missing = [dialect.value(word) for word in _labels.MISSING]
+    scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
+    # DuckDB's text columns are checked already, and only its plans depend on the data.
+    in_duckdb = dialect is DUCKDB
+    for role, name, flag in options.wanted:
+        column = table.columns[role, name]
+        asked: list[str] = []
+        value = column.value
+        if role is Role.NUMBER:
+            value = number(name)
+            asked += of_scores if flag == "--score" else _VALUES
+            asked += [] if in_duckdb else ["unreadable"]
+            asked += ["usable"] if weights else []
+            asked += ["fraction"] if flag == "--count" else []
+        elif role is Role.TIME:
+            value = dialect.call(f"{options.every}_of", value)
+            asked += ["distinct_values"] if in_duckdb else ["unreadable"]
+        elif role is Role.KEY and in_duckdb:
+            asked += ["distinct_values"]
+            asked += _RANGE if column.type in ("INTEGER", "BIGINT") else ()
+        scan.ask((role, name), asked, raw=column.value, value=value)
+    return scan
+
+
+def _slices(engine: Engine, table: Table, options: Options, scan: Scan, limit: int) -> list[Slice]:
+    """The largest first."""
+    dialect = engine.dialect
+    names = list(dict.fromkeys((options.label, *options.predictions)))
+    values = [table.columns[Role.CLASS, name].value for name in names]
+    groups = list(values)
+    if "exact_spelling" in dialect.macros:
+        groups += [dialect.call("exact_spelling", value) for value in values]
+    select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
+    select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit)
+    return [
+        Slice(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
+        for row in engine.fetch(dialect.render(select)).rows
+    ]
+
+
+def _combined(slices: Sequence[Slice]) -> Columns:
+    def over_slices(column: tuple[Role, str], aggregate: str) -> Any:
+        values = (each.columns[column][aggregate] for each in slices)
+        known = [value for value in values if value is not None]
+        return _COMBINED_BY[aggregate](known) if known else None
+
+    return {
+        column: {aggregate: over_slices(column, aggregate) for aggregate in asked}
+        for column, asked in slices[0].columns.items()
+    }
+
+
+def _distinct_scores(engine: Engine, table: Table, options: Options) -> float:
+    """For the model that has the most."""
+    estimates = [2.0]
+    for name in options.scores:
+        score = exp.alias_(table.columns[Role.NUMBER, name].value, "evalsql_score")
+        sample = table.read(exp.Select(expressions=[score])).limit(_SAMPLE_ROWS)
+        select = composer.compose(
+            exp.select("distinct_scores"), "distinct_scores", DUCKDB, given={"score_sample": sample}
+        )
+        estimates.append(engine.fetch(DUCKDB.render(select)).rows[0][0])
+    return max(estimates)

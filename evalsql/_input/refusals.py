@@ -1,0 +1,114 @@
+"""What the input is refused for, and what it is warned of."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from evalsql._commands.options import Options, Role
+from evalsql._errors import InputError, listed, shown
+from evalsql._input.labels import Classes
+
+Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
+"""For each column, the aggregates of sql/input/column_profile.sql that were asked for."""
+
+
+# Beyond these, a product of four sums would leave the range of a double, or `n` that of an integer.
+_SIZES = {"weight": (1e-50, 1e50), "count": (0, 1e15)}
+
+
+class Slice(NamedTuple):
+    """The rows that have one label and one class in each prediction column."""
+
+    rows: int
+    classes: Mapping[str, object]
+    columns: Columns
+
+
+def refuse_bad_values(options: Options, columns: Columns) -> None:
+    for (role, name), found in columns.items():
+        if found.get("unreadable") is not None:
+            kind = "an ISO date" if role is Role.TIME else "a number"
+            raise InputError(
+                f"{shown(name)} holds {shown(found['unreadable'])}, which is not {kind}. "
+                "Leave such rows out with --where, or convert them with --query."
+            )
+    for noun, column in (("weight", options.weight), ("count", options.count)):
+        if column is None:
+            continue
+        found = columns[Role.NUMBER, column]
+        holds = f"{shown(column)} holds"
+        if (found["lowest"] or 0) < 0:
+            raise InputError(
+                f"{holds} the negative {noun} {found['lowest']:g}. "
+                "Mend it, or leave such rows out with --where."
+            )
+        if math.isinf(found["highest"] or 0):
+            raise InputError(f"{holds} an infinite {noun}. Leave such rows out with --where.")
+        low, high = _SIZES[noun]
+        if found["highest"] and not low <= found["highest"] <= high:
+            raise InputError(
+                f"The largest {noun} in {shown(column)} is {found['highest']:g}, and it must lie "
+                f"between {low:g} and {high:g}. Scale the column with --query."
+            )
+        if noun == "count" and found["fraction"] is not None:
+            raise InputError(
+                f"{holds} {found['fraction']}, but --count takes whole numbers. Use --weight."
+            )
+
+
+def refuse_no_usable_rows(
+    options: Options, slices: Sequence[Slice], classes: Mapping[str, Classes]
+) -> None:
+    def is_usable(rows: Slice) -> bool:
+        def has_class(name: str) -> bool:
+            return classes[name].why_left_out(rows.classes[name]) is None
+
+        def has_number(name: str | None) -> bool:
+            found = rows.columns.get((Role.NUMBER, name or ""), {})
+            return bool(found.get("usable", found.get("present", True)))
+
+        predicted = any(map(has_class, options.predictions))
+        return has_class(options.label) and (
+            any(map(has_number, options.scores))
+            or (predicted and has_number(options.weight or options.count))
+        )
+
+    if not any(map(is_usable, slices)):
+        raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")
+
+
+def warnings(
+    slices: Sequence[Slice], classes: Mapping[str, Classes], columns: Columns
+) -> list[str]:
+    def left_out(name: str, why: str) -> int:
+        reason = classes[name].why_left_out
+        return sum(each.rows for each in slices if reason(each.classes[name]) == why)
+
+    total = sum(each.rows for each in slices)
+    missing = {name: left_out(name, "missing") for name in classes}
+    for (_, name), found in columns.items():
+        if "present" in found:
+            missing[name] = total - int(found["present"])
+    messages = []
+    if parts := [f"{count:,} in {shown(name)}" for name, count in missing.items() if count]:
+        messages.append(
+            f"Rows with a missing value are left out and counted in n_excluded: "
+            f"{', '.join(parts)}, of {total:,} rows."
+        )
+    for name, each in classes.items():
+        if each.has_two_negatives:
+            messages.append(
+                f"{shown(name)} holds both 0 and -1, and both are read as negative. "
+                "If one is a third class, name the two with --positive and --negative."
+            )
+        if each.lookalikes:
+            messages.append(
+                f"{shown(name)} holds {listed(each.lookalikes)}, read as a class of its own and "
+                f"so as negative. If it means {shown(each.positive[0])}, spell them alike."
+            )
+        if each.other:
+            messages.append(
+                f"{left_out(name, 'other'):,} of {total:,} rows are left out and counted in "
+                f"n_excluded, because {shown(name)} is {listed(each.other)}."
+            )
+    return messages

@@ -1,0 +1,93 @@
+"""A source as SQL: something to select from, a filter, and an expression per wanted column."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from evalsql._commands.options import Role, Wanted
+from evalsql._errors import InputError, listed, shown, suggestion
+
+
+class Column(NamedTuple):
+    value: exp.Expr
+    type: str | None = None
+    """DuckDB's name for the type. Other engines don't tell us."""
+
+
+class Field(NamedTuple):
+    header: str
+    """The name in the source, which may repeat."""
+    name: str
+    """The name in the engine."""
+    type: str | None = None
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """A source as an engine's reader gives it."""
+
+    rows: exp.Expr
+    fields: Sequence[Field]
+    untyped: bool = False
+    """A text file or a sheet, in which every cell is text."""
+    is_text: bool = False
+    """Those, and JSON: it has some types, but its strings are typed by people too."""
+    temporary: bool = False
+    """Read from a copy that will be gone when printed SQL runs."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: exp.Expr
+    where: exp.Expr | None
+    columns: Mapping[tuple[Role, str], Column]
+    temporary: bool = False
+    rereadable: bool = True
+    """False for a query of the user's, which may be slow, or random."""
+
+    def read(self, select: exp.Select) -> exp.Select:
+        select = select.from_(self.rows.copy(), copy=False)
+        return select if self.where is None else select.where(self.where.copy(), copy=False)
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+
+
+def matches(name: str, fields: Sequence[Field]) -> list[Field]:
+    """The fields spelled exactly so or, failing that, but for letter case and spaces."""
+    exact = [field for field in fields if field.header == name]
+    return exact or [field for field in fields if folded(field.header) == folded(name)]
+
+
+def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
+    found = matches(wanted.name, fields)
+    if len(found) > 1:
+        raise InputError(
+            f"{len(found)} columns are named {shown(wanted.name)}{place}. Rename all but one."
+        )
+    if not found:
+        headers = [field.header for field in fields if field.header]
+        raise InputError(
+            f"No column {shown(wanted.name)}{place}.{suggestion(wanted.name, headers)} "
+            f"Give {wanted.flag} one of: {listed(headers, 40)}."
+        )
+    return found[0]
+
+
+def may_be_renamed(names: Collection[str]) -> bool:
+    stems = {re.sub(r"_\d+$", "", name).lower() for name in names}
+    return len(stems) < len(names)
+
+
+def fields_of(types: Mapping[str, str], headers: Sequence[str] | None = None) -> list[Field]:
+    """Fields from DuckDB's description. It renames a repeated header `x` to `x_1`, silently."""
+    fields = []
+    for name, type_ in types.items():
+        renamed = headers is not None and name not in headers
+        fields.append(Field(re.sub(r"_\d+$", "", name) if renamed else name, name, type_))
+    return fields

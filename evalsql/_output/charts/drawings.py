@@ -1,0 +1,218 @@
+"""One function per kind of chart. Every row has a `series`: its model or group."""
+
+from collections.abc import Sequence
+
+import altair as alt
+
+from evalsql._output.charts.style import (
+    COLOURS,
+    GUIDE,
+    SIZE,
+    Chart,
+    Names,
+    Row,
+    colour,
+    dash,
+    guide,
+    of,
+    square,
+    unit,
+)
+from evalsql._output.view import CELL_NAMES, figure_text
+
+Rows = Sequence[Row]
+
+MARKERS = "operating_points"
+"""The layer that the report's slider moves."""
+
+
+def _curves(
+    lines: Rows, points: Rows, series: Names, x: alt.X, y: alt.Y, **line: str
+) -> list[Chart]:
+    fields = [str(channel.shorthand).removesuffix(":Q") for channel in (x, y)]
+    numbered = [{**row, "order": order} for order, row in enumerate(lines)]
+    drawn = of(numbered, "series", "order", *fields).mark_line(strokeWidth=2, **line)  # type: ignore[arg-type]
+    # The slider needs a marker for every model, also where it starts out undefined.
+    placed = [
+        {"series": row["series"], "shown": int(row[fields[1]] is not None)}
+        | {field: row[field] or 0 for field in fields}
+        for row in points
+    ]
+    markers = of(placed, "series", "shown", *fields).mark_circle(
+        size=130, stroke="white", strokeWidth=1.5
+    )
+    opacity = alt.Opacity("shown:Q", scale=None)
+    return [
+        drawn.encode(x, y, colour(series), dash(series), order="order:Q"),
+        markers.encode(x, y, colour(series), opacity).properties(name=MARKERS),
+    ]
+
+
+def roc(lines: Rows, points: Rows, series: Names) -> Chart:
+    x = unit(alt.X, "fpr", "False positive rate")
+    y = unit(alt.Y, "recall", "True positive rate (recall)")
+    return square(guide((0, 0), (1, 1)), *_curves(lines, points, series, x, y))
+
+
+def pr(lines: Rows, points: Rows, series: Names, base_rates: Sequence[float]) -> Chart:
+    x, y = unit(alt.X, "recall", "Recall"), unit(alt.Y, "precision", "Precision")
+    layers = [guide((0, rate), (1, rate)) for rate in base_rates]
+    if len(base_rates) == 1:
+        label = of([{"x": 0, "y": base_rates[0]}], "x", "y").encode(x="x:Q", y="y:Q")
+        offset = 12 if base_rates[0] > 0.1 else -8
+        layers.append(label.mark_text(text="base rate", align="left", dx=6, dy=offset, color=GUIDE))
+    # Steps, as average precision adds them up; a straight line between points would flatter.
+    return square(*layers, *_curves(lines, points, series, x, y, interpolate="step-before"))
+
+
+def gains(rows: Rows, series: Names) -> Chart:
+    """From rows of `metrics`, strictest threshold first."""
+    origins = [
+        {"series": name, "tp": 0, "fp": 0, "fn": 1, "tn": 0, "recall": 0} for name in series if name
+    ]
+    line = (
+        of([*origins, *rows], "series", "tp", "fp", "fn", "tn", "recall")
+        .transform_calculate(
+            share="(datum.tp + datum.fp) / (datum.tp + datum.fp + datum.fn + datum.tn)"
+        )
+        .mark_line(strokeWidth=2)
+        .encode(
+            unit(alt.X, "share", "Share of cases flagged"),
+            unit(alt.Y, "recall", "Share of positives reached"),
+            colour(series),
+            dash(series),
+        )
+    )
+    # Marks of no size, so that the legend shows dots as the other charts' do.
+    return square(guide((0, 0), (1, 1)), line, line.mark_circle(size=0).transform_filter("false"))
+
+
+def calibration(rows: Rows, series: Names) -> Chart:
+    are_probabilities = all(row["score_low"] >= 0 and row["score_high"] <= 1 for row in rows)
+    x = alt.X("mean_score:Q", title="Mean score", scale=alt.Scale(zero=False))
+    if are_probabilities:
+        x = unit(alt.X, "mean_score", "Mean score")
+    bins = of(rows, "series", "mean_score", "observed_rate").encode(
+        x, unit(alt.Y, "observed_rate", "Observed rate of positives"), colour(series)
+    )
+    diagonal = [guide((0, 0), (1, 1))] if are_probabilities else []
+    line = bins.mark_line(strokeWidth=2).encode(dash(series))
+    return square(*diagonal, line, bins.mark_circle(size=45, opacity=1))
+
+
+def lift(rows: Rows, series: Names) -> Chart:
+    last = max(row["bin"] for row in rows)
+    x = alt.X(
+        "bin:Q",
+        title="Bin, most positive scores first",
+        scale=alt.Scale(domain=[0.5, last + 0.5], nice=False),
+        axis=alt.Axis(tickMinStep=1, format="d"),
+    )
+    bins = of(rows, "series", "bin", "lift").encode(
+        x, alt.Y("lift:Q", title="Lift over the base rate"), colour(series)
+    )
+    line = bins.mark_line(strokeWidth=2).encode(dash(series))
+    return square(guide((0.5, 1), (last + 0.5, 1)), line, bins.mark_circle(size=45, opacity=1))
+
+
+def distributions(rows: Rows, width: float) -> Chart:
+    """From rows of `metrics` at evenly spaced thresholds, strictest first.
+
+    A class's share between two thresholds is the rise in its rate from one to the next.
+    """
+    classes = ["positives", "negatives"]
+    reached = [
+        {"series": name, "threshold": row["threshold"], "order": order, "rate": row[rate]}
+        for name, rate in zip(classes, ("recall", "fpr"), strict=True)
+        for order, row in enumerate(rows)
+    ]
+    bars = (
+        of(reached, "series", "threshold", "order", "rate")
+        .transform_window(before="lag(rate)", groupby=["series"], sort=[alt.SortField("order")])
+        .transform_calculate(
+            share="datum.rate - (datum.before || 0)", end=f"datum.threshold + {width!r}"
+        )
+        .mark_rect(opacity=0.6)
+        .encode(
+            alt.X(
+                "threshold:Q",
+                title="Score",
+                scale=alt.Scale(zero=False),
+                axis=alt.Axis(tickCount=5),
+            ),
+            alt.X2("end:Q"),
+            alt.Y("share:Q", title="Share of the class", axis=alt.Axis(format="%", tickCount=5)),
+            alt.Y2(datum=0),
+            alt.Color(
+                "series:N",
+                title=None,
+                scale=alt.Scale(domain=classes, range=[COLOURS[4], "#555555"]),
+            ),
+        )
+    )
+    return square(bars)
+
+
+def auc_over_time(rows: Rows, series: Names) -> Chart:
+    dated = [{**row, "period": row["period"] and row["period"].isoformat()} for row in rows]
+    # Left to itself, the axis marks weeks on Sundays, a day before the points.
+    starts = sorted({row["period"] for row in dated if row["period"]})
+    x = alt.X(
+        "period:T",
+        title="Start of the period",
+        scale=alt.Scale(type="utc"),
+        axis=alt.Axis(
+            format="%Y-%m-%d",
+            values=starts,
+            tickCount={"expr": "ceil(width / 110)"},
+            labelOverlap=True,
+            labelSeparation=8,
+        ),
+    )
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(
+            f"{field}:Q", title="AUC", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)
+        )
+
+    band = of(dated, "series", "period", "auc_low", "auc_high").mark_area(opacity=0.16)
+    aucs = of(dated, "series", "period", "auc").encode(x, y("auc"), colour(series))
+    return square(
+        band.encode(x, y("auc_low"), alt.Y2("auc_high:Q"), colour(series)),
+        aucs.mark_line(strokeWidth=2).encode(dash(series)),
+        aucs.mark_circle(size=30 if len(rows) < 100 else 4, opacity=1),
+    )
+
+
+def confusion(rows: Rows, series: Names) -> Chart:
+    cells = [
+        {
+            **row,
+            "count": figure_text("n", row["n"]),
+            "name": "\n".join(filter(None, CELL_NAMES[row["actual"], row["predicted"]])),
+            "fill": "#d3e7f3" if row["actual"] == row["predicted"] else "#fbe3cf",
+        }
+        for row in rows
+    ]
+    sides = ["positive", "negative"]
+    matrices = []
+    for name in series:
+        own = [cell for cell in cells if cell["series"] == name]
+        grid = of(own, "actual", "predicted", "count", "name", "fill").encode(
+            alt.X(
+                "predicted:N",
+                title="Predicted",
+                sort=sides,
+                axis=alt.Axis(orient="top", labelAngle=0),
+            ),
+            alt.Y("actual:N", title="Actual", sort=sides),
+        )
+        matrix = square(
+            grid.mark_rect(stroke="white", strokeWidth=2).encode(alt.Fill("fill:N", scale=None)),
+            grid.mark_text(fontSize=20, fontWeight="bold", dy=-14).encode(text="count:N"),
+            grid.mark_text(fontSize=12, dy=12, lineBreak="\n").encode(text="name:N"),
+        )
+        matrices.append(
+            matrix.properties(title=alt.Title(name, fontSize=12, limit=SIZE)) if name else matrix
+        )
+    return matrices[0] if series == [""] else alt.concat(*matrices, columns=2)

@@ -1,0 +1,1 @@
+"""Builds the one SELECT that answers a command."""
