@@ -2,9 +2,9 @@
 
 from evalsql._api.predictions import Predictions
 from evalsql._api.query import Query
+from evalsql._api.report.public import Report
 from evalsql._api.result import CheckResult, Result
 from evalsql._errors import EngineError, EvalSQLError, EvalSQLWarning, InputError, OptionError
-from evalsql._report.report import Report
 
 __version__ = "0.1.0"
 

@@ -6,10 +6,14 @@ CREATE MACRO ratio(part, whole) AS part / NULLIF(whole, 0);
 
 CREATE MACRO clip(x, low, high) AS CASE WHEN x < low THEN low WHEN x > high THEN high ELSE x END;
 
--- What is left of a total. $slack is 0 for whole counts; under weights it absorbs rounding,
--- so that a curve ends at exactly (1, 1).
+-- Whole counts add up exactly. Under weights, this much is put down to rounding.
+CREATE MACRO slack() AS CASE WHEN $weighted THEN 1e-12 ELSE 0 END;
+
+-- What is left of a total, so that a curve ends at exactly (1, 1).
 CREATE MACRO rest(total, so_far) AS
-  CASE WHEN total - so_far > total * $slack THEN total - so_far ELSE 0 END;
+  CASE
+    WHEN NOT $weighted OR total - so_far > total * slack() THEN total - so_far ELSE 0
+  END;
 
 CREATE MACRO any_row(holds) AS MAX(CASE WHEN holds THEN 1 ELSE 0 END);
 
@@ -18,16 +22,19 @@ CREATE MACRO any_row(holds) AS MAX(CASE WHEN holds THEN 1 ELSE 0 END);
 CREATE MACRO is_bounded(x) AS ABS(x) <= as_double('1.79769313486231e308');
 
 CREATE MACRO machine_epsilon() AS as_double('2.220446049250313e-16');
-CREATE MACRO clipped_log(p) AS LN(clip(p, machine_epsilon(), 1 - machine_epsilon()));
+CREATE MACRO clipped_log(p) AS LN(LEAST(GREATEST(p, machine_epsilon()), 1 - machine_epsilon()));
 
 CREATE MACRO is_probability(x) AS x BETWEEN 0 AND 1;
 
+-- The models that give scores are numbered before those that give only classes.
+CREATE MACRO gives_scores() AS $only_scores OR ($mixed_models AND evalsql_model <= $score_count);
+
 -- A model that gives only classes has the scores 1 and 0, whatever the threshold.
-CREATE MACRO is_flagged(score, cutoff) AS score >= CASE WHEN $gives_scores THEN cutoff ELSE 1 END;
+CREATE MACRO is_flagged(score, cutoff) AS score >= CASE WHEN gives_scores() THEN cutoff ELSE 1 END;
 
 -- Inside the steps a higher score is always more positive. This turns one back for display.
 CREATE MACRO shown_threshold(score) AS
-  CASE WHEN $gives_scores THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
+  CASE WHEN gives_scores() THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
 
 CREATE MACRO precision_of(tp, fp) AS ratio(tp, tp + fp);
 CREATE MACRO recall_of(tp, fn) AS ratio(tp, tp + fn);
@@ -42,11 +49,34 @@ CREATE MACRO cost_of(fp, fn) AS $cost_fp * fp + $cost_fn * fn;
 CREATE MACRO auc_of(wins, positives, negatives) AS clip(ratio(wins, positives * negatives), 0, 1);
 
 -- Wilson's bounds, rearranged to be exactly 0 with no hits and exactly 1 with no misses.
--- $z is NULL under weights.
-CREATE MACRO wilson_low(hits, misses) AS
+CREATE MACRO wilson_low(hits, misses, z) AS
   hits * ratio(hits, hits + misses)
-  / (hits + $z * $z / 2 + $z * SQRT(ratio(hits * misses, hits + misses) + $z * $z / 4));
-CREATE MACRO wilson_high(hits, misses) AS 1 - wilson_low(misses, hits);
+  / (hits + z * z / 2 + z * SQRT(ratio(hits * misses, hits + misses) + z * z / 4));
+CREATE MACRO wilson_high(hits, misses, z) AS 1 - wilson_low(misses, hits, z);
+
+-- Both normal tails beyond z, where u is tail_point(z). Few engines have erfc, so this is a
+-- Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
+CREATE MACRO tail_point(z) AS 10 / (5 + ABS(z)) - 1;
+CREATE MACRO both_tails(z, u) AS
+  CASE
+    WHEN ABS(z) > 37 THEN 0
+    ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (
+      3.0767721989474e-01 + u * (2.6615300104188e-01 + u * (1.9812224704745e-01
+      + u * (1.2541326798136e-01 + u * (6.6008132154885e-02 + u * (2.7647386930124e-02
+      + u * (8.3181527590925e-03 + u * (1.1977228050126e-03 + u * (-3.1971852973737e-04
+      + u * (-2.1892387774486e-04 + u * (-2.2332183822058e-05 + u * (2.1057160120627e-05
+      + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))))))))))))
+    )
+  END;
+
+-- A value within 1e-12 of the bound equals it, so that rounding never decides a release. NULL fails.
+CREATE MACRO meets(value, comparison, bound) AS
+  CASE
+    WHEN ABS(value - bound) <= 1e-12 THEN comparison IN ('>=', '<=', '=')
+    WHEN value > bound THEN comparison IN ('>=', '>')
+    WHEN value < bound THEN comparison IN ('<=', '<')
+    ELSE FALSE
+  END;
 
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS
@@ -54,7 +84,7 @@ CREATE MACRO variance_of_mean(mean_square, mean, size) AS
 
 -- The bin of a score with `ahead` of `total` before it, so that ties are never split.
 CREATE MACRO quantile_bin(ahead, total) AS
-  LEAST($bins, 1 + FLOOR($bins * ahead / NULLIF(total, 0) + $bins * $slack));
+  LEAST($bins, 1 + FLOOR($bins * ahead / NULLIF(total, 0) + $bins * slack()));
 
 -- Thinning cuts the path from (0, 0) to (1, 1) into equal stretches and keeps the first point
 -- past each cut, and the last point. It needs no pass over the curve of its own.

@@ -1,32 +1,69 @@
-"""The warnings that a command's options, input and result call for."""
+"""The warnings that a request's options, input and result call for."""
+
+from collections.abc import Mapping
 
 from sqlglot import exp
 
 from evalsql._api.store import Stored
-from evalsql._commands.analyses import DEFAULT_THRESHOLD, INTERVAL_COLUMNS, Analysis
+from evalsql._commands.at_thresholds import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
+from evalsql._commands.record import Request
 from evalsql._errors import InputError, listed, shown
 from evalsql._input.profile import ENOUGH_TO_DOUBT, Profile
-from evalsql._sql import composer
+from evalsql._sql.composer import Given
 from evalsql._sql.dialects import DUCKDB
-from evalsql._sql.scan import Scan
+from evalsql._sql.scan import Scan, question
 
 _CLEARLY_UNDER_CHANCE = 0.45
+NO_ROWS = "There are no rows"
 
 
-def before(analysis: Analysis, options: Options, profile: Profile) -> list[str]:
+def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[str]:
+    slices, classes = profile.slices, profile.classes
+
+    def left_out(name: str, why: str) -> int:
+        reason = classes[name].why_left_out
+        return sum(each.rows for each in slices if reason(each.classes[name]) == why)
+
+    total = profile.rows
+    missing = {name: left_out(name, "missing") for name in classes} | dict(missing_numbers)
+    messages = []
+    if parts := [f"{count:,} in {shown(name)}" for name, count in missing.items() if count]:
+        messages.append(
+            f"Rows with a missing value are left out and counted in n_excluded: "
+            f"{', '.join(parts)}, of {total:,} rows."
+        )
+    for name, each in classes.items():
+        if each.has_two_negatives:
+            messages.append(
+                f"{shown(name)} holds both 0 and -1, and both are read as negative. "
+                "If one is a third class, name the two with --positive and --negative."
+            )
+        if each.lookalikes:
+            messages.append(
+                f"{shown(name)} holds {listed(each.lookalikes)}, read as a class of its own and "
+                f"so as negative. If it means {shown(each.positive[0])}, spell them alike."
+            )
+        if each.other:
+            messages.append(
+                f"{left_out(name, 'other'):,} of {total:,} rows are left out and counted in "
+                f"n_excluded, because {shown(name)} is {listed(each.other)}."
+            )
+    return messages
+
+
+def about_request(request: Request, options: Options, profile: Profile) -> list[str]:
     warnings = []
     if improper := profile.improper_score(options):
         holds = f"{shown(improper[0])} holds {improper[1]:g}, which is not a probability"
-        if analysis.needs_probabilities:
+        if request.needs_probabilities:
             raise InputError(f"{holds}. Equal-width bins need scores in [0, 1]; use --quantile.")
-        if analysis.uses_threshold and not analysis.thresholds:
+        if "default_threshold" in request.doubts and not request.thresholds:
             warnings.append(
                 f"{holds}, so the default threshold of {DEFAULT_THRESHOLD} may not suit it. "
                 "Give --threshold."
             )
-    has_intervals = analysis.command == "compare" or set(INTERVAL_COLUMNS) & set(analysis.metrics)
-    if options.weight is not None and has_intervals:
+    if options.weight is not None and "intervals" in request.doubts:
         warnings.append(
             "Intervals and tests are NULL under --weight. "
             "If each row stands for that many observed cases, give it to --count instead. "
@@ -42,53 +79,40 @@ def before(analysis: Analysis, options: Options, profile: Profile) -> list[str]:
     return warnings
 
 
-def after(analysis: Analysis, options: Options, profile: Profile, stored: Stored) -> list[str]:
-    return _about_periods(options, stored) + _about_models(analysis, options, profile, stored)
-
-
-def _about_periods(options: Options, stored: Stored) -> list[str]:
+def about_periods(options: Options, stored: Stored) -> list[str]:
     if options.every is None:
         return []
-    given = {"periods": exp.select("period").from_("result")}
-    values = {"step": exp.cast(DUCKDB.value(f"1 {options.every}"), "INTERVAL")}
-    select = composer.compose(
-        exp.select("absent", "absences"), "absent_periods", DUCKDB, given=given, values=values
-    )
-    ((absent, count),) = stored.connection.sql(DUCKDB.render(select)).fetchall()
+    periods = {"periods": Given("The result's periods.", {"period": "period"}, "FROM result")}
+    sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {options.every}")
+    ((absent, count),) = stored.connection.sql(sql).fetchall()
     if not count:
         return []
     more = f" and {count - len(absent):,} more" if count > len(absent) else ""
-    return [f"There are no rows for the {options.every} of {', '.join(absent)}{more}."]
+    return [f"{NO_ROWS} for the {options.every} of {', '.join(absent)}{more}."]
 
 
-def _about_models(
-    analysis: Analysis, options: Options, profile: Profile, stored: Stored
-) -> list[str]:
-    if analysis.command not in ("auc", "summary", "compare", "threshold"):
-        return []
-    sides: dict[str, exp.Expr]
-    if analysis.command == "compare":
-        sides = {"auc_a": exp.column("model_a"), "auc_b": exp.column("model_b")}
-    else:
-        several = len(options.models) > 1
-        sides = {"auc": exp.column("model") if several else DUCKDB.value(options.models[0])}
-    asked = (
-        ["flagging_nobody"] if analysis.command == "threshold" else ["mean_auc", "undefined_aucs"]
-    )
-    warnings = []
-    cases = 0
-    for auc, model in sides.items():
+def about_models(request: Request, options: Options, profile: Profile, stored: Stored) -> list[str]:
+    model = exp.column("model") if len(options.models) > 1 else DUCKDB.value(options.models[0])
+    of_aucs = ["mean_auc", "undefined_aucs"]
+    # For each doubt: the column of AUCs, the model that it is of, and what to ask about them.
+    reviews: dict[str, list[tuple[str, exp.Expr, list[str]]]] = {
+        "auc": [("auc", model, of_aucs)],
+        "paired_auc": [(f"auc_{side}", exp.column(f"model_{side}"), of_aucs) for side in "ab"],
+        "flagging_nobody": [("threshold", model, ["flagging_nobody"])],
+    }
+    warnings, cases = [], []
+    for auc, name, asked in (each for doubt in request.doubts for each in reviews.get(doubt, [])):
         scan = Scan("result_review", DUCKDB, {})
         scan.ask("model", [*asked, "groups", "cases"], auc=exp.column(auc))
-        select = scan.select([model]).from_("result").group_by("1").order_by("1")
+        select = scan.select([name]).from_("result").group_by("1").order_by("1")
         for row in stored.connection.sql(DUCKDB.render(select)).fetchall():
             found = scan.findings(row)["model"]
-            cases += found["cases"]
+            cases.append(found["cases"])
             if row[0] in profile.confidences and (found.get("mean_auc") or 0) < 0.5:
                 # Swapping the classes would only give another wrong number.
                 found["mean_auc"] = None
             warnings += _about_model(shown(row[0]), found, grouped=bool(options.group_names))
-    if not cases:
+    if cases and not any(cases):
         raise InputError(f"No usable rows: none has a label and all of {listed(options.models)}.")
     return warnings
 

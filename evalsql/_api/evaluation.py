@@ -1,79 +1,94 @@
-"""An opened and checked source, on which commands run."""
+"""An opened and checked source, on which requests run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
-from evalsql._api import doubts as _review
-from evalsql._api import store as _store
-from evalsql._api.result import CheckResult, Result
-from evalsql._commands import analyses as _analyses
-from evalsql._commands.analyses import Analysis
+from evalsql._api import doubts, store
+from evalsql._api.store import Stored
 from evalsql._commands.options import Options
+from evalsql._commands.record import Request
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
-from evalsql._input import profile as _profile
+from evalsql._input import profile
 from evalsql._input.profile import Profile
 from evalsql._input.sources.source import Source
 from evalsql._input.sources.table import Table
-from evalsql._statement import builder as _statement
+from evalsql._sql.dialects import Dialect
+from evalsql._statement import builder
 from evalsql._statement.builder import Statement
+from evalsql._statement.learned import reading_of
 
-_NOT_DOUBLES = {
-    **dict.fromkeys(("actual", "predicted", "model_a", "model_b", "requirement"), "VARCHAR"),
-    "passed": "BOOLEAN",
-}
+_TYPES = {"double": "DOUBLE", "whole": "BIGINT", "text": "VARCHAR", "boolean": "BOOLEAN"}
 
 
-@dataclass
+@dataclass(frozen=True)
+class Answer:
+    statement: Statement
+    stored: Stored
+    warnings: list[str]
+    """About this request and its result."""
+
+    @property
+    def leaves_rows_out(self) -> bool:
+        counted = "n_excluded" in self.statement.types
+        return not counted or len(self.stored.relation.filter("n_excluded > 0")) > 0
+
+
+@dataclass(frozen=True)
 class Evaluation:
+    """Its methods' `options` may leave out models and keys that the source was opened with."""
+
     engine: Engine
     table: Table
+    options: Options
     profile: Profile
-    warnings: list[str] = field(default_factory=list)
+    of_source: list[str]
+    """The warnings from opening it."""
 
-    def statement(self, analysis: Analysis, options: Options) -> Statement:
-        """`options` may leave out models and keys that the source was opened with."""
-        self._warn(_review.before(analysis, options, self.profile))
-        return _statement.build(analysis, options, self.table, self.engine.dialect, self.profile)
+    def statement(self, request: Request, options: Options) -> Statement:
+        return statement_for(request, options, self.table, self.engine.dialect, self.profile)
 
-    def run(self, analysis: Analysis, options: Options) -> Result:
-        statement = self.statement(analysis, options)
+    def run(self, request: Request, options: Options) -> Answer:
+        warnings = doubts.about_request(request, options, self.profile)
+        statement = self.statement(request, options)
         if isinstance(self.engine, Duck):
             with translated_errors():
-                stored = _store.from_relation(self.engine.relation(statement.sql))
+                stored = store.from_relation(self.engine.relation(statement.sql))
         else:
+            # Drivers spell types in many ways. Keys keep theirs.
+            types: dict[str, str | None] = dict.fromkeys(statement.leading)
+            types |= {"period": "DATE"} if options.time else {}
+            types |= {name: _TYPES[kind] for name, kind in statement.types.items()}
             rows = self.engine.fetch(statement.sql).rows
-            types = _types(analysis, options, statement)
-            stored = _store.from_rows(rows, types, options.group_names)
-        if not self.profile.scores_checked and len(stored.relation.filter("n_excluded > 0")):
-            # Some scores may be missing, and the warning should say where.
-            self.warnings = [each for each in self.warnings if each not in self.profile.warnings]
-            self._warn(_profile.take(self.engine, self.table, options, None).warnings)
-        self._warn(_review.after(analysis, options, self.profile, stored))
-        kind = CheckResult if analysis.command == "check" else Result
-        return kind(stored, analysis.command, statement, tuple(self.warnings))
+            stored = store.from_rows(rows, types, options.group_names)
+        warnings += doubts.about_periods(options, stored)
+        warnings += doubts.about_models(request, options, self.profile, stored)
+        return Answer(statement, stored, warnings)
 
-    def _warn(self, warnings: Iterable[str]) -> None:
-        self.warnings += [each for each in warnings if each not in self.warnings]
+    def about_input(self, may_lack_numbers: bool = True) -> list[str]:
+        missing = self._missing_numbers if may_lack_numbers or self.profile.scores_checked else {}
+        return self.of_source + doubts.about_input(self.profile, missing)
+
+    @cached_property
+    def _missing_numbers(self) -> dict[str, int]:
+        return profile.missing_numbers(self.engine, self.table, self.options, self.profile)
 
 
 @contextmanager
-def opened(source: Source, options: Options, only: Analysis | None) -> Iterator[Evaluation]:
+def opened(source: Source, options: Options, only: Request | None) -> Iterator[Evaluation]:
     """The checks run anew each time, since the data may have changed."""
     warnings: list[str] = []
     with ExitStack() as stack:
         engine, table = source.open(stack, options, warnings.append)
-        profile = _profile.take(engine, table, options, only)
-        yield Evaluation(engine, table, profile, [*warnings, *profile.warnings])
+        yield Evaluation(
+            engine, table, options, profile.take(engine, table, options, only), warnings
+        )
 
 
-def _types(analysis: Analysis, options: Options, statement: Statement) -> dict[str, str | None]:
-    """The result's types, which drivers spell in many ways. Keys keep theirs."""
-    whole = _analyses.whole_columns(analysis.command, options.weight is not None)
-    types: dict[str, str | None] = dict.fromkeys(statement.keys)
-    if options.time:
-        types["period"] = "DATE"
-    for name in analysis.columns:
-        types[name] = "BIGINT" if name in whole else _NOT_DOUBLES.get(name, "DOUBLE")
-    return types
+def statement_for(
+    request: Request, options: Options, table: Table, dialect: Dialect, found: Profile | None
+) -> Statement:
+    reading = reading_of(table, found, request, options, dialect)
+    return builder.build(request, options, reading, dialect)

@@ -1,21 +1,16 @@
 """The public entry point: a table of predictions, with a method per command."""
 
-import os
+import textwrap
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
+from evalsql._api.job import Job, source_of
 from evalsql._api.query import Query
+from evalsql._api.report.public import Report
 from evalsql._api.result import CheckResult, Result
-from evalsql._commands import analyses as _analyses
-from evalsql._commands.analyses import Analysis
-from evalsql._commands.options import Options, all_of, as_tuple, checked_level
-from evalsql._engines import duck
+from evalsql._commands.option import as_list
+from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
 from evalsql._errors import OptionError
-from evalsql._input.sources import frames
-from evalsql._input.sources.source import Source
-from evalsql._report.report import Report
-from evalsql._sql.dialects import dialect_named
 
 Names = str | Iterable[str] | None
 Thresholds = float | Iterable[float] | None
@@ -29,29 +24,7 @@ class Predictions:
     Args:
         source: A file, a glob, a table's name, a DuckDB relation, or a pandas, Polars or Arrow
             table.
-        label: The column with the true class.
-        score: The column with a probability, decision value or rating; several for several
-            models. The default is `score`, unless `prediction` is given.
-        prediction: The column with a predicted class, for a model that gives no score.
-        positive: The label of the positive class. 0/1, true/false, yes/no and their kin need none.
-        negative: The label of the negative class. With `positive`, other labels are left out.
-        one_vs_rest: Every label other than `positive` is negative.
-        lower_is_positive: A case is predicted positive when its score is at most the threshold.
-        weight: The column with importance or sampling weights.
-        count: The column that says how many cases a row stands for.
-        by: The columns to give one result per group of.
-        time: A date or timestamp column, which `every` turns into the key `period`.
-        every: `day`, `week`, `month`, `quarter` or `year`.
-        where: A row filter, in the engine's SQL, or several that must all hold.
-        query: A SELECT that stands in for `source`.
         connection: A DuckDB or DB-API connection, a SQLAlchemy engine or URL, or a SparkSession.
-        db: A DuckDB file or a URL; another name for `connection`.
-        dialect: The connection's SQL, where it cannot be inferred.
-        encoding: The encoding of a text file that is not UTF-8.
-        sheet: The sheet of a workbook.
-        memory_limit: The most memory that DuckDB may use, such as `2GB`.
-        threads: The most threads that DuckDB may use.
-        level: The confidence level of every interval. A method's own `level` overrides it.
     """
 
     def __init__(
@@ -81,38 +54,20 @@ class Predictions:
         threads: int | None = None,
         level: float = 0.95,
     ) -> None:
+        given = dict(locals())
         if connection is not None and db is not None:
             raise OptionError("Give connection or db, not both.")
-        predictions = as_tuple(prediction)
-        self._options = Options(
-            label=label,
-            scores=as_tuple(score) or (() if predictions else ("score",)),
-            predictions=predictions,
-            positive=positive,
-            negative=negative,
-            one_vs_rest=one_vs_rest,
-            lower_is_positive=lower_is_positive,
-            weight=weight,
-            count=count,
-            by=as_tuple(by),
-            time=time,
-            every=every,
-            where=all_of(where),
-            level=checked_level(level),
-        )
-        self._source = Source(
-            os.fspath(source) if isinstance(source, os.PathLike) else frames.rereadable(source),
-            query,
-            db if connection is None else connection,
-            None if dialect is None else dialect_named(dialect),
-            encoding,
-            sheet,
-            duck.settings(memory_limit, threads),
-        )
+        # As lists, since each method reads them again and a generator would be spent.
+        self._shared = {
+            option.name: as_list(given[option.name]) if option.repeats else given[option.name]
+            for option in SHARED.values()
+        }
+        shared_options(self._shared)
+        self._source = source_of(given | {"db": db if connection is None else connection})
 
     def confusion(self, threshold: Thresholds = None) -> Query[Result]:
         """The four cells of the confusion matrix. The threshold defaults to 0.5."""
-        return self._query(_analyses.at_thresholds("confusion", self._options, threshold))
+        return Query(self._job("confusion", locals()))
 
     def metrics(
         self,
@@ -122,15 +77,15 @@ class Predictions:
         level: float | None = None,
     ) -> Query[Result]:
         """Counts and rates at each threshold; with `ci`, Wilson's intervals."""
-        return self._query(_analyses.at_thresholds("metrics", self._options, threshold, ci), level)
+        return Query(self._job("metrics", locals()))
 
     def roc(self, max_points: int | None = None) -> Query[Result]:
         """The ROC curve, strictest threshold first, thinned to `max_points` true points."""
-        return self._query(_analyses.curve("roc", max_points))
+        return Query(self._job("roc", locals()))
 
     def pr(self, max_points: int | None = None) -> Query[Result]:
         """The precision-recall curve, strictest threshold first."""
-        return self._query(_analyses.curve("pr", max_points))
+        return Query(self._job("pr", locals()))
 
     def auc(
         self,
@@ -145,13 +100,13 @@ class Predictions:
         `ci` adds DeLong's interval and `max_fpr` the partial AUC. `bins` trades exactness
         for speed, and adds a guaranteed `auc_error`.
         """
-        return self._query(_analyses.auc(ci, max_fpr, bins), level)
+        return Query(self._job("auc", locals()))
 
     def summary(
         self, threshold: Thresholds = None, *, ci: bool = False, level: float | None = None
     ) -> Query[Result]:
         """The columns of `auc` and `metrics`, with average precision, KS, log loss and Brier."""
-        return self._query(_analyses.at_thresholds("summary", self._options, threshold, ci), level)
+        return Query(self._job("summary", locals()))
 
     def threshold(
         self,
@@ -165,30 +120,19 @@ class Predictions:
         cost_fn: float | None = None,
     ) -> Query[Result]:
         """The threshold that one rule chooses, with the columns of `metrics` there."""
-        return self._query(
-            _analyses.threshold(
-                self._options,
-                max_fpr=max_fpr,
-                min_recall=min_recall,
-                min_precision=min_precision,
-                budget=budget,
-                maximize=maximize,
-                cost_fp=cost_fp,
-                cost_fn=cost_fn,
-            )
-        )
+        return Query(self._job("threshold", locals()))
 
     def compare(self, *, level: float | None = None) -> Query[Result]:
         """DeLong's paired test of the first model's AUC against each other's."""
-        return self._query(_analyses.compare(self._options), level)
+        return Query(self._job("compare", locals()))
 
     def calibration(self, bins: int = 10, *, quantile: bool = False) -> Query[Result]:
         """The mean score beside the observed rate, in bins of equal width or equal size."""
-        return self._query(_analyses.binned("calibration", self._options, bins, quantile))
+        return Query(self._job("calibration", locals()))
 
     def lift(self, bins: int = 10) -> Query[Result]:
         """Lift and cumulative gain, from the highest scores down."""
-        return self._query(_analyses.binned("lift", self._options, bins))
+        return Query(self._job("lift", locals()))
 
     def check(
         self,
@@ -198,16 +142,19 @@ class Predictions:
         level: float | None = None,
     ) -> Query[CheckResult]:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
-        return self._query(_analyses.check(self._options, require, threshold), level)
+        return Query(self._job("check", locals()))
 
     def report(self, threshold: Thresholds = None, *, level: float | None = None) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
-        return Report(self._source, self._at_level(level), threshold)
+        return Report(self._job("report", locals()))
 
-    def _at_level(self, level: float | None) -> Options:
-        return (
-            self._options if level is None else replace(self._options, level=checked_level(level))
-        )
+    def _job(self, command: str, given: dict[str, Any]) -> Job:
+        """A method's own `level` overrides the shared one."""
+        level = {} if given.get("level") is None else {"level": given["level"]}
+        return Job.of(command, self._source, shared_options(self._shared | level), given)
 
-    def _query(self, analysis: Analysis, level: float | None = None) -> Query[Any]:
-        return Query(self._source, self._at_level(level), analysis)
+
+Predictions.__doc__ = (Predictions.__doc__ or "").rstrip() + "".join(
+    "\n" + textwrap.indent(f"{option.name}: {option.help}", " " * 8)
+    for option in (*SHARED.values(), *OF_SOURCES)
+)

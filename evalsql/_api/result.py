@@ -3,16 +3,17 @@
 import os
 import shutil
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 from duckdb import DuckDBPyRelation
 
-from evalsql._api.store import Stored
+from evalsql._api.evaluation import Answer
+from evalsql._commands.record import Look
 from evalsql._errors import EvalSQLError
 from evalsql._input.sources.frames import ArrowStream
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
-from evalsql._statement.builder import Statement
 
 
 class Result:
@@ -21,25 +22,21 @@ class Result:
     Several threads may read it at once.
     """
 
-    def __init__(
-        self, stored: Stored, command: str, statement: Statement, warnings: tuple[str, ...]
-    ) -> None:
-        self._stored = stored
+    def __init__(self, answer: Answer, look: Look, sources: Sequence[os.PathLike[str]]) -> None:
+        self._answer = answer
+        self._look = look
+        self._sources = sources
         # The rows are in one DuckDB connection, which serves one reader at a time.
         self._reading = threading.RLock()
-        self._command = command
-        self._statement = statement
-        self._warnings = warnings
-        self._sources: list[os.PathLike[str]] = []
 
     @property
     def columns(self) -> list[str]:
-        return list(self._statement.columns)
+        return [*self._answer.statement.leading, *self._answer.statement.types]
 
     @property
     def warnings(self) -> list[str]:
         """What the run warned of."""
-        return list(self._warnings)
+        return list(self._answer.warnings)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict per row. An undefined value is None."""
@@ -88,11 +85,11 @@ class Result:
 
     @property
     def _relation(self) -> DuckDBPyRelation:
-        return self._stored.relation
+        return self._answer.stored.relation
 
     @property
     def _view(self) -> View:
-        return View(self._relation, self._command, self._statement.keys)
+        return View(self._relation, self._look, self._answer.statement.leading)
 
 
 class CheckResult(Result):
@@ -102,7 +99,7 @@ class CheckResult(Result):
     def passed(self) -> bool:
         """Whether every requirement holds in every group."""
         with self._reading:
-            return len(self) > 0 and len(self._relation.filter("NOT passed")) == 0
+            return len(self) > 0 and self._view.failures == 0
 
     def __bool__(self) -> bool:
         return self.passed

@@ -1,1 +1,1 @@
-"""The command line, which calls the public API."""
+"""The command line."""

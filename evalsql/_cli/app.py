@@ -1,54 +1,59 @@
-"""The Typer application."""
+"""The Typer application, built from the commands' records."""
 
-from collections.abc import Sequence
+import inspect
+import os
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
 from evalsql import __version__
-from evalsql._cli.commands import COMMANDS
-from evalsql._cli.options import Help, option, with_shared_options
+from evalsql._api.job import Job, source_of
+from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
+from evalsql._commands import COMMANDS
+from evalsql._commands.option import Option, flag_of
+from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
+from evalsql._commands.record import Command
+from evalsql._errors import EvalSQLWarning, shown
+from evalsql._input.sources.files import paths_of
+
+_SOURCE = typer.Argument(
+    metavar="SOURCE", help="A file or glob, - for CSV on standard input, or a table with --db."
+)
 
 
-class _Unconverted:
-    """Hands each option over as it was typed.
-
-    The public API checks and converts them all, and Typer would import pydantic to do it first,
-    which takes a fifth of a small run.
-    """
-
-    def get_params(self, ctx: Any) -> Any:
-        parameters = super().get_params(ctx)  # type: ignore[misc]
-        for parameter in parameters:
-            if not parameter.is_eager:
-                parameter.process_value = lambda context, value: value
-        return parameters
+def _show_help(context: typer.Context, asked: bool) -> None:
+    if asked:
+        print(context.get_help())
+        raise typer.Exit
 
 
-class _Command(_Unconverted, TyperCommand):
-    pass
+def _switch(flags: str, help: str, **more: Any) -> Any:
+    # Without a metavar, Typer lists a switch as <bool>.
+    return typer.Option(*flags.split(), help=help, metavar=" ", show_default=False, **more)
 
 
-class _Group(_Unconverted, TyperGroup):
-    pass
+Help = Annotated[
+    bool, _switch("--help -h", "Show this and exit.", is_eager=True, callback=_show_help)
+]
 
 
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
     """Only the command that the arguments name is built, since each has some thirty options."""
-    app = typer.Typer(cls=_Group, add_completion=False, context_settings={"help_option_names": []})
+    app = typer.Typer(add_completion=False, context_settings={"help_option_names": []})
     example = "Example: evalsql summary scores.csv --by region"
     app.callback(invoke_without_command=True, epilog=example)(_evalsql)
     for name in [each for each in arguments[:1] if each in COMMANDS] or COMMANDS:
-        function, example, plots = COMMANDS[name]
-        register = app.command(cls=_Command, epilog=f"Example: evalsql {name} {example}")
-        register(with_shared_options(function, plots))
+        command = COMMANDS[name]
+        epilog = f"Example: evalsql {name} {command.example}"
+        app.command(name, help=command.about, epilog=epilog)(_function_for(command))
     return app
 
 
 def _evalsql(
     context: typer.Context,
-    version: Annotated[bool, option("--version", None, "Show the version and exit.")] = False,
+    version: Annotated[bool, _switch("--version", "Show the version and exit.")] = False,
     help: Help = False,
 ) -> None:
     """Evaluate a binary classifier in SQL, where its predictions are kept."""
@@ -57,3 +62,51 @@ def _evalsql(
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())
+
+
+def _function_for(command: Command) -> Callable[..., None]:
+    options = [*command.options, *SHARED.values(), *OF_SOURCES, *OF_OUTPUT]
+    options += [PLOT] if command.look.chart else []
+
+    def run(source: str | None, help: bool, **typed: Any) -> None:
+        given = {option.name: _value(option, typed[option.name]) for option in options}
+        # The variable names a default database; a file that exists is still read as a file.
+        if given["db"] is None and not (source is not None and (source == "-" or paths_of(source))):
+            given["db"] = os.environ.get("EVALSQL_DB") or None
+        shared = shared_options(given)
+        job = Job.of(command.name, source_of(given | {"source": source}), shared, given)
+        Delivery(*map(given.get, Delivery._fields)).deliver(job)
+
+    declared: dict[str, Any] = {"source": Annotated[str | None, _SOURCE]}
+    declared |= {option.name: _declared(option) for option in options} | {"help": Help}
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [
+        inspect.Parameter(
+            name, keyword, default=False if kind.__origin__ is bool else None, annotation=kind
+        )
+        for name, kind in declared.items()
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = declared
+    return run
+
+
+def _declared(option: Option) -> Any:
+    """Every value is taken as text, for our own checks, and in a list, so that a second is seen."""
+    flags = flag_of(option) + " -o" * (option.name == "output")
+    if option.kind == "switch":
+        return Annotated[bool, _switch(flags, option.help, rich_help_panel=option.panel)]
+    help = option.help + " Repeats." * (option.repeats and option.name != "threshold")
+    help += "" if option.default is None else f" Default: {option.default}."
+    looks: Any = {"metavar": option.metavar, "rich_help_panel": option.panel, "show_default": False}
+    return Annotated[list[str] | None, typer.Option(*flags.split(), help=help, **looks)]
+
+
+def _value(option: Option, typed: Any) -> Any:
+    if option.kind == "switch" or option.repeats:
+        return typed
+    if typed and typed[1:]:
+        last = "" if option.name == "db" else f", {shown(typed[-1])},"  # It may hold a password.
+        message = f"{flag_of(option)} is given {len(typed)} times. Only the last{last} counts."
+        warnings.warn(message, EvalSQLWarning, stacklevel=1)
+    return typed[-1] if typed else None

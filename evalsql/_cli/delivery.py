@@ -6,37 +6,45 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import typer
 
-from evalsql import CheckResult, OptionError, Query, Report, Result
+from evalsql._api.job import Job, emit
+from evalsql._api.report.public import Report
+from evalsql._commands.option import Option
+from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import visible
 
 _PATIENCE_SECONDS = 0.7
 
+OF_OUTPUT = [
+    Option("format", "text", "table, csv, json, markdown or parquet.", "NAME", panel="Output"),
+    Option("output", "text", "Write a file, in its extension's format.", "FILE", panel="Output"),
+    Option("sql", "switch", "Print the SELECT statement instead of running it.", panel="Output"),
+]
+PLOT = Option("plot", "text", "Also draw the result: .png, .svg or .html.", "FILE", panel="Output")
+
 
 class Delivery(NamedTuple):
-    format: str | None
-    output: str | None
-    sql: bool
-    plot: str | None
+    format: Any
+    output: Any
+    sql: Any
+    plot: Any
 
-    def deliver(self, work: Query[Result] | Report) -> None:
-        sources = work._source.paths
-        path = (
-            None if self.output in (None, "-") else destination.checked(str(self.output), sources)
-        )
-        if isinstance(work, Report):
-            self._report(work, path)
+    def deliver(self, job: Job) -> None:
+        sources = job.source.paths
+        path = None if self.output in (None, "-") else destination.checked(self.output, sources)
+        if not job.command.gives_rows:
+            self._report(Report(job), path)
         elif self.sql:
-            self._print_sql(work, path)
+            self._print_sql(job, path)
         else:
             plot = destination.checked(self.plot, sources) if self.plot else None
             if plot and path and plot.resolve() == path.resolve():
                 raise OptionError("--plot and -o name the same file. Give each its own.")
-            self._rows(work, path, plot)
+            self._rows(job, path, plot)
 
     def _report(self, report: Report, path: Path | None) -> None:
         if path is None or self.sql or self.format not in (None, "html"):
@@ -47,17 +55,18 @@ class Delivery(NamedTuple):
             report.write(path)
         print(f"Wrote {visible(str(path))}", file=sys.stderr)
 
-    def _print_sql(self, query: Query[Result], path: Path | None) -> None:
+    def _print_sql(self, job: Job, path: Path | None) -> None:
         if self.plot:
             raise OptionError("--sql runs nothing, so it does not go with --plot.")
         with _progress():
-            text = query.sql()
+            text, warnings = job.sql(None)
+        emit(warnings)
         if path:
             destination.write_text(path, text + "\n")
         else:
             print("\n".join(map(visible, text.split("\n"))) if sys.stdout.isatty() else text)
 
-    def _rows(self, query: Query[Result], path: Path | None, plot: Path | None) -> None:
+    def _rows(self, job: Job, path: Path | None, plot: Path | None) -> None:
         format = writers.format_for(path, self.format)
         if format == "parquet" and path is None and sys.stdout.isatty():
             raise OptionError("Parquet is not for a terminal. Add -o result.parquet.")
@@ -65,22 +74,23 @@ class Delivery(NamedTuple):
             from evalsql._output.charts import plots, style
 
             style.check_format(plot)
-        result = None
         with _until_the_reader_leaves(), ExitStack() as opened, _progress() as stop_progress:
             # A table or a plot reads its rows more than once, and a gate must give its verdict.
-            if plot or format == "table" or query._analysis.command == "check":
-                result = query.run()
-            view = opened.enter_context(query._streamed()) if result is None else result._view
+            if plot or format == "table" or job.is_gate:
+                answer = job.run()
+                view, warnings = job.view(answer), answer.warnings
+            else:
+                view, warnings = opened.enter_context(job.streamed())
+            emit(warnings)
             if plot:
                 style.save(plots.chart(view), plot)
             if path:
                 writers.to_file(view, path, format)
             else:
                 writers.to_stdout(view, format, before_printing=stop_progress)
-        if isinstance(result, CheckResult) and not result.passed:
-            failed = sum(not row["passed"] for row in result.to_dicts())
+        if job.is_gate and (view.failures or not len(view.relation)):
             with suppress(BrokenPipeError):
-                print(f"Failed: {failed} of {len(result)} checks.", file=sys.stderr)
+                print(f"Failed: {view.failures} of {len(view.relation)} checks.", file=sys.stderr)
             raise typer.Exit(1)
 
 

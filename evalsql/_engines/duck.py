@@ -16,18 +16,17 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
-from evalsql._commands.options import checked_whole
 from evalsql._engines import interrupts
 from evalsql._engines.base import Rows, failure
-from evalsql._errors import EngineError, InputError, OptionError, shown
+from evalsql._errors import EngineError, OptionError, shown
 from evalsql._sql.dialects import DUCKDB
 
 _SIZE = re.compile(r"\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)
 _starting = threading.Lock()
 
 
-class MalformedFileError(InputError):
-    """DuckDB's strict reader refused a text file."""
+class RefusedInputError(EngineError):
+    """DuckDB could not make sense of what it read."""
 
 
 @contextmanager
@@ -54,9 +53,9 @@ def translated_errors() -> Iterator[None]:
             raise EngineError(
                 "The disk is full. Free some space, or set TMPDIR to a larger disk for spill files."
             ) from None
-        if re.search(r"CSV (Error|Parser)|GZIP|CSV file", text):
-            raise MalformedFileError(str(failure("Cannot read the file", error))) from None
-        raise failure("DuckDB", error) from None
+        is_about_input = isinstance(error, duckdb.InvalidInputException | duckdb.IOException)
+        kind = RefusedInputError if is_about_input else EngineError
+        raise kind(*failure("DuckDB", error).args) from None
 
 
 class Duck:
@@ -90,7 +89,7 @@ def settings(memory_limit: str | None, threads: int | None) -> dict[str, str]:
             )
         chosen["memory_limit"] = memory_limit
     if threads is not None:
-        chosen["threads"] = str(checked_whole(threads, "--threads", 1, 1024))
+        chosen["threads"] = str(threads)
     return chosen
 
 

@@ -1,22 +1,15 @@
 """Decides which of the values found in a label or prediction column is which class."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 from evalsql._commands.options import Options
-from evalsql._errors import InputError, OptionError, listed, shown, suggestion
+from evalsql._commands.words import MISSING, USUAL, word_of
+from evalsql._errors import InputError, listed, shown, suggestion
 
-MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]?\d{1,2})?")
 _TWO_NEGATIVES = {"0", "-1"}
-USUAL = {
-    **dict.fromkeys(("1", "true", "t", "yes", "y", "pos", "positive"), "1"),
-    **dict.fromkeys(("0", "-1", "false", "f", "no", "n", "neg", "negative"), "0"),
-}
 # Among several classes, a letter or a -1 may well be a class of its own.
 _LETTERS = {"t", "y", "f", "n"}
 _WHOLE_WORDS = {word: USUAL[word] for word in USUAL if word not in (*_LETTERS, "-1")}
@@ -67,18 +60,7 @@ def spelling(value: object) -> str:
     if isinstance(value, bytes):
         # MySQL's BIT(1).
         return str(int.from_bytes(value)) if len(value) == 1 and value < b"\2" else repr(value)
-    text = unicodedata.normalize("NFC", str(value)).strip().casefold()
-    if _NUMBER.fullmatch(text):
-        number = Decimal(text.replace(",", "."))
-        return str(int(number)) if number == int(number) else str(float(number))
-    return text
-
-
-def spellings_of(named: Sequence[object]) -> list[str]:
-    words = [spelling(value) for value in named]
-    if len(set(words)) < len(words):
-        raise OptionError("--positive and --negative name the same label.")
-    return words
+    return word_of(unicodedata.normalize("NFC", str(value)))
 
 
 def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[str, Classes]:
@@ -87,7 +69,7 @@ def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[st
         column: [value for value in dict.fromkeys(values) if value is not None]
         for column, values in found.items()
     }
-    named = spellings_of([v for v in (options.positive, options.negative) if v is not None])
+    named = [spelling(each) for each in (options.positive, options.negative) if each is not None]
     words = {
         column: _words(values, missing=set(MISSING) - set(named))
         for column, values in found.items()

@@ -7,24 +7,24 @@ from typing import Any
 
 from sqlglot import exp
 
-from evalsql._commands.analyses import Analysis
 from evalsql._commands.options import Options, Role
+from evalsql._commands.record import Request
+from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
-from evalsql._input import labels as _labels
-from evalsql._input import refusals as _checks
+from evalsql._input import labels, refusals
 from evalsql._input.labels import Classes
 from evalsql._input.refusals import Columns, Slice
 from evalsql._input.sources.table import Table
-from evalsql._sql import composer
+from evalsql._sql.composer import Given
 from evalsql._sql.dialects import DUCKDB, Dialect
-from evalsql._sql.scan import Scan
+from evalsql._sql.scan import Scan, question
 
 # A label column with more values than this is a mistake, unless other classes are expected.
 _MAX_SLICES = 1_000
 _MAX_SLICES_WITH_OTHERS = 1_000_000
 # Up to here every plan is instant, so the plainest SQL is the best.
-_FEW_ROWS = 100_000
+FEW_ROWS = 100_000
 _SAMPLE_ROWS = 20_000
 ENOUGH_TO_DOUBT = 20
 """Fewer cases may well be ranked perfectly, or all score high, by chance."""
@@ -46,7 +46,7 @@ class Profile:
     rows: int
     classes: Mapping[str, Classes]
     columns: Columns
-    warnings: Sequence[str]
+    slices: Sequence[Slice]
     scores_checked: bool
     distinct_scores: float | None
     """An estimate, made only where it decides the plan: on DuckDB, for many rows."""
@@ -57,6 +57,10 @@ class Profile:
         """About how many groups there can be, at most."""
         keys = [(Role.KEY, name) for name in options.by] + [(Role.TIME, options.time or "")]
         return math.prod(self.columns.get(key, {}).get("distinct_values") or 1 for key in keys)
+
+    def fits_16_bits(self, key: str) -> bool:
+        found = self.columns.get((Role.KEY, key), {})
+        return all(found.get(end) is not None and abs(found[end]) < 2**15 for end in _RANGE)
 
     def finite_range(self, score: str) -> tuple[float, float]:
         found = self.columns[Role.NUMBER, score]
@@ -76,13 +80,15 @@ class Profile:
         return None
 
 
-def take(engine: Engine, table: Table, options: Options, only: Analysis | None) -> Profile:
-    """Learn no more than the `only` analysis needs or, with None, all that any might."""
+def take(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
+    """Learn no more than the `only` request needs or, with None, all that any might."""
     dialect = engine.dialect
-    binned = only is not None and only.bins_scores
-    # AUC minds no score's size and counts the missing ones itself, so DuckDB can spare the scan.
-    is_auc = only is not None and only.command == "auc"
-    scores_checked = not is_auc or dialect is not DUCKDB or bool(options.weight or options.count)
+    binned = only is not None and only.score_bins is not None
+    # Where no score's size matters, the result counts the missing ones, so we spare the scan.
+    ranks_only = only is not None and only.ranks_only
+    scores_checked = (
+        not ranks_only or dialect is not DUCKDB or bool(options.weight or options.count)
+    )
     types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
     may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
     of_scores = list(_VALUES if scores_checked else _RANGE if binned or may_merge else ())
@@ -94,46 +100,63 @@ def take(engine: Engine, table: Table, options: Options, only: Analysis | None) 
         cause = "--where keeps no rows" if options.where else "the source has no rows"
         raise InputError(f"Nothing to evaluate: {cause}.")
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
-    classes = _labels.classify(options, found)
+    classes = labels.classify(options, found)
     if len(slices) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
     columns = _combined(slices)
-    _checks.refuse_bad_values(options, columns)
-    _checks.refuse_no_usable_rows(options, slices, classes)
+    refusals.refuse_bad_values(options, columns)
+    refusals.refuse_no_usable_rows(options, slices, classes)
 
     rows = sum(each.rows for each in slices)
     distinct = None
-    if dialect is DUCKDB and rows > _FEW_ROWS:
+    if dialect is DUCKDB and rows > FEW_ROWS:
         distinct = 0 if binned else _distinct_scores(engine, table, options)
-    warnings = _checks.warnings(slices, classes, columns)
-    confidences = []
+    _refuse_merged_scores(engine, table, options, columns)
+    confidences = [
+        name
+        for name in options.scores
+        if rows >= ENOUGH_TO_DOUBT and _are_all_high(engine, table, name, columns)
+    ]
+    return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences)
+
+
+def missing_numbers(
+    engine: Engine, table: Table, options: Options, profile: Profile
+) -> dict[str, int]:
+    """By column. Scores that the checks passed over are counted now."""
+    present = {name: found.get("present") for (_, name), found in profile.columns.items()}
+    for name in () if profile.scores_checked else options.scores:
+        ((present[name],),) = _asked("present_scores", engine, table, name)
+    return {name: profile.rows - int(count) for name, count in present.items() if count is not None}
+
+
+def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:
     for name in options.scores:
-        ends = columns.get((Role.NUMBER, name), {})
-        lowest, highest = (ends.get(end) or 0 for end in _RANGE)
-        if max(-lowest, highest) >= 2**53 and (
-            merged := _looked_for("merged_scores", "merged", engine, table, name)
-        ):
+        ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in _RANGE]
+        if max(map(abs, ends)) >= 2**53 and (found := _asked("merged_scores", engine, table, name)):
             raise InputError(
-                f"{shown(name)} holds {merged[0][0]}, which has too many digits to tell from its "
+                f"{shown(name)} holds {found[0][0]}, which has too many digits to tell from its "
                 "neighbours. Subtract the lowest score from all of them with --query."
             )
-        if rows >= ENOUGH_TO_DOUBT and (
-            0.5 <= lowest < highest <= 1
-            if ends
-            else not _looked_for("low_score", "found", engine, table, name)
-        ):
-            confidences.append(name)
-    return Profile(rows, classes, columns, warnings, scores_checked, distinct, confidences)
 
 
-def _looked_for(check: str, column: str, engine: Engine, table: Table, score: str) -> list[Any]:
-    raw = exp.alias_(table.columns[Role.NUMBER, score].value, "evalsql_raw")
-    given = {"raw_scores": table.read(exp.Select(expressions=[raw]))}
-    select = composer.compose(exp.select(column), check, engine.dialect, given=given)
-    return engine.fetch(engine.dialect.render(select)).rows
+def _are_all_high(engine: Engine, table: Table, score: str, columns: Columns) -> bool:
+    if found := columns.get((Role.NUMBER, score)):
+        return bool(0.5 <= (found["lowest"] or 0) < (found["highest"] or 0) <= 1)
+    return not _asked("low_score", engine, table, score)
+
+
+def _asked(template: str, engine: Engine, table: Table, score: str, limit: str = "") -> list[Any]:
+    """The rows of a template in sql/input that reads one column of scores."""
+    render = engine.dialect.render
+    rest = f"FROM {render(table.rows, pretty=False)}"
+    rest += "" if table.where is None else f" WHERE {render(table.where, pretty=False)}"
+    raw = {"evalsql_raw": render(table.columns[Role.NUMBER, score].value, pretty=False)}
+    given = {"raw_scores": Given("The scores as they are stored.", raw, rest + limit)}
+    return engine.fetch(question(template, engine.dialect, given)).rows
 
 
 def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str]) -> Scan:
@@ -142,7 +165,7 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
 
     weights = [number(name) for name in (options.weight, options.count) if name is not None]
     mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
-    missing = [dialect.value(word) for word in _labels.MISSING]
+    missing = [dialect.value(word) for word in MISSING]
     scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
     # DuckDB's text columns are checked already, and only its plans depend on the data.
     in_duckdb = dialect is DUCKDB
@@ -196,12 +219,6 @@ def _combined(slices: Sequence[Slice]) -> Columns:
 
 def _distinct_scores(engine: Engine, table: Table, options: Options) -> float:
     """For the model that has the most."""
-    estimates = [2.0]
-    for name in options.scores:
-        score = exp.alias_(table.columns[Role.NUMBER, name].value, "evalsql_score")
-        sample = table.read(exp.Select(expressions=[score])).limit(_SAMPLE_ROWS)
-        select = composer.compose(
-            exp.select("distinct_scores"), "distinct_scores", DUCKDB, given={"score_sample": sample}
-        )
-        estimates.append(engine.fetch(DUCKDB.render(select)).rows[0][0])
-    return max(estimates)
+    sample = f" LIMIT {_SAMPLE_ROWS}"
+    found = (_asked("distinct_scores", engine, table, name, sample) for name in options.scores)
+    return max([2.0, *(float(rows[0][0]) for rows in found)])

@@ -1,11 +1,11 @@
-"""What the input is refused for, and what it is warned of."""
+"""What the input is refused for."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evalsql._commands.options import Options, Role
-from evalsql._errors import InputError, listed, shown
+from evalsql._errors import InputError, shown
 from evalsql._input.labels import Classes
 
 Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
@@ -75,40 +75,3 @@ def refuse_no_usable_rows(
 
     if not any(map(is_usable, slices)):
         raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")
-
-
-def warnings(
-    slices: Sequence[Slice], classes: Mapping[str, Classes], columns: Columns
-) -> list[str]:
-    def left_out(name: str, why: str) -> int:
-        reason = classes[name].why_left_out
-        return sum(each.rows for each in slices if reason(each.classes[name]) == why)
-
-    total = sum(each.rows for each in slices)
-    missing = {name: left_out(name, "missing") for name in classes}
-    for (_, name), found in columns.items():
-        if "present" in found:
-            missing[name] = total - int(found["present"])
-    messages = []
-    if parts := [f"{count:,} in {shown(name)}" for name, count in missing.items() if count]:
-        messages.append(
-            f"Rows with a missing value are left out and counted in n_excluded: "
-            f"{', '.join(parts)}, of {total:,} rows."
-        )
-    for name, each in classes.items():
-        if each.has_two_negatives:
-            messages.append(
-                f"{shown(name)} holds both 0 and -1, and both are read as negative. "
-                "If one is a third class, name the two with --positive and --negative."
-            )
-        if each.lookalikes:
-            messages.append(
-                f"{shown(name)} holds {listed(each.lookalikes)}, read as a class of its own and "
-                f"so as negative. If it means {shown(each.positive[0])}, spell them alike."
-            )
-        if each.other:
-            messages.append(
-                f"{left_out(name, 'other'):,} of {total:,} rows are left out and counted in "
-                f"n_excluded, because {shown(name)} is {listed(each.other)}."
-            )
-    return messages

@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
+from evalsql._commands.catalogue import METRICS
 from evalsql._output.view import CELL_NAMES, View, visible
 
 MAX_ROWS = 40
@@ -13,48 +14,9 @@ _MAX_MATRICES = 6
 _MAX_TEXT_WIDTH = 24
 _GAP = "  "
 
-_AT_THRESHOLD = "threshold cost precision recall fpr f1 tp fp fn tn accuracy mcc n"
-# When a table does not fit, the columns to keep, the most wanted first.
-_MAIN_COLUMNS = {
-    "auc": "auc auc_low auc_high partial_auc auc_error n positives n_excluded",
-    "summary": "n auc auc_low auc_high tp fp fn tn precision recall fpr f1 average_precision",
-    "metrics": _AT_THRESHOLD,
-    "threshold": _AT_THRESHOLD,
-    "compare": "model_a model_b auc_diff p_value diff_low diff_high auc_a auc_b",
-    "roc": "threshold fpr tpr",
-    "pr": "threshold precision recall",
-    "calibration": "bin n mean_score observed_rate",
-    "lift": "bin lift gain threshold",
-    "check": "requirement value passed",
-}
-# The commands whose single row is shown as a card, and the columns that start its paragraphs.
-_NEW_PARAGRAPHS = {
-    "auc": ("auc",),
-    "summary": ("auc", "threshold", "accuracy", "average_precision"),
-    "metrics": ("tp", "accuracy"),
-    "threshold": ("tp", "accuracy", "cost"),
-    "compare": ("auc_a", "z"),
-}
-_MEANINGS = {
-    "n": "cases evaluated",
-    "n_excluded": "cases left out",
-    "auc": "area under the ROC curve",
+_MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
     "partial_auc": "standardised, up to --max-fpr",
     "auc_error": "the exact AUC is within this",
-    "auc_se": "DeLong's standard error",
-    "tp": "true positives",
-    "fp": "false positives (Type I error)",
-    "fn": "false negatives (Type II error)",
-    "tn": "true negatives",
-    "precision": "positive predictive value",
-    "recall": "sensitivity, true positive rate",
-    "specificity": "true negative rate",
-    "fpr": "false positive rate",
-    "fnr": "false negative rate",
-    "npv": "negative predictive value",
-    "mcc": "Matthews correlation",
-    "kappa": "Cohen's kappa",
-    "ks": "Kolmogorov-Smirnov statistic",
     "auc_diff": "a minus b",
     "p_value": "DeLong's paired test, two-sided",
 }
@@ -62,12 +24,12 @@ _MEANINGS = {
 
 def render(view: View, width: int, way_to_all: str, max_rows: int | None = MAX_ROWS) -> str:
     total = len(view.relation)
-    if view.command == "confusion":
+    if view.look.form == "matrix":
         return _matrices(view, total // 4, way_to_all, max_rows is not None)
-    if total == 1 and view.command in _NEW_PARAGRAPHS:
+    if total == 1 and view.look.paragraphs:
         return _card(view, next(view.rows()), width)
     # A gate that hid a failure would be no gate.
-    is_cut = max_rows is not None and total > max_rows and view.command != "check"
+    is_cut = max_rows is not None and total > max_rows and not view.is_gate
     rows = list(view.rows(MAX_ROWS - _LAST_ROWS if is_cut else None))
     if is_cut:
         rows += view.rows(_LAST_ROWS, total - _LAST_ROWS)
@@ -105,7 +67,7 @@ def _fit(view: View, cells: dict[str, list[str]], width: int) -> list[str]:
         short = [_shortened(text) for text in cells[key]]
         if len(set(short)) == len(set(cells[key])):
             cells[key] = short
-    main = [name for name in _MAIN_COLUMNS[view.command].split() if name in cells]
+    main = [name for name in view.look.main.split() if name in cells]
     kept = [*view.keys, *(name for name in main[:3] if name not in view.keys)]
     for name in dict.fromkeys([*main, *view.columns]):
         if name not in kept:
@@ -145,7 +107,7 @@ def _card(view: View, row: Mapping[str, Any], width: int) -> str:
         stem = "diff" if name == "auc_diff" else name
         ends = [f"{stem}_{end}" for end in ("low", "high") if f"{stem}_{end}" in row]
         interval = ", ".join(view.text(end, row[end]) for end in ends)
-        if name in _NEW_PARAGRAPHS[view.command]:
+        if name in view.look.paragraphs.split():
             entries.append(("", "", "", ""))
         entries.append(
             (name, view.text(name, value), interval and f"[{interval}]", _MEANINGS.get(name, ""))

@@ -8,6 +8,8 @@ from typing import Any
 
 from duckdb import DuckDBPyRelation
 
+from evalsql._commands.record import Look
+
 # Control characters, and those that reorder the text around them.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -23,12 +25,20 @@ CELL_NAMES = {
 @dataclass(frozen=True)
 class View:
     relation: DuckDBPyRelation
-    command: str
+    look: Look
     keys: Sequence[str]
 
     @property
     def columns(self) -> list[str]:
         return self.relation.columns
+
+    @property
+    def is_gate(self) -> bool:
+        return "passed" in self.columns[len(self.keys) :]
+
+    @property
+    def failures(self) -> int:
+        return len(self.relation.filter("NOT passed"))
 
     def rows(self, limit: int | None = None, offset: int = 0) -> Iterator[dict[str, Any]]:
         relation = self.relation if limit is None else self.relation.limit(limit, offset)
@@ -54,7 +64,11 @@ def key_text(value: object) -> str:
     return "NULL" if value is None else visible(str(value))
 
 
-def figure_text(column: str, value: object) -> str:
+def figure_text(column: str, value: object, brief: bool = False) -> str:
+    """A page is `brief`: it has fewer digits, and commas between thousands."""
+    commas = "," if brief else ""
+    if type(value) is int:
+        return f"{value:{commas}}"
     if not isinstance(value, float):
         return key_text(value)
     # A threshold must give the same counts when typed back in.
@@ -64,5 +78,7 @@ def figure_text(column: str, value: object) -> str:
     if column == "value":
         return repr(round(value, 8)).removesuffix(".0")
     if column == "p_value":
-        return f"{value:.6g}"
-    return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
+        return f"{value:.{2 if brief else 6}g}"
+    if value == 0 or abs(value) >= 0.001:
+        return f"{value:{commas}.{3 if brief else 4}f}"
+    return f"{value:.2e}"

@@ -1,11 +1,11 @@
-"""Each engine's way of writing names, values and the first step's macros."""
+"""The engines that we write SQL for, and their syntax trees as text."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache
+from typing import Any
 
 import sqlglot
 from sqlglot import ErrorLevel, exp
@@ -13,41 +13,72 @@ from sqlglot.errors import UnsupportedError
 
 from evalsql._errors import OptionError, shown, suggestion
 from evalsql._sql import rewrite, templates
+from evalsql._sql.spelling import Spelling
 
-_LOWER_CASE_NAME = re.compile(r"[a-z_][a-z0-9_$]*")
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|([^.]+)')
 
 
-@dataclass(frozen=True)
-class Dialect:
-    name: str
-    idioms: str
-    """The file in sql/engines."""
-    written_as: str
-    """sqlglot's name for it."""
-    distributed: bool = False
+@cache
+def _idioms(file: str, written_as: str) -> dict[str, templates.Macro]:
+    standard = templates.macros("engines/standard.sql")
+    return (
+        standard
+        if file == "standard"
+        else standard | templates.macros(f"engines/{file}.sql", written_as)
+    )
 
-    @cached_property
+
+@cache
+def _macros(file: str, written_as: str) -> dict[str, templates.Macro]:
+    of_text = templates.macros("input/cells.sql") if file == "duckdb" else {}
+    return templates.macros("formulas.sql") | of_text | _idioms(file, written_as)
+
+
+@cache
+def _pattern(file: str, written_as: str, macro: str) -> str:
+    macros = _macros(file, written_as)
+    holes = [exp.Var(this=f"${n}") for n, _ in enumerate(macros[macro].parameters, 1)]
+    tree = rewrite.call(macro, holes, macros)
+    text = _readable(tree).sql(written_as)
+    return f"({text})" if rewrite.is_operator(tree) else text
+
+
+@dataclass(frozen=True)
+class _Patterns(Mapping[str, str]):
+    """Each is parsed only when it is asked for."""
+
+    file: str
+    written_as: str
+
+    def __getitem__(self, macro: str) -> str:
+        return _pattern(self.file, self.written_as, macro)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_idioms(self.file, self.written_as))
+
+    def __len__(self) -> int:
+        return len(_idioms(self.file, self.written_as))
+
+
+@dataclass(frozen=True)
+class Dialect(Spelling):
+    idioms: str = ""
+    """The file in sql/engines."""
+    written_as: str = ""
+    """sqlglot's name for it."""
+
+    @property
     def macros(self) -> Mapping[str, templates.Macro]:
-        return (
-            templates.macros("formulas.sql")
-            | templates.macros("engines/standard.sql")
-            | (templates.macros("input/cells.sql") if self.name == "duckdb" else {})
-            | templates.macros(f"engines/{self.idioms}.sql", self.written_as)
-        )
+        return _macros(self.idioms, self.written_as)
 
     def call(self, macro: str, *arguments: exp.Expr) -> exp.Expr:
         return rewrite.call(macro, arguments, self.macros)
 
     def identifier(self, name: str) -> exp.Identifier:
-        """A name that we could not look up. Lower case means what it would mean without quotes."""
-        if self.name == "snowflake" and _LOWER_CASE_NAME.fullmatch(name):
-            name = name.upper()
-        return self.exact_identifier(name)
+        return self.exact_identifier(self.folded(name))
 
     def exact_identifier(self, name: str) -> exp.Identifier:
-        if self.name == "bigquery" and re.search(r"[`\\]", name):
-            raise OptionError(f"BigQuery cannot have the name {shown(name)}.")
+        self.folded(name)  # It refuses what the engine cannot spell.
         return exp.Identifier(this=name, quoted=True)
 
     def column(self, exact_name: str) -> exp.Expr:
@@ -66,56 +97,10 @@ class Dialect:
         return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))
 
     def value(self, value: object) -> exp.Expr:
-        """A literal. A float is a double on every engine, and None is a double's NULL."""
-        match value:
-            case None:
-                return self.call("as_double", exp.Null())
-            case bool():
-                return exp.Boolean(this=value)
-            case int() | Decimal():
-                return exp.Literal.number(value)
-            case float():
-                return self._double(value)
-            case bytes():
-                return exp.HexString(this=value.hex())
-        # Redshift leaves a bare string without a type, and cannot compare it in a later step.
-        text = exp.Literal.string(value)
-        return self.call("as_text", text) if self.name == "redshift" else text
-
-    def _double(self, value: float) -> exp.Expr:
-        digits: exp.Expr
-        if math.isinf(value):
-            if self.name == "mysql":
-                raise OptionError("MySQL has no infinity. Give a finite number.")
-            if self.name == "sqlite":
-                return exp.Literal.number("9e999" if value > 0 else "-9e999")
-            digits = exp.Literal.string("Infinity" if value > 0 else "-Infinity")
-        elif value.is_integer() and abs(value) < 2**31:
-            digits = exp.Literal.number(int(value))
-        elif self.name == "clickhouse":
-            # Its literals are exact doubles, while its casts from text may be a bit off.
-            digits = exp.Literal.number(repr(value))
-        else:
-            # Without quotes it would be a DECIMAL first, and be rounded twice.
-            digits = exp.Literal.string(repr(value))
-        return self.call("as_double", digits)
-
-    def rows(self, rows: Sequence[Mapping[str, object]]) -> exp.Query:
-        """A small table written into the statement, a row a line."""
-        names = list(rows[0])
-        cells = [[self.value(value).sql(self.written_as) for value in row.values()] for row in rows]
-        named = [", ".join(map("{} AS {}".format, row, names)) for row in cells]
-        tuples = ",\n    ".join(f"({', '.join(row)})" for row in cells)
-        if self.name == "bigquery":
-            table = "UNNEST([\n    " + ",\n    ".join(f"STRUCT({row})" for row in named) + "\n  ])"
-        elif self.name in ("mysql", "redshift", "clickhouse") or len(rows) == 1:
-            table = "(\n    SELECT " + "\n    UNION ALL SELECT ".join(named) + "\n  ) AS given"
-        elif self.name == "sqlite":
-            columns = ", ".join(f"column{n} AS {name}" for n, name in enumerate(names, 1))
-            table = f"(SELECT {columns} FROM (VALUES\n    {tuples}\n  )) AS given"
-        else:
-            table = f"(VALUES\n    {tuples}\n  ) AS given ({', '.join(names)})"
-        return exp.select(*names).from_(exp.Table(this=verbatim(table)))
+        """A literal, also of the types that only a driver gives."""
+        if isinstance(value, bytes):
+            return exp.HexString(this=value.hex())
+        return verbatim(str(value) if isinstance(value, Decimal) else self.literal(value))
 
     def adapt(self, template: exp.Expr) -> None:
         """Keep sqlglot from imitating DuckDB where the templates don't depend on it.
@@ -130,43 +115,32 @@ class Dialect:
                 node.set("safe", native.SAFE_DIVISION)
             elif isinstance(node, exp.Ordered):
                 first = "nulls_are_large" if node.args.get("desc") else "nulls_are_small"
+                # Spelled out, since a DuckDB connection may sort downwards by default.
+                node.set("desc", bool(node.args.get("desc")))
                 node.set("nulls_first", first == native.NULL_ORDERING)
             else:
                 node.set("ignore_nulls", native.LEAST_GREATEST_IGNORES_NULLS)
 
     def _respelt(self, statement: exp.Expr) -> exp.Expr:
-        if self.name == "duckdb":
-            # A connection may have another default for either.
-            for ordered in list(statement.find_all(exp.Ordered)):
-                ordered.set("desc", bool(ordered.args.get("desc")))
-                if not ordered.find_ancestor(exp.Window) and not ordered.args.get("nulls_first"):
-                    ordered.replace(verbatim(f"{ordered.sql('duckdb')} NULLS LAST"))
         if self.name == "athena":
             # Reserved in its DDL, so tools that read Athena's SQL stumble on it.
             for name in statement.find_all(exp.Identifier):
                 name.set("quoted", name.quoted or name.name == "precision")
-        if self.name == "redshift":
-            # A doubled quote stays text whether or not the reader takes backslashes for escapes.
-            for text in [each for each in statement.find_all(exp.Literal) if "'" in each.name]:
-                escaped = text.name.replace("\\", "\\\\").replace("'", "''")
-                text.replace(verbatim(f"'{escaped}'"))
         return statement
 
-    def render(self, statement: exp.Expr, width: int = 96) -> str:
+    def render(self, statement: exp.Expr, pretty: bool = True) -> str:
         try:
             text = self._respelt(_readable(statement)).sql(
                 self.written_as,
                 copy=False,
-                pretty=True,
-                max_text_width=width,
+                pretty=pretty,
+                max_text_width=92,
                 comments=False,
                 unsupported_level=ErrorLevel.RAISE,
             )
         except UnsupportedError as error:
             raise OptionError(f"{self.name} cannot express this: {error}") from None
-        if self.idioms == "spark" and "${" in text:
-            raise OptionError("Spark would replace '${…}' in a name or value. Rename it in a view.")
-        return text
+        return self.unsubstituted(text.replace(sqlglot.Generator.SENTINEL_LINE_BREAK, "\n"))
 
 
 def verbatim(sql: str) -> exp.Expr:
@@ -187,21 +161,27 @@ def _readable(statement: exp.Expr) -> exp.Expr:
     return readable.pop()
 
 
+def dialect(name: str, idioms: str = "", written_as: str = "", **traits: Any) -> Dialect:
+    idioms, written_as = idioms or name, written_as or name
+    patterns = _Patterns(idioms, written_as)
+    return Dialect(name, patterns, idioms=idioms, written_as=written_as, **traits)
+
+
 DIALECTS = {
-    dialect.name: dialect
-    for dialect in (
-        Dialect("duckdb", "duckdb", "duckdb"),
-        Dialect("postgres", "postgres", "postgres"),
-        Dialect("mysql", "mysql", "mysql"),
-        Dialect("sqlite", "sqlite", "sqlite"),
-        Dialect("clickhouse", "clickhouse", "clickhouse"),
-        Dialect("spark", "spark", "spark", distributed=True),
-        Dialect("databricks", "spark", "databricks", distributed=True),
-        Dialect("trino", "trino", "trino", distributed=True),
-        Dialect("athena", "trino", "trino", distributed=True),
-        Dialect("snowflake", "snowflake", "snowflake"),
-        Dialect("bigquery", "bigquery", "bigquery", distributed=True),
-        Dialect("redshift", "redshift", "redshift"),
+    each.name: each
+    for each in (
+        dialect("duckdb"),
+        dialect("postgres"),
+        dialect("mysql", mark="`", backslashes=True),
+        dialect("sqlite"),
+        dialect("clickhouse", backslashes=True),
+        dialect("spark", mark="`", backslashes=True, distributed=True),
+        dialect("databricks", "spark", mark="`", backslashes=True, distributed=True),
+        dialect("trino", distributed=True),
+        dialect("athena", "trino", "trino", distributed=True),
+        dialect("snowflake", backslashes=True),
+        dialect("bigquery", mark="`", backslashes=True, distributed=True),
+        dialect("redshift", backslashes=True),
     )
 }
 DUCKDB = DIALECTS["duckdb"]
@@ -210,13 +190,13 @@ _OTHER_NAMES = {"postgresql": "postgres", "mariadb": "mysql"}
 
 def quoted(name: str) -> str:
     """A column's name in DuckDB's SQL."""
-    return DUCKDB.render(DUCKDB.exact_identifier(name))
+    return DUCKDB.named(name)
 
 
 def dialect_named(name: str) -> Dialect:
     folded = str(name).strip().lower()
-    if dialect := DIALECTS.get(_OTHER_NAMES.get(folded, folded)):
-        return dialect
+    if found := DIALECTS.get(_OTHER_NAMES.get(folded, folded)):
+        return found
     raise OptionError(
         f"Unknown dialect {shown(name)}.{suggestion(folded, DIALECTS)} "
         f"The dialects are {', '.join(DIALECTS)}."

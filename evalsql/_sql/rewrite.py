@@ -13,13 +13,13 @@ _OPERATORS = (exp.Binary, exp.Not, exp.Neg, exp.In, exp.Between)
 
 def _put(old: exp.Expr, new: exp.Expr) -> exp.Expr:
     """Replace a node, in parentheses where precedence could otherwise change its meaning."""
-    if _is_operator(new) and _is_operator(old.parent) and not _binds_tighter(new, old.parent):
+    if is_operator(new) and is_operator(old.parent) and not _binds_tighter(new, old.parent):
         new = exp.Paren(this=new)
     old.replace(new)
     return new
 
 
-def _is_operator(node: exp.Expr | None) -> bool:
+def is_operator(node: exp.Expr | None) -> bool:
     return isinstance(node, _OPERATORS) and not isinstance(node, exp.Pow)
 
 
@@ -58,21 +58,28 @@ def call(name: str, arguments: Sequence[exp.Expr], macros: Mapping[str, Macro]) 
 
 
 def fill(tree: exp.Expr, values: Values) -> None:
-    """Put a value for each `$name`. A list, such as the keys, is spliced in and may be empty."""
+    """Put a value for each `$name`. A list is spliced in."""
     for placeholder in list(tree.find_all(exp.Placeholder)):
         value = values[placeholder.name]
         if isinstance(value, exp.Expr):
             _put(placeholder, value.copy())
         else:
             placeholder.replace([item.copy() for item in value])
-    for group in list(tree.find_all(exp.Group)):
-        if not group.expressions:
-            group.pop()
+
+
+def switches_in(tree: exp.Expr) -> list[exp.Placeholder]:
+    """The parameters that stand where a condition does."""
+    return [
+        each
+        for each in tree.find_all(exp.Placeholder)
+        if isinstance(each.parent, exp.Connector | exp.Not | exp.Where)
+        or (isinstance(each.parent, exp.If) and each.arg_key == "this")
+    ]
 
 
 def fold(tree: exp.Expr) -> None:
     """Drop the branches that the options rule out, so that printed SQL holds only what runs."""
-    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.EQ, exp.Where)
+    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.Where)
     for node in reversed(list(tree.find_all(*kinds))):
         if isinstance(node, exp.Where):
             if _constant(node.this):
@@ -93,9 +100,6 @@ def _folded(node: exp.Expr) -> exp.Expr | None:
         for side, other in ((node.left, node.right), (node.right, node.left)):
             if _constant(side) is not None:
                 return side if _constant(side) == decisive else other
-    elif isinstance(node, exp.EQ):
-        if node.left.is_string and node.right.is_string:
-            return exp.Boolean(this=node.left.name == node.right.name)
     elif (value := _constant(node.this)) is not None:
         return exp.Boolean(this=value != isinstance(node, exp.Not))
     return None
@@ -104,8 +108,8 @@ def _folded(node: exp.Expr) -> exp.Expr | None:
 def _folded_case(case: exp.Case) -> exp.Expr | None:
     live = [branch for branch in case.args["ifs"] if _constant(branch.this) is not False]
     if not live:
-        # With no ELSE the CASE stays: it gives its NULL a type, which a bare NULL would lack.
-        return case.args.get("default")
+        # A bare NULL would lack a type. Only numbers are ever switched off.
+        return case.args.get("default") or exp.cast(exp.Null(), "DOUBLE")
     for position, branch in enumerate(live):
         if _constant(branch.this):
             outcome: exp.Expr = branch.args["true"]

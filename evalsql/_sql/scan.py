@@ -1,11 +1,11 @@
-"""Gathers aggregates about several columns into one pass over a table."""
+"""Questions about a table: aggregates of several columns in one pass, or one template."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlglot import exp
 
-from evalsql._sql import composer, rewrite, templates
+from evalsql._sql import composer, rewrite, steps, templates
 from evalsql._sql.dialects import Dialect
 
 Findings = dict[Any, dict[str, Any]]
@@ -25,9 +25,10 @@ class Scan:
 
     def ask(self, subject: Hashable, aggregates: Iterable[str], **values: exp.Expr) -> None:
         for name in aggregates:
-            self._asked[subject, name] = composer.instantiate(
-                self._offered[name].copy(), self._dialect, {**self._shared_values, **values}
-            )
+            holder = steps.expanded(self._offered[name], self._dialect)
+            rewrite.fill(holder, {**self._shared_values, **values})
+            rewrite.fold(holder)
+            self._asked[subject, name] = holder.expressions[0].pop()
 
     def select(self, leading: Sequence[exp.Expr] = ()) -> exp.Select:
         """The SELECT list, after any leading columns. The caller adds FROM."""
@@ -42,3 +43,13 @@ class Scan:
         for (subject, name), answer in zip(self._asked, answers, strict=True):
             found.setdefault(subject, {})[name] = answer
         return found
+
+
+def question(
+    template: str, dialect: Dialect, rows: Mapping[str, composer.Given], **parameters: Any
+) -> str:
+    """A statement for all of a template's columns."""
+    wanted = templates.parts(template)[template].named_selects
+    recipe = composer.Recipe(template, wanted, dict(rows), parameters, [])
+    ctes, last = composer.with_clause(composer.linked(recipe, dialect), recipe)
+    return f"{ctes}\nSELECT * FROM {last}"

@@ -1,166 +1,162 @@
-"""Builds the one SELECT that answers a command."""
+"""Builds the one SELECT that answers a request."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
-from sqlglot import exp
-
-from evalsql._commands import analyses as _analyses
-from evalsql._commands.analyses import Analysis
+from evalsql._commands.at_thresholds import DEFAULT_THRESHOLD
+from evalsql._commands.catalogue import COLUMNS
 from evalsql._commands.options import Options, Role
-from evalsql._errors import OptionError, shown
-from evalsql._input.profile import Profile
-from evalsql._input.sources.table import Table
-from evalsql._sql import composer, templates
+from evalsql._commands.record import Request
+from evalsql._sql import composer, verifier
+from evalsql._sql.composer import Given, Recipe
 from evalsql._sql.dialects import Dialect
-from evalsql._statement import plans as _plans
-from evalsql._statement.first_step import MODEL, FirstStep, by_number
+from evalsql._sql.spelling import Spelling, by_number
+from evalsql._statement import plans
+from evalsql._statement.first_step import first_step, is_negated, key_columns
+from evalsql._statement.guard import faults_of
+from evalsql._statement.keys import Key, keys_of, models_in
+from evalsql._statement.reading import Reading
 
-WEIGHT_SLACK = 1e-12
-PLACE = "evalsql_place"
+# Some engine reserves each of these.
+_RESERVED = ("precision",)
 
 
 @dataclass(frozen=True)
 class Statement:
     sql: str
-    keys: tuple[str, ...]
-    """The leading columns, which say what a row is about."""
-    columns: tuple[str, ...]
-
-
-def key_names(analysis: Analysis, options: Options) -> tuple[str, ...]:
-    has_model = len(options.models) > 1 and analysis.command != "compare"
-    keys = options.group_names + (("model",) if has_model else ())
-    names = [name.casefold() for name in (*keys, *analysis.columns)]
-    for key in options.by:
-        if names.count(key.casefold()) > 1 or key.casefold().startswith("evalsql_"):
-            raise OptionError(
-                f"--by {shown(key)} has the name of a result column. Rename it with --query."
-            )
-    return keys
-
-
-def is_ordered(command: str) -> bool:
-    """Whether a group has several rows, and so a column that orders them."""
-    return PLACE in templates.parts(command)[command].named_selects
+    leading: list[str]
+    """The keys, which say what a row is about."""
+    types: dict[str, str]
+    """For each column after them: double, whole, text or boolean."""
 
 
 def build(
-    analysis: Analysis, options: Options, table: Table, dialect: Dialect, profile: Profile | None
+    request: Request, options: Options, reading: Reading, dialect: Dialect, sorts: bool = True
 ) -> Statement:
-    plan = _plans.choose(analysis, options, dialect, profile)
-    first = FirstStep(
-        table,
-        options,
-        dialect,
-        profile,
-        paired=analysis.command == "compare",
-        ranks_only=analysis.command in ("auc", "compare"),
-        # Calibration does not depend on which end is positive.
-        negated=options.lower_is_positive and analysis.command != "calibration",
-        narrow_keys=_plans.sorts_rows(plan),
+    keys = keys_of(request, options)
+    grouping = key_columns(keys, options, reading, dialect)
+    facts = plans.facts_of(request, options, keys, dialect) + reading.facts
+    guarded = not reading.is_checked and request.is_about_groups
+    guard = [("predictions", "guarded_predictions")] if guarded else []
+    shown = [key for key in keys if key.name is not None and request.is_about_groups]
+    order = list(grouping) if request.is_about_groups else []
+    order += ["evalsql_place"] if request.is_ordered else []
+    given = _small_tables(request, options, reading, dialect)
+    given["predictions"] = first_step(request, options, grouping, reading, dialect)
+    recipe = Recipe(
+        request.template,
+        request.columns + order,
+        given,
+        _parameters(request, options, list(grouping), dialect),
+        plans.chosen(request.plans, facts) + request.steps + guard,
+        dialect.name == "duckdb" and reading.rereadable,
     )
-    keys = key_names(analysis, options)
-    select = composer.compose(
-        _last_select(analysis, first, keys),
-        analysis.command,
-        dialect,
-        plan=plan,
-        values=_values(analysis, first),
-        given=_given_steps(analysis, first),
-        reread=dialect.name == "duckdb" and table.rereadable,
-    )
-    return Statement(dialect.render(select), keys, (*keys, *analysis.columns))
+    links = composer.linked(recipe, dialect)
+    verifier.verify(links, recipe)
+    ctes, last = composer.with_clause(links, recipe)
+
+    # The last SELECT only gives names, so that no name of the user's can collide with ours.
+    types = {name: _type_of(name, request, options) for name in request.columns}
+    columns = [_key_column(key, request, options, reading, dialect) for key in shown]
+    columns += [_result_column(name, kind, dialect) for name, kind in types.items()]
+    sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(columns) + f"\nFROM {last}"
+    if order and sorts:
+        sql += "\nORDER BY " + ", ".join([dialect.rising(column) for column in order])
+    return Statement(dialect.unsubstituted(sql), [key.name or "" for key in shown], types)
 
 
-def _cutoffs(analysis: Analysis, first: FirstStep) -> list[float]:
-    thresholds = analysis.thresholds or (_analyses.DEFAULT_THRESHOLD,)
-    return [0.0 - each if first.negated else each for each in thresholds]
+def critical_value(level: float) -> float:
+    """The z that a confidence level stands for."""
+    return -NormalDist().inv_cdf((1 - level) / 2)
 
 
-def _values(analysis: Analysis, first: FirstStep) -> dict[str, exp.Expr | Sequence[exp.Expr]]:
-    options, dialect = first.options, first.dialect
-    weighted = options.weight is not None
-    cutoffs = _cutoffs(analysis, first)
-    scalars = {
+def _cutoffs(request: Request, options: Options) -> list[float]:
+    thresholds = request.thresholds or [DEFAULT_THRESHOLD]
+    return [0.0 - each for each in thresholds] if is_negated(request, options) else thresholds
+
+
+def _parameters(
+    request: Request, options: Options, keys: list[str], dialect: Spelling
+) -> dict[str, Any]:
+    cutoffs = _cutoffs(request, options)
+    values = {
         "threshold": cutoffs[0],
         "lower_is_positive": options.lower_is_positive,
-        "weighted": weighted,
-        "slack": WEIGHT_SLACK if weighted else 0,
-        "z": None if weighted else -NormalDist().inv_cdf((1 - options.level) / 2),
-        "bins": float(analysis.bins or 1),
-        "thinned": analysis.max_points is not None,
-        "max_points": analysis.max_points,
-        "model_a": options.models[0],
-        **dict.fromkeys(("bound", "cost_fp", "cost_fn")),
-        **analysis.values,
+        "weighted": options.weight is not None,
+        "only_scores": not options.predictions,
+        "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
+        "score_count": len(options.scores),
+        "z": None if options.weight else critical_value(options.level),
+        **request.values,
     }
-    gives_scores: exp.Expr = exp.convert(not options.predictions)
-    if options.scores and options.predictions:
-        gives_scores = exp.column(MODEL) <= len(options.scores)
-    required = [dialect.call("as_double", exp.column(r.metric)) for r in analysis.requirements]
+    listed = [dialect.idiom("as_double", _bare(name, dialect)) for name in request.listed]
+    parameters = {
+        **{
+            name: value if isinstance(value, bool) else dialect.literal(value)
+            for name, value in values.items()
+        },
+        "keys": keys,
+        "places": ["evalsql_place"] if request.values.get("each_threshold") else [],
+        "model_name": _model_name(request, options, dialect),
+        "listed_value": by_number("metric_number", listed),
+        "faults": " + ".join(faults_of(options, request.needs_probabilities)),
+        "double_type": dialect.type_of("as_double"),
+        "whole_type": dialect.type_of("as_whole"),
+    }
+    if len(cutoffs) > 1:
+        parameters["negated_cutoffs"] = ", ".join([dialect.double(0.0 - each) for each in cutoffs])
+    if len(cutoffs) > 1 and "band_of" in dialect.patterns:
+        rising = ", ".join([dialect.double(each) for each in cutoffs[::-1]])
+        parameters["band_of_score"] = dialect.idiom("band_of", "score", rising)
+    return parameters
+
+
+def _small_tables(
+    request: Request, options: Options, reading: Reading, dialect: Spelling
+) -> dict[str, Given]:
+    cutoffs = enumerate(_cutoffs(request, options))
+    tables = {
+        "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
+        **({"score_ends": reading.score_ends} if reading.score_ends else {}),
+        **request.tables,
+    }
     return {
-        **{name: dialect.value(value) for name, value in scalars.items()},
-        "keys": [exp.column(key) for key in first.keys],
-        "gives_scores": gives_scores,
-        "model_b": _model_name(first),
-        "rising_cutoffs": [dialect.value(each) for each in reversed(cutoffs)],
-        "negated_cutoffs": [dialect.value(0.0 - each) for each in cutoffs],
-        "required_value": by_number("requirement_number", required),
-        "faults": exp.condition(" + ".join(_plans.faults(analysis, options))),
-        "usual_negatives": [exp.convert(0), exp.convert(-1)],
+        name: Given(
+            f"The {name.replace('_', ' ')}.",
+            {column: column for column in rows[0]},
+            "FROM " + dialect.small_table("given", rows),
+        )
+        for name, rows in tables.items()
     }
 
 
-def _model_name(first: FirstStep) -> exp.Expr:
-    return by_number(MODEL, [first.dialect.value(name) for name in first.models])
+def _model_name(request: Request, options: Options, dialect: Spelling) -> str:
+    return by_number("evalsql_model", [dialect.text(name) for name in models_in(request, options)])
 
 
-def _given_steps(analysis: Analysis, first: FirstStep) -> dict[str, exp.Query]:
-    dialect = first.dialect
-    cutoffs = enumerate(_cutoffs(analysis, first), 1)
-    given: dict[str, exp.Query] = {
-        "predictions": first.select(),
-        "thresholds": dialect.rows([{"place": n, "cutoff": cutoff} for n, cutoff in cutoffs]),
-    }
-    if analysis.requirements:
-        given["requirements"] = dialect.rows(
-            [
-                {"requirement_number": n, "requirement": text, "comparison": sign, "bound": bound}
-                for n, (text, _, sign, bound) in enumerate(analysis.requirements, 1)
-            ]
-        )
-    if first.profile and analysis.bins_scores and not first.options.predictions:
-        ranges = []
-        for n, name in enumerate(first.models, 1):
-            ends = first.profile.finite_range(name)
-            lowest, highest = sorted(0.0 - end if first.negated else end for end in ends)
-            ranges.append({"range_number": n, "lowest": lowest, "highest": highest})
-        given["score_ends"] = dialect.rows(ranges)
-    return given
+def _key_column(
+    key: Key, request: Request, options: Options, reading: Reading, dialect: Spelling
+) -> str:
+    name, value = key.name or "", key.column
+    if key.kind == "model":
+        value = _model_name(request, options, dialect)
+    elif key.kind == "by" and name in reading.short_keys:
+        value = f"CAST({value} AS {reading.types[Role.KEY, name]})"
+    return f"{value} AS {dialect.named(name)}"
 
 
-def _last_select(analysis: Analysis, first: FirstStep, keys: Sequence[str]) -> exp.Select:
-    """Gives the keys their names back. It does no more, so that no name of theirs can collide."""
-    dialect, options = first.dialect, first.options
-    key_values: list[exp.Expr] = [exp.column(key) for key in first.group_keys]
-    for position, name in enumerate(options.by):
-        if first.is_narrowed(name):
-            original = first.table.columns[Role.KEY, name].type or "BIGINT"
-            key_values[position] = exp.cast(key_values[position], original)
-    columns = [
-        exp.alias_(value, dialect.identifier(name))
-        for name, value in zip(keys, [*key_values, _model_name(first)], strict=False)
-    ]
-    whole = _analyses.whole_columns(analysis.command, options.weight is not None)
-    for name in analysis.columns:
-        column = exp.column(name)
-        columns.append(
-            exp.alias_(dialect.call("as_whole", column), name) if name in whole else column
-        )
-    order = [exp.Ordered(this=exp.column(key), nulls_first=False) for key in first.keys]
-    if is_ordered(analysis.command):
-        order.append(exp.Ordered(this=exp.column(PLACE)))
-        dialect.adapt(order[-1])
-    return exp.Select(expressions=columns, order=exp.Order(expressions=order) if order else None)
+def _type_of(column: str, request: Request, options: Options) -> str:
+    kind = request.types.get(column) or (COLUMNS[column].type if column in COLUMNS else "double")
+    if kind == "mass":
+        return "double" if options.weight else "whole"
+    return kind
+
+
+def _bare(column: str, dialect: Spelling) -> str:
+    return dialect.named(column) if column in _RESERVED else column
+
+
+def _result_column(column: str, kind: str, dialect: Spelling) -> str:
+    name = _bare(column, dialect)
+    return f"{dialect.idiom('as_whole', name)} AS {name}" if kind == "whole" else name

@@ -1,5 +1,6 @@
--- DeLong's paired test. The variance of the difference in AUC follows from how far each case's
--- placement moves between the two models, so no pair of rows is ever formed.
+-- DeLong's paired test of the difference in AUC.
+-- Its variance follows from how far each case's placement moves between the two models, so no pair
+-- of rows is ever formed.
 WITH moved AS (
   SELECT *, below_a - below_b AS shift FROM placements
 ),
@@ -43,33 +44,22 @@ tested AS (
   SELECT
     *,
     ratio(auc_diff, diff_se) AS z,
-    10 / (5 + ABS(ratio(auc_diff, diff_se))) - 1 AS u
+    tail_point(ratio(auc_diff, diff_se)) AS u,
+    $z * diff_se AS margin
   FROM difference_error
 )
 
 SELECT
   $keys,
   $model_a AS model_a,
-  $model_b AS model_b,
+  $model_name AS model_b,
   n,
   n_excluded,
   auc_of(wins_a, positives, negatives) AS auc_a,
   auc_of(wins_b, positives, negatives) AS auc_b,
   auc_diff,
-  clip(auc_diff - $z * diff_se, -1, 1) AS diff_low,
-  clip(auc_diff + $z * diff_se, -1, 1) AS diff_high,
+  clip(auc_diff - margin, -1, 1) AS diff_low,
+  clip(auc_diff + margin, -1, 1) AS diff_high,
   z,
-  -- Few engines have erfc. This is both normal tails as (u + 1) / 2 * exp(-z^2 / 2) times a
-  -- Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
-  CASE
-    WHEN diff_se IS NOT NULL AND auc_diff = 0 THEN 1
-    WHEN ABS(z) > 37 THEN 0
-    ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (
-      3.0767721989474e-01 + u * (2.6615300104188e-01 + u * (1.9812224704745e-01
-      + u * (1.2541326798136e-01 + u * (6.6008132154885e-02 + u * (2.7647386930124e-02
-      + u * (8.3181527590925e-03 + u * (1.1977228050126e-03 + u * (-3.1971852973737e-04
-      + u * (-2.1892387774486e-04 + u * (-2.2332183822058e-05 + u * (2.1057160120627e-05
-      + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))))))))))))
-    )
-  END AS p_value
+  CASE WHEN diff_se IS NOT NULL AND auc_diff = 0 THEN 1 ELSE both_tails(z, u) END AS p_value
 FROM tested

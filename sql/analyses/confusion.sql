@@ -9,5 +9,5 @@ SELECT
   CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual,
   CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted,
   CASE cell WHEN 1 THEN tp WHEN 2 THEN fn WHEN 3 THEN fp ELSE tn END AS n
-FROM threshold_counts
+FROM measures
 CROSS JOIN cells

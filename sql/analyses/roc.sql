@@ -2,7 +2,8 @@
 SELECT
   $keys,
   place AS evalsql_place,
-  threshold, tp, fp, fn, tn,
+  shown_threshold(cutoff) AS threshold,
+  tp, fp, fn, tn,
   fpr_of(fp, tn) AS fpr,
   recall_of(tp, fn) AS tpr
 FROM curve

@@ -1,7 +1,7 @@
--- Chao's estimate of how many distinct scores there are, from how many in a sample are seen once
--- and twice. It only chooses a plan, so a poor estimate costs time and never changes a result.
+-- Chao's estimate of how many distinct scores there are, from how many in a sample recur.
+-- It only chooses a plan, so a poor estimate costs time and never changes a result.
 WITH repeats AS (
-  SELECT COUNT(*) AS times FROM score_sample GROUP BY evalsql_score
+  SELECT COUNT(*) AS times FROM raw_scores GROUP BY evalsql_raw
 )
 
 SELECT

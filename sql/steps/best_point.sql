@@ -1,21 +1,22 @@
--- The point of each curve that $rule prefers. Merit lies in [-1, 1], and is NULL where a point
--- does not qualify. Equal candidates go to the strictest, so with none the origin wins.
+-- The point of each curve that the rule prefers.
+-- Merit lies in [-1, 1], and is NULL where a point does not qualify. Equal candidates go to the
+-- strictest, so with none the origin wins.
 WITH candidates AS (
   SELECT
     *,
     CASE
-      WHEN $rule = 'max_fpr'
-      THEN CASE WHEN fpr_of(fp, tn) <= $bound + $slack THEN recall_of(tp, fn) END
-      WHEN $rule = 'min_precision'
-      THEN CASE WHEN precision_of(tp, fp) >= $bound - $slack THEN recall_of(tp, fn) END
-      WHEN $rule = 'budget'
-      THEN CASE WHEN tp + fp <= $bound * (1 + $slack) THEN recall_of(tp, fn) END
-      WHEN $rule = 'min_recall' THEN CASE WHEN recall_of(tp, fn) >= $bound - $slack THEN 1 END
-      WHEN $rule = 'f1' THEN f1_of(tp, fp, fn)
-      WHEN $rule = 'youden' THEN youden_of(tp, fp, fn, tn)
+      WHEN $by_max_fpr
+      THEN CASE WHEN fpr_of(fp, tn) <= $bound + slack() THEN recall_of(tp, fn) END
+      WHEN $by_min_precision
+      THEN CASE WHEN precision_of(tp, fp) >= $bound - slack() THEN recall_of(tp, fn) END
+      WHEN $by_budget
+      THEN CASE WHEN tp + fp <= $bound * (1 + slack()) THEN recall_of(tp, fn) END
+      WHEN $by_min_recall THEN CASE WHEN recall_of(tp, fn) >= $bound - slack() THEN 1 END
+      WHEN $by_f1 THEN f1_of(tp, fp, fn)
+      WHEN $by_youden THEN youden_of(tp, fp, fn, tn)
       -- Flagging nobody has no MCC, but it beats a negative one.
-      WHEN $rule = 'mcc' THEN COALESCE(mcc_of(tp, fp, fn, tn), 0)
-      WHEN $rule = 'cost' THEN 0 - ratio(cost_of(fp, fn), cost_of(fp + tn, tp + fn))
+      WHEN $by_mcc THEN COALESCE(mcc_of(tp, fp, fn, tn), 0)
+      WHEN $by_cost THEN 0 - ratio(cost_of(fp, fn), cost_of(fp + tn, tp + fn))
     END AS merit
   FROM curve
 ),

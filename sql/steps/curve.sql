@@ -9,22 +9,22 @@ reached AS (
   SELECT
     $keys,
     part * point AS place,
-    CASE WHEN part = 1 THEN shown_threshold(score) END AS threshold,
+    CASE WHEN part = 1 THEN score END AS cutoff,
     group_n,
     group_excluded,
     positives,
     negatives,
     CASE
-      WHEN part = 1 AND ($gives_scores OR score = 1) THEN tp WHEN part = 2 THEN positives ELSE 0
+      WHEN part = 1 AND (gives_scores() OR score = 1) THEN tp WHEN part = 2 THEN positives ELSE 0
     END AS reached_pos,
     CASE
-      WHEN part = 1 AND ($gives_scores OR score = 1) THEN fp WHEN part = 2 THEN negatives ELSE 0
+      WHEN part = 1 AND (gives_scores() OR score = 1) THEN fp WHEN part = 2 THEN negatives ELSE 0
     END AS reached_neg
   FROM running_counts
   CROSS JOIN parts
   WHERE CASE
     WHEN score IS NULL THEN part = 0 AND points = 0
-    WHEN NOT $gives_scores THEN point = 1
+    WHEN NOT gives_scores() THEN point = 1
     WHEN part = 1 THEN NOT $thinned OR points < $max_points OR survives_thinning()
     ELSE part = 0 AND point = 1
   END
@@ -33,7 +33,7 @@ reached AS (
 SELECT
   $keys,
   place,
-  threshold,
+  cutoff,
   group_n AS n,
   group_excluded AS n_excluded,
   reached_pos AS tp,

@@ -7,7 +7,7 @@ WITH seen AS (
     MIN(evalsql_other_label) AS first_label,
     MAX(evalsql_other_label) AS last_label,
     COUNT(CASE WHEN evalsql_label IS NULL THEN evalsql_other_label END) AS unnamed_labels,
-    COUNT(CASE WHEN evalsql_other_label NOT IN ($usual_negatives) THEN 1 END) AS unusual_labels,
+    COUNT(CASE WHEN evalsql_other_label NOT IN (0, -1) THEN 1 END) AS unusual_labels,
     MIN(evalsql_other_prediction) AS first_prediction,
     MAX(evalsql_other_prediction) AS last_prediction,
     COUNT(CASE WHEN evalsql_other_prediction = evalsql_other_label THEN 1 END) AS others_right,

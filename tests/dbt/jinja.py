@@ -4,7 +4,7 @@ import functools
 import re
 from types import SimpleNamespace
 
-import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from tests.support import ROOT
 
@@ -17,6 +17,15 @@ class CompileError(Exception):
 
 class _Return(Exception):
     pass
+
+
+class _Macros(dict):
+    """A dict, as in dbt, since the sandbox hides attributes that start with an underscore."""
+
+    def __getattr__(self, name):
+        if name.startswith("_") or name not in self:
+            raise AttributeError(name)
+        return self[name]
 
 
 def _raise(kind):
@@ -42,27 +51,28 @@ def _template():
     text = text.replace("{% test ", "{% macro test_").replace("{% endtest", "{% endmacro")
     # Jinja does not export a name that starts with an underscore.
     text = text.replace("{% macro ", "{% macro m_")
-    return jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(text)
+    return SandboxedEnvironment(
+        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
+    ).from_string(text)
 
 
 @functools.cache
 def package(adapter):
-    macros = SimpleNamespace()
-    mark = "`" if adapter in ("bigquery", "spark", "databricks") else '"'
+    macros = _Macros()
 
     def dispatch(name, _package):
         names = (f"{each}__{name}" for each in (adapter, PARENTS.get(adapter), "default"))
-        return next(getattr(macros, each) for each in names if hasattr(macros, each))
+        return next(macros[each] for each in names if each in macros)
 
     context = {
         "evalsql": macros,
+        "zip": zip,
         "return": _raise(_Return),
         "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompileError)),
-        "adapter": SimpleNamespace(dispatch=dispatch, quote=lambda name: f"{mark}{name}{mark}"),
-        "target": SimpleNamespace(type=adapter),
+        "adapter": SimpleNamespace(dispatch=dispatch),
         "modules": SimpleNamespace(re=re),
     }
     for name, macro in vars(_template().make_module(context)).items():
         if name.startswith("m_"):
-            setattr(macros, name[2:], _returning(macro))
+            macros[name[2:]] = _returning(macro)
     return macros

@@ -7,4 +7,4 @@ def test_the_macros_are_those_of_the_templates():
         path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
         for path in folder.rglob("*.*")
     }
-    assert found == generate_dbt.files(), "Stale. Run: python tools/generate_dbt.py"
+    assert found == generate_dbt.files(), "Stale. Run: python -m tools.generate_dbt"

@@ -26,7 +26,7 @@ def test_an_unknown_adapter_gets_standard_sql(duckdb_server, duckdb_answer):
 
 @pytest.mark.parametrize("level", [0.01, 0.5, 0.9, 0.95, 0.999, 0.999999])
 def test_z_of_a_level(level):
-    assert package("duckdb")._z(level) == close(norm.ppf(0.5 + level / 2))
+    assert package("duckdb")["_z"](level) == close(norm.ppf(0.5 + level / 2))
 
 
 @pytest.mark.parametrize(

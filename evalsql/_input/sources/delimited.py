@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple, TextIO
 
 from sqlglot import exp
 
+from evalsql._commands.words import MISSING
 from evalsql._errors import InputError, OptionError, shown
-from evalsql._input.labels import MISSING
 from evalsql._input.sources.readers import reader
 from evalsql._input.sources.table import Field, folded
 

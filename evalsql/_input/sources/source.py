@@ -19,11 +19,11 @@ from evalsql._engines.connect import connect
 from evalsql._errors import EngineError, InputError, OptionError, shown
 from evalsql._input.sources import cells, frames
 from evalsql._input.sources.files import Files, paths_of
+from evalsql._input.sources.folders import kind_of
 from evalsql._input.sources.table import Column, Field, RawTable, Table, fields_of, find
 from evalsql._sql import user_sql
 from evalsql._sql.dialects import DUCKDB, Dialect
 
-_FILE_NAME = re.compile(r"\.(csv|tsv|parquet|jsonl?|xlsx)(\.gz)?$", re.IGNORECASE)
 _QUOTED = re.compile(r"""(['"])([^'"\0]+\.\w+)\1""")
 _NOT_ALLOWED = re.compile(r"denied|permission|privilege|not authorized", re.IGNORECASE)
 _FITTING_TYPES = {
@@ -61,13 +61,17 @@ class Source:
             names.append("/dev/stdin" if name == "-" else name)
         return [path for name in names for path in paths_of(name)]
 
+    @property
+    def is_relation(self) -> bool:
+        return isinstance(self.target, DuckDBPyRelation)
+
     def open(
         self, stack: ExitStack, options: Options, warn: Callable[[str], None]
     ) -> tuple[Engine, Table]:
         with duck.translated_errors():
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
         engine: Engine
-        if isinstance(self.target, DuckDBPyRelation):
+        if self.is_relation:
             if self.settings:
                 raise OptionError("A relation runs in its own connection. Set limits there.")
             engine, view = duck.over_relation(stack, self.target)
@@ -91,13 +95,20 @@ class Source:
             )
             try:
                 return engine, _bound(engine, files.read(engine), options)
-            except duck.MalformedFileError:
+            except duck.RefusedInputError:
+                if files.kind != "text":
+                    raise
+                # DuckDB's reader is strict. Python's says which line is wrong, if any is.
                 return engine, _bound(engine, files.read(engine, restate=True), options)
 
     def unseen(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
         """The table as the options spell it, without looking at any database."""
         name = self.target if isinstance(self.target, str) else frames.FRAME_NAME
-        if self.database is None and _FILE_NAME.search(name):
+        if (
+            self.database is None
+            and Path(name).suffix
+            and kind_of(Path(name)) not in (None, "database")
+        ):
             # A file stands for the table that it would be loaded into.
             name = Path(name).name.partition(".")[0]
         rows = self._rows(name, dialect, written_in)

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlglot import exp
 
+from evalsql._commands.words import MISSING
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, shown
-from evalsql._input.labels import MISSING
 from evalsql._input.sources.table import Column, Field
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import Findings, Scan

@@ -2,6 +2,7 @@
 
 import altair as alt
 
+from evalsql._commands import COMMANDS
 from evalsql._errors import OptionError
 from evalsql._output.charts import drawings, style
 from evalsql._output.charts.style import Chart, Row
@@ -19,19 +20,20 @@ _MAX_POINTS = 500
 
 
 def chart(view: View) -> Chart:
-    if view.command not in _TITLES:
-        raise OptionError(f"There is no plot of {view.command}; there is of {', '.join(_TITLES)}.")
+    if not view.look.chart:
+        drawn = ", ".join(name for name, command in COMMANDS.items() if command.look.chart)
+        raise OptionError(f"This result has no plot. There is one of {drawn}.")
     by_series, total = _series(view)
     names = list(by_series)
     rows = [row for each in by_series.values() for row in each]
-    if view.command in ("roc", "pr"):
-        drawing = _curve(view.command, by_series)
+    if view.look.chart in ("roc", "pr"):
+        drawing = _curve(view.look.chart, by_series)
     else:
-        drawing = getattr(drawings, view.command)(rows, names)
+        drawing = getattr(drawings, view.look.chart)(rows, names)
     subtitle = f"by {', '.join(map(visible, view.keys))}" if view.keys else ""
     if total > len(names):
         subtitle += f": the first {len(names)} of {total:,}"
-    title = alt.Title(_TITLES[view.command], subtitle=subtitle or alt.Undefined)
+    title = alt.Title(_TITLES[view.look.chart], subtitle=subtitle or alt.Undefined)
     return style.themed(drawing.properties(title=title))
 
 
@@ -51,7 +53,7 @@ def _series(view: View) -> tuple[dict[str, list[Row]], int]:
         "OR evalsql_row = evalsql_first + evalsql_size - 1)"
     )
     found: dict[str, list[Row]] = {}
-    for row in View(kept.order("evalsql_row"), view.command, view.keys).rows():
+    for row in View(kept.order("evalsql_row"), view.look, view.keys).rows():
         name = ", ".join(key_text(row[key]) for key in view.keys)
         found.setdefault(name, []).append(
             row | {"series": name, "recall": row.get("tpr", row.get("recall"))}

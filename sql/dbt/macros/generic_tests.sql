@@ -13,18 +13,9 @@ WHERE passed IS NULL OR NOT passed
   model, label='label', score=none, prediction=none, positive=none, negative=none,
   one_vs_rest=false, weight=none, count=none
 ) %}
-  {%- set a = evalsql._shared_arguments({
+  {%- set options = evalsql._for_dbt_known_options({
     'label': label, 'score': score, 'prediction': prediction, 'positive': positive, 'negative': negative,
     'one_vs_rest': one_vs_rest, 'weight': weight, 'count': count,
-    'lower_is_positive': false, 'time': none, 'every': none, 'where': none, 'level': 0.95,
   }, kwargs) -%}
-  {%- set faults = dict(evalsql._faults(a, 'auc'), no_usable_rows='No row has a label, a score and some weight.') -%}
-  {%- set meanings = [] -%}
-  {%- for meaning in faults.values() %}{% do meanings.append(evalsql._text(meaning)) %}{% endfor -%}
-WITH {{ evalsql._predictions(model, a, 'auc') }},
-{{ evalsql._step('faults', evalsql._parameters('auc', a, 0), {'predictions': 'evalsql_predictions'}) }}
-SELECT {{ evalsql._by_number('fault_number', meanings) }} AS problem
-FROM evalsql_faults
-CROSS JOIN {{ evalsql._numbers('fault_number', meanings | length) }}
-WHERE {{ evalsql._by_number('fault_number', faults | list) }} = 1
+  {{ evalsql._for_dbt_model_sql(model, evalsql._guard_valid_predictions(options), options, evalsql._dialect()) }}
 {% endtest %}

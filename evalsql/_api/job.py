@@ -1,0 +1,120 @@
+"""A command on a source. Both the public classes and the command line work through this."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlglot import exp
+
+from evalsql._api import doubts
+from evalsql._api.evaluation import Answer, opened, statement_for
+from evalsql._commands import COMMANDS
+from evalsql._commands.option import checked
+from evalsql._commands.options import THREADS, Options
+from evalsql._commands.record import Command, Request, own_options
+from evalsql._engines import duck
+from evalsql._errors import EvalSQLWarning, OptionError
+from evalsql._input.sources import frames
+from evalsql._input.sources.source import Source
+from evalsql._output.view import View
+from evalsql._sql.dialects import DUCKDB, dialect_named
+from evalsql._statement.keys import keys_of
+
+
+def source_of(given: Mapping[str, Any]) -> Source:
+    target, dialect = given["source"], given["dialect"]
+    return Source(
+        os.fspath(target) if isinstance(target, os.PathLike) else frames.rereadable(target),
+        given["query"],
+        given["db"],
+        None if dialect is None else dialect_named(dialect),
+        given["encoding"],
+        given["sheet"],
+        duck.settings(given["memory_limit"], checked(THREADS, given["threads"])),
+    )
+
+
+def request_for(name: str, options: Options, **given: Any) -> Request:
+    command = COMMANDS[name]
+    request = command.prepare(options, **own_options(command.options, given))
+    keys_of(request, options)  # It refuses a key that has the name of a column.
+    return request
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Command
+    source: Source
+    options: Options
+    request: Request
+
+    @staticmethod
+    def of(name: str, source: Source, options: Options, given: Mapping[str, Any]) -> "Job":
+        own = {option.name: given[option.name] for option in COMMANDS[name].options}
+        return Job(COMMANDS[name], source, options, request_for(name, options, **own))
+
+    @property
+    def is_gate(self) -> bool:
+        return "passed" in self.request.columns
+
+    def run(self) -> Answer:
+        """The answer, with every warning."""
+        with opened(self.source, self.options, self.request) as evaluation:
+            answer = evaluation.run(self.request, self.options)
+            about_input = evaluation.about_input(answer.leaves_rows_out)
+        return replace(answer, warnings=list(dict.fromkeys(about_input + answer.warnings)))
+
+    def view(self, answer: Answer) -> View:
+        return View(answer.stored.relation, self.command.look, answer.statement.leading)
+
+    @contextmanager
+    def streamed(self) -> Iterator[tuple[View, list[str]]]:
+        """Rows that can be read once, and the warnings. A long result in DuckDB is not kept."""
+        # Periods are kept, to be looked through for gaps.
+        if not self.command.streams or self.options.time:
+            answer = self.run()
+            yield self.view(answer), answer.warnings
+            return
+        request, options = self.request, self.options
+        with opened(self.source, options, request) as evaluation, duck.translated_errors():
+            doubted = doubts.about_request(request, options, evaluation.profile)
+            if isinstance(evaluation.engine, duck.Duck):
+                statement = evaluation.statement(request, options)
+                relation = evaluation.engine.relation(statement.sql)
+                view = View(relation, self.command.look, statement.leading)
+            else:
+                answer = evaluation.run(request, options)
+                view = self.view(answer)
+            yield view, evaluation.about_input() + doubted
+
+    def sql(self, dialect: str | None) -> tuple[str, list[str]]:
+        """The statement, and the warnings of any checks that ran."""
+        source, options, request = self.source, self.options, self.request
+        target = source.dialect if dialect is None else dialect_named(dialect)
+        is_local = source.query is None and (source.paths or not isinstance(source.target, str))
+        if target and source.database is None and not (target is DUCKDB and is_local):
+            table = source.unseen(options, target, target)
+            return statement_for(request, options, table, target, None).sql, []
+        with opened(source, options, request) as evaluation:
+            table, own = evaluation.table, evaluation.engine.dialect
+            if table.temporary:
+                raise OptionError(
+                    "This source is read from a temporary copy, which printed SQL could not find. "
+                    "Save it as a plain UTF-8 CSV or a Parquet file."
+                )
+            if target not in (None, own):
+                table = source.unseen(options, target or own, own)
+            elif source.is_relation:
+                table = replace(table, rows=exp.table_(frames.FRAME_NAME))
+            doubted = doubts.about_request(request, options, evaluation.profile)
+            statement = statement_for(request, options, table, target or own, evaluation.profile)
+            return statement.sql, evaluation.about_input() + doubted
+
+
+def emit(messages: Iterable[str]) -> None:
+    """Warn at the line that called the caller."""
+    for message in messages:
+        warnings.warn(message, EvalSQLWarning, stacklevel=3)

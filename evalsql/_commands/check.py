@@ -1,0 +1,66 @@
+"""The gate."""
+
+import re
+from dataclasses import dataclass, replace
+
+from evalsql._commands.at_thresholds import THRESHOLD, one_threshold
+from evalsql._commands.catalogue import COLUMNS, measuring, metric_named
+from evalsql._commands.option import Option
+from evalsql._commands.options import Options
+from evalsql._commands.record import Look, Request, command
+from evalsql._errors import OptionError, shown
+
+MAX_REQUIREMENTS = 100
+_REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=True)
+_PATTERN = r"\s*(\w+)\s*(>=|<=|==?|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
+
+
+@dataclass(frozen=True)
+class Requirement:
+    written: str
+    subject: str
+    comparison: str
+    bound: float
+
+
+def requirement_in(text: str, subjects: list[str]) -> Requirement:
+    match = re.fullmatch(_PATTERN, text)
+    if not match:
+        raise OptionError(
+            f"{shown(text)} is not a requirement. Write a name, one of >=, >, <=, < and =, and a "
+            f"number, in quotes: --require 'auc >= 0.8'. The names are {', '.join(subjects)}."
+        )
+    subject, comparison, bound = match.groups()
+    return Requirement(text.strip(), subject, comparison.replace("==", "="), float(bound))
+
+
+@command(
+    "scores.csv --require 'auc >= 0.8' --by region",
+    [_REQUIRE, THRESHOLD],
+    Look("requirement value passed"),
+)
+def check(options: Options, require: list[str], threshold: list[float]) -> Request:
+    """A gate: exit 1 unless every group meets every requirement."""
+    if not 1 <= len(require) <= MAX_REQUIREMENTS:
+        raise OptionError(
+            f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
+        )
+    requirements = [requirement_in(text, list(COLUMNS)) for text in require]
+    metrics = [metric_named(each.subject) for each in requirements]
+    rows = [
+        {
+            "metric_number": at + 1,
+            "requirement": each.written,
+            "comparison": each.comparison,
+            "bound": each.bound,
+        }
+        for at, each in enumerate(requirements)
+    ]
+    thresholds = one_threshold("check", options, threshold)
+    return replace(
+        measuring("check", ["requirement", "value", "passed"], metrics, thresholds),
+        is_ordered=True,
+        types={"requirement": "text", "passed": "boolean"},
+        tables={"requirements": rows},
+        listed=metrics,
+    )

@@ -1,0 +1,87 @@
+"""What an option is, and how a value given for it is checked."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from evalsql._errors import OptionError, shown
+
+NUMBER = r"[-+]?((\d+(_\d+)*\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)"
+FINITE = 1.7976931348623157e308
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    """The Python keyword and the dbt argument. The flag has hyphens."""
+    kind: str
+    """column, text, label, switch, number, whole or choice."""
+    help: str
+    metavar: str = ""
+    default: Any = None
+    repeats: bool = False
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    panel: str = "Options"
+    edition: int = 1
+    """dbt takes arguments by position too, so those added after a release get a higher one."""
+
+
+def flag_of(option: Option) -> str:
+    return "--" + option.name.replace("_", "-")
+
+
+def as_list(value: Any) -> list[Any]:
+    """An option that repeats takes one value or several."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def checked(option: Option, given: Any) -> Any:
+    """The value in its own type, from a program or as it was typed."""
+    if option.repeats:
+        return [_checked_one(option, each) for each in as_list(given)]
+    return option.default if given is None else _checked_one(option, given)
+
+
+def _checked_one(option: Option, value: Any) -> Any:
+    word = str(value).strip().lower()
+    if option.kind in ("number", "whole"):
+        return _checked_number(option, word, value)
+    if option.kind == "switch":
+        if word not in ("true", "yes", "1", "false", "no", "0", ""):
+            raise OptionError(f"{flag_of(option)} takes true or false, not {shown(value)}.")
+        return word in ("true", "yes", "1")
+    if option.kind == "choice":
+        if word not in option.choices:
+            choices = ", ".join(option.choices)
+            raise OptionError(f"{flag_of(option)} takes {choices}, not {shown(value)}.")
+        return word
+    if option.kind == "label":
+        if isinstance(value, list | tuple):
+            raise OptionError(f"{flag_of(option)} takes one label.")
+    elif not isinstance(value, str) or not value or "\0" in value:
+        wanted = "a column's name" if option.kind == "column" else "text"
+        raise OptionError(f"{flag_of(option)} takes {wanted}, not {shown(value)}.")
+    return value
+
+
+def _checked_number(option: Option, word: str, value: Any) -> float:
+    if not re.fullmatch(NUMBER, word):
+        raise OptionError(f"{flag_of(option)} takes a number, not {shown(value)}.")
+    # Through text, so that a NumPy float32 0.7 is 0.7.
+    number, low, high = float(word), option.low, option.high
+    if option.kind == "whole":
+        if not (number.is_integer() and low <= number <= high):
+            raise OptionError(
+                f"{flag_of(option)} takes a whole number from {low} to {high:,}, not {value}."
+            )
+        return int(number)
+    if not low <= number <= high:
+        span = f"from {low} to {high}" if high < FINITE else f"that is finite and at least {low}"
+        raise OptionError(f"{flag_of(option)} takes a number {span}, not {value}.")
+    return number

@@ -1,0 +1,73 @@
+"""The commands that judge how a model ranks, over all thresholds."""
+
+from dataclasses import replace
+
+from evalsql._commands.at_thresholds import CI
+from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES, FOR_CURVES, measuring
+from evalsql._commands.option import Option
+from evalsql._commands.options import Options
+from evalsql._commands.record import Look, Request, command
+from evalsql._errors import OptionError
+
+_MAX_POINTS = Option(
+    "max_points",
+    "whole",
+    "Keep at most N true points, both ends among them.",
+    "N",
+    low=2,
+    high=10**9,
+)
+_MAX_FPR = Option("max_fpr", "number", "Add the partial AUC up to F.", "F", low=0, high=1)
+_BINS = Option(
+    "bins", "whole", "Use N bins, not a sort; adds a guaranteed auc_error.", "N", low=1, high=2**24
+)
+
+
+@command(
+    "scores.csv --ci --time day --every week",
+    [CI, _MAX_FPR, _BINS],
+    Look("auc auc_low auc_high partial_auc auc_error n positives n_excluded", "auc"),
+)
+def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> Request:
+    """The area under the ROC curve."""
+    if max_fpr == 0:
+        raise OptionError("--max-fpr must be above 0: there is no area left of it.")
+    metrics = [*CASES, *AREAS, *(AUC_INTERVAL if ci else [])]
+    columns = metrics + (["partial_auc"] if max_fpr else []) + (["auc_error"] if bins else [])
+    request = measuring("measures", columns, metrics, [])
+    return replace(
+        request,
+        steps=[("predictions", "binned_predictions")] if bins else [],
+        plans=["narrowed_bins", "midrank_sums", *request.plans],
+        facts=["area_only"] if columns == CASES + AREAS else [],
+        values={**request.values, "max_fpr": max_fpr, "bins": float(bins or 1)},
+        score_bins=bins,
+        ranks_only=True,
+    )
+
+
+def _curve(template: str, columns: list[str], max_points: int | None) -> Request:
+    values = {"thinned": max_points is not None, "max_points": max_points}
+    return Request(template, columns, is_ordered=True, plans=FOR_CURVES, values=values)
+
+
+@command(
+    "scores.csv --max-points 200 -o roc.csv",
+    [_MAX_POINTS],
+    Look("threshold fpr tpr", chart="roc"),
+    streams=True,
+)
+def roc(options: Options, max_points: int | None) -> Request:
+    """The ROC curve."""
+    return _curve("roc", ["threshold", "tp", "fp", "fn", "tn", "fpr", "tpr"], max_points)
+
+
+@command(
+    "scores.csv --plot pr.png",
+    [_MAX_POINTS],
+    Look("threshold precision recall", chart="pr"),
+    streams=True,
+)
+def pr(options: Options, max_points: int | None) -> Request:
+    """The precision-recall curve."""
+    return _curve("pr", ["threshold", "tp", "fp", "precision", "recall"], max_points)

@@ -1,0 +1,113 @@
+"""What a command is. The command line, dbt, the terminal and the tests all read these records."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from evalsql._commands.option import Option, checked
+from evalsql._commands.options import Options
+from evalsql._errors import OptionError
+
+
+class Shape(StrEnum):
+    """What a row of the first step holds."""
+
+    ONE_MODEL = "one model"
+    """A label and a score. Several models are told apart by the key `model`."""
+    PAIR = "pair"
+    """A label, the first model's score, and one rival's."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one call of a command asks of the statement."""
+
+    template: str
+    columns: list[str]
+    """The result's, after the keys."""
+    shape: Shape = Shape.ONE_MODEL
+    is_ordered: bool = False
+    """Whether a group has several rows, which the template orders by `evalsql_place`."""
+    types: dict[str, str] = field(default_factory=dict)
+    """For a column that is no metric and no double: whole, mass, text or boolean."""
+    steps: list[tuple[str, str]] = field(default_factory=list)
+    """Steps, each with a template that takes its place and changes what is computed."""
+    plans: list[str] = field(default_factory=list)
+    """The files in sql/plans that may be used, the preferred first."""
+    facts: list[str] = field(default_factory=list)
+    """What a plan may take for granted about this call."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """For the templates' `$name`s."""
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """Small tables for the templates to read."""
+    listed: list[str] = field(default_factory=list)
+    """Columns that become rows: `$listed_value` is the one that `metric_number` points to."""
+    thresholds: list[float] = field(default_factory=list)
+    """Those that were given, strictest first."""
+    score_bins: int | None = None
+    """How many equal-width bins replace the scores."""
+    ranks_only: bool = False
+    """Only the order of the scores matters, not their size."""
+    has_direction: bool = True
+    """Whether it matters which end of the scores is positive."""
+    needs_probabilities: bool = False
+    is_about_groups: bool = True
+    """If not, the result has no keys, and is about the source itself, unguarded."""
+    doubts: list[str] = field(default_factory=list)
+    """What to look for and warn of: see _api/doubts.py."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a result is shown."""
+
+    main: str = ""
+    """The columns to keep when a table does not fit, the most wanted first."""
+    paragraphs: str = ""
+    """If given, a single row is shown as a card, with a paragraph starting at each of these."""
+    form: str = "table"
+    """Or `matrix`."""
+    chart: str = ""
+    """Its name in _output/charts/plots.py."""
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    about: str
+    example: str
+    options: Sequence[Option]
+    prepare: Callable[..., Request]
+    """Takes the shared options, then its own by name."""
+    look: Look
+    streams: bool = False
+    """Its result may be as long as its input, so a file is written without keeping it."""
+    gives_rows: bool = True
+
+
+COMMANDS: dict[str, Command] = {}
+
+Prepare = Callable[..., Request]
+
+
+def command(
+    example: str, options: Sequence[Option] = (), look: Look | None = None, **traits: bool
+) -> Callable[[Prepare], Prepare]:
+    """Make the record of a command from the function that prepares it, which gives its name."""
+
+    def register(prepare: Prepare) -> Prepare:
+        name, about = prepare.__name__, prepare.__doc__ or ""
+        COMMANDS[name] = Command(name, about, example, options, prepare, look or Look(), **traits)
+        return prepare
+
+    return register
+
+
+def own_options(options: Sequence[Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    return {option.name: checked(option, given.get(option.name)) for option in options}
+
+
+def need_scores(name: str, options: Options) -> None:
+    if options.predictions:
+        raise OptionError(f"{name} needs --score. A --prediction has no scores to rank.")

@@ -1,0 +1,58 @@
+"""Choosing a threshold."""
+
+from typing import Any
+
+from evalsql._commands.at_thresholds import MAIN_RATES
+from evalsql._commands.catalogue import CASES, FOR_CURVES, RATES
+from evalsql._commands.option import FINITE, Option
+from evalsql._commands.options import Options
+from evalsql._commands.record import Look, Request, command, need_scores
+from evalsql._errors import OptionError
+
+_GOALS = ("f1", "youden", "mcc")
+_BOUNDS = ("max_fpr", "min_recall", "min_precision", "budget")
+
+
+def _number(name: str, help: str, metavar: str, high: float = FINITE) -> Option:
+    return Option(name, "number", help, metavar, low=0, high=high)
+
+
+@command(
+    "scores.csv --max-fpr 0.05",
+    [
+        _number("max_fpr", "Best recall with FPR <= F.", "F", 1),
+        _number("min_recall", "Strictest threshold with recall >= R.", "R", 1),
+        _number("min_precision", "Best recall with precision >= P.", "P", 1),
+        _number("budget", "Best recall with at most N cases flagged.", "N"),
+        Option("maximize", "choice", "Best f1, youden or mcc.", "GOAL", choices=_GOALS),
+        _number("cost_fp", "Lowest cost, at A per false positive.", "A"),
+        _number("cost_fn", "Lowest cost, at B per false negative.", "B"),
+    ],
+    Look(MAIN_RATES, "tp accuracy cost"),
+)
+def threshold(options: Options, **rules: Any) -> Request:
+    """Choose a threshold by one rule."""
+    need_scores("threshold", options)
+    given = [name for name, value in rules.items() if value is not None]
+    by_cost = given == ["cost_fp", "cost_fn"]
+    if by_cost and not (rules["cost_fp"] or rules["cost_fn"]):
+        raise OptionError("--cost-fp or --cost-fn must be above 0.")
+    if not by_cost and (len(given) != 1 or given[0].startswith("cost")):
+        raise OptionError(
+            "Give one rule: --max-fpr, --min-recall, --min-precision, --budget, --maximize, "
+            "or both --cost-fp and --cost-fn."
+        )
+    rule = "cost" if by_cost else rules["maximize"] or given[0]
+    return Request(
+        "threshold",
+        ["threshold", *CASES, *RATES, *(["cost"] if by_cost else [])],
+        steps=[("sums", "best_point")],
+        plans=FOR_CURVES,
+        values={
+            **{"by_" + name: name == rule for name in [*_BOUNDS, *_GOALS, "cost"]},
+            **rules,
+            "bound": rules[rule] if rule in _BOUNDS else None,
+            "thinned": False,
+        },
+        doubts=["flagging_nobody"],
+    )

@@ -1,0 +1,31 @@
+"""How labels are spelled."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from evalsql._errors import OptionError
+
+MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
+USUAL = {
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "pos", "positive"), "1"),
+    **dict.fromkeys(("0", "-1", "false", "f", "no", "n", "neg", "negative"), "0"),
+}
+
+
+def word_of(value: Any) -> str:
+    """A value without what does not matter: letter case, outer spaces, and 1.0 for 1."""
+    text = str(value).strip().casefold()
+    if re.fullmatch(r"[-+]?\d+([.,]0*)?", text):
+        return str(int(re.split("[.,]", text)[0]))
+    if re.fullmatch(r"[-+]?\d+([.,]\d*)?(e[-+]?\d{1,2})?", text):
+        number = float(text.replace(",", "."))
+        return str(int(number)) if number.is_integer() else str(number)
+    return text
+
+
+def words_of(named: Sequence[Any]) -> list[str]:
+    words = [word_of(value) for value in named]
+    if len(words) == 2 and words[0] == words[1]:
+        raise OptionError("--positive and --negative name the same label.")
+    return words

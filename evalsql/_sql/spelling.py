@@ -1,0 +1,116 @@
+"""Names, values and small tables as one engine's SQL text. Users' text stays text."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evalsql._errors import OptionError, shown
+
+
+def filled(pattern: str, values: Mapping[str, str]) -> str:
+    """A value for each `$name`, in one pass, so that no value is searched for names."""
+    pieces = re.split(r"\$(\w+)", pattern)
+    return "".join([values[piece] if at % 2 else piece for at, piece in enumerate(pieces)])
+
+
+def by_number(number: str, choices: Sequence[str]) -> str:
+    """The choice that a column counting from 1 points to."""
+    if len(choices) == 1:
+        return choices[0]
+    branches = [f"WHEN {at + 1} THEN {choice}" for at, choice in enumerate(choices)]
+    return f"CASE {number} {' '.join(branches)} END"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    name: str
+    patterns: Mapping[str, str]
+    """The macros of sql/engines, with `$1` for the first argument."""
+    mark: str = '"'
+    backslashes: bool = False
+    """Whether a backslash in a string is an escape."""
+    distributed: bool = False
+
+    def idiom(self, macro: str, first: str, second: str = "") -> str:
+        return filled(self.patterns[macro], {"1": first, "2": second})
+
+    def folded(self, name: str) -> str:
+        """A name that we could not look up. Lower case means what it would mean without quotes."""
+        if self.name == "snowflake" and re.fullmatch(r"[a-z_][a-z0-9_$]*", name):
+            return name.upper()
+        if self.name == "bigquery" and re.search(r"[`\\]", name):
+            raise OptionError(f"BigQuery cannot have the name {shown(name)}.")
+        return name
+
+    def named(self, name: str) -> str:
+        exact = self.folded(name).replace(self.mark, self.mark * 2)
+        if self.name == "clickhouse":
+            exact = exact.replace("\\", "\\\\")
+        return self.mark + exact + self.mark
+
+    def literal(self, value: Any) -> str:
+        """A float is a double on every engine, and None is a double's NULL."""
+        if value is None:
+            return self.idiom("as_double", "NULL")
+        if isinstance(value, bool):
+            return "TRUE" if value else "FALSE"
+        if isinstance(value, float):
+            return self.double(value)
+        return str(value) if isinstance(value, int) else self.text(value)
+
+    def text(self, value: Any) -> str:
+        text = str(value)
+        if self.backslashes:
+            text = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
+        doubles_quotes = self.name not in ("bigquery", "spark", "databricks")
+        text = "'" + text.replace("'", "''" if doubles_quotes else "\\'") + "'"
+        # Redshift leaves a bare string without a type, and cannot compare it in a later step.
+        return self.idiom("as_text", text) if self.name == "redshift" else text
+
+    def double(self, value: float) -> str:
+        sign = "-" if value < 0 else ""
+        if abs(value) == math.inf:
+            if self.name == "mysql":
+                raise OptionError("MySQL has no infinity. Give a finite number.")
+            if self.name == "sqlite":
+                return sign + "9e999"
+            return self.idiom("as_double", f"'{sign}Infinity'")
+        if value.is_integer() and abs(value) < 2**31:
+            return self.idiom("as_double", str(int(value)))
+        # Without quotes it would be a DECIMAL first, and be rounded twice. ClickHouse's literals
+        # are exact doubles, while its casts from text may be a bit off.
+        return self.idiom("as_double", str(value) if self.name == "clickhouse" else f"'{value}'")
+
+    def small_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
+        """Something to select from, with a row a line."""
+        names = list(rows[0])
+        cells = [[self.literal(row[name]) for name in names] for row in rows]
+        if self.name in ("bigquery", "mysql", "redshift", "clickhouse"):
+            named = [
+                ", ".join([f"{row[at]} AS {name}" for at, name in enumerate(names)])
+                for row in cells
+            ]
+            if self.name == "bigquery":
+                structs = "),\n    STRUCT(".join(named)
+                return f"(SELECT * FROM UNNEST([\n    STRUCT({structs})\n  ])) AS {alias}"
+            selects = "\n    UNION ALL SELECT ".join(named)
+            return f"(\n    SELECT {selects}\n  ) AS {alias}"
+        tuples = ",\n    ".join([f"({', '.join(row)})" for row in cells])
+        if self.name == "sqlite":
+            columns = ", ".join([f"column{at + 1} AS {name}" for at, name in enumerate(names)])
+            return f"(SELECT {columns} FROM (VALUES\n    {tuples}\n  )) AS {alias}"
+        return f"(VALUES\n    {tuples}\n  ) AS {alias} ({', '.join(names)})"
+
+    def type_of(self, cast: str) -> str:
+        return self.idiom(cast, "x").partition(" AS ")[2][:-1]
+
+    def unsubstituted(self, sql: str) -> str:
+        if self.name in ("spark", "databricks") and "${" in sql:
+            raise OptionError("Spark would replace '${…}' in a name or value. Rename it in a view.")
+        return sql
+
+    def rising(self, column: str) -> str:
+        """A term of ORDER BY that depends on no engine's or connection's defaults."""
+        return f"{column} IS NULL, {column}" if self.name == "mysql" else f"{column} ASC NULLS LAST"

@@ -1,0 +1,98 @@
+"""A template's SELECTs as one dialect's text, with only the columns and branches that will run."""
+
+from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cache
+
+from sqlglot import exp
+
+from evalsql._sql import rewrite, templates
+from evalsql._sql.dialects import Dialect
+
+
+@dataclass(frozen=True)
+class Select:
+    """Its text still has `$name` for each value, and `$input_name` for each step that it reads."""
+
+    columns: dict[str, str]
+    """By name. `*` and a list such as `$keys` go by their own text."""
+    rest: str
+    """From FROM on."""
+    reads: Sequence[str] = ()
+    """The columns of its input that it names."""
+
+
+@cache
+def inputs_of(template: str) -> dict[str, list[str]]:
+    """For each of a template's parts, the steps that it reads."""
+    return {
+        part: list(dict.fromkeys(table.name for table in query.find_all(exp.Table)))
+        for part, query in templates.parts(template).items()
+    }
+
+
+def branches(query: exp.Query) -> list[exp.Select]:
+    """The sides of a UNION ALL, or else the one SELECT."""
+    if isinstance(query, exp.Union):
+        return [*branches(query.left), *branches(query.right)]
+    assert isinstance(query, exp.Select)
+    return [query]
+
+
+def name_of(column: exp.Expr) -> str:
+    return f"${column.name}" if isinstance(column, exp.Placeholder) else column.alias_or_name
+
+
+def kept(names: list[str], needed: Collection[str]) -> list[str]:
+    """The columns that are read. A list may be empty, so one other column stays in any case."""
+    solid = [name for name in names if not name.startswith("$")]
+    wanted = [name for name in solid if name == "*" or name in needed] or solid[:1]
+    return [name for name in names if name in wanted or name.startswith("$")]
+
+
+def rest_of(select: exp.Select) -> exp.Select:
+    clauses = {name: clause for name, clause in select.args.items() if name != "expressions"}
+    return exp.Select(**deepcopy(clauses))
+
+
+def expanded(tree: exp.Expr, dialect: Dialect) -> exp.Tuple:
+    """A copy with its macros written out, in a holder, since even its root may be replaced."""
+    holder = exp.Tuple(expressions=[rewrite.expand(tree.copy(), dialect.macros)])
+    dialect.adapt(holder)
+    return holder
+
+
+def switched(holder: exp.Tuple, switches: Mapping[str, bool]) -> exp.Tuple:
+    for switch in rewrite.switches_in(holder):
+        if switch.name in switches:
+            switch.replace(exp.Boolean(this=switches[switch.name]))
+    rewrite.fold(holder)
+    return holder
+
+
+def text_of(holder: exp.Tuple, dialect: Dialect) -> str:
+    for placeholder in list(holder.find_all(exp.Placeholder)):
+        placeholder.replace(exp.Var(this=f"${placeholder.name}"))
+    for table in holder.find_all(exp.Table):
+        table.set("this", exp.Var(this=f"$input_{table.name}"))
+    (tree,) = holder.expressions
+    if isinstance(tree, exp.Select):
+        return dialect.render(tree).removeprefix("SELECT").strip()
+    line = dialect.render(tree, pretty=False)
+    return line if len(line) <= 92 else dialect.render(tree)
+
+
+def selects_of(
+    dialect: Dialect, template: str, part: str, needed: list[str], switches: dict[str, bool]
+) -> list[Select]:
+    selects = []
+    for select in branches(templates.parts(template)[part]):
+        columns = {name_of(column): column for column in select.expressions}
+        wanted = kept(list(columns), needed)
+        trees = [*(columns[name] for name in wanted), rest_of(select)]
+        holders = [switched(expanded(tree, dialect), switches) for tree in trees]
+        reads = [column.name for holder in holders for column in holder.find_all(exp.Column)]
+        *texts, rest = (text_of(holder, dialect) for holder in holders)
+        selects.append(Select(dict(zip(wanted, texts, strict=True)), rest, reads))
+    return selects

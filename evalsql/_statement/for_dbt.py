@@ -1,0 +1,23 @@
+"""Where dbt's macros enter. tools/generate_dbt.py translates all that they reach into Jinja."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from evalsql._commands.options import Options, shared_options
+from evalsql._commands.record import Request
+from evalsql._errors import OptionError
+from evalsql._sql.dialects import Dialect
+from evalsql._statement.builder import build
+from evalsql._statement.reading import of_relation
+
+
+def known_options(given: Mapping[str, Any], unknown: Mapping[str, Any]) -> Options:
+    for name in unknown:
+        raise OptionError(f"unknown argument `{name}`. The arguments are {', '.join(given)}.")
+    return shared_options(given)
+
+
+def model_sql(relation: Any, request: Request, options: Options, dialect: Dialect) -> str:
+    reading = of_relation(str(relation), options, dialect)
+    # BigQuery would sort in one task, and refuses an ordered partitioned table.
+    return build(request, options, reading, dialect, dialect.name != "bigquery").sql

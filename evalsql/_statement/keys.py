@@ -1,0 +1,37 @@
+"""The keys of a result: what says which group or model a row is about."""
+
+from dataclasses import dataclass
+
+from evalsql._commands.options import Options
+from evalsql._commands.record import Request, Shape
+from evalsql._errors import OptionError, shown
+
+
+@dataclass(frozen=True)
+class Key:
+    kind: str
+    """`by`, `period` or `model`."""
+    name: str | None
+    """In the result; None for one that is not shown."""
+    column: str
+    """Its private name in the steps."""
+
+
+def models_in(request: Request, options: Options) -> list[str]:
+    """Those that get rows of their own."""
+    return options.models[1:] if request.shape == Shape.PAIR else options.models
+
+
+def keys_of(request: Request, options: Options) -> list[Key]:
+    keys = [Key("by", name, f"evalsql_key_{at + 1}") for at, name in enumerate(options.by)]
+    if options.time:
+        keys.append(Key("period", "period", "evalsql_period"))
+    if len(models_in(request, options)) > 1:
+        keys.append(Key("model", None if request.shape == Shape.PAIR else "model", "evalsql_model"))
+    names = [name.casefold() for name in [key.name or "" for key in keys] + request.columns]
+    for name in options.by:
+        if names.count(name.casefold()) > 1 or name.casefold().startswith("evalsql_"):
+            raise OptionError(
+                f"--by {shown(name)} has the name of a result column. Rename it in a query."
+            )
+    return keys

@@ -1,0 +1,95 @@
+"""Turns an opened table, and what the input checks found in it, into a Reading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from evalsql._commands.options import Options, Role
+from evalsql._commands.record import Request
+from evalsql._input.labels import Classes
+from evalsql._input.profile import Profile
+from evalsql._input.sources.table import Table
+from evalsql._sql.dialects import Dialect
+from evalsql._statement.first_step import is_negated
+from evalsql._statement.reading import Reading
+
+# Sorting all rows beats hashing once more than this share of them have a score of their own.
+SORT_ABOVE = 0.08
+OF_DATA = ("many_rows", "many_scores", "few_scores", "bins_fit_16_bits")
+"""The facts that only the input checks can establish."""
+
+
+def reading_of(
+    table: Table, profile: Profile | None, request: Request, options: Options, dialect: Dialect
+) -> Reading:
+    """`options` may leave out models and keys that the table was opened with."""
+    columns = table.columns.items()
+    reading = Reading(
+        dialect.render(table.rows, pretty=False),
+        None if table.where is None else dialect.render(table.where, pretty=False),
+        {place: dialect.render(column.value, pretty=False) for place, column in columns},
+        {place: column.type for place, column in columns if column.type},
+        table.rereadable,
+    )
+    if profile is None:
+        return reading
+    facts = _facts(profile, request, options)
+    sorts_rows = "many_scores" in facts and options.weight is None and options.count is None
+    return replace(
+        reading,
+        is_checked=True,
+        outcomes={
+            name: _outcome(table.columns[Role.CLASS, name].value, classes, dialect)
+            for name, classes in profile.classes.items()
+        },
+        facts=facts,
+        short_keys=[name for name in options.by if sorts_rows and profile.fits_16_bits(name)],
+        score_ends=_score_ends(profile, request, options),
+    )
+
+
+def _facts(profile: Profile, request: Request, options: Options) -> list[str]:
+    if profile.distinct_scores is None:
+        return []
+    if request.score_bins is None:
+        scores = (profile.distinct_scores or 1) * profile.groups(options)
+        return ["many_rows", "many_scores" if scores > SORT_ABOVE * profile.rows else "few_scores"]
+    # An infinite score has a bin of its own, beyond the others.
+    fit = request.score_bins <= 2**16 and not any(map(profile.holds_infinity, options.scores))
+    return ["many_rows", "few_scores", *(["bins_fit_16_bits"] if fit else [])]
+
+
+def _score_ends(profile: Profile, request: Request, options: Options) -> list[dict[str, object]]:
+    if request.score_bins is None or options.predictions:
+        return []
+    rows: list[dict[str, object]] = []
+    for number, name in enumerate(options.scores, 1):
+        ends = profile.finite_range(name)
+        lowest, highest = sorted(0.0 - end if is_negated(request, options) else end for end in ends)
+        rows.append({"range_number": number, "lowest": lowest, "highest": highest})
+    return rows
+
+
+def _outcome(value: exp.Expr, classes: Classes, dialect: Dialect) -> str:
+    """1, 0, or NULL for a row that is left out, by the values that the checks found."""
+    found = (*classes.positive, *classes.negative)
+    if "exact_spelling" in dialect.macros and any(isinstance(each, str) for each in found):
+        value = dialect.call("exact_spelling", value)
+    elif "as_bytes" in dialect.macros and any(isinstance(each, bytes) for each in found):
+        value = dialect.call("as_bytes", value)
+
+    def among(values: Sequence[object]) -> exp.Expr:
+        literals = [dialect.value(each) for each in values]
+        if len(literals) > 1:
+            return value.isin(*literals)
+        return value.eq(literals[0]) if literals else exp.false()
+
+    if not classes.rest_is_negative:
+        is_negative = among(classes.negative)
+    elif any(isinstance(each, float) for each in classes.missing):
+        is_negative = dialect.call("holds_number", value)
+    else:
+        is_negative = (among(classes.missing) if classes.missing else value.is_(exp.null())).not_()
+    outcome = exp.case().when(among(classes.positive), "1").when(is_negative, "0")
+    return dialect.render(outcome, pretty=False)

@@ -1,0 +1,2 @@
+-- How many rows have a score.
+SELECT COUNT(number_in(evalsql_raw)) AS present FROM raw_scores

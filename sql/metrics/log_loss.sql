@@ -1,0 +1,13 @@
+-- The mean of minus the log of the probability given to the true class.
+SELECT
+  MAX(CASE WHEN NOT is_probability(score) THEN 1 ELSE 0 END) AS out_of_range,
+  SUM(
+    CASE WHEN pos > 0 THEN pos * clipped_log(score) ELSE 0 END
+    + CASE WHEN neg > 0 THEN neg * clipped_log(1 - score) ELSE 0 END
+  ) AS log_likelihood,
+  -- The weight of all cases, if their scores are probabilities of the positive class.
+  CASE
+    WHEN gives_scores() AND NOT $lower_is_positive AND out_of_range = 0 THEN positives + negatives
+  END AS probability_mass,
+  ratio(0 - log_likelihood, probability_mass) AS log_loss
+FROM decisions

@@ -1,0 +1,15 @@
+-- Cases that meet the same thresholds, added up under the lowest of their scores.
+-- Many thresholds then multiply these few rows instead of the input.
+--
+-- Replaces: cases
+-- Valid when: counts_only
+-- Faster when: several_thresholds, finds_bands
+SELECT
+  $keys,
+  MIN(case_score) AS score,
+  SUM(pos) AS pos,
+  SUM(neg) AS neg,
+  SUM(n) AS n,
+  SUM(n_excluded) AS n_excluded
+FROM bands
+GROUP BY $keys, band

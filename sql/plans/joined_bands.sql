@@ -1,0 +1,12 @@
+-- Each case with the strictest threshold that it meets, by a merge of the two.
+--
+-- Replaces: bands
+-- Valid when: duckdb
+-- Faster when: several_thresholds
+SELECT
+  $keys,
+  score AS case_score,
+  CASE WHEN gives_scores() THEN tried_cutoff ELSE score END AS band,
+  pos, neg, n, n_excluded
+FROM cases
+ASOF LEFT JOIN thresholds ON score >= tried_cutoff

@@ -1,0 +1,13 @@
+-- Binned scores in 16 bits, which DuckDB counts in an array, with no hashing.
+--
+-- Replaces: predictions
+-- Valid when: duckdb, bins_fit_16_bits
+-- Faster when: many_rows
+SELECT
+  $keys,
+  evalsql_label,
+  CAST(evalsql_score AS USMALLINT) AS evalsql_score,
+  evalsql_rival,
+  evalsql_weight,
+  evalsql_count
+FROM predictions

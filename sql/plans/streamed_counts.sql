@@ -1,0 +1,54 @@
+-- For each score, what a threshold there would flag, streamed over one sort of the rows.
+-- DuckDB runs a window with no ORDER BY in the order of its input. No other engine promises that.
+--
+-- Replaces: running_counts
+-- Valid when: duckdb, one_group
+-- Faster when: many_scores
+WITH sorted_cases AS (
+  -- A case has one class, so one signed weight carries both through the sort.
+  SELECT score, pos - neg AS signed_weight, n FROM cases ORDER BY score DESC
+),
+
+streamed AS (
+  SELECT
+    score,
+    LEAD(score) OVER () AS next_score,
+    LEAD(TRUE, 1, FALSE) OVER () AS has_next,
+    FSUM(GREATEST(signed_weight, 0)) OVER so_far AS tp,
+    FSUM(GREATEST(-signed_weight, 0)) OVER so_far AS fp,
+    SUM(n) OVER so_far AS n_so_far
+  FROM sorted_cases
+  WINDOW so_far AS (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+),
+
+last_of_ties AS (
+  SELECT
+    score,
+    tp,
+    fp,
+    tp - LAG(tp, 1, 0) OVER () AS pos,
+    fp - LAG(fp, 1, 0) OVER () AS neg,
+    n_so_far - LAG(n_so_far, 1, 0) OVER () AS n,
+    COUNT(score) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS point
+  FROM streamed
+  WHERE CASE
+    WHEN next_score > score THEN ERROR('DuckDB did not keep the sorted scores in order')
+    ELSE next_score IS DISTINCT FROM score OR NOT has_next
+  END
+),
+
+case_totals AS (
+  SELECT
+    FSUM(pos) AS positives,
+    FSUM(neg) AS negatives,
+    SUM(n) AS group_n,
+    SUM(n_excluded) AS group_excluded
+  FROM cases
+)
+
+SELECT
+  *,
+  CASE WHEN score IS NULL THEN group_excluded ELSE 0 END AS n_excluded,
+  MAX(point) OVER () AS points
+FROM last_of_ties
+CROSS JOIN case_totals

@@ -1,0 +1,11 @@
+-- Each score replaced by one of some equal-width bins, so that only bins are ever sorted.
+-- Infinite scores stay apart, at either end. Halving keeps the widest range from overflowing.
+SELECT
+  $keys,
+  evalsql_label,
+  FLOOR((evalsql_score * 0.5 - half_lowest) / half_range * ($bins - 1e-6)) AS evalsql_score,
+  evalsql_rival,
+  evalsql_weight,
+  evalsql_count
+FROM predictions
+INNER JOIN score_ranges ON evalsql_number = range_number
