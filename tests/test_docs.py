@@ -9,11 +9,12 @@ import pytest
 import typer
 
 import evalsql
+from evalsql._api.job import request_for
 from evalsql._cli import app
-from evalsql._sql import templates
+from evalsql._commands import COMMANDS
+from evalsql._commands.options import shared_options
 from evalsql._sql.dialects import DIALECTS
-from tests.support import EXAMPLE, ROOT
-from tools.generate_dbt import COMMANDS
+from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 TYPED = typer.main.get_command(app.build()).commands
@@ -63,7 +64,7 @@ def test_the_dbt_page_shows_the_project_that_is_built():
     assert blocks("dbt.md", "yaml")[1] in project
 
 
-@pytest.mark.parametrize("command", TYPED)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_and_option_is_in_the_manual_and_has_an_example(cli, command):
     assert f"| `{command}` |" in text_of("cli.md")
     flags = {flag for option in TYPED[command].params for flag in option.opts if flag[0] == "-"}
@@ -81,7 +82,12 @@ def test_the_whole_python_api_is_in_the_manual():
 
 
 def test_every_column_and_dialect_is_in_the_manual():
-    columns = {name for command in COMMANDS for name in templates.output_columns(command)}
+    columns = {
+        name
+        for command, arguments in EVERY_COMMAND
+        for options in [shared_options({"score": scores_for(command)})]
+        for name in request_for(command, options, **arguments).columns
+    }
     metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
     not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
     wilson = {f"{rate}_low" for rate in ("precision", "recall", "specificity", "npv")}

@@ -114,7 +114,7 @@ def _started(spill: Path, chosen: dict[str, str]) -> DuckDBPyConnection:
         "enable_external_file_cache": False,
         # By default the type of a pandas object column is guessed from a thousand rows.
         "pandas_analyze_sample": 10**12,
-        # Room for the 16-bit key of sql/steps/predictions.narrowed.sql, and for NULL.
+        # Room for the 16-bit key of sql/plans/narrowed_bins.sql, and for NULL.
         "perfect_ht_threshold": 17,
     }
     return duckdb.connect(config=config | chosen)
