@@ -128,9 +128,9 @@ class Dialect(Spelling):
                 name.set("quoted", name.quoted or name.name == "precision")
         return statement
 
-    def render(self, statement: exp.Expr, pretty: bool = True) -> str:
+    def render(self, statement: exp.Expr, pretty: bool = True, copy: bool = True) -> str:
         try:
-            text = self._respelt(_readable(statement)).sql(
+            text = self._respelt(_readable(statement.copy() if copy else statement)).sql(
                 self.written_as,
                 copy=False,
                 pretty=pretty,
@@ -149,8 +149,8 @@ def verbatim(sql: str) -> exp.Expr:
 
 
 def _readable(statement: exp.Expr) -> exp.Expr:
-    """A copy that prints `x IS NOT NULL`, and `(a + b)` on one line, as a person would."""
-    holder = exp.Tuple(expressions=[statement.copy()])
+    """Changed in place to print `x IS NOT NULL`, and `(a + b)` on one line, as a person would."""
+    holder = exp.Tuple(expressions=[statement])
     for node in reversed(list(holder.find_all(exp.Paren, exp.Not))):
         if isinstance(node, exp.Paren):
             node.replace(exp.Tuple(expressions=[node.this]))

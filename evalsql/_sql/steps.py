@@ -10,6 +10,8 @@ from sqlglot import exp
 from evalsql._sql import rewrite, templates
 from evalsql._sql.dialects import Dialect
 
+_NODES_A_LINE = 24
+
 
 @dataclass(frozen=True)
 class Select:
@@ -77,10 +79,10 @@ def text_of(holder: exp.Tuple, dialect: Dialect) -> str:
     for table in holder.find_all(exp.Table):
         table.set("this", exp.Var(this=f"$input_{table.name}"))
     (tree,) = holder.expressions
-    if isinstance(tree, exp.Select):
-        return dialect.render(tree).removeprefix("SELECT").strip()
-    line = dialect.render(tree, pretty=False)
-    return line if len(line) <= 92 else dialect.render(tree)
+    is_clauses = isinstance(tree, exp.Select)
+    is_long = is_clauses or sum(1 for _ in tree.walk()) > _NODES_A_LINE
+    text = dialect.render(tree, pretty=is_long, copy=False)
+    return text.removeprefix("SELECT").strip() if is_clauses else text
 
 
 def selects_of(

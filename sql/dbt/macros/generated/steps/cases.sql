@@ -3,7 +3,7 @@
 {% macro _step_weighed(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "mass": "CASE\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL\n  THEN evalsql_weight * evalsql_count\nEND AS mass",
+    "mass": "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass",
   }, "rest": "FROM $input_predictions" }]) }}
 {% endmacro %}
 

@@ -17,7 +17,7 @@
     "greatest_weight": "MAX(evalsql_weight) AS greatest_weight",
     "least_count": "MIN(evalsql_count) AS least_count",
     "greatest_count": "MAX(evalsql_count) AS greatest_count",
-    "fractions": "COUNT(\n  CASE\n    WHEN ABS(evalsql_count) <= CAST('1.79769313486231e308' AS $double_type)\n    THEN NULLIF(evalsql_count, FLOOR(evalsql_count))\n  END\n) AS fractions",
+    "fractions": "COUNT(CASE WHEN ABS(evalsql_count) <= CAST('1.79769313486231e308' AS $double_type) THEN NULLIF(evalsql_count, FLOOR(evalsql_count)) END) AS fractions",
     "usable_rows": "COUNT(CASE WHEN evalsql_weight * evalsql_count > 0 THEN evalsql_label + SIGN(evalsql_score) END) AS usable_rows",
   }, "rest": "FROM $input_predictions\nGROUP BY\n  evalsql_number" }]) }}
 {% endmacro %}
@@ -28,8 +28,8 @@
     "unusual_label": "MAX(CASE WHEN unusual_labels > 0 THEN 1 ELSE 0 END) AS unusual_label",
     "unknown_positive": "MAX(CASE WHEN greatest_label = 0 THEN 1 ELSE 0 END) AS unknown_positive",
     "unknown_class": "MAX(CASE WHEN least_label = greatest_label AND unnamed_labels > 0 THEN 1 ELSE 0 END) AS unknown_class",
-    "third_prediction": "MAX(\n  CASE\n    WHEN first_prediction <> last_prediction OR first_prediction <> first_label\n    THEN 1\n    ELSE 0\n  END\n) AS third_prediction",
-    "unknown_predictions": "MAX(\n  CASE\n    WHEN greatest_score = 0 AND first_prediction IS NOT NULL AND others_right = 0\n    THEN 1\n    ELSE 0\n  END\n) AS unknown_predictions",
+    "third_prediction": "MAX(CASE WHEN first_prediction <> last_prediction OR first_prediction <> first_label THEN 1 ELSE 0 END) AS third_prediction",
+    "unknown_predictions": "MAX(CASE WHEN greatest_score = 0 AND first_prediction IS NOT NULL AND others_right = 0 THEN 1 ELSE 0 END) AS unknown_predictions",
     "bad_weight": "MAX(\n  CASE\n    WHEN least_weight < 0\n    OR greatest_weight > 1e50\n    OR (greatest_weight > 0 AND greatest_weight < 1e-50)\n    THEN 1\n    ELSE 0\n  END\n) AS bad_weight",
     "bad_count": "MAX(CASE WHEN least_count < 0 OR greatest_count > 1e15 OR fractions > 0 THEN 1 ELSE 0 END) AS bad_count",
     "not_probability": "MAX(CASE WHEN least_score < 0 OR greatest_score > 1 THEN 1 ELSE 0 END) AS not_probability",

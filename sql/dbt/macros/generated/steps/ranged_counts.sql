@@ -10,11 +10,11 @@
 {% macro _step_within_range(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "range_tp": "SUM(pos) OVER (\n  PARTITION BY $keys, score_range\n  ORDER BY score DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) AS range_tp",
-    "range_fp": "SUM(neg) OVER (\n  PARTITION BY $keys, score_range\n  ORDER BY score DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) AS range_fp",
-    "range_point": "COUNT(score) OVER (\n  PARTITION BY $keys, score_range\n  ORDER BY score DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) AS range_point",
-    "range_n": "SUM(n) OVER (\n  PARTITION BY $keys, score_range\n  ORDER BY score DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) AS range_n",
-    "range_excluded": "SUM(n_excluded) OVER (\n  PARTITION BY $keys, score_range\n  ORDER BY score DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) AS range_excluded",
+    "range_tp": "SUM(pos) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_tp",
+    "range_fp": "SUM(neg) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_fp",
+    "range_point": "COUNT(score) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_point",
+    "range_n": "SUM(n) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_n",
+    "range_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_excluded",
     "meeting": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, score_range\n    ORDER BY score DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 9999999\n  ELSE score_range\nEND AS meeting",
   }, "rest": "FROM $input_ranged" }]) }}
 {% endmacro %}
@@ -22,9 +22,9 @@
 {% macro _step_across_ranges(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "tp_above": "CASE\n  WHEN meeting = 9999999\n  THEN SUM(range_tp) OVER (\n    PARTITION BY $keys, meeting\n    ORDER BY score_range DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING\n  )\nEND AS tp_above",
-    "fp_above": "CASE\n  WHEN meeting = 9999999\n  THEN SUM(range_fp) OVER (\n    PARTITION BY $keys, meeting\n    ORDER BY score_range DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING\n  )\nEND AS fp_above",
-    "points_above": "CASE\n  WHEN meeting = 9999999\n  THEN SUM(range_point) OVER (\n    PARTITION BY $keys, meeting\n    ORDER BY score_range DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING\n  )\nEND AS points_above",
+    "tp_above": "CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS tp_above",
+    "fp_above": "CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS fp_above",
+    "points_above": "CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS points_above",
     "all_tp": "CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER (PARTITION BY $keys, meeting) END AS all_tp",
     "all_fp": "CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER (PARTITION BY $keys, meeting) END AS all_fp",
     "all_points": "CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER (PARTITION BY $keys, meeting) END AS all_points",

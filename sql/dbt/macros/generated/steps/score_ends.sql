@@ -3,7 +3,7 @@
 {% macro _step_score_ends(on) %}
   {{ return([{"columns": {
     "range_number": "evalsql_number AS range_number",
-    "lowest": "MIN(\n  CASE\n    WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type)\n    THEN evalsql_score\n  END\n) AS lowest",
-    "highest": "MAX(\n  CASE\n    WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type)\n    THEN evalsql_score\n  END\n) AS highest",
+    "lowest": "MIN(CASE WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type) THEN evalsql_score END) AS lowest",
+    "highest": "MAX(CASE WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type) THEN evalsql_score END) AS highest",
   }, "rest": "FROM $input_predictions\nGROUP BY\n  evalsql_number" }]) }}
 {% endmacro %}
