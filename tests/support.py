@@ -85,7 +85,7 @@ EVERY_COMMAND = [
     ("calibration", {"bins": 10}),
     ("calibration", {"bins": 4, "quantile": True}),
     ("lift", {"bins": 5}),
-    ("check", {"require": ["auc >= 0.7", "recall_low > 0.2", "fp < 5"]}),
+    ("check", {"require": ["auc >= 0.7", "recall_low > 0.2", "fp < 5"], "threshold": 0.4}),
 ]
 
 

@@ -1,4 +1,6 @@
-"""Every plan is forced, and must give what the plainest one gives."""
+"""Every plan must give what the plain steps give, wherever the chooser picks it."""
+
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -6,8 +8,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalsql import Predictions
-from evalsql._sql import templates
-from evalsql._statement import plans as _plans
+from evalsql._input import profile
+from evalsql._sql import verifier
+from evalsql._sql.dialects import DIALECTS
+from evalsql._statement import learned, plans
+from tests.engines.cases import CASES
 from tests.support import (
     EVERY_COMMAND,
     EXAMPLE,
@@ -20,23 +25,28 @@ from tests.support import (
     synthetic,
 )
 
+# Values of SORT_ABOVE that make any data look as if it had many scores, or few.
+EXTREMES = (0, np.inf)
+SEVERAL = {"threshold": [0.3, 0.5, 0.7]}
+ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
+    ("auc", {}, {"weight": "weight"}),
+    ("auc", {}, {"count": "cases"}),
+    ("auc", {}, {"score": ["score", "wild"], "by": "segment"}),
+    ("auc", {"bins": 100_000}, {}),
+    ("auc", {"bins": 7}, {"score": "wild"}),
+    ("roc", {}, {"score": "wild"}),
+    ("metrics", SEVERAL, {"weight": "weight"}),
+    ("metrics", SEVERAL, {"count": "cases"}),
+    ("metrics", {"threshold": [0.5, 2]}, {"score": "score", "prediction": "label"}),
+]
+CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
+# DuckDB is not distributed, and has no binary search. The second runs on the engines that do.
+FORCED, NOT_FOR_DUCKDB = "ranged_counts", "searched_bands"
 FROM_RUNNING_COUNTS = [
     each
     for each in EVERY_COMMAND
     if each[0] not in ("confusion", "metrics", "compare") and each[1] != {"bins": 10}
 ]
-AREAS = [each for each in EVERY_COMMAND if each[0] in ("auc", "summary", "check")]
-COMPARE = [("compare", {})]
-# A plan, the commands that it serves, and the options that it is chosen with.
-PLANS = {
-    "running_counts.ranged": (FROM_RUNNING_COUNTS, [{"by": "segment", "weight": "weight"}]),
-    "running_counts.streamed": (FROM_RUNNING_COUNTS, [{"weight": "weight"}]),
-    "segments.ranked": (AREAS, [{}, {"by": "segment"}]),
-    "score_sums.midranks": ([("auc", {})], [{}, {"by": "segment", "score": ["score", "wild"]}]),
-    "cases.counted": ([*AREAS, ("roc", {}), ("metrics", {})], [{"by": "segment"}]),
-    "placements.ranked": (COMPARE, [{}, {"by": "segment"}]),
-    "placements.joined": (COMPARE, [{}, {"count": "cases"}, {"weight": "weight"}]),
-}
 
 
 def awkward():
@@ -52,37 +62,100 @@ def awkward():
     return data
 
 
-def force(monkeypatch, file):
-    choose = _plans.choose
-    monkeypatch.setattr(
-        _plans, "choose", lambda *given: [*choose(*given), (file.split(".")[0], file)]
-    )
+def run(source, command, arguments, options, *, only=None, sort_above=None):
+    """The rows and the plans behind them: `only` these, or the chooser's for a large table."""
+    used = set()
+    verify = verifier.verify
+
+    def watch(links, recipe):
+        used.update(link.template for link in links.values())
+        verify(links, recipe)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(verifier, "verify", watch)
+        if only is None:
+            patch.setattr(profile, "FEW_ROWS", 0)
+            patch.setattr(learned, "SORT_ABOVE", sort_above)
+        else:
+            forced = [(plans.PLANS[name].replaces, name) for name in only]
+            patch.setattr(plans, "chosen", lambda *_: forced)
+        found = rows(source, command, arguments, **options)
+    return SimpleNamespace(rows=found, plans=used & set(plans.PLANS))
+
+
+@pytest.fixture(scope="module")
+def chosen_runs(duckdb_server):
+    """A case at each extreme, worked out once."""
+    found = {}
+
+    def runs(table, command, arguments, options):
+        key = repr((table, command, arguments, options))
+        if key not in found:
+            source = awkward()
+            if table == "fixture":
+                source, options = duckdb_server.table, options | duckdb_server.access
+            case = source, command, arguments, options
+            found[key] = run(*case, only=[]), [run(*case, sort_above=each) for each in EXTREMES]
+        return found[key]
+
+    return runs
+
+
+@pytest.mark.parametrize(("table", "command", "arguments", "options"), CHOSEN_FOR, ids=name_of)
+def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arguments, options):
+    plain, chosen = chosen_runs(table, command, arguments, options)
+    assert plain.plans == set()
+    for each in chosen:
+        assert_same(each.rows, plain.rows)
+
+
+def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
+    used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
+    assert set(plans.PLANS) - used == {FORCED, NOT_FOR_DUCKDB}
 
 
 @pytest.mark.parametrize(
-    ("file", "command", "arguments", "options"),
+    ("plan", "command"),
+    [("banded_cases", "summary"), ("histogram_cases", "summary"), ("counted_cases", "compare")],
+)
+def test_a_plan_is_not_chosen_for_a_command_that_it_cannot_serve(monkeypatch, plan, command):
+    """No record allows these pairs, but a new one might."""
+    choose, faster = plans.chosen, plans.PLANS[plan].faster_when
+    monkeypatch.setattr(plans, "chosen", lambda _, facts: choose([plan], facts + faster))
+    assert run(awkward(), command, {}, {"score": scores_for(command)}, sort_above=0).plans == set()
+
+
+@pytest.mark.parametrize("dialect", [name for name in DIALECTS if name != "duckdb"])
+@pytest.mark.parametrize("scores", ["many_scores", "few_scores"])
+def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
+    """Even with facts about the data, which the input checks gather only on DuckDB."""
+    choose, picked = plans.chosen, set()
+
+    def watch(allowed, facts):
+        choices = choose(allowed, [*facts, scores, "many_rows", "bins_fit_16_bits"])
+        picked.update(name for _, name in choices)
+        raise StopIteration
+
+    monkeypatch.setattr(plans, "chosen", watch)
+    for command, arguments in EVERY_COMMAND:
+        with pytest.raises(StopIteration):
+            getattr(Predictions("t", score=scores_for(command)), command)(**arguments).sql(dialect)
+    assert picked <= {"banded_cases", "searched_bands", "ranged_counts"}
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments", "options"),
     [
-        (file, *command, o)
-        for file, (commands, options) in PLANS.items()
-        for command in commands
-        for o in options
+        *((*each, {"by": "segment", "weight": "weight"}) for each in FROM_RUNNING_COUNTS),
+        ("roc", {}, {"score": "wild"}),
     ],
     ids=name_of,
 )
-def test_a_plan_gives_the_plain_answer(monkeypatch, file, command, arguments, options):
-    options = {"score": scores_for(command)} | options
-    expected = rows(awkward(), command, arguments, **options)
-    force(monkeypatch, file)
-    query = getattr(Predictions(awkward(), **options), command)(**arguments)
-    assert file.replace(".", "_") in query.sql()
-    assert_same(query.run().to_dicts(), expected)
-
-
-@pytest.mark.parametrize("file", ["running_counts.ranged", "running_counts.streamed"])
-def test_scores_of_any_size_keep_their_order(monkeypatch, file):
-    expected = rows(awkward(), "roc", score="wild")
-    force(monkeypatch, file)
-    assert_same(rows(awkward(), "roc", score="wild"), expected)
+def test_a_forced_plan_gives_the_plain_answer(command, arguments, options):
+    case = awkward(), command, arguments, options
+    forced = run(*case, only=[FORCED])
+    assert forced.plans == {FORCED}
+    assert_same(forced.rows, run(*case, only=[]).rows)
 
 
 def oddly_set():
@@ -106,38 +179,29 @@ def test_a_connections_settings_change_no_result(command, arguments):
     assert_same(rows("t", command, arguments, connection=connection, **options), expected)
 
 
-@pytest.mark.parametrize("file", PLANS)
-def test_a_sessions_settings_change_nothing(monkeypatch, file):
-    connection = oddly_set()
-    connection.register("t", awkward())
-    command = "compare" if file.startswith("placements") else "auc"
-    expected = rows(awkward(), command, score=scores_for(command))
-    force(monkeypatch, file)
-    assert_same(rows("t", command, connection=connection, score=scores_for(command)), expected)
-
-
-def test_every_stand_in_is_tested():
-    stand_ins = {path.stem for path in (templates.SQL_FOLDER / "steps").glob("*.*.sql")}
-    # These are not faster ways to the same rows, or are tested through the option that picks them.
-    assert stand_ins - set(PLANS) == {
-        "predictions.binned",
-        "predictions.guarded",
-        "predictions.narrowed",
-        "score_bins.quantile",
-        "cases.banded",
-        "cases.histogram",
-        "bands.joined",
-        "bands.searched",
-    }
+@pytest.mark.parametrize(
+    ("plan", "command"),
+    [
+        *((plan, "auc") for plan in ("ranged_counts", "streamed_counts", "counted_cases")),
+        *((plan, "auc") for plan in ("ranked_segments", "midrank_sums")),
+        *((plan, "compare") for plan in ("ranked_placements", "joined_placements")),
+    ],
+)
+def test_a_connections_settings_change_no_plan(plan, command):
+    options = {"score": scores_for(command)}
+    connection = oddly_set().register("t", awkward())
+    forced = run("t", command, {}, options | {"connection": connection}, only=[plan])
+    assert forced.plans == {plan}
+    assert_same(forced.rows, run(awkward(), command, {}, options, only=[]).rows)
 
 
 @pytest.mark.parametrize(
     ("digits", "options", "chosen"),
     [
-        (12, {}, "score_sums_midranks"),
-        (3, {}, "cases_counted"),
-        (3, {"by": "shop"}, "score_sums_midranks"),
-        (12, {"weight": "weight"}, "running_counts_streamed"),
+        (12, {}, "midrank_sums"),
+        (3, {}, "counted_cases"),
+        (3, {"by": "shop"}, "midrank_sums"),
+        (12, {"weight": "weight"}, "streamed_counts"),
     ],
     ids=name_of,
 )
@@ -164,7 +228,7 @@ def test_bins_are_narrowed_where_they_fit(bins, highest, narrowed, flipped):
     expected = roc_auc_score(data.label[10:], -data.score[10:] if flipped else data.score[10:])
     data["score"] = data.score.replace(2, highest).mask(data.index < 10)
     query = Predictions(data, lower_is_positive=flipped).auc(bins=bins)
-    assert ("predictions_narrowed" in query.sql()) == narrowed
+    assert ("narrowed_bins" in query.sql()) == narrowed
     (got,) = query.run().to_dicts()
     assert (got["auc"], got["n_excluded"]) == (close(expected), 10)
 

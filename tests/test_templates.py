@@ -1,5 +1,7 @@
 """Rules that keep the templates portable, and printed SQL in every dialect."""
 
+import re
+
 import pytest
 import sqlglot
 from sqlglot import exp
@@ -7,20 +9,22 @@ from sqlglot import exp
 from evalsql import OptionError, Predictions
 from evalsql._sql import templates
 from evalsql._sql.dialects import DIALECTS
+from evalsql._statement.plans import PLANS
 from tests.dbt.jinja import package
 from tests.support import EVERY_COMMAND, scores_for
 
 TEMPLATES = [
     path.stem
-    for folder in ("steps", "analyses")
+    for folder in ("steps", "plans", "analyses")
     for path in (templates.SQL_FOLDER / folder).glob("*.sql")
-]
+] + list(templates.GATHERED)
 ONLY_PARSED = ["snowflake", "bigquery", "redshift", "databricks", "athena"]
 
 
 @pytest.mark.parametrize("template", sorted(TEMPLATES))
 def test_no_alias_shadows_a_column_that_its_select_reads(template):
     """ClickHouse would read the alias."""
+    valid_when = PLANS[template].valid_when if template in PLANS else []
     for query in templates.parts(template).values():
         for select in query.find_all(exp.Select):
             for alias in (each for each in select.expressions if isinstance(each, exp.Alias)):
@@ -30,9 +34,7 @@ def test_no_alias_shadows_a_column_that_its_select_reads(template):
                     for c in select.find_all(exp.Column)
                     if id(c) not in own and c.parent_select is select
                 }
-                assert alias.alias not in others or template.endswith(
-                    (".streamed", ".counted", ".midranks")
-                )
+                assert alias.alias not in others or "duckdb" in valid_when
 
 
 def test_local_steps_have_names_of_their_own():
@@ -153,3 +155,31 @@ def test_no_engine_redefines_a_formula_or_a_way_to_read_text():
     shared = {*templates.macros("formulas.sql"), *templates.macros("input/cells.sql")}
     for path in (templates.SQL_FOLDER / "engines").iterdir():
         assert not shared & {*templates.macros(f"engines/{path.name}")}
+
+
+def printed_and_compiled(dialect, command, **arguments):
+    printed = getattr(Predictions("t"), command)(**arguments).sql(dialect)
+    return printed, getattr(package(dialect), command)("t", **arguments)
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+def test_a_step_follows_the_first_line_of_its_file(dialect):
+    for sql in printed_and_compiled(dialect, "roc"):
+        for step in ("steps/cases", "steps/score_counts", "steps/curve", "analyses/roc"):
+            comment = (templates.SQL_FOLDER / f"{step}.sql").read_text().splitlines()[0]
+            assert re.search(rf"^{re.escape(comment)}\nevalsql_\w+ AS", sql, re.MULTILINE)
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+def test_z_is_named_once(dialect):
+    statements = printed_and_compiled(dialect, "summary", ci=True)
+    assert [sql.count("1.95996") for sql in statements] == [1, 1]
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "snowflake", "bigquery"])
+def test_dbts_auc_is_about_as_long_as_the_printed_one(dialect):
+    printed, compiled = (
+        sum(not line.lstrip().startswith("--") for line in sql.splitlines())
+        for sql in printed_and_compiled(dialect, "auc")
+    )
+    assert compiled <= 1.3 * printed

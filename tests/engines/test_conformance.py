@@ -1,14 +1,15 @@
 """Every command gives DuckDB's answer on every engine, both when run and as printed SQL.
 
-The other tests hold DuckDB's answer equal to scikit-learn's and to hand calculations.
+DuckDB's own answer is held to tests/reference.py.
 """
 
 from collections import Counter
-from datetime import UTC, timedelta
+from datetime import UTC
 
 import pytest
 
 from evalsql import EngineError, InputError, Predictions
+from tests import reference
 from tests.engines import data
 from tests.engines.cases import CASES, assert_same_from_sql, can_name, sampled_on
 from tests.engines.servers import ENGINES, marks_for, on
@@ -23,13 +24,21 @@ def server(request):
     return request.getfixturevalue(f"{request.param}_server")
 
 
+@pytest.mark.parametrize(("command", "arguments", "options"), CASES, ids=name_of)
+def test_duckdb_gives_the_reference_answer(duckdb_answer, command, arguments, options):
+    expected = reference.expected_rows(data.table(), command, arguments, options)
+    got = duckdb_answer(command, arguments, options)
+    assert set(got[0]) == set(expected[0])
+    assert_same(got, expected)
+
+
 @pytest.mark.parametrize(
     ("server", "command", "arguments", "options"),
     [
         pytest.param(engine, *case, marks=marks_for(engine))
         for engine in CONFORMING
         for case in CASES
-        if can_name(engine, case)
+        if engine != "duckdb" and can_name(engine, case)
     ],
     indirect=["server"],
     ids=name_of,
@@ -50,13 +59,6 @@ def test_same_answer_from_printed_sql(server, duckdb_answer, command, arguments,
     assert_same_from_sql(server.execute(query.sql(server.dialect)), expected)
 
 
-STARTS = {
-    "day": lambda day: day,
-    "week": lambda day: day - timedelta(day.weekday()),
-    "month": lambda day: day.replace(day=1),
-    "quarter": lambda day: day.replace(month=(day.month - 1) // 3 * 3 + 1, day=1),
-    "year": lambda day: day.replace(month=1, day=1),
-}
 DAY_OF = {
     "day": lambda value: value,
     "moment": lambda value: value.date(),
@@ -66,11 +68,16 @@ DAY_OF = {
 
 @pytest.mark.parametrize(
     ("column", "every"),
-    [*(("day", every) for every in STARTS), ("moment", "day"), ("instant", "week")],
+    [
+        *(("day", every) for every in reference.PERIOD_STARTS),
+        ("moment", "day"),
+        ("instant", "week"),
+    ],
 )
 def test_periods_follow_the_calendar_in_utc(server, column, every):
     expected = Counter(
-        row[column] and STARTS[every](DAY_OF[column](row[column])) for row in data.table()
+        row[column] and reference.PERIOD_STARTS[every](DAY_OF[column](row[column]))
+        for row in data.table()
     )
     got = rows(server.table, "metrics", time=column, every=every, **server.access)
     assert {row["period"]: row["n"] + row["n_excluded"] for row in got} == expected
