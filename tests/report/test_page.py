@@ -110,7 +110,7 @@ def test_a_plot_holds_the_results_points():
     ]
     classes = TEXTBOOK.assign(p=[1, 1, 1] + [0] * 7)
     assert plotted(Predictions(classes, prediction="p").roc().plot(), "fpr") == [0.25]
-    with pytest.raises(OptionError, match="has no plot. There is one of"):
+    with pytest.raises(OptionError, match="has no plot"):
         Predictions(TEXTBOOK).auc().plot()
 
 

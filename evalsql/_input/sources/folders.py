@@ -10,11 +10,19 @@ from typing import NamedTuple
 
 from evalsql._errors import InputError, shown
 
+# No table would be called by these, as it might be by `ml.tab`.
+_SURE_KINDS = {
+    **dict.fromkeys((".csv", ".tsv"), "text"),
+    **dict.fromkeys((".json", ".jsonl"), "json"),
+    ".parquet": "parquet",
+    ".xlsx": "workbook",
+}
 _KINDS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "text"),
-    **dict.fromkeys((".parquet", ".parq", ".pq"), "parquet"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
+    **_SURE_KINDS,
+    **dict.fromkeys((".tab", ".txt"), "text"),
+    **dict.fromkeys((".parq", ".pq"), "parquet"),
+    ".ndjson": "json",
+    **dict.fromkeys((".xlsm", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3"), "database"),
 }
 _TABLE_LOGS = {
@@ -35,7 +43,15 @@ def kind_of(path: Path) -> str | None:
     if not path.suffix and os.path.isfile(path) and os.access(path, os.R_OK):
         with path.open("rb") as file:
             return "parquet" if file.read(4) == b"PAR1" else None
-    return _KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    return _KINDS.get(_extension(path.name))
+
+
+def is_file_name(name: str) -> bool:
+    return _extension(name) in _SURE_KINDS
+
+
+def _extension(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def listing_of(source: str) -> Listing:

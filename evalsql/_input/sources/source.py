@@ -19,7 +19,7 @@ from evalsql._engines.connect import connect
 from evalsql._errors import EngineError, InputError, OptionError, shown
 from evalsql._input.sources import cells, frames
 from evalsql._input.sources.files import Files, paths_of
-from evalsql._input.sources.folders import kind_of
+from evalsql._input.sources.folders import is_file_name
 from evalsql._input.sources.table import Column, Field, RawTable, Table, fields_of, find
 from evalsql._sql import user_sql
 from evalsql._sql.dialects import DUCKDB, Dialect
@@ -104,11 +104,7 @@ class Source:
     def unseen(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
         """The table as the options spell it, without looking at any database."""
         name = self.target if isinstance(self.target, str) else frames.FRAME_NAME
-        if (
-            self.database is None
-            and Path(name).suffix
-            and kind_of(Path(name)) not in (None, "database")
-        ):
+        if self.database is None and is_file_name(name):
             # A file stands for the table that it would be loaded into.
             name = Path(name).name.partition(".")[0]
         rows = self._rows(name, dialect, written_in)
