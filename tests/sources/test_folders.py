@@ -1,5 +1,6 @@
 """A folder or a glob gives the rows that were committed to it, and names what it leaves out."""
 
+import gzip
 import warnings
 
 import pandas as pd
@@ -58,9 +59,35 @@ def test_what_is_left_out_is_named(tmp_path, pattern, other):
         assert row(tmp_path / pattern, "auc")["n"] == 2
 
 
-def test_a_folder_of_text_files_needs_a_glob(saved):
-    with pytest.raises(InputError, match=r"no Parquet files.*glob"):
-        row(saved("label,score\n1,0.5\n").parent, "auc")
+@pytest.mark.parametrize("pattern", ["", "*"])
+@pytest.mark.parametrize(
+    ("extension", "parts"),
+    [
+        ("csv", ["", "label,score\n", "label,score\n1,0.9\n", "score,label\n0.1,0\n"]),
+        ("json", ["", '{"label":1,"score":0.9}\n', '{"score":0.1,"label":0}\n']),
+    ],
+)
+@pytest.mark.parametrize("gz", ["", ".gz"])
+def test_a_folder_of_parts(saved, tmp_path, extension, parts, gz, pattern):
+    saved("", "_SUCCESS")
+    for number, part in enumerate(parts):
+        saved(gzip.compress(part.encode()) if gz else part, f"part-{number}.{extension}{gz}")
+    assert cases_in(tmp_path / pattern) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"), [("b.csv", "", "is empty"), ("b.json", "{}", "several formats")]
+)
+def test_a_doubtful_file_among_parts_is_refused(saved, tmp_path, name, text, words):
+    saved("label,score\n1,0.5\n")
+    saved(text, name)
+    with pytest.raises(InputError, match=words):
+        row(tmp_path, "auc")
+
+
+def test_a_folder_of_other_files_needs_a_glob(saved):
+    with pytest.raises(InputError, match=r"no Parquet, CSV or JSON files.*glob"):
+        row(saved("label,score\n1,0.5\n", "part-0").parent, "auc")
 
 
 @pytest.mark.parametrize("pattern", ["", "t", "t/data", "t/data/*.parquet", "**/*.parquet", "*"])

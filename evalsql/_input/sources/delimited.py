@@ -21,6 +21,7 @@ from evalsql._input.sources.table import Field, folded
 MAX_LINE_LENGTH = 2_000_000
 _HEAD_LINES = 100
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?")
+_QUOTE_OR_ESCAPE = re.compile(r'"|\\["\\]')
 _SEPARATORS = (",", ";", "\t", "|", " ")
 
 
@@ -33,6 +34,7 @@ class Layout(NamedTuple):
     """R's write.table gives its row names no header."""
     has_odd_quotes: bool = False
     """Quotes that DuckDB would not refuse, but would read otherwise."""
+    has_header: bool = True
 
     @property
     def all_headers(self) -> tuple[str, ...]:
@@ -53,6 +55,7 @@ class TextFile(NamedTuple):
     name: str
     """What messages call it; `path` may be a copy."""
     encoding: str | None = None
+    has_backslash_quotes: bool = False
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -79,7 +82,18 @@ class TextFile(NamedTuple):
             "--encoding cp1252 (Excel's CSV) or --encoding utf-16 (Excel's Unicode text)."
         )
 
+    def is_empty_part(self) -> bool:
+        """Spark writes one for a partition with no rows. Any other empty file is a fault."""
+        if not self.path.name.startswith("part-"):
+            return False
+        with self.open() as text:
+            return not text.read(1)
+
     def lines(self, text: TextIO) -> Iterator[str]:
+        lines = self._lines_as_written(text)
+        return _with_doubled_quotes(lines) if self.has_backslash_quotes else lines
+
+    def _lines_as_written(self, text: TextIO) -> Iterator[str]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
             if len(line) > MAX_LINE_LENGTH:
                 raise InputError(
@@ -87,6 +101,21 @@ class TextFile(NamedTuple):
                     "Export the table without its long column."
                 )
             yield line.removeprefix("\ufeff")
+
+
+def _with_doubled_quotes(lines: Iterable[str]) -> Iterator[str]:
+    """Spark escapes only inside quotes, whereas `csv` would drop a backslash anywhere."""
+    is_quoted = False
+
+    def standard(mark: re.Match[str]) -> str:
+        nonlocal is_quoted
+        if mark[0] == '"':
+            is_quoted = not is_quoted
+        elif is_quoted:
+            return mark[0][1].replace('"', '""')
+        return mark[0]
+
+    return (_QUOTE_OR_ESCAPE.sub(standard, line) for line in lines)
 
 
 def is_gzip(path: Path) -> bool:
@@ -106,7 +135,7 @@ def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
+def layout_of(file: TextFile, wanted: Iterable[str], no_header: bool) -> Layout:
     """The header is the first line that names the most wanted columns, under any separator."""
     with file.open() as text:
         head = list(itertools.islice(file.lines(text), _HEAD_LINES))
@@ -115,6 +144,8 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
         raise file.wrong_encoding()
     if not any(line.strip() for line in head):
         raise InputError(f"{file.name} is empty. It needs a header and a row per case.")
+    if no_header:
+        return _numbered(head)
     names = {folded(name) for name in wanted}
     candidates = []
     for separator in _SEPARATORS:
@@ -138,10 +169,13 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
     # With no name to go by, `yes;0,9` splits as well at its comma as at its semicolon.
     splits = [each for rank, _, at, each in candidates if at == skip and rank[1] and rank[2]]
     if not named and any(_is_a_case(each[skip], each[skip + 1 :]) for each in [records, *splits]):
-        raise InputError(
-            f"{file.name} seems to have no header. Add a first line that names its columns, "
-            "such as label,score."
-        )
+        raise lacks_a_header(file)
+    # Under `--label 1`, a case may seem to name a column.
+    if are_numbers(headers) and (
+        (skip and are_numbers(records[0]))
+        or not all(cell.isdigit() or folded(cell) in names for cell in headers)
+    ):
+        raise lacks_a_header(file)
     row_names: Literal["quoted", "likely"] | None = None
     if _has_row_names(records[skip + 1 :], len(headers)):
         if all(line.startswith('"') for line in head[skip:] if line.strip()):
@@ -155,6 +189,32 @@ def layout_of(file: TextFile, wanted: Iterable[str]) -> Layout:
     # DuckDB takes the first line break for the file's line end, even one inside quotes.
     odd_quotes |= has_mixed_line_ends and any("\n" in cell for cell in records[skip])
     return Layout(separator, skip, headers, row_names, odd_quotes)
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    return bool(cells) and all(_NUMBER.fullmatch(cell.strip()) for cell in cells)
+
+
+def lacks_a_header(file: TextFile) -> InputError:
+    return InputError(
+        f"{file.name} seems to have no header. Add --no-header, and name its columns by "
+        "position, such as --label 1 --score 2."
+    )
+
+
+def _numbered(head: Sequence[str]) -> Layout:
+    """With no names to go by, the separator is the one that splits most lines like the first."""
+    candidates = []
+    # A comma may be a decimal mark, and a space part of a value, so they lose a tie.
+    for separator in ("\t", ";", "|", ",", " "):
+        widths = [len(record) for record in _records(head, separator) if any(record)] or [1]
+        alike = widths.count(widths[0]) / len(widths)
+        splits = widths[0] > 1 and (separator != " " or alike > 0.9)
+        candidates.append(((splits, separator != " ", alike), separator, widths[0]))
+    (splits, *_), separator, width = max(candidates, key=lambda candidate: candidate[0])
+    headers = tuple(str(position + 1) for position in range(width))
+    odd_quotes = any(re.search(f'{re.escape(separator)}  +"', line) for line in head)
+    return Layout(separator if splits else ",", 0, headers, None, odd_quotes, has_header=False)
 
 
 def _is_a_case(first: Sequence[str], records: Sequence[list[str]]) -> bool:
@@ -193,7 +253,7 @@ def restated(file: TextFile, layout: Layout, copy: Path) -> TextFile:
         lines = file.lines(text)
         # Quotes in a title need not be in order.
         head = _records(lines, layout.separator)
-        list(itertools.islice(head, layout.skip + 1))
+        list(itertools.islice(head, layout.skip + layout.has_header))
         reader = _records(lines, layout.separator, strict=True)
         try:
             for record in reader:
@@ -201,9 +261,10 @@ def restated(file: TextFile, layout: Layout, copy: Path) -> TextFile:
                     continue
                 line = head.line_num + reader.line_num
                 if len(record) < width or "".join(record[width:]).strip():
+                    first = "header" if layout.has_header else "first line"
                     raise InputError(
                         f"Line {line} of {file.name} has {len(record)} fields, but the "
-                        f"header has {width}: {shown(layout.separator.join(record))}. "
+                        f"{first} has {width}: {shown(layout.separator.join(record))}. "
                         "Remove the line, or put quotes around a value that holds the separator."
                     )
                 writer.writerow(record[:width])
@@ -223,7 +284,7 @@ def read_csv(paths: Sequence[Path], layout: Layout) -> exp.Table:
         paths,
         auto_detect=False,
         hive_partitioning=False,
-        header=True,
+        header=layout.has_header,
         skip=layout.skip,
         delim=layout.separator,
         quote='"',

@@ -6,16 +6,19 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
-from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
 from evalsql._errors import EngineError, InputError, OptionError, listed, shown
-from evalsql._input.sources import delimited, folders, parquet, workbook
+from evalsql._input.sources import delimited, folders, lakehouse, parquet, stores, workbook
 from evalsql._input.sources.delimited import Layout, TextFile
+from evalsql._input.sources.needs import Needs
 from evalsql._input.sources.readers import reader, stacked
 from evalsql._input.sources.survey import Survey
 from evalsql._input.sources.table import (
@@ -23,7 +26,6 @@ from evalsql._input.sources.table import (
     RawTable,
     fields_of,
     find,
-    folded,
     matches,
     may_be_renamed,
 )
@@ -46,35 +48,74 @@ def paths_of(source: str) -> list[Path]:
 class Files:
     def __init__(
         self,
+        connection: DuckDBPyConnection,
         source: str,
-        options: Options,
+        needs: Needs,
         scratch: Path,
         *,
         encoding: str | None,
         sheet: str | None,
+        no_header: bool,
         warn: Callable[[str], None],
     ) -> None:
-        self._options = options
+        self._engine = Duck(connection.sql)
+        self._connection = connection
+        self._needs = needs
+        self._no_header = no_header
         self._warn = warn
         self._scratch = scratch
         self._copies = (scratch / f"copy_{number}" for number in itertools.count())
         self._encoding = encoding and delimited.checked_encoding(encoding)
-        self._files = self._locate(source)
+        self._store = stores.Store(source) if stores.is_url(source) else None
         self._name = shown(source, 200)
-        kinds = {folders.kind_of(file.path) or "text" for file in self._files}
-        if len(kinds) > 1:
-            raise InputError(f"{self._name} matches files of several formats. Narrow it to one.")
-        self.kind = kinds.pop()
+        self._files: list[TextFile] = []
+        self._objects: list[str] = []
+        self._table = lakehouse.table_at(source, self._store, warn)
+        self.kind = self._table.format if self._table else self._find_files(source)
+        # With --labels no column is required of one source, and the other may be the text file.
+        if no_header and needs.required and self.kind not in ("text", "workbook"):
+            raise OptionError(f"--no-header is for text files, and {self._name} is not one.")
         if self.kind == "database":
             raise InputError(f"{self._name} is a database. Give it to --db, and name a table.")
         if self.kind == "workbook":
             self._files = [
-                workbook.as_csv(file, sheet, options.label, next(self._copies), warn)
+                workbook.as_csv(file, sheet, (*needs.names, "")[0], next(self._copies), warn)
                 for file in self._files
             ]
             self.kind = "text"
         elif sheet is not None:
             raise OptionError(f"--sheet is for workbooks, and {self._name} is not one.")
+
+    def _find_files(self, source: str) -> str:
+        """Returns their kind."""
+        if self._store:
+            self._objects, left_out = self._store.listing()
+            self._mention(left_out)
+            kinds = {folders.kind_by_name(key) or "text" for key in self._objects}
+        else:
+            self._files = self._locate(source)
+            kinds = {folders.kind_of(file.path) or "text" for file in self._files}
+        if len(kinds) > 1:
+            raise InputError(
+                f"{self._name} matches files of several formats. "
+                "Narrow it to one, with a glob such as 'folder/*.csv'."
+            )
+        kind = kinds.pop()
+        if self._store and kind not in ("parquet", "database"):
+            # Text has no columns to skip, so one download costs less than a download a scan.
+            for key in self._objects:
+                copy = self._store.download(key, next(self._copies))
+                self._files.append(TextFile(copy, shown(key, 200), self._encoding))
+        if kind in ("text", "json"):
+            self._files = [file for file in self._files if not file.is_empty_part()] or self._files
+        return kind
+
+    def _mention(self, left_out: Sequence[str]) -> None:
+        if left_out:
+            self._warn(
+                f"Left out of {self._name}: {listed([Path(each).name for each in left_out])}. "
+                "To choose the files yourself, give a glob that names them."
+            )
 
     def _locate(self, source: str) -> list[TextFile]:
         if source == "-":
@@ -91,20 +132,18 @@ class Files:
                 with path.open("rb") as pipe:
                     files.append(self._spooled(pipe, shown(path, 200)))
         if not files and "://" in source:
-            raise InputError("SOURCE is a local file or a table. Give a database's URL to --db.")
+            raise InputError(
+                "SOURCE is a local file, a table, or a URL such as s3://bucket/scores.parquet. "
+                "Give a database's URL to --db."
+            )
         if not files and (listing.left_out or os.path.isdir(os.path.expanduser(source))):
             raise InputError(
-                f"{shown(source, 200)} has no Parquet files, or only hidden ones. "
-                "Name a file, or give a glob such as 'folder/*.csv'."
+                f"{shown(source, 200)} has no Parquet, CSV or JSON files, or only hidden ones. "
+                "Name a file, or give a glob such as 'folder/part-*'."
             )
         if not files:
             raise InputError(f"No such file: {shown(source, 200)}. For a table, add --db.")
-        if listing.left_out:
-            self._warn(
-                f"Left out of {shown(source, 200)}: "
-                f"{listed([path.name for path in listing.left_out])}. "
-                "To choose the files yourself, give a glob that names them."
-            )
+        self._mention([path.name for path in listing.left_out])
         return files
 
     def _spooled(self, pipe: BinaryIO, name: str) -> TextFile:
@@ -114,7 +153,10 @@ class Files:
             shutil.copyfileobj(pipe, out)
         return TextFile(copy, name, self._encoding)
 
-    def read(self, engine: Duck, restate: bool = False) -> RawTable:
+    def read(self, restate: bool = False) -> RawTable:
+        engine = self._engine
+        if self._table:
+            return lakehouse.read(self._connection, self._table, self._needs)
         for file in self._files:
             if file.path.stat().st_size == 0:
                 raise InputError(f"{file.name} is empty. It needs a row per case.")
@@ -122,7 +164,11 @@ class Files:
             return self._read_text(restate)
         try:
             if self.kind == "parquet":
-                return parquet.read(engine, [file.path for file in self._files], self._options)
+                paths: Sequence[Path | str] = [file.path for file in self._files]
+                if self._store:
+                    paths = self._store.lend(self._connection, self._objects)
+                table = parquet.read(engine, paths, self._needs)
+                return replace(table, temporary=self._store is not None)
             return self._read_json(engine)
         except EngineError as error:
             detail = re.sub(r"^DuckDB: .*?Error: ", "", str(error))
@@ -131,21 +177,16 @@ class Files:
             ) from None
 
     def _read_text(self, restate: bool) -> RawTable:
-        wanted = self._options.wanted
-        names = [column.name for column in wanted]
         alike: dict[tuple[Layout, bool], list[Path]] = {}
         for file in self._files:
-            layout = delimited.layout_of(file, names)
-            own_fields = layout.fields
-            for column in wanted:
-                find(column, own_fields, f" in {file.name}")
+            layout = self._layout_of(file)
             if layout.row_names == "likely" and not restate:
                 self._warn(
                     f"The rows of {file.name} have one field more than its header, so the first "
                     "is read as R's row name. If the header lacks its last name, add that."
                 )
             if restate or file.encoding or layout.has_odd_quotes:
-                file = delimited.restated(file, layout, next(self._copies))
+                file, layout = self._restated(file, layout)
                 layout = Layout(",", 0, tuple(field.header for field in layout.fields))
             alike.setdefault((layout, delimited.is_gzip(file.path)), []).append(file.path)
         readers = [delimited.read_csv(paths, layout) for (layout, _), paths in alike.items()]
@@ -156,6 +197,28 @@ class Files:
         fields = [field for field in layouts[0].fields if field.name.lower() in shared]
         temporary = self._are_copies([path for paths in alike.values() for path in paths])
         return RawTable(rows, fields, untyped=True, is_text=True, temporary=temporary)
+
+    def _layout_of(self, file: TextFile) -> Layout:
+        layout = delimited.layout_of(file, self._needs.names, self._no_header)
+        fields = layout.fields
+        may_be_a_case = layout.has_header and delimited.are_numbers(layout.headers)
+        for column in self._needs.required:
+            if may_be_a_case and not matches(column.name, fields):
+                raise delimited.lacks_a_header(file)
+            find(column, fields, f" in {file.name}")
+        return layout
+
+    def _restated(self, file: TextFile, layout: Layout) -> tuple[TextFile, Layout]:
+        copy = next(self._copies)
+        try:
+            return delimited.restated(file, layout, copy), layout
+        except InputError:
+            # Spark's quotes come second, since a standard value may end in a backslash.
+            with suppress(InputError):
+                file = file._replace(has_backslash_quotes=True)
+                layout = self._layout_of(file)
+                return delimited.restated(file, layout, copy), layout
+            raise
 
     def _read_json(self, engine: Duck) -> RawTable:
         paths = [self._as_utf8(file) for file in self._files]
@@ -189,13 +252,7 @@ class Files:
     def _with_huge_doubles(
         self, engine: Duck, rows: exp.Expr, fields: Sequence[Field]
     ) -> list[str]:
-        wanted = [each for column in self._options.wanted for each in matches(column.name, fields)]
-        where = folded(self._options.where or "").replace('""', '"')
-        used = [
-            field
-            for field in fields
-            if field.type == "DOUBLE" and (field in wanted or folded(field.header) in where)
-        ]
+        used = [f for f in fields if f.type == "DOUBLE" and self._needs.may_read(f.header)]
         survey = Survey(engine, rows, fields[0])
         survey.look([(field, ("has_huge_double",)) for field in used], None)
         return [field.name for field in used if survey.found[field]["has_huge_double"]]

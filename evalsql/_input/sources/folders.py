@@ -3,8 +3,9 @@
 import glob
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +26,7 @@ _KINDS = {
     **dict.fromkeys((".xlsm", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3"), "database"),
 }
-_TABLE_LOGS = {
-    "a Delta": "_delta_log",
-    "an Iceberg": "metadata/*.metadata.json*",
-    "a Hudi": ".hoodie",
-}
+TABLE_LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
 
 
 class Listing(NamedTuple):
@@ -43,7 +40,26 @@ def kind_of(path: Path) -> str | None:
     if not path.suffix and os.path.isfile(path) and os.access(path, os.R_OK):
         with path.open("rb") as file:
             return "parquet" if file.read(4) == b"PAR1" else None
-    return _KINDS.get(_extension(path.name))
+    return kind_by_name(path.name)
+
+
+def kind_by_name(name: str) -> str | None:
+    return _KINDS.get(_extension(name))
+
+
+def data_among(kinds: dict[str, str | None]) -> list[str]:
+    """Which of a folder's files are its data: the Parquet or, failing that, the text and JSON."""
+    parquet = [name for name, kind in kinds.items() if kind == "parquet"]
+    parts = [name for name, kind in kinds.items() if kind in ("text", "json")]
+    # Beside other parts, a `.txt` is more likely a note.
+    return parquet or [name for name in parts if _extension(name) != ".txt"] or parts
+
+
+def is_hidden(name: str, pattern: Sequence[str]) -> bool:
+    """Whether Spark and Arrow skip this name, and no part of the pattern asks for it."""
+    if not name.startswith(("_", ".")) or (name.startswith("_") and "=" in name):
+        return False
+    return not any(fnmatchcase(name, part) for part in pattern if part.startswith(("_", ".")))
 
 
 def is_file_name(name: str) -> bool:
@@ -55,7 +71,7 @@ def _extension(name: str) -> str:
 
 
 def listing_of(source: str) -> Listing:
-    """A file, the files of a glob, or the Parquet files in a folder."""
+    """A file, the files of a glob, or the data files in a folder."""
     source = os.path.expanduser(source)
     if os.path.isdir(source):
         return _in_folders([Path(source)])
@@ -66,13 +82,15 @@ def listing_of(source: str) -> Listing:
     entered = {folder for path in matched for folder in path.parents}
     folders = [path for path in matched if os.path.isdir(path) and path not in entered]
     # Spark's `scores.parquet` is a folder, whereas `archive` beside some files is no part of them.
-    passed_over = [path for path in folders if files and kind_of(path) != "parquet"]
+    kinds = {"parquet", *(kind_by_name(path.name) for path in files)} - {None}
+    passed_over = [path for path in folders if files and kind_of(path) not in kinds]
     inside = _in_folders(path for path in folders if path not in passed_over)
     return Listing(sorted(files + inside.files), skipped + passed_over + inside.left_out)
 
 
 def _in_folders(folders: Iterable[Path]) -> Listing:
     files, left_out = [], []
+    kinds: dict[str, str | None] = {}
     for folder in folders:
         matched, skipped = _matches(os.path.join(glob.escape(str(folder)), "**", "*"))
         left_out += skipped
@@ -80,32 +98,26 @@ def _in_folders(folders: Iterable[Path]) -> Listing:
             if os.path.isdir(path):
                 # One that cannot be listed stays, to be refused like a file that cannot be read.
                 files += [] if os.access(path, os.R_OK) else [path]
-            elif kind_of(path) == "parquet":
-                files.append(path)
             else:
-                left_out.append(path)
-    return Listing(files, left_out)
+                kinds[str(path)] = kind_of(path)
+    data = data_among(kinds)
+    left_out += map(Path, sorted(kinds.keys() - data))
+    return Listing([*files, *map(Path, data)], left_out)
 
 
 def _matches(pattern: str) -> tuple[list[Path], list[Path]]:
     """What Spark and Arrow would see, and the hidden files beside it that are named like data."""
     parts = Path(pattern).parts
     fixed = len(list(itertools.takewhile(lambda part: not glob.has_magic(part), parts)))
-    spelled_out = [part for part in parts[fixed:] if part.startswith(("_", "."))]
-
-    def is_hidden(name: str) -> bool:
-        is_partition = name.startswith("_") and "=" in name
-        is_asked_for = any(fnmatchcase(name, part) for part in spelled_out)
-        return name.startswith(("_", ".")) and not is_partition and not is_asked_for
-
+    is_skipped = partial(is_hidden, pattern=parts[fixed:])
     found = [
         path
         for path in map(Path, sorted(set(glob.glob(pattern, recursive=True))))
-        if not any(map(is_hidden, path.parts[fixed:-1]))
+        if not any(map(is_skipped, path.parts[fixed:-1]))
     ]
     return (
-        [path for path in found if not is_hidden(path.name)],
-        [path for path in found if is_hidden(path.name) and path.suffix and kind_of(path)],
+        [path for path in found if not is_skipped(path.name)],
+        [path for path in found if is_skipped(path.name) and path.suffix and kind_of(path)],
     )
 
 
@@ -114,12 +126,23 @@ def refuse_table_formats(source: str, listing: Listing) -> None:
     if os.path.isfile(os.path.expanduser(source)):
         return
     for folder in _folders_above([*listing.files, *listing.left_out]):
-        for table_format, log in _TABLE_LOGS.items():
-            if glob.glob(os.path.join(glob.escape(str(folder)), log)):
-                raise InputError(
-                    f"{shown(folder, 200)} is {table_format} table, whose files may hold deleted "
-                    "rows. Export it to Parquet, or read it through its engine with --db."
-                )
+        if table_format := table_format_of(str(folder)):
+            raise part_of_a_table(str(folder), table_format)
+
+
+def table_format_of(folder: str) -> str | None:
+    for table_format, log in TABLE_LOGS.items():
+        if glob.glob(os.path.join(glob.escape(folder), log)):
+            return table_format
+    return None
+
+
+def part_of_a_table(folder: str, table_format: str) -> InputError:
+    advice = "Export it to Parquet" if table_format == "Hudi" else "Give exactly that folder"
+    return InputError(
+        f"The files of the {table_format} table {shown(folder, 200)} may hold deleted rows. "
+        f"{advice}, or read it through its engine with --db."
+    )
 
 
 def _folders_above(paths: Iterable[Path]) -> list[Path]:

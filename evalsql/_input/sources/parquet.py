@@ -5,16 +5,17 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
+from evalsql._input.sources.needs import Needs
 from evalsql._input.sources.readers import reader, stacked
 from evalsql._input.sources.table import RawTable, fields_of, matches, may_be_renamed
 from evalsql._sql.dialects import DUCKDB
 
 
-def read(engine: Duck, paths: Sequence[Path], options: Options) -> RawTable:
+def read(engine: Duck, paths: Sequence[Path | str], needs: Needs) -> RawTable:
     settings = {"union_by_name": True} if paths[1:] else {}
-    if folders := {part.partition("=")[0] for p in paths for part in p.parts[:-1] if "=" in part}:
+    parents = {part for path in paths for part in Path(path).parts[:-1]}
+    if folders := {part.partition("=")[0] for part in parents if "=" in part}:
         # A folder such as `label=v2` would take the place of the file's own column.
         own = engine.describe(reader("read_parquet", paths, hive_partitioning=False, **settings))
         if any(matches(folder, fields_of(own)) for folder in folders):
@@ -30,7 +31,7 @@ def read(engine: Duck, paths: Sequence[Path], options: Options) -> RawTable:
     # Beside a file of doubles, DuckDB would widen a float32 0.7 to less than 0.7.
     doubles = {
         field.name.lower()
-        for score in options.scores
+        for score in needs.scores
         for field in matches(score, fields)
         if field.type == "DOUBLE"
     }
@@ -38,9 +39,9 @@ def read(engine: Duck, paths: Sequence[Path], options: Options) -> RawTable:
     for file, name, type_ in columns:
         narrow[file] += (name,) if type_ == "FLOAT" and name.lower() in doubles else ()
     if any(narrow.values()):
-        alike: dict[tuple[str, ...], list[Path]] = {}
+        alike: dict[tuple[str, ...], list[str]] = {}
         for file, names in narrow.items():
-            alike.setdefault(names, []).append(Path(file))
+            alike.setdefault(names, []).append(file)
         rows = stacked(
             [
                 _as_printed(names).from_(reader("read_parquet", files, **settings))

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlglot import exp
 
 
-def reader(function: str, paths: Sequence[Path], **options: object) -> exp.Table:
+def reader(function: str, paths: Sequence[Path | str], **options: object) -> exp.Table:
     """A call of one of DuckDB's readers on exactly these files."""
     # DuckDB reads every path as a glob.
     names = [
