@@ -199,9 +199,9 @@ def test_check_fails_on_null_and_is_exact_at_its_bound():
 @pytest.mark.parametrize(
     ("command", "arguments", "options", "words"),
     [
-        ("auc", {}, {"positive": 0}, "swapped. Check --positive, or add --lower-is-positive"),
-        ("metrics", {}, {"score": "rating"}, "Give --threshold"),
-        ("auc", {"ci": True}, {"weight": "rating"}, "--count is not for sampling weights"),
+        ("auc", {}, {"positive": 0}, "swapped. Check `positive`, or add `lower_is_positive`"),
+        ("metrics", {}, {"score": "rating"}, "Give `threshold`"),
+        ("auc", {"ci": True}, {"weight": "rating"}, "`count` is not for sampling weights"),
         ("threshold", {"budget": 0}, {}, "flagging nobody"),
         ("auc", {}, {"by": "label"}, "NULL in 2 of 2 groups"),
     ],
@@ -231,7 +231,7 @@ def test_sound_input_gives_no_warning_and_weights_give_no_interval():
         ([1, 2.5], {"count": "x"}, "whole numbers"),
         ([0, 0], {"weight": "x"}, "No usable rows"),
         ([None, None], {"score": "x"}, "No usable rows"),
-        ([1, 2], {"where": "x > 5"}, "--where keeps no rows"),
+        ([1, 2], {"where": "x > 5"}, "`where` keeps no rows"),
         (["0.5", "high"], {"score": "x"}, "'high', which is not a number"),
         ([[1], [2]], {"score": "x"}, "needs numbers"),
         ([1, 2], {"time": "x", "every": "day"}, "needs dates"),
@@ -262,7 +262,7 @@ def test_large_integers_that_stay_apart_are_scores():
 @pytest.mark.parametrize(
     ("labels", "scores", "words"),
     [
-        ([0] * 10 + [1] * 10, [n / 20 for n in range(20)], "exactly 1. Check that --label"),
+        ([0] * 10 + [1] * 10, [n / 20 for n in range(20)], "exactly 1. Check that `label`"),
         ([1] * 10 + [0] * 10, [0.5 + n / 40 for n in range(20)], "confidence in the predicted"),
     ],
 )

@@ -60,12 +60,12 @@ def test_which_label_is_which(labels, options, expected):
 @pytest.mark.parametrize(
     ("labels", "options", "words"),
     [
-        (["Good", "Poor"], {}, "'Good'.*--positive"),
-        ([1, 2], {}, "--positive"),
-        (["f", "n"], {}, "--positive"),
+        (["Good", "Poor"], {}, "'Good'.*`positive`"),
+        ([1, 2], {}, "`positive`"),
+        (["f", "n"], {}, "`positive`"),
         (["Good", "Poor"], {"positive": "Pour"}, "Did you mean 'Poor'"),
-        (["a", "b", "c"], {"positive": "a"}, "--one-vs-rest"),
-        (["a", "b", "c"], {"positive": "a", "negative": "d"}, "--negative is 'd'"),
+        (["a", "b", "c"], {"positive": "a"}, "`one_vs_rest`"),
+        (["a", "b", "c"], {"positive": "a", "negative": "d"}, "`negative` is 'd'"),
         ([1, 0, 0.5], {}, "'0.5'"),
         (list(range(5000)), {}, "more than two classes"),
     ],
@@ -96,5 +96,5 @@ def test_a_letter_that_may_spell_the_positive_class_is_never_silent():
 )
 def test_predictions_must_be_spelled_like_the_labels(predicted, options):
     data = pd.DataFrame({"label": ["a", "b"] if options else [1, 0], "p": predicted})
-    with pytest.raises(InputError, match="--prediction takes classes"):
+    with pytest.raises(InputError, match="`prediction` takes classes"):
         row(data, "metrics", prediction="p", **options)

@@ -11,13 +11,14 @@ from sqlglot import exp
 
 from evalsql._api import doubts
 from evalsql._api.evaluation import Answer, opened, statement_for
+from evalsql._api.wording import worded
 from evalsql._commands import COMMANDS
 from evalsql._commands.option import checked
 from evalsql._commands.options import THREADS, Options
 from evalsql._commands.record import Command, Request, own_options
 from evalsql._engines import duck
 from evalsql._errors import EvalSQLWarning, OptionError
-from evalsql._input.sources import frames
+from evalsql._input.sources import frames, spark_frames
 from evalsql._input.sources.source import Source
 from evalsql._output.view import View
 from evalsql._sql.dialects import DUCKDB, dialect_named
@@ -25,15 +26,24 @@ from evalsql._statement.keys import keys_of
 
 
 def source_of(given: Mapping[str, Any]) -> Source:
-    target, dialect = given["source"], given["dialect"]
+    target, labels = (
+        os.fspath(each) if isinstance(each, os.PathLike) else frames.rereadable(each)
+        for each in (given["source"], given["labels"])
+    )
+    database, dialect = given["db"], given["dialect"]
+    if database is None and spark_frames.is_frame(target):
+        database = target.sparkSession
     return Source(
-        os.fspath(target) if isinstance(target, os.PathLike) else frames.rereadable(target),
+        target,
         given["query"],
-        given["db"],
+        database,
         None if dialect is None else dialect_named(dialect),
         given["encoding"],
         given["sheet"],
         duck.settings(given["memory_limit"], checked(THREADS, given["threads"])),
+        labels=labels,
+        row_by_row=bool(given["row_by_row"]),
+        no_header=bool(given["no_header"]),
     )
 
 
@@ -98,6 +108,8 @@ class Job:
         if target and source.database is None and not (target is DUCKDB and is_local):
             table = source.unseen(options, target, target)
             return statement_for(request, options, table, target, None).sql, []
+        if spark_frames.is_frame(source.labels):
+            raise OptionError("Printed SQL needs a name for --labels. Give a table or a view.")
         with opened(source, options, request) as evaluation:
             table, own = evaluation.table, evaluation.engine.dialect
             if table.temporary:
@@ -111,10 +123,11 @@ class Job:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
             doubted = doubts.about_request(request, options, evaluation.profile)
             statement = statement_for(request, options, table, target or own, evaluation.profile)
-            return statement.sql, evaluation.about_input() + doubted
+            text = spark_frames.VIEW_NAME.sub(frames.FRAME_NAME, statement.sql)
+            return text, evaluation.about_input() + doubted
 
 
 def emit(messages: Iterable[str]) -> None:
     """Warn at the line that called the caller."""
     for message in messages:
-        warnings.warn(message, EvalSQLWarning, stacklevel=3)
+        warnings.warn(worded(message), EvalSQLWarning, stacklevel=3)

@@ -1,18 +1,26 @@
 """The public entry point: a table of predictions, with a method per command."""
 
 import textwrap
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Protocol
 
+from evalsql._api.array_keywords import with_arrays_as_source
 from evalsql._api.job import Job, source_of
 from evalsql._api.query import Query
 from evalsql._api.report.public import Report
 from evalsql._api.result import CheckResult, Result
-from evalsql._commands.option import as_list
+from evalsql._api.wording import worded, worded_errors
 from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
 from evalsql._errors import OptionError
 
+
+class _Array(Protocol):
+    def __array__(self) -> Any: ...
+
+
 Names = str | Iterable[str] | None
+Column = str | Iterable[Any] | _Array
+"""A column's name or, with no source, its values."""
 Thresholds = float | Iterable[float] | None
 
 
@@ -22,26 +30,28 @@ class Predictions:
     Nothing is read until a query runs. Each keyword is the command line's option of that name.
 
     Args:
-        source: A file, a glob, a table's name, a DuckDB relation, or a pandas, Polars or Arrow
-            table.
+        source: A file, a glob, a table's name, a DuckDB relation, a pandas, Polars or Spark
+            DataFrame, an Arrow table or dataset, or a dict of columns. With none, the keywords
+            that name columns take arrays: `Predictions(label=y, score=p)`.
         connection: A DuckDB or DB-API connection, a SQLAlchemy engine or URL, or a SparkSession.
     """
 
+    @worded_errors()
     def __init__(
         self,
         source: Any = None,
         *,
-        label: str = "label",
-        score: Names = None,
-        prediction: Names = None,
+        label: Column = "label",
+        score: Column | None = None,
+        prediction: Column | None = None,
         positive: object = None,
         negative: object = None,
         one_vs_rest: bool = False,
         lower_is_positive: bool = False,
-        weight: str | None = None,
-        count: str | None = None,
-        by: Names = None,
-        time: str | None = None,
+        weight: Column | None = None,
+        count: Column | None = None,
+        by: Column | None = None,
+        time: Column | None = None,
         every: str | None = None,
         where: Names = None,
         query: str | None = None,
@@ -53,14 +63,24 @@ class Predictions:
         memory_limit: str | None = None,
         threads: int | None = None,
         level: float = 0.95,
+        labels: Any = None,
+        on: Names = None,
+        unlabelled: str | None = None,
+        row_by_row: bool = False,
+        confidence: Column | None = None,
+        column: Names | Mapping[str, str] = None,
+        classes: str | Iterable[object] | None = None,
+        no_header: bool = False,
     ) -> None:
         given = dict(locals())
         if connection is not None and db is not None:
             raise OptionError("Give connection or db, not both.")
-        # As lists, since each method reads them again and a generator would be spent.
+        given = with_arrays_as_source(given)
+        # A generator would be spent after the first method.
         self._shared = {
-            option.name: as_list(given[option.name]) if option.repeats else given[option.name]
+            name: list(value) if isinstance(value, Iterator) and option.repeats else value
             for option in SHARED.values()
+            for name, value in [(option.name, given[option.name])]
         }
         shared_options(self._shared)
         self._source = source_of(given | {"db": db if connection is None else connection})
@@ -144,10 +164,12 @@ class Predictions:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
         return Query(self._job("check", locals()))
 
+    @worded_errors()
     def report(self, threshold: Thresholds = None, *, level: float | None = None) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
         return Report(self._job("report", locals()))
 
+    @worded_errors()
     def _job(self, command: str, given: dict[str, Any]) -> Job:
         """A method's own `level` overrides the shared one."""
         level = {} if given.get("level") is None else {"level": given["level"]}
@@ -155,6 +177,6 @@ class Predictions:
 
 
 Predictions.__doc__ = (Predictions.__doc__ or "").rstrip() + "".join(
-    "\n" + textwrap.indent(f"{option.name}: {option.help}", " " * 8)
+    "\n" + textwrap.indent(f"{option.name}: {worded(option.help)}", " " * 8)
     for option in (*SHARED.values(), *OF_SOURCES)
 )

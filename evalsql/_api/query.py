@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from evalsql._api.job import Job, emit
 from evalsql._api.result import CheckResult, Result
+from evalsql._api.wording import worded_errors
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 
@@ -20,7 +21,8 @@ class Query(Generic[ResultT]):
     def run(self) -> ResultT:
         """Check the input and compute the result, where the data is."""
         job = self._job
-        answer = job.run()
+        with worded_errors():
+            answer = job.run()
         emit(answer.warnings)
         kind = CheckResult if job.is_gate else Result
         return cast(ResultT, kind(answer, job.command.look, job.source.paths))
@@ -31,16 +33,18 @@ class Query(Generic[ResultT]):
         With a dialect and no connection, the source is a table's name and no data is read.
         Otherwise the input checks run first, to learn how the labels are spelled.
         """
-        text, warnings = self._job.sql(dialect)
+        with worded_errors():
+            text, warnings = self._job.sql(dialect)
         emit(warnings)
         return text
 
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Run, and write a file. A curve goes from DuckDB to the file without being kept."""
-        path = destination.checked(output, self._job.source.paths)
-        chosen = writers.format_for(path, format)
-        with self._job.streamed() as (view, warnings):
-            writers.to_file(view, path, chosen)
+        with worded_errors():
+            path = destination.checked(output, self._job.source.paths)
+            chosen = writers.format_for(path, format)
+            with self._job.streamed() as (view, warnings):
+                writers.to_file(view, path, chosen)
         emit(warnings)
 
     def plot(self) -> Any:

@@ -1,16 +1,18 @@
 """The rows that a command gave."""
 
+import operator
 import os
 import shutil
 import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, SupportsIndex, overload
 
 from duckdb import DuckDBPyRelation
 
 from evalsql._api.evaluation import Answer
+from evalsql._api.wording import worded, worded_errors
 from evalsql._commands.record import Look
-from evalsql._errors import EvalSQLError
+from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
 from evalsql._input.sources.frames import ArrowStream
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
@@ -36,12 +38,22 @@ class Result:
     @property
     def warnings(self) -> list[str]:
         """What the run warned of."""
-        return list(self._answer.warnings)
+        return list(map(worded, self._answer.warnings))
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict per row. An undefined value is None."""
         with self._reading:
             return [dict(zip(self.columns, row, strict=True)) for row in self._relation.fetchall()]
+
+    def item(self, column: str) -> Any:
+        """The value in a column of a result that has one row."""
+        values = self[column]
+        if len(values) != 1:
+            raise OptionError(
+                f"item() needs one row, and this result has {len(values):,}. "
+                f"For a list of the values, use result[{column!r}]."
+            )
+        return values[0]
 
     def to_pandas(self) -> Any:
         _require("pandas")
@@ -56,18 +68,54 @@ class Result:
         with self._reading:
             return _require("pyarrow").table(ArrowStream(self._relation))
 
+    @worded_errors()
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file, whole or not at all. The format follows the extension unless given."""
         path = destination.checked(output, self._sources)
         with self._reading:
             writers.to_file(self._view, path, writers.format_for(path, format))
 
+    @worded_errors()
     def plot(self) -> Any:
         """An Altair chart of a confusion matrix, a ROC or PR curve, calibration or lift."""
         from evalsql._output.charts import plots
 
         with self._reading:
             return plots.chart(self._view)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return iter(self.to_dicts())
+
+    @overload
+    def __getitem__(self, key: str) -> list[Any]: ...
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[dict[str, Any]]: ...
+    def __getitem__(self, key: str | SupportsIndex | slice) -> Any:
+        """A column by its name, or a row by its position."""
+        if isinstance(key, str):
+            return self._column(key)
+        if isinstance(key, slice):
+            return self.to_dicts()[key]
+        if not hasattr(key, "__index__"):
+            raise TypeError("A result takes a column's name or a row's position: result['auc'].")
+        at, count = operator.index(key), len(self)
+        if not -count <= at < count:
+            raise IndexError(f"No row {at} in a result of length {count:,}.")
+        with self._reading:
+            (row,) = self._relation.limit(1, at % count).fetchall()
+        return dict(zip(self.columns, row, strict=True))
+
+    def _column(self, name: str) -> list[Any]:
+        if name not in self.columns:
+            raise KeyError(
+                f"No column {shown(name)}.{suggestion(name, self.columns)} "
+                f"The result has {listed(self.columns, 60)}."
+            )
+        with self._reading:
+            column = self._relation.project(f"#{self.columns.index(name) + 1}")
+            return [value for (value,) in column.fetchall()]
 
     def __len__(self) -> int:
         with self._reading:

@@ -9,6 +9,7 @@ import warnings
 import typer
 
 from evalsql import EvalSQLError, EvalSQLWarning
+from evalsql._api.wording import flags_kept
 from evalsql._cli import app
 from evalsql._cli.delivery import discard_output
 from evalsql._output.view import visible
@@ -31,7 +32,7 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, flags_kept():
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", EvalSQLWarning)
         status = _status_of(arguments)

@@ -1,7 +1,5 @@
 """One table of good and bad arguments, which the Python API and the macros are both held to."""
 
-import re
-
 import duckdb
 import pytest
 
@@ -30,7 +28,7 @@ GOOD = [
     ("lift", {"bins": 2.0}, MIXED, [{"gain": 0.5}, {"gain": 1.0}]),
     ("check", {"require": "AUC==.75"}, MIXED, [{"value": 0.75, "passed": True}]),
 ]
-# A command, its arguments, and what the message says. Python writes `max_fpr` as --max-fpr.
+# A command, its arguments, and what the message says.
 BAD = [
     ("auc", {"label": 3}, "`label`"),
     ("auc", {"by": ["a", "a"]}, "`by`"),
@@ -79,8 +77,9 @@ def test_both_accept(command, arguments, table, expected):
 
 @pytest.mark.parametrize(("command", "arguments", "said"), BAD, ids=name_of)
 def test_both_refuse(command, arguments, said):
-    flag = re.sub(r"`(\w+)`", lambda name: "--" + name[1].replace("_", "-"), said)
-    with pytest.raises(OptionError, match=flag):
+    # Python writes an example as a call would have it: score=['new', 'old'].
+    in_python = f"{said}|{said.strip('`')}="
+    with pytest.raises(OptionError, match=in_python):
         query_of(command, arguments, "t").sql("duckdb")
     with pytest.raises(CompileError, match=said):
         getattr(package("duckdb"), command)("t", **arguments)

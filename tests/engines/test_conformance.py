@@ -86,7 +86,7 @@ def test_periods_follow_the_calendar_in_utc(server, column, every):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"label": "grade", "positive": "gold"}, "--one-vs-rest"),
+        ({"label": "grade", "positive": "gold"}, "`one_vs_rest`"),
         ({"weight": "extreme", "where": "rating > 1 OR label = 0"}, "negative"),
         ({"count": "weight"}, "whole numbers"),
         ({"label": "rating", "positive": 1}, "more than two"),
@@ -116,7 +116,7 @@ def test_warnings_are_those_of_a_file(server):
     result = Predictions(server.table, positive=0, **server.access).auc().run()
     missing, swapped = result.warnings
     assert "3 in 'label', 1 in 'score', of 65 rows" in missing
-    assert "--lower-is-positive" in swapped
+    assert "`lower_is_positive`" in swapped
 
 
 def test_query_as_the_source(server, duckdb_server):

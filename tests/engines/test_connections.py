@@ -77,7 +77,7 @@ def test_an_unknown_driver_needs_a_dialect(sqlite_file):
     class Wrapper:
         cursor = sqlite3.connect(sqlite_file).cursor
 
-    with pytest.raises(OptionError, match="--dialect"):
+    with pytest.raises(OptionError, match="`dialect`"):
         row("scored", "auc", connection=Wrapper())
     assert row("scored", "auc", connection=Wrapper(), dialect="sqlite")["auc"] == 0.75
 

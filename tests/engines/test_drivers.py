@@ -120,7 +120,7 @@ def test_redshift_through_a_postgres_url(monkeypatch):
     monkeypatch.setitem(DIALECTS, "redshift", replace(DIALECTS["postgres"], name="redshift"))
     url = f"{POSTGRES_URL}?options=-cextra_float_digits%3D0"
     with own_table("psycopg", values="(0, 0.1), (1, 0.30000000000000004)") as (table, _):
-        with pytest.raises(EngineError, match="--dialect redshift"):
+        with pytest.raises(EngineError, match="dialect='redshift'"):
             rows(table, "roc", db=url)
         curve = rows(table, "roc", db=url, dialect="redshift")
     assert 0.1 + 0.2 in [point["threshold"] for point in curve]
