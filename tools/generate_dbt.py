@@ -19,7 +19,7 @@ from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
 from evalsql._sql.spelling import Spelling
-from evalsql._statement import builder, for_dbt, guard
+from evalsql._statement import builder, for_dbt, guard, reading
 from evalsql._statement.learned import OF_DATA
 from evalsql._statement.plans import PLANS
 from tools.to_jinja import Translator, literal, macro, returning, table
@@ -37,6 +37,7 @@ PRIMITIVES = {
     suggestion: "_nothing",
     verifier.verify: "_nothing",
     builder.critical_value: "_z",
+    reading.columns_in: "_columns_in",
     steps.inputs_of: "_inputs_of",
     steps.selects_of: "_selects_of",
     templates.comment: "_comment_on",
@@ -151,7 +152,8 @@ def documentation() -> str:
         lines += [f"  - name: {command.name}", f"    description: {json.dumps(command.about)}"]
         lines += ["    arguments:"]
         lines += [
-            f"      - {{name: {n}, description: {json.dumps(m)}}}" for n, m in meanings.items()
+            f"      - {{name: {json.dumps(n)}, description: {json.dumps(m)}}}"
+            for n, m in meanings.items()
         ]
     return "\n".join(lines) + "\n"
 

@@ -39,7 +39,7 @@ _SAME_NAME = {dict: "dict", range: "range", zip: "zip", dataclasses.replace: "di
 _IS_LIST = "({0} is sequence and {0} is not string and {0} is not mapping)"
 _TYPE_TESTS = {
     **{"str": "({0} is string)", "bool": "({0} is boolean)", "float": "({0} is float)"},
-    **{"int": "({0} is integer)", "Iterable": "({0} is iterable)"},
+    **{"int": "({0} is integer)", "Iterable": "({0} is iterable)", "Mapping": "({0} is mapping)"},
     **{"list": _IS_LIST, "list | tuple": _IS_LIST},
 }
 
@@ -278,6 +278,8 @@ class _Function:
                 return "{" + ", ".join(entries) + "}"
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
                 return self._comprehension(item, loops)
+            case ast.SetComp(item, loops):
+                return _BUILT_IN["set"].format(self._comprehension(item, loops))
             case ast.DictComp(key, item, loops):
                 return f"dict({self._comprehension(ast.Tuple([key, item]), loops)})"
             case ast.Call():

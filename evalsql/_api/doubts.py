@@ -72,7 +72,7 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
     warnings += [
         f"Every score in {shown(name)} is between 0.5 and 1. It may be the confidence in the "
         "predicted class, as PyCaret and Hugging Face write it, and not the positive class's "
-        "probability. If so, take 1 - score where the prediction is negative."
+        "probability. If so, give it to --confidence, with the class in --prediction."
         for name in profile.confidences
         if name in options.scores
     ]

@@ -11,8 +11,10 @@ from evalsql._commands.options import Options
 from evalsql._commands.record import Request
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
+from evalsql._errors import EvalSQLError
 from evalsql._input import profile
 from evalsql._input.profile import Profile
+from evalsql._input.sources import lists
 from evalsql._input.sources.source import Source
 from evalsql._input.sources.table import Table
 from evalsql._sql.dialects import Dialect
@@ -82,9 +84,17 @@ def opened(source: Source, options: Options, only: Request | None) -> Iterator[E
     warnings: list[str] = []
     with ExitStack() as stack:
         engine, table = source.open(stack, options, warnings.append)
-        yield Evaluation(
-            engine, table, options, profile.take(engine, table, options, only), warnings
-        )
+        try:
+            found = profile.take(engine, table, options, only)
+        except EvalSQLError:
+            # Other engines don't tell us types, and a look for lists would cost every run a scan.
+            listed = (
+                None if isinstance(engine, Duck) else lists.in_warehouse(engine, table, options)
+            )
+            if listed is None:
+                raise
+            table, found = listed, profile.take(engine, listed, options, only)
+        yield Evaluation(engine, table, options, found, warnings)
 
 
 def statement_for(

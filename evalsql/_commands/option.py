@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ class Option:
     name: str
     """The Python keyword and the dbt argument. The flag has hyphens."""
     kind: str
-    """column, text, label, switch, number, whole or choice."""
+    """column, text, label, source, switch, number, whole, choice, or words: text with commas."""
     help: str
     metavar: str = ""
     default: Any = None
@@ -43,6 +43,15 @@ def as_list(value: Any) -> list[Any]:
 
 def checked(option: Option, given: Any) -> Any:
     """The value in its own type, from a program or as it was typed."""
+    if option.kind == "words":
+        # Only one string is split, so that a list may hold a class with a comma in it.
+        items = as_list(given)
+        items = items[0].split(",") if len(items) == 1 and isinstance(items[0], str) else items
+        return [str(each).strip() for each in items]
+    if option.kind == "source":
+        return given
+    if option.name == "column" and isinstance(given, Mapping):
+        return [f"{name}={sql}" for name, sql in given.items()]
     if option.repeats:
         return [_checked_one(option, each) for each in as_list(given)]
     return option.default if given is None else _checked_one(option, given)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from evalsql._commands.option import Option, checked
-from evalsql._commands.words import words_of
+from evalsql._commands.words import word_of, words_of
 from evalsql._errors import OptionError, shown
 
 PERIODS = ("day", "week", "month", "quarter", "year")
@@ -60,6 +60,66 @@ class Options:
     level: float = _option(
         "Output", "number", "The confidence level of every interval.", metavar="P", default=0.95
     )
+    labels: Any = _option(
+        "Labels elsewhere",
+        "source",
+        "A second file or table, which has the label.",
+        metavar="SOURCE",
+        edition=2,
+    )
+    on: list[str] = _option(
+        "Labels elsewhere",
+        "column",
+        "The key that joins the two; a=b where its names differ.",
+        repeats=True,
+        edition=2,
+    )
+    unlabelled: str | None = _option(
+        "Labels elsewhere",
+        "choice",
+        "Take a prediction with no label as negative.",
+        metavar="negative",
+        choices=("negative",),
+        edition=2,
+    )
+    confidence: str | None = _option(
+        "Columns", "column", "The confidence in the class of --prediction.", edition=2
+    )
+    derived: list[str] = _option(
+        "Columns",
+        "text",
+        "A derived column, for any option to name.",
+        "column",
+        metavar="NAME=SQL",
+        repeats=True,
+        edition=2,
+    )
+    classes: list[str] = _option(
+        "Classes",
+        "words",
+        "The classes, in the order of a list of scores.",
+        metavar="A,B,C",
+        repeats=True,
+        edition=2,
+    )
+    confident_in: str | None = None
+    """Under --confidence, the column of predicted classes. The model then counts as a score."""
+
+    @property
+    def definitions(self) -> dict[str, str]:
+        """The SQL of each derived column."""
+        parts = [text.partition("=") for text in self.derived]
+        return {part[0].strip(): part[2].strip() for part in parts}
+
+    @property
+    def key_pairs(self) -> list[tuple[str, str]]:
+        """Each key of the join, as the source and as the labels call it."""
+        return [(text.split("=")[0].strip(), text.split("=")[-1].strip()) for text in self.on]
+
+    @property
+    def class_columns(self) -> list[str]:
+        """The label, then each column of predicted classes."""
+        return [each.name for each in self.wanted if each.role == Role.CLASS]
 
     @property
     def models(self) -> list[str]:
@@ -76,8 +136,8 @@ class Options:
     def wanted(self) -> list[Wanted]:
         groups: list[tuple[Role, str, list[Any]]] = [
             (Role.CLASS, "--label", [self.label]),
-            (Role.NUMBER, "--score", self.scores),
-            (Role.CLASS, "--prediction", self.predictions),
+            (Role.NUMBER, "--confidence" if self.confidence else "--score", self.scores),
+            (Role.CLASS, "--prediction", [*self.predictions, self.confident_in]),
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
             (Role.KEY, "--by", self.by),
@@ -102,6 +162,7 @@ class Options:
 SHARED = {
     each.name: replace(each.metadata["option"], name=each.metadata["option"].name or each.name)
     for each in fields(Options)
+    if each.metadata
 }
 """By the field that holds each."""
 
@@ -116,6 +177,8 @@ OF_SOURCES = [
         Option("sheet", "text", "Of a workbook.", "NAME"),
         Option("memory_limit", "text", "For DuckDB, such as 2GB.", "SIZE"),
         THREADS,
+        Option("no_header", "switch", "Call the columns of a text file 1, 2, ...", default=False),
+        Option("row_by_row", "switch", "Pair two files by position, not --on.", default=False),
     )
 ]
 """They say where the rows are, so dbt has none of them."""
@@ -127,6 +190,11 @@ def bracketed(sql: str) -> str:
 
 def shared_options(given: Mapping[str, Any]) -> Options:
     values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
+    if values["confidence"] is not None:
+        if len(values["predictions"]) != 1 or values["scores"]:
+            raise OptionError("--confidence goes with one --prediction, and no --score.")
+        values["confident_in"] = values["predictions"][0]
+        values.update({"scores": [values["confidence"]], "predictions": []})
     if not values["scores"] and not values["predictions"]:
         values["scores"] = ["score"]
     options = Options(**values)
@@ -145,4 +213,24 @@ def shared_options(given: Mapping[str, Any]) -> Options:
             f"--level takes a number between 0 and 1, such as 0.95, not {given['level']}."
         )
     words_of([label for label in (options.positive, options.negative) if label is not None])
+    _check_sources(options)
     return options
+
+
+def _check_sources(options: Options) -> None:
+    if options.on and options.labels is None:
+        raise OptionError("--on joins a second source. Name that with --labels.")
+    if options.confidence and (options.lower_is_positive or options.one_vs_rest or options.classes):
+        raise OptionError(
+            "--confidence gives the probability of one of two classes, so it does not go with "
+            "--lower-is-positive, --one-vs-rest or --classes."
+        )
+    for text in options.derived:
+        if not re.fullmatch(r"(?s)\s*[^=\s][^=]*=\s*\S.*", text):
+            raise OptionError(f"--column takes NAME=SQL, such as 'mass=w * k', not {shown(text)}.")
+    if len(options.definitions) < len(options.derived):
+        raise OptionError("--column defines one name twice. Give each its own.")
+    if options.classes and len({word_of(each) for each in options.classes}) < max(
+        [2, len(options.classes)]
+    ):
+        raise OptionError("--classes takes two or more different classes, such as no,yes.")

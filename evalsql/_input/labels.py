@@ -1,5 +1,6 @@
 """Decides which of the values found in a label or prediction column is which class."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -9,6 +10,10 @@ from evalsql._commands.options import Options
 from evalsql._commands.words import MISSING, USUAL, word_of
 from evalsql._errors import InputError, listed, shown, suggestion
 
+# As PyTorch, NumPy and Hugging Face write a class.
+_WRAPPED = re.compile(
+    r"(?:tensor|array|np\.\w+)\(\[*([-\w.]+)\]*(?:, *\w+=.*)?\)|\[+ *([-\d.]+) *\]+|LABEL_(\d+)"
+)
 _TWO_NEGATIVES = {"0", "-1"}
 # Among several classes, a letter or a -1 may well be a class of its own.
 _LETTERS = {"t", "y", "f", "n"}
@@ -25,10 +30,11 @@ class Classes:
     other: tuple[object, ...]
     """Left out, because --positive and --negative are both given."""
     rest_is_negative: bool
+    missing_is_negative: bool = False
 
     def why_left_out(self, value: object) -> str | None:
         if value is None or value != value or value in self.missing:
-            return "missing"
+            return None if self.missing_is_negative else "missing"
         return "other" if value in self._others else None
 
     @cached_property
@@ -60,7 +66,9 @@ def spelling(value: object) -> str:
     if isinstance(value, bytes):
         # MySQL's BIT(1).
         return str(int.from_bytes(value)) if len(value) == 1 and value < b"\2" else repr(value)
-    return word_of(unicodedata.normalize("NFC", str(value)))
+    text = unicodedata.normalize("NFC", str(value)).strip()
+    wrapped = _WRAPPED.fullmatch(text)
+    return word_of(next(filter(None, wrapped.groups())) if wrapped else text)
 
 
 def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[str, Classes]:
@@ -75,6 +83,8 @@ def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[st
         for column, values in found.items()
     }
     labels = words[options.label]
+    if not labels and options.unlabelled:
+        labels = {named[0]: options.positive} if options.positive is not None else {"0": 0}
     if not labels:
         raise InputError(f"No usable rows: every value in {shown(options.label)} is missing.")
     synonyms = _synonyms(options, labels.keys(), named)
@@ -106,6 +116,7 @@ def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[st
         classes[column] = Classes(
             **{kind: tuple(sorted(each, key=str)) for kind, each in kinds.items()},
             rest_is_negative=options.one_vs_rest,
+            missing_is_negative=column == options.label and options.unlabelled is not None,
         )
     return classes
 
@@ -115,7 +126,10 @@ def _words(values: Iterable[object], missing: set[str]) -> dict[str, object]:
     words: dict[str, object] = {}
     for value in values:
         words.setdefault(spelling(value), value)
-    return {word: value for word, value in words.items() if word not in missing}
+    given = {word: value for word, value in words.items() if word not in missing}
+    if len(given) > 2 and all(re.fullmatch(r"[-\d.]+", word) for word in given):
+        given.pop(".", None)  # SAS's missing number.
+    return given
 
 
 def _synonyms(options: Options, labels: Set[str], named: list[str]) -> Mapping[str, str]:

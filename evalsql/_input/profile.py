@@ -15,6 +15,7 @@ from evalsql._errors import InputError, shown
 from evalsql._input import labels, refusals
 from evalsql._input.labels import Classes
 from evalsql._input.refusals import Columns, Slice
+from evalsql._input.sources import lists
 from evalsql._input.sources.table import Table
 from evalsql._sql.composer import Given
 from evalsql._sql.dialects import DUCKDB, Dialect
@@ -87,7 +88,9 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
     ranks_only = only is not None and only.ranks_only
     scores_checked = (
-        not ranks_only or dialect is not DUCKDB or bool(options.weight or options.count)
+        not ranks_only
+        or dialect is not DUCKDB
+        or bool(options.weight or options.count or options.confidence)
     )
     types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
     may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
@@ -106,6 +109,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
+    lists.check_classes(table, options, classes[options.label])
     columns = _combined(slices)
     refusals.refuse_bad_values(options, columns)
     refusals.refuse_no_usable_rows(options, slices, classes)
@@ -118,7 +122,9 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     confidences = [
         name
         for name in options.scores
-        if rows >= ENOUGH_TO_DOUBT and _are_all_high(engine, table, name, columns)
+        if rows >= ENOUGH_TO_DOUBT
+        and not options.confidence
+        and _are_all_high(engine, table, name, columns)
     ]
     return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences)
 
@@ -139,7 +145,7 @@ def _refuse_merged_scores(engine: Engine, table: Table, options: Options, column
         if max(map(abs, ends)) >= 2**53 and (found := _asked("merged_scores", engine, table, name)):
             raise InputError(
                 f"{shown(name)} holds {found[0][0]}, which has too many digits to tell from its "
-                "neighbours. Subtract the lowest score from all of them with --query."
+                "neighbours. Subtract the lowest score from all of them with --column."
             )
 
 
@@ -165,7 +171,7 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
 
     weights = [number(name) for name in (options.weight, options.count) if name is not None]
     mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
-    missing = [dialect.value(word) for word in MISSING]
+    missing = [dialect.value(word) for word in (*MISSING, ".")]
     scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
     # DuckDB's text columns are checked already, and only its plans depend on the data.
     in_duckdb = dialect is DUCKDB
@@ -175,7 +181,7 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
         value = column.value
         if role is Role.NUMBER:
             value = number(name)
-            asked += of_scores if flag == "--score" else _VALUES
+            asked += of_scores if flag in ("--score", "--confidence") else _VALUES
             asked += [] if in_duckdb else ["unreadable"]
             asked += ["usable"] if weights else []
             asked += ["fraction"] if flag == "--count" else []
@@ -192,7 +198,7 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
 def _slices(engine: Engine, table: Table, options: Options, scan: Scan, limit: int) -> list[Slice]:
     """The largest first."""
     dialect = engine.dialect
-    names = list(dict.fromkeys((options.label, *options.predictions)))
+    names = list(dict.fromkeys(options.class_columns))
     values = [table.columns[Role.CLASS, name].value for name in names]
     groups = list(values)
     if "exact_spelling" in dialect.macros:

@@ -30,8 +30,16 @@ def refuse_bad_values(options: Options, columns: Columns) -> None:
             kind = "an ISO date" if role is Role.TIME else "a number"
             raise InputError(
                 f"{shown(name)} holds {shown(found['unreadable'])}, which is not {kind}. "
-                "Leave such rows out with --where, or convert them with --query."
+                "Leave such rows out with --where, or convert them with --column."
             )
+    if options.confidence:
+        found = columns[Role.NUMBER, options.confidence]
+        for end in (found["lowest"] or 0, found["highest"] or 0):
+            if not 0 <= end <= 1:
+                raise InputError(
+                    f"{shown(options.confidence)} holds {end:g}, but --confidence takes a "
+                    "probability from 0 to 1. Convert it with --column."
+                )
     for noun, column in (("weight", options.weight), ("count", options.count)):
         if column is None:
             continue
@@ -48,7 +56,7 @@ def refuse_bad_values(options: Options, columns: Columns) -> None:
         if found["highest"] and not low <= found["highest"] <= high:
             raise InputError(
                 f"The largest {noun} in {shown(column)} is {found['highest']:g}, and it must lie "
-                f"between {low:g} and {high:g}. Scale the column with --query."
+                f"between {low:g} and {high:g}. Scale it with --column."
             )
         if noun == "count" and found["fraction"] is not None:
             raise InputError(

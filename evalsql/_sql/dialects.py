@@ -30,7 +30,8 @@ def _idioms(file: str, written_as: str) -> dict[str, templates.Macro]:
 
 @cache
 def _macros(file: str, written_as: str) -> dict[str, templates.Macro]:
-    of_text = templates.macros("input/cells.sql") if file == "duckdb" else {}
+    of_text = templates.macros("input/cells.sql") | templates.macros("input/lists.sql")
+    of_text = of_text if file == "duckdb" else {}
     return templates.macros("formulas.sql") | of_text | _idioms(file, written_as)
 
 

@@ -1,4 +1,4 @@
-"""Parses --where and --query, the only text of the user's that is read as SQL."""
+"""Parses --where, --column and --query, the only text of the user's that is read as SQL."""
 
 import sqlglot
 from sqlglot import TokenType, exp
@@ -24,6 +24,13 @@ def condition(text: str, dialect: Dialect, runs_on: Dialect | None = None) -> ex
     parsed = _parse(text, "--where", dialect)
     if not isinstance(parsed, exp.Condition | exp.Paren | exp.Subquery):
         raise OptionError("--where takes one condition, such as \"region = 'EU'\".")
+    return _as_written(text, dialect) if runs_on is dialect else parsed
+
+
+def expression(text: str, dialect: Dialect, runs_on: Dialect | None = None) -> exp.Expr:
+    parsed = _parse(text, "--column", dialect)
+    if isinstance(parsed, exp.Alias | exp.Star | exp.Command | exp.Select | exp.DDL | exp.Drop):
+        raise OptionError("--column takes a name and one expression, such as 'mass=w * k'.")
     return _as_written(text, dialect) if runs_on is dialect else parsed
 
 

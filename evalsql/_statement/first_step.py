@@ -63,6 +63,11 @@ def first_step(
     predicted = [_classes(name, options, reading, dialect) for name in options.predictions]
     scores = [_score(name, request, options, reading, dialect) for name in options.scores]
     others = ["NULL" for _ in scores] + [each.other for each in predicted]
+    if options.confident_in is not None:
+        said = _classes(options.confident_in, options, reading, dialect)
+        opposite = dialect.idiom("complement", scores[0])
+        scores = [f"CASE {said.outcome} WHEN 1 THEN {scores[0]} WHEN 0 THEN {opposite} END"]
+        others = [said.other]
     scores += [dialect.idiom("as_double", each.outcome) for each in predicted]
     score, rival = by_number(number, scores), dialect.literal(None)
     if request.shape == Shape.PAIR:
@@ -78,6 +83,7 @@ def first_step(
         "evalsql_count": _multiplier(options.count, reading, dialect),
         "evalsql_other_label": label.other,
         "evalsql_other_prediction": by_number(number, others),
+        "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
     }
     rest = "FROM " + reading.rows
     if len(models) > 1:
@@ -97,7 +103,11 @@ def _score(
 ) -> str:
     # Where no score is shown or meets a threshold, a float32 may simply be widened.
     as_printed = reading.types.get((Role.NUMBER, name), "FLOAT") == "FLOAT"
-    idiom = "printed_number_in" if as_printed and not request.ranks_only else "number_in"
+    idiom = (
+        "printed_number_in"
+        if as_printed and (options.confidence or not request.ranks_only)
+        else "number_in"
+    )
     score = dialect.idiom(idiom, reading.columns[Role.NUMBER, name])
     return f"(0 - {score})" if is_negated(request, options) else score
 
@@ -130,6 +140,8 @@ def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -
         missing = ", ".join([dialect.text(word) for word in MISSING if word not in words])
         is_given = f"{value} NOT IN ({missing})"
     is_negative = is_given + (f" AND {value} = {poles[1]}" if len(poles) > 1 else "")
+    if options.unlabelled and name == options.label:
+        is_negative = f"NOT COALESCE({is_given}, FALSE) OR {is_negative}"
     # Not every engine has MIN of a boolean.
     other = "0" if is_boolean else value
     return _Classes(

@@ -18,6 +18,6 @@ def known_options(given: Mapping[str, Any], unknown: Mapping[str, Any]) -> Optio
 
 
 def model_sql(relation: Any, request: Request, options: Options, dialect: Dialect) -> str:
-    reading = of_relation(str(relation), options, dialect)
+    reading = of_relation(relation, options, dialect)
     # BigQuery would sort in one task, and refuses an ordered partitioned table.
     return build(request, options, reading, dialect, dialect.name != "bigquery").sql

@@ -25,7 +25,7 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
         ),
         (
             "third_prediction",
-            two_classes and options.predictions,
+            two_classes and (options.predictions or options.confidence),
             "Some predicted classes are not among the labels.",
         ),
         (
@@ -39,7 +39,12 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
             "A weight is negative, or the largest is not between 1e-50 and 1e50.",
         ),
         ("bad_count", options.count, "A count is negative, above 1e15 or not whole."),
-        ("not_probability", needs_probabilities, "A score is outside [0, 1]."),
+        (
+            "not_probability",
+            needs_probabilities or options.confidence,
+            "A score is outside [0, 1].",
+        ),
+        ("repeated_key", options.labels is not None, "A key is in the labels more than once."),
     ]
     return {fault: meaning for fault, applies, meaning in faults if applies}
 

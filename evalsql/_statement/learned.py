@@ -61,7 +61,7 @@ def _facts(profile: Profile, request: Request, options: Options) -> list[str]:
 
 
 def _score_ends(profile: Profile, request: Request, options: Options) -> list[dict[str, object]]:
-    if request.score_bins is None or options.predictions:
+    if request.score_bins is None or options.predictions or options.confidence:
         return []
     rows: list[dict[str, object]] = []
     for number, name in enumerate(options.scores, 1):
@@ -91,5 +91,10 @@ def _outcome(value: exp.Expr, classes: Classes, dialect: Dialect) -> str:
         is_negative = dialect.call("holds_number", value)
     else:
         is_negative = (among(classes.missing) if classes.missing else value.is_(exp.null())).not_()
+    if classes.missing_is_negative:
+        is_nan = any(isinstance(each, float) for each in classes.missing)
+        is_missing = dialect.call("number_in", value) if is_nan else value
+        blanks = among([] if is_nan else classes.missing)
+        is_negative = exp.or_(is_negative, is_missing.is_(exp.null()), blanks)
     outcome = exp.case().when(among(classes.positive), "1").when(is_negative, "0")
     return dialect.render(outcome, pretty=False)

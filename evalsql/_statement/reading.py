@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsql._commands.options import Options, bracketed
+from evalsql._input import shaping
 from evalsql._sql.spelling import Spelling
 
 
@@ -30,13 +31,22 @@ class Reading:
     """The rows of sql/steps/score_ends.sql, if they are known."""
 
 
-def of_relation(relation: str, options: Options, dialect: Spelling) -> Reading:
-    """For dbt, whose relations and filters are in the engine's SQL already."""
-    table = re.findall(r"\w*", "." + relation.strip("`"))[-2].lower()
+def columns_in(relation: Any) -> list[str]:
+    """The names, where they can be looked up. dbt has its own version, which asks the adapter."""
+    return []
+
+
+def of_relation(relation: Any, options: Options, dialect: Spelling) -> Reading:
+    """For dbt, whose relations and SQL are in the engine's dialect already."""
+    rows = str(relation)
+    table = re.findall(r"\w*", "." + rows.strip("`"))[-2].lower()
     # BigQuery reads a column that has its table's name as the whole row.
-    is_shadowed = table in [each.name.lower() for each in options.wanted]
+    if dialect.name == "bigquery" and table in [each.name.lower() for each in options.wanted]:
+        rows += " AS evalsql_table"
+    labels = None if options.labels is None else str(options.labels)
+    looks = shaping.needs_looking(options)
+    known = (columns_in(relation), columns_in(options.labels)) if looks else ([], [])
+    shaped = shaping.unseen(rows, "evalsql_rows", labels, options, dialect, known)
     return Reading(
-        relation + (" AS evalsql_table" if is_shadowed and dialect.name == "bigquery" else ""),
-        None if options.where is None else bracketed(options.where),
-        {(each.role, each.name): dialect.named(each.name) for each in options.wanted},
+        shaped.rows, None if options.where is None else bracketed(options.where), shaped.columns
     )

@@ -5,3 +5,7 @@ CREATE MACRO week_of(x) AS DATE_TRUNC(day_of(x), ISOWEEK);
 CREATE MACRO month_of(x) AS DATE_TRUNC(day_of(x), MONTH);
 CREATE MACRO quarter_of(x) AS DATE_TRUNC(day_of(x), QUARTER);
 CREATE MACRO year_of(x) AS DATE_TRUNC(day_of(x), YEAR);
+
+CREATE MACRO element_of(x, i) AS x[SAFE_OFFSET(i)];
+CREATE MACRO prob_of(x, class) AS
+  (SELECT MAX(entry.prob) FROM UNNEST(x) AS entry WHERE CAST(entry.label AS STRING) = class);

@@ -20,3 +20,6 @@ CREATE MACRO year_of(x) AS makeDate32(toYear(day_of(x)), 1, 1);
 -- Without -inf, a score under every cutoff would get the lowest one.
 CREATE MACRO band_of(x, cutoffs) AS
   roundDown(x, CAST([as_double('-inf'), cutoffs], 'Array(Float64)'));
+
+CREATE MACRO element_of(x, i) AS arrayElementOrNull(x, i + 1);
+CREATE MACRO field_of(x, name) AS tupleElement(x, name);

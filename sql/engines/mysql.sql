@@ -31,3 +31,5 @@ CREATE MACRO week_of(x) AS SUBDATE(day_of(x), WEEKDAY(x));
 CREATE MACRO month_of(x) AS SUBDATE(day_of(x), EXTRACT(DAY FROM x) - 1);
 CREATE MACRO quarter_of(x) AS DATE_ADD(year_of(x), INTERVAL (EXTRACT(QUARTER FROM x) - 1) QUARTER);
 CREATE MACRO year_of(x) AS MAKEDATE(EXTRACT(YEAR FROM x), 1);
+
+CREATE MACRO at_path(x, path) AS NULLIF(JSON_UNQUOTE(JSON_EXTRACT(x, path)), 'null');

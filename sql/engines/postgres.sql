@@ -17,3 +17,6 @@ CREATE MACRO as_printed(x) AS
 CREATE MACRO day_of(x) AS CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM x)) AT TIME ZONE 'UTC' AS DATE);
 
 CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);
+
+-- TO_JSONB takes arrays, composite types and JSON alike.
+CREATE MACRO at_path(x, path) AS JSONB_PATH_QUERY_FIRST(TO_JSONB(x), path) #>> '{}';

@@ -8,3 +8,6 @@ CREATE MACRO day_of(x) AS
 
 -- DATE_TRUNC would follow the session's WEEK_START.
 CREATE MACRO week_of(x) AS DATEADD(DAY, 1 - DAYOFWEEKISO(day_of(x)), day_of(x));
+
+CREATE MACRO element_of(x, i) AS GET(x, i);
+CREATE MACRO field_of(x, name) AS GET(x, name);

@@ -18,3 +18,5 @@ CREATE MACRO week_of(x) AS TRUNC(day_of(x), 'WEEK');
 CREATE MACRO month_of(x) AS TRUNC(day_of(x), 'MONTH');
 CREATE MACRO quarter_of(x) AS TRUNC(day_of(x), 'QUARTER');
 CREATE MACRO year_of(x) AS TRUNC(day_of(x), 'YEAR');
+
+CREATE MACRO element_of(x, i) AS GET(x, i);

@@ -13,3 +13,5 @@ CREATE MACRO month_of(x) AS DATE(day_of(x), 'start of month');
 CREATE MACRO quarter_of(x) AS
   DATE(month_of(x), '-' || ((CAST(SUBSTRING(day_of(x), 6, 2) AS INTEGER) - 1) % 3) || ' months');
 CREATE MACRO year_of(x) AS DATE(day_of(x), 'start of year');
+
+CREATE MACRO at_path(x, path) AS JSON_EXTRACT(x, path);

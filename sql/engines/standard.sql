@@ -25,3 +25,12 @@ CREATE MACRO week_of(x) AS CAST(DATE_TRUNC('week', day_of(x)) AS DATE);
 CREATE MACRO month_of(x) AS CAST(DATE_TRUNC('month', day_of(x)) AS DATE);
 CREATE MACRO quarter_of(x) AS CAST(DATE_TRUNC('quarter', day_of(x)) AS DATE);
 CREATE MACRO year_of(x) AS CAST(DATE_TRUNC('year', day_of(x)) AS DATE);
+
+-- 1 - x, and exactly the decimal that a person expects where x has at most twelve: 1 - 0.9 is 0.1.
+CREATE MACRO complement(x) AS
+  CASE
+    WHEN FLOOR(x * 1e12 + 0.5) / 1e12 = x THEN (1e12 - FLOOR(x * 1e12 + 0.5)) / 1e12 ELSE 1 - x
+  END;
+
+-- An engine that has nested data also defines element_of(x, i), which counts from 0, and
+-- field_of(x, name) unless a dot will do; or else at_path(x, path), for a path as JSON spells it.

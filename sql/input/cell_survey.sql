@@ -27,6 +27,7 @@ SELECT
     CASE WHEN $kept AND CONTAINS($cell, ',') AND with_point($cell) <> with_comma($cell) THEN $cell END
   ) AS two_numbers,
   MIN(CASE WHEN $kept AND point_number($cell) IS NULL AND is_given($cell) THEN $cell END) AS no_number,
+  BOOL_OR(point_number($cell) IS NOT NULL) AS some_number,
   MIN(
     CASE
       WHEN $kept AND is_huge(point_number($cell)) AND REGEXP_FULL_MATCH(whole_digits($cell), '\d+')

@@ -5,10 +5,16 @@ CREATE MACRO is_blank(x) AS COALESCE(trimmed(x), '') = '';
 CREATE MACRO is_given(x) AS LOWER(trimmed(x)) NOT IN ($missing);
 CREATE MACRO tidy_text(x) AS NULLIF(NFC_NORMALIZE(trimmed(x)), '');
 
+-- 0.97 from `[0.97]` or `tensor(0.97, device='cuda:0')`.
+CREATE MACRO unwrapped(x) AS
+  REGEXP_REPLACE(
+    x, '^(?:(?:tensor|array|np\.\w+)\(\[*([^][,() ]+)\]*(?:, *\w+=.*)?\)|\[+ *([^][,() ]+) *\]+)$', '\1\2'
+  );
+
 -- Without spaces or apostrophes between thousands. 87.5% becomes 87.5e-2, which is exactly 0.875.
 CREATE MACRO digits_in(x) AS
   REGEXP_REPLACE(
-    REGEXP_REPLACE(REPLACE(trimmed(x), '−', '-'), '[ ''’\x{A0}\x{202F}](\d{3})', '\1', 'g'),
+    REGEXP_REPLACE(REPLACE(unwrapped(trimmed(x)), '−', '-'), '[ ''’\x{A0}\x{202F}](\d{3})', '\1', 'g'),
     '[ \x{A0}\x{202F}]?%$',
     'e-2'
   );
@@ -77,3 +83,6 @@ CREATE MACRO inert_text(x) AS
     ELSE ''
   END
   || REGEXP_REPLACE(REPLACE(x, CHR(27), '\x1b'), '[\x00-\x08\x0B-\x0C\x0E-\x1F\x7F-\x9F]', '�', 'g');
+
+-- A key of a join as text, in which 7.0 is 7.
+CREATE MACRO join_key(x) AS REGEXP_REPLACE(tidy_text(as_text(x)), '^(-?\d+)\.0+$', '\1');

@@ -13,6 +13,7 @@ WITH seen AS (
     COUNT(CASE WHEN evalsql_other_prediction = evalsql_other_label THEN 1 END) AS others_right,
     MIN(evalsql_score) AS least_score,
     MAX(evalsql_score) AS greatest_score,
+    MAX(evalsql_matches) AS most_matches,
     MIN(evalsql_weight) AS least_weight,
     MAX(evalsql_weight) AS greatest_weight,
     MIN(evalsql_count) AS least_count,
@@ -41,5 +42,6 @@ SELECT
   ) AS bad_weight,
   any_row(least_count < 0 OR greatest_count > 1e15 OR fractions > 0) AS bad_count,
   any_row(least_score < 0 OR greatest_score > 1) AS not_probability,
+  any_row(most_matches > 1) AS repeated_key,
   CASE WHEN MAX(usable_rows) > 0 THEN 0 ELSE 1 END AS no_usable_rows
 FROM seen

@@ -67,6 +67,7 @@ def package(adapter):
     context = {
         "evalsql": macros,
         "zip": zip,
+        "execute": True,
         "return": _raise(_Return),
         "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompileError)),
         "adapter": SimpleNamespace(dispatch=dispatch),

@@ -135,6 +135,25 @@ def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project):
     assert [(each.status, each.failures) for each in outcome.result][1:] == [("fail", 1)] * 2
 
 
+def test_being_listed_in_a_second_model_is_the_label(project):
+    numbered = (
+        "SELECT ROW_NUMBER() OVER (ORDER BY score, old_score, day, region) AS id, churned, score"
+    )
+    table = "{{ config(materialized='table', tags='joined') }}"
+    models = {
+        "numbered": f"{table} {numbered} FROM {{{{ ref('predictions') }}}}",
+        "left_us": f"{table} SELECT id FROM {{{{ ref('numbered') }}}} WHERE churned = 1",
+        "joined": table + "{{ evalsql.auc(ref('numbered'), labels=ref('left_us'), on='id', "
+        "unlabelled='negative') }}",
+    }
+    for name, sql in models.items():
+        project.write(f"models/{name}.sql", sql)
+    project.succeeds("run", "--select", "tag:joined")
+    for name in models:
+        (project.folder / f"models/{name}.sql").unlink()
+    assert_same_from_sql(project.read("joined"), rows(EXAMPLE, "auc", label="churned"))
+
+
 def test_a_bad_argument_is_a_compile_error(project):
     project.write("models/misspelt.sql", "{{ evalsql.auc('t', lable='y') }}")
     outcome = project.dbt("parse")

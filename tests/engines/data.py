@@ -10,7 +10,10 @@ ODD_YES = "y'e\"s\\ %s :a; --"
 
 # The name of each column, and its kind in servers.TYPES.
 COLUMNS = {
+    "id": "int",
+    "other_id": "int",
     "label": "int",
+    "sure": "double",
     "flag": "bool",
     "outcome": "text",
     "odd_label": "text",
@@ -51,6 +54,9 @@ def table():
         unlabelled = segment == "left out" or at == 5
         found.append(
             {
+                "id": at,
+                "other_id": None if at == 3 else at * 7 % 80,
+                "sure": round(max(exact, 1 - exact), 2),
                 "label": None if unlabelled else label,
                 "flag": None if unlabelled else bool(label),
                 "outcome": "NA" if unlabelled else [["no", "No "], ["yes", "YES"]][label][at % 2],

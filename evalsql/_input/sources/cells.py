@@ -8,9 +8,8 @@ from sqlglot import exp
 from evalsql._commands.options import Role, Wanted
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, shown
-from evalsql._input.sources import filters
 from evalsql._input.sources.survey import OF_DATES, OF_NUMBERS, Survey, cell
-from evalsql._input.sources.table import Column, Field, RawTable, Table, find
+from evalsql._input.sources.table import Column, Field, RawTable, Table
 from evalsql._sql.dialects import DUCKDB
 
 _FIRST_LOOK = {
@@ -21,12 +20,13 @@ _FIRST_LOOK = {
 }
 
 
-def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | None) -> Table:
-    fields = {column: find(column, raw.fields) for column in wanted}
-    label = fields[wanted[0]]
-    if raw.is_text and where is not None:
-        where = filters.typed(where, raw.fields, Survey(engine, raw.rows, label))
-
+def tidy(
+    engine: Duck,
+    raw: RawTable,
+    fields: Mapping[Wanted, Field],
+    label: Field,
+    where: exp.Expr | None,
+) -> Table:
     # A key or a class in a typed source already is what it should be.
     in_text = {
         column: field
@@ -35,7 +35,9 @@ def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | No
     }
     survey = Survey(engine, raw.rows, label)
     first_look = [(field, _FIRST_LOOK[column.role]) for column, field in in_text.items()]
-    survey.look(first_look + ([(label, ("blanks",))] if raw.untyped else []), where)
+    # A joined source has lost its blank rows already.
+    may_be_blank = raw.untyped and raw.label is None and label.type == "VARCHAR"
+    survey.look(first_look + ([(label, ("blanks",))] if may_be_blank else []), where)
     numbers, times = (
         [field for column, field in in_text.items() if column.role is role]
         for role in (Role.NUMBER, Role.TIME)
@@ -47,7 +49,7 @@ def tidy(engine: Duck, raw: RawTable, wanted: list[Wanted], where: exp.Expr | No
             (in_text[each], ("rounded_integer",)) for each in in_text if each.flag == "--score"
         ]
     closer += [(field, OF_DATES) for field in times if survey.found[field]["not_iso"]]
-    has_blanks = raw.untyped and survey.found[label]["blanks"]
+    has_blanks = may_be_blank and survey.found[label]["blanks"]
     survey.look(closer + ([(raw.fields[0], ("totals_row",))] if has_blanks else []), where)
     if has_blanks:
         where = exp.and_(where, _not_blank(raw, survey.found[raw.fields[0]]))

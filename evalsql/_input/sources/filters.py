@@ -21,26 +21,37 @@ _ON_TEXT = (
     *(exp.Like, exp.ILike, exp.SimilarTo, exp.Glob, exp.RegexpLike, exp.RegexpFullMatch),
     *(exp.RegexpExtract, exp.RegexpReplace, exp.StartsWith, exp.EndsWith, exp.Contains),
     *(exp.Substring, exp.Left, exp.Right, exp.Length, exp.Lower, exp.Upper, exp.Trim),
-    *(exp.Replace, exp.SplitPart, exp.Concat, exp.DPipe, exp.StrToTime),
+    *(
+        exp.JSONExtract,
+        exp.JSONExtractScalar,
+        exp.Split,
+        exp.Replace,
+        exp.SplitPart,
+        exp.Concat,
+        exp.DPipe,
+        exp.StrToTime,
+    ),
 )
 _LONG_ID = re.compile(r"\d{16,}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d?-\d\d?\b")
 
 
-def typed(where: exp.Expr, fields: Sequence[Field], survey: Survey) -> exp.Expr:
+def typed(
+    where: exp.Expr, fields: Sequence[Field], survey: Survey, flag: str = "--where"
+) -> exp.Expr:
     holder = exp.Paren(this=where.copy())
     mentions = [
         (mention, field)
         for mention in holder.find_all(exp.Column)
         if not mention.find_ancestor(exp.Select, exp.Lambda) and matches(mention.name, fields)
-        if (field := find(Wanted(Role.KEY, mention.name, "--where"), fields)).type == "VARCHAR"
+        if (field := find(Wanted(Role.KEY, mention.name, flag), fields)).type == "VARCHAR"
     ]
     survey.look([(field, (*_ASKED, "mostly_numbers", *OF_NUMBERS)) for _, field in mentions], None)
     words = [field for _, field in mentions if survey.found[field]["no_number"] is not None]
     survey.look([(field, ("not_iso", "mostly_dates", *OF_DATES)) for field in words], None)
     holding = {mention.name: _held(field, survey) for mention, field in mentions}
     # Each is judged beside the others as written, so none is replaced before all are judged.
-    read = [_as_used(each, field, survey, _needed(each, holding)) for each, field in mentions]
+    read = [_as_used(each, field, survey, _needed(each, holding), flag) for each, field in mentions]
     for (mention, _), replacement in zip(mentions, read, strict=True):
         mention.replace(replacement)
     rewritten: exp.Expr = holder.this
@@ -79,7 +90,9 @@ def _is_condition(node: exp.Expr) -> bool:
     return isinstance(node.parent, exp.Case | exp.If) and node.arg_key == "this"
 
 
-def _as_used(mention: exp.Expr, field: Field, survey: Survey, needed: set[str | None]) -> exp.Expr:
+def _as_used(
+    mention: exp.Expr, field: Field, survey: Survey, needed: set[str | None], flag: str
+) -> exp.Expr:
     found, use = survey.found[field], mention.parent
     text = DUCKDB.call("tidy_text", cell(field))
     if isinstance(use, _ON_TEXT) and mention.arg_key in ("this", "expression", "expressions"):
@@ -109,17 +122,17 @@ def _as_used(mention: exp.Expr, field: Field, survey: Survey, needed: set[str | 
         if not (odd := [string for string in strings if not _ISO_DATE.match(string)]):
             return survey.time(field)
         if not isinstance(use, _EQUALITY):
-            raise OptionError(f"In --where, write the date {shown(odd[0])} as 'YYYY-MM-DD'.")
+            raise OptionError(f"In {flag}, write the date {shown(odd[0])} as 'YYYY-MM-DD'.")
     elif meets_number:
         raise InputError(
-            f"--where needs numbers in {shown(field.header)}, which holds "
+            f"{flag} needs numbers in {shown(field.header)}, which holds "
             f"{shown(found['no_number'])}. Mend that cell, or use TRY_CAST(… AS DOUBLE)."
         )
     elif "dates" in needed or (
         any(map(_ISO_DATE.match, strings)) and not isinstance(use, _EQUALITY)
     ):
         raise InputError(
-            f"--where needs dates in {shown(field.header)}, which holds "
+            f"{flag} needs dates in {shown(field.header)}, which holds "
             f"{shown(found['no_date'])}. Mend or empty that cell."
         )
     return text

@@ -6,34 +6,40 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyRelation
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
-from evalsql._commands.options import Options, Role, Wanted
+from evalsql._commands.options import Options, Role
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
-from evalsql._errors import EngineError, InputError, OptionError, shown
-from evalsql._input.sources import cells, frames
+from evalsql._errors import OptionError
+from evalsql._input import shaping
+from evalsql._input.sources import binding, frames, joining, warehouse
 from evalsql._input.sources.files import Files, paths_of
 from evalsql._input.sources.folders import is_file_name
-from evalsql._input.sources.table import Column, Field, RawTable, Table, fields_of, find
+from evalsql._input.sources.needs import Needs, needs_of
+from evalsql._input.sources.table import (
+    Column,
+    RawTable,
+    Table,
+    alias_of,
+    as_table,
+    fields_of,
+    where_of,
+)
 from evalsql._sql import user_sql
-from evalsql._sql.dialects import DUCKDB, Dialect
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 
 _QUOTED = re.compile(r"""(['"])([^'"\0]+\.\w+)\1""")
-_NOT_ALLOWED = re.compile(r"denied|permission|privilege|not authorized", re.IGNORECASE)
-_FITTING_TYPES = {
-    Role.NUMBER: (
-        r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*\)|BOOLEAN|ENUM.*\)|\"NULL\"",
-        "numbers",
-    ),
-    Role.TIME: (r"DATE|TIMESTAMP[\w ]*", "dates or timestamps"),
-    Role.CLASS: (r"(?!STRUCT|MAP|UNION|DATE|TIME|BLOB).*[^\]]", "classes"),
-}
+
+Warn = Callable[[str], None]
+Reader = Callable[[bool], RawTable]
+"""Reads an opened source; if told to, from a copy that DuckDB's strict reader will take."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,17 @@ class Source:
     encoding: str | None
     sheet: str | None
     settings: dict[str, str]
+    labels: Any = None
+    row_by_row: bool = False
+    no_header: bool = False
 
     def __post_init__(self) -> None:
         if (self.target is None) == (self.query is None):
             raise OptionError("Give one source: a file, a table with --db, or --query.")
+        if self.row_by_row and (self.labels is None or self.database is not None or self.query):
+            raise OptionError(
+                "--row-by-row pairs two files, SOURCE and --labels. Tables need --on."
+            )
 
     @property
     def paths(self) -> list[Path]:
@@ -59,157 +72,142 @@ class Source:
         if isinstance(named, str | os.PathLike):
             name = re.sub(r"^(duckdb|sqlite):///", "", os.fspath(named))
             names.append("/dev/stdin" if name == "-" else name)
+        names += [self.labels] if isinstance(self.labels, str) and self.database is None else []
         return [path for name in names for path in paths_of(name)]
 
     @property
     def is_relation(self) -> bool:
         return isinstance(self.target, DuckDBPyRelation)
 
-    def open(
-        self, stack: ExitStack, options: Options, warn: Callable[[str], None]
-    ) -> tuple[Engine, Table]:
+    def open(self, stack: ExitStack, options: Options, warn: Warn) -> tuple[Engine, Table]:
+        if self.labels is not None and self.row_by_row == bool(options.on):
+            raise OptionError("--labels needs either --on, to name the key, or --row-by-row.")
         with duck.translated_errors():
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
+        engine, readers = self._readers(stack, scratch, options, warn)
+
+        def table(restate: bool) -> Table:
+            raw, *labels = (read(restate) for read in readers)
+            raw = joining.joined(engine, raw, labels[0], options, warn) if labels else raw
+            return replace(binding.bound(engine, raw, options), rereadable=self.query is None)
+
+        with duck.translated_errors():
+            try:
+                return engine, table(restate=False)
+            except duck.RefusedInputError:
+                if self.database is not None or not self.paths:
+                    raise
+                # DuckDB's reader is strict. Python's says which line is wrong, if any is.
+                return engine, table(restate=True)
+
+    def _readers(
+        self, stack: ExitStack, scratch: Path, options: Options, warn: Warn
+    ) -> tuple[Engine, list[Reader]]:
+        """For the source, and then for any labels."""
+        sides = [(self.target, needs_of(options))]
+        sides += [] if self.labels is None else [(self.labels, needs_of(options, of_labels=True))]
+        are_files = [self.database is None and isinstance(target, str) for target, _ in sides]
+        if self.no_header and not any(are_files):
+            raise OptionError("--no-header is for text files.")
         engine: Engine
         if self.is_relation:
-            if self.settings:
-                raise OptionError("A relation runs in its own connection. Set limits there.")
+            if self.settings or self.labels is not None:
+                raise OptionError(
+                    "A relation runs in its own connection. Join and set limits there."
+                )
             engine, view = duck.over_relation(stack, self.target)
             rows = exp.table_(view)
             raw = RawTable(rows, fields_of(engine.describe(rows), self.target.columns))
-            return engine, _bound(engine, raw, options)
+            return engine, [lambda _: raw]
         if self.database is not None:
             engine = connect(stack, self.database, self.dialect, scratch, self.settings)
-            return engine, self._looked_up(engine, options)
+            names = [
+                (None if t is None else frames.name_in_database(stack, t), n) for t, n in sides
+            ]
+            return engine, [partial(self._looked_up, engine, *each, options) for each in names]
         if self.dialect not in (None, DUCKDB):
             raise OptionError("--dialect needs --sql to print the statement, or --db to run it.")
         connection = duck.own_connection(stack, scratch, self.settings)
-        engine = duck.Duck(connection.sql)
-        if self.query is not None:
-            return engine, self._looked_up(engine, options)
-        if not isinstance(self.target, str):
-            return engine, _bound(engine, frames.read(connection, self.target, options), options)
         with duck.translated_errors():
-            files = Files(
-                self.target, options, scratch, encoding=self.encoding, sheet=self.sheet, warn=warn
-            )
-            try:
-                return engine, _bound(engine, files.read(engine), options)
-            except duck.RefusedInputError:
-                if files.kind != "text":
-                    raise
-                # DuckDB's reader is strict. Python's says which line is wrong, if any is.
-                return engine, _bound(engine, files.read(engine, restate=True), options)
+            return duck.Duck(connection.sql), [
+                self._local(connection, target, needs, scratch / name, options, warn)
+                for (target, needs), name in zip(sides, (frames.FRAME_NAME, "labels"), strict=False)
+            ]
+
+    def _local(
+        self,
+        connection: DuckDBPyConnection,
+        target: Any,
+        needs: Needs,
+        folder: Path,
+        options: Options,
+        warn: Warn,
+    ) -> Reader:
+        if target is None:
+            return partial(self._looked_up, duck.Duck(connection.sql), None, needs, options)
+        if not isinstance(target, str):
+            return lambda _: frames.read(connection, target, needs, folder.name)
+        folder.mkdir()
+        is_source = target is self.target
+        files = Files(
+            connection,
+            target,
+            needs,
+            folder,
+            encoding=self.encoding,
+            sheet=self.sheet if is_source else None,
+            no_header=self.no_header,
+            warn=warn,
+        )
+        return files.read
+
+    def _looked_up(
+        self, engine: Engine, name: str | None, needs: Needs, options: Options, _: bool
+    ) -> RawTable:
+        rows = self._rows(name, engine.dialect, engine.dialect)
+        if isinstance(engine, duck.Duck):
+            headers = None if name is not None else engine.columns(rows.this)
+            return RawTable(rows, fields_of(engine.describe(rows), headers))
+        return RawTable(rows, warehouse.probed(engine, rows, options, needs))
 
     def unseen(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
         """The table as the options spell it, without looking at any database."""
-        name = self.target if isinstance(self.target, str) else frames.FRAME_NAME
-        if self.database is None and is_file_name(name):
-            # A file stands for the table that it would be loaded into.
-            name = Path(name).name.partition(".")[0]
-        rows = self._rows(name, dialect, written_in)
+        if self.row_by_row or self.no_header:
+            raise OptionError("--row-by-row and --no-header are for files that are read here.")
+
+        def rows_of(target: Any, default: str) -> exp.Expr:
+            name = target if isinstance(target, str) else default
+            if self.database is None and is_file_name(name):
+                # A file stands for the table that it would be loaded into.
+                name = Path(name).name.partition(".")[0]
+            return self._rows(None if target is None else name, dialect, written_in)
+
+        rows = rows_of(self.target, frames.FRAME_NAME)
+        where = where_of(options, written_in, dialect)
+        if self.labels is not None or options.derived or options.classes:
+            derived = [
+                f"{name}={dialect.render(user_sql.expression(text, written_in, dialect))}"
+                for name, text in options.definitions.items()
+            ]
+            labels = None if self.labels is None else dialect.render(rows_of(self.labels, "labels"))
+            alias = alias_of(rows, dialect)
+            shaped = shaping.unseen(
+                dialect.render(rows), alias, labels, replace(options, derived=derived), dialect
+            )
+            values = {(Role(r), n): Column(verbatim(sql)) for (r, n), sql in shaped.columns.items()}
+            return Table(as_table(shaped.rows, alias), where, values, rereadable=self.query is None)
         # SQLite reads an unknown name in quotes as a string, unless it has a table before it.
         owner = rows.args.get("alias", rows).this if dialect.name == "sqlite" else None
         columns = {
             (role, column): Column(exp.column(dialect.identifier(column), owner))
             for role, column, _ in options.wanted
         }
-        where = _where(options, written_in, dialect)
         table = Table(rows, where, columns, rereadable=self.query is None)
         if dialect.name == "bigquery":
-            return _unshadowed(table, _where(options, written_in, None), None)
+            return warehouse.unshadowed(table, where_of(options, written_in, None), None)
         return table
 
-    def _rows(self, name: Any, dialect: Dialect, written_in: Dialect) -> exp.Expr:
-        if self.query is not None:
-            return user_sql.subquery(self.query, written_in, dialect)
-        if not isinstance(name, str):
-            raise OptionError("With a connection, the source is a table's name.")
+    def _rows(self, name: str | None, dialect: Dialect, written_in: Dialect) -> exp.Expr:
+        if name is None:
+            return user_sql.subquery(self.query or "", written_in, dialect)
         return dialect.table(name)
-
-    def _looked_up(self, engine: Engine, options: Options) -> Table:
-        rows = self._rows(self.target, engine.dialect, engine.dialect)
-        if isinstance(engine, duck.Duck):
-            headers = None if self.query is None else engine.columns(rows.this)
-            fields = fields_of(engine.describe(rows), headers)
-        else:
-            fields = _probed(engine, rows, options)
-        table = _bound(engine, RawTable(rows, fields), options)
-        if engine.dialect.name == "bigquery":
-            table = _unshadowed(table, _where(options, engine.dialect, None), fields)
-        return replace(table, rereadable=self.query is None)
-
-
-def _probed(engine: Engine, rows: exp.Expr, options: Options) -> list[Field]:
-    """The columns, from a query for no rows. It has the filter, which some tables require."""
-    dialect = engine.dialect
-
-    def names(columns: dict[tuple[Role, str], Column]) -> list[str]:
-        table = Table(rows, _where(options, dialect, dialect), columns)
-        if dialect.name == "bigquery":
-            table = _unshadowed(table, _where(options, dialect, None), None)
-        values = dict.fromkeys(column.value for column in table.columns.values())
-        no_rows = table.read(exp.select(*values or ["*"])).limit(0)
-        return engine.fetch(dialect.render(no_rows)).names
-
-    try:
-        return [Field(name, name) for name in names({})]
-    except EngineError as error:
-        if not _NOT_ALLOWED.search(str(error)):
-            raise
-    # The role may have grants on only some columns, so ask for those that the options spell.
-    spelt = {name: dialect.identifier(name) for _, name, _ in options.wanted}
-    names({(role, name): Column(exp.column(spelt[name])) for role, name, _ in options.wanted})
-    return [Field(name, identifier.name) for name, identifier in spelt.items()]
-
-
-def _unshadowed(table: Table, where: exp.Expr | None, fields: list[Field] | None) -> Table:
-    """BigQuery reads a column that has its table's name as the whole row."""
-    name = table.rows.alias_or_name.rpartition(".")[2]
-
-    def is_shadowed(column: exp.Expr) -> bool:
-        return column.name.lower() == name.lower() and not column.args.get("table")
-
-    filtered = [] if where is None else list(where.find_all(exp.Column))
-    used = [*filtered, *(column.value for column in table.columns.values())]
-    exists = fields is None or any(each.name.lower() == name.lower() for each in fields)
-    if not (exists and any(map(is_shadowed, used))):
-        return table
-    # A filter such as `churn.region = 'EU'` needs the table to keep its name.
-    is_named = any(c.table and c.parts[0].name.lower() == name.lower() for c in filtered)
-    alias = exp.to_identifier(name if is_named else "evalsql_table", quoted=is_named)
-    rows = table.rows.copy()
-    rows.set("alias", exp.TableAlias(this=alias))
-    columns = {
-        key: Column(exp.column(column.value.this, alias)) if is_shadowed(column.value) else column
-        for key, column in table.columns.items()
-    }
-    return replace(table, rows=rows, columns=columns)
-
-
-def _where(options: Options, written_in: Dialect, runs_on: Dialect | None) -> exp.Expr | None:
-    return None if options.where is None else user_sql.condition(options.where, written_in, runs_on)
-
-
-def _bound(engine: Engine, raw: RawTable, options: Options) -> Table:
-    # A filter on text is rewritten, to give its columns their types.
-    where = _where(options, engine.dialect, None if raw.is_text else engine.dialect)
-    if isinstance(engine, duck.Duck):
-        table = cells.tidy(engine, raw, options.wanted, where)
-        for wanted in options.wanted:
-            _check_type(wanted, table.columns[wanted.role, wanted.name])
-        return table
-    columns = {
-        (wanted.role, wanted.name): Column(engine.dialect.column(find(wanted, raw.fields).name))
-        for wanted in options.wanted
-    }
-    return Table(raw.rows, where, columns)
-
-
-def _check_type(wanted: Wanted, column: Column) -> None:
-    pattern, description = _FITTING_TYPES.get(wanted.role, (".*", ""))
-    if not re.fullmatch(pattern, column.type or "", re.DOTALL):
-        raise InputError(
-            f"{wanted.flag} needs {description}, but {shown(wanted.name)} has the type "
-            f"{shown(column.type)}. Choose another column, or convert it with --query."
-        )

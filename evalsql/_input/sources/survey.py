@@ -12,7 +12,7 @@ from evalsql._input.sources.table import Column, Field
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import Findings, Scan
 
-OF_NUMBERS = ("shows_point", "shows_comma", "two_numbers", "no_number")
+OF_NUMBERS = ("shows_point", "shows_comma", "two_numbers", "no_number", "some_number")
 OF_DATES = ("shows_day_first", "shows_month_first", "two_dates", "could_start_with_year", "no_date")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 
@@ -39,8 +39,8 @@ class Survey:
 
     def look(self, asked: Iterable[tuple[Field, Iterable[str]]], kept: exp.Expr | None) -> None:
         shared: dict[str, Any] = {
-            # Python writes a missing number as None; as a label, that may be a class.
-            "missing": [DUCKDB.value(word) for word in (*MISSING, "none")],
+            # Python writes a missing number as None, and SAS as a dot; a label may be either.
+            "missing": [DUCKDB.value(word) for word in (*MISSING, "none", ".")],
             "kept": exp.true() if kept is None else exp.paren(kept),
             "label": DUCKDB.call("as_text", cell(self._label)),
             "day_first": _formats("%d/%m"),
@@ -58,6 +58,11 @@ class Survey:
         found = self.found[field]
         if "no_number" not in found:
             return DUCKDB.call("plain_number", cell(field))
+        if found["no_number"] is not None and not found["some_number"]:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['no_number'])}, and no number at all. "
+                "Derive one with --column, or give classes to --prediction."
+            )
         if found["no_number"] is not None:
             raise InputError(
                 f"{shown(field.header)} holds {shown(found['no_number'])}, which is not a number. "

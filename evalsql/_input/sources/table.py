@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from evalsql._commands.options import Role, Wanted
+from evalsql._commands.options import Options, Role, Wanted
 from evalsql._errors import InputError, listed, shown, suggestion
+from evalsql._sql import user_sql
+from evalsql._sql.dialects import Dialect, verbatim
 
 
 class Column(NamedTuple):
@@ -38,6 +40,8 @@ class RawTable:
     """Those, and JSON: it has some types, but its strings are typed by people too."""
     temporary: bool = False
     """Read from a copy that will be gone when printed SQL runs."""
+    label: Field | None = None
+    """The label, if it came from a second source."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,30 @@ class Table:
     temporary: bool = False
     rereadable: bool = True
     """False for a query of the user's, which may be slow, or random."""
+    listed_classes: Sequence[str] = ()
+    """The classes of a list that a score was taken from."""
 
     def read(self, select: exp.Select) -> exp.Select:
         select = select.from_(self.rows.copy(), copy=False)
         return select if self.where is None else select.where(self.where.copy(), copy=False)
+
+
+def where_of(options: Options, written_in: Dialect, runs_on: Dialect | None) -> exp.Expr | None:
+    return None if options.where is None else user_sql.condition(options.where, written_in, runs_on)
+
+
+def as_table(sql: str, alias: str) -> exp.Table:
+    """Text that ends in an alias, as something to select from."""
+    table = exp.Table(this=verbatim(sql))
+    table.meta["alias"] = alias
+    return table
+
+
+def alias_of(rows: exp.Expr, dialect: Dialect) -> str:
+    """What a filter may call the rows, which a subquery around them must go by too."""
+    name = rows.args.get("alias", rows).this
+    plain = dialect.render(name) if isinstance(name, exp.Identifier) else "evalsql_rows"
+    return str(rows.meta.get("alias", plain))
 
 
 def folded(name: str) -> str:
@@ -75,6 +99,9 @@ def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
         raise InputError(
             f"No column {shown(wanted.name)}{place}.{suggestion(wanted.name, headers)} "
             f"Give {wanted.flag} one of: {listed(headers, 40)}."
+            + " If the labels are elsewhere, add --labels."
+            * (wanted.flag == "--label")
+            * ("--labels" not in place)
         )
     return found[0]
 

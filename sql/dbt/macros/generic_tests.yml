@@ -24,3 +24,9 @@ macros:
       - {name: one_vs_rest, description: Every label other than `positive` is negative.}
       - {name: weight, description: The column with importance or sampling weights.}
       - {name: count, description: The column that says how many cases a row stands for.}
+      - {name: "labels", description: As in the macros.}
+      - {name: "on", description: As in the macros.}
+      - {name: "unlabelled", description: As in the macros.}
+      - {name: "confidence", description: As in the macros.}
+      - {name: "column", description: As in the macros.}
+      - {name: "classes", description: As in the macros.}

@@ -39,6 +39,12 @@
   {{ return(at.z) }}
 {% endmacro %}
 
+{# A CTE has no columns to look up, and while dbt parses there is no database. #}
+{% macro _columns_in(relation) %}
+  {% if not execute or relation is none or relation is string or relation.is_cte %}{{ return([]) }}{% endif %}
+  {{ return(adapter.get_columns_in_relation(relation) | map(attribute='name') | list) }}
+{% endmacro %}
+
 {% macro _inputs_of(template) %}{{ return(evalsql._templates()[template].inputs) }}{% endmacro %}
 
 {% macro _comment_on(template) %}{{ return(evalsql._templates()[template].comment) }}{% endmacro %}

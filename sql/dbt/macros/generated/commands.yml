@@ -4,220 +4,286 @@ macros:
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: threshold, description: "Flag score >= T. Default: 0.5."}
-      - {name: ci, description: "Add confidence intervals."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "ci", description: "Add confidence intervals."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: confusion
     description: "The confusion matrix at a threshold."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: threshold, description: "Flag score >= T. Default: 0.5."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: threshold, description: "Flag score >= T. Default: 0.5."}
-      - {name: ci, description: "Add confidence intervals."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "ci", description: "Add confidence intervals."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: calibration
     description: "Predicted probabilities beside observed rates."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: bins, description: "How many bins."}
-      - {name: quantile, description: "Bins of equal size, not width."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "bins", description: "How many bins."}
+      - {name: "quantile", description: "Bins of equal size, not width."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: bins, description: "How many bins."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "bins", description: "How many bins."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: require, description: "Such as 'auc >= 0.8'."}
-      - {name: threshold, description: "Flag score >= T. Default: 0.5."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "require", description: "Such as 'auc >= 0.8'."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: compare
     description: "Test whether one model's AUC differs from another's."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: auc
     description: "The area under the ROC curve."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: ci, description: "Add confidence intervals."}
-      - {name: max_fpr, description: "Add the partial AUC up to F."}
-      - {name: bins, description: "Use N bins, not a sort; adds a guaranteed auc_error."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "ci", description: "Add confidence intervals."}
+      - {name: "max_fpr", description: "Add the partial AUC up to F."}
+      - {name: "bins", description: "Use N bins, not a sort; adds a guaranteed auc_error."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: roc
     description: "The ROC curve."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: max_points, description: "Keep at most N true points, both ends among them."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "max_points", description: "Keep at most N true points, both ends among them."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: pr
     description: "The precision-recall curve."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: max_points, description: "Keep at most N true points, both ends among them."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "max_points", description: "Keep at most N true points, both ends among them."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}
   - name: threshold
     description: "Choose a threshold by one rule."
     arguments:
-      - {name: relation, description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: max_fpr, description: "Best recall with FPR <= F."}
-      - {name: min_recall, description: "Strictest threshold with recall >= R."}
-      - {name: min_precision, description: "Best recall with precision >= P."}
-      - {name: budget, description: "Best recall with at most N cases flagged."}
-      - {name: maximize, description: "Best f1, youden or mcc."}
-      - {name: cost_fp, description: "Lowest cost, at A per false positive."}
-      - {name: cost_fn, description: "Lowest cost, at B per false negative."}
-      - {name: label, description: "The true class."}
-      - {name: score, description: "A probability or rating. Default: score."}
-      - {name: prediction, description: "A predicted class, in place of a score."}
-      - {name: positive, description: "The positive label, in the column's type. The default is 1."}
-      - {name: negative, description: "The negative label; others are left out."}
-      - {name: one_vs_rest, description: "Every other label is negative."}
-      - {name: lower_is_positive, description: "Flag score <= threshold."}
-      - {name: weight, description: "Importance or sampling weights."}
-      - {name: count, description: "How many cases a row stands for."}
-      - {name: by, description: "One result per group."}
-      - {name: time, description: "A date or timestamp, for one result per period."}
-      - {name: every, description: "day, week, month, quarter or year."}
-      - {name: where, description: "A row filter; all must hold."}
-      - {name: level, description: "The confidence level of every interval."}
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "max_fpr", description: "Best recall with FPR <= F."}
+      - {name: "min_recall", description: "Strictest threshold with recall >= R."}
+      - {name: "min_precision", description: "Best recall with precision >= P."}
+      - {name: "budget", description: "Best recall with at most N cases flagged."}
+      - {name: "maximize", description: "Best f1, youden or mcc."}
+      - {name: "cost_fp", description: "Lowest cost, at A per false positive."}
+      - {name: "cost_fn", description: "Lowest cost, at B per false negative."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes, in the order of a list of scores."}

@@ -21,6 +21,7 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CAST($1 AS DATE)) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CAST($1 AS DATE)) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST($1 AS DATE)) AS DATE)",
+    "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
   })) }}
 {% endmacro %}
 
@@ -41,7 +42,11 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CAST(MAKE_TIMESTAMP(EPOCH_US($1)) AS DATE)) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CAST(MAKE_TIMESTAMP(EPOCH_US($1)) AS DATE)) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST(MAKE_TIMESTAMP(EPOCH_US($1)) AS DATE)) AS DATE)",
+    "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
     "uncollated": "($1 COLLATE \"C\")",
+    "element_of": "LIST_EXTRACT($1, $2 + 1)",
+    "field_of": "STRUCT_EXTRACT($1, $2)",
+    "at_path": "CASE WHEN JSON_VALID($1) THEN $1 ->> $2 END",
   })) }}
 {% endmacro %}
 
@@ -62,7 +67,9 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM $1)) AT TIME ZONE 'UTC' AS DATE)) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM $1)) AT TIME ZONE 'UTC' AS DATE)) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM $1)) AT TIME ZONE 'UTC' AS DATE)) AS DATE)",
+    "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
     "band_of": "WIDTH_BUCKET($1, ARRAY[$2])",
+    "at_path": "(JSONB_PATH_QUERY_FIRST(TO_JSONB($1), $2) #>> '{}')",
   })) }}
 {% endmacro %}
 
@@ -83,6 +90,8 @@
     "month_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'MONTH')",
     "quarter_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'QUARTER')",
     "year_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'YEAR')",
+    "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "element_of": "GET($1, $2)",
   })) }}
 {% endmacro %}
 
@@ -103,6 +112,8 @@
     "month_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'MONTH')",
     "quarter_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'QUARTER')",
     "year_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'YEAR')",
+    "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "element_of": "GET($1, $2)",
   })) }}
 {% endmacro %}
 
@@ -123,6 +134,8 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
+    "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE) / 1e12 ELSE 1 - $1 END",
+    "element_of": "ELEMENT_AT($1, $2 + 1)",
   })) }}
 {% endmacro %}
 
@@ -143,6 +156,8 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
+    "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE) / 1e12 ELSE 1 - $1 END",
+    "element_of": "ELEMENT_AT($1, $2 + 1)",
   })) }}
 {% endmacro %}
 
@@ -163,6 +178,9 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', DATEADD(DAY, CAST(FLOOR(CAST(DATE_PART(EPOCH_SECOND, $1) AS DOUBLE) / 86400) AS BIGINT), CAST('1970-01-01' AS DATE))) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', DATEADD(DAY, CAST(FLOOR(CAST(DATE_PART(EPOCH_SECOND, $1) AS DOUBLE) / 86400) AS BIGINT), CAST('1970-01-01' AS DATE))) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', DATEADD(DAY, CAST(FLOOR(CAST(DATE_PART(EPOCH_SECOND, $1) AS DOUBLE) / 86400) AS BIGINT), CAST('1970-01-01' AS DATE))) AS DATE)",
+    "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "element_of": "GET($1, $2)",
+    "field_of": "GET($1, $2)",
   })) }}
 {% endmacro %}
 
@@ -183,6 +201,9 @@
     "month_of": "DATE_TRUNC(CAST($1 AS DATE), MONTH)",
     "quarter_of": "DATE_TRUNC(CAST($1 AS DATE), QUARTER)",
     "year_of": "DATE_TRUNC(CAST($1 AS DATE), YEAR)",
+    "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "element_of": "$1[SAFE_OFFSET($2)]",
+    "prob_of": "(SELECT MAX(entry.prob) FROM UNNEST($1) AS entry WHERE CAST(entry.label AS STRING) = $2)",
   })) }}
 {% endmacro %}
 
@@ -203,5 +224,6 @@
     "month_of": "CAST(DATE_TRUNC('MONTH', CAST($1 AS DATE)) AS DATE)",
     "quarter_of": "CAST(DATE_TRUNC('QUARTER', CAST($1 AS DATE)) AS DATE)",
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST($1 AS DATE)) AS DATE)",
+    "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
   })) }}
 {% endmacro %}

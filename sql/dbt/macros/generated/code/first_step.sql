@@ -69,6 +69,9 @@
     {% endif %}
   {% endif %}
   {% set is_negative = (is_given + ((" AND " ~ value ~ " = " ~ poles[1]) if ((poles | length) > 1) else "")) %}
+  {% if (options.unlabelled and (name == options.label)) %}
+    {% set is_negative = ("NOT COALESCE(" ~ is_given ~ ", FALSE) OR " ~ is_negative) %}
+  {% endif %}
   {% set other = ("0" if is_boolean else value) %}
   {{ return(evalsql._first_step_Classes(("CASE WHEN " ~ value ~ " = " ~ poles[0] ~ " THEN 1 WHEN " ~ is_negative ~ " THEN 0 END"), ("CASE WHEN " ~ value ~ " <> " ~ poles[0] ~ " AND " ~ is_given ~ " THEN " ~ other ~ " END"))) }}
 {% endmacro %}
@@ -115,7 +118,7 @@
 
 {% macro _first_step_score(name, request, options, reading, dialect) %}
   {% set as_printed = (reading.types.get(("number", name), "FLOAT") == "FLOAT") %}
-  {% set idiom = ("printed_number_in" if (as_printed and (not request.ranks_only)) else "number_in") %}
+  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.ranks_only))) else "number_in") %}
   {% set score = evalsql._spelling_idiom(dialect, idiom, reading.columns[("number", name)]) %}
   {{ return((("(0 - " ~ score ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
@@ -134,13 +137,19 @@
   {% set predicted = evalsql._first_step_first_step_1(options, reading, dialect) %}
   {% set scores = evalsql._first_step_first_step_2(request, options, reading, dialect) %}
   {% set others = (evalsql._first_step_first_step_3(scores) + evalsql._first_step_first_step_4(predicted)) %}
+  {% if (options.confident_in is not none) %}
+    {% set said = evalsql._first_step_classes(options.confident_in, options, reading, dialect) %}
+    {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
+    {% set scores = [("CASE " ~ said.outcome ~ " WHEN 1 THEN " ~ scores[0] ~ " WHEN 0 THEN " ~ opposite ~ " END")] %}
+    {% set others = [said.other] %}
+  {% endif %}
   {% set scores = scores + evalsql._first_step_first_step_5(dialect, predicted) %}
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
   {% if (request.shape == "pair") %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = ("CASE WHEN " ~ rival ~ " IS NOT NULL THEN " ~ scores[0] ~ " END") %}
   {% endif %}
-  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_weight", evalsql._first_step_multiplier(options.weight, reading, dialect))] + [("evalsql_count", evalsql._first_step_multiplier(options.count, reading, dialect))] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", evalsql._spelling_by_number(number, others))]) %}
+  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_weight", evalsql._first_step_multiplier(options.weight, reading, dialect))] + [("evalsql_count", evalsql._first_step_multiplier(options.count, reading, dialect))] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", evalsql._spelling_by_number(number, others))] + [("evalsql_matches", ("1" if (options.labels is none) else "evalsql_matches"))]) %}
   {% set rest = ("FROM " + reading.rows) %}
   {% if ((models | length) > 1) %}
     {% set numbers = evalsql._first_step_first_step_6(models) %}

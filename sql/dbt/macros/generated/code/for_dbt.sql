@@ -8,6 +8,6 @@
 {% endmacro %}
 
 {% macro _for_dbt_model_sql(relation, request, options, dialect) %}
-  {% set reading = evalsql._reading_of_relation((relation | string), options, dialect) %}
+  {% set reading = evalsql._reading_of_relation(relation, options, dialect) %}
   {{ return(evalsql._builder_build(request, options, reading, dialect, (dialect.name != "bigquery")).sql) }}
 {% endmacro %}

@@ -61,13 +61,40 @@
 {% endmacro %}
 
 {% macro _option_checked(option, given) %}
+  {% if (option.kind == "words") %}
+    {% set items = evalsql._option_as_list(given) %}
+    {% set items = (items[0].split(",") if (((items | length) == 1) and (items[0] is string)) else items) %}
+    {{ return(evalsql._option_checked_1(items)) }}
+  {% endif %}
+  {% if (option.kind == "source") %}
+    {{ return(given) }}
+  {% endif %}
+  {% if ((option.name == "column") and (given is mapping)) %}
+    {{ return(evalsql._option_checked_2(given)) }}
+  {% endif %}
   {% if option.repeats %}
-    {{ return(evalsql._option_checked_1(option, given)) }}
+    {{ return(evalsql._option_checked_3(option, given)) }}
   {% endif %}
   {{ return((option.default if (given is none) else evalsql._option_checked_one(option, given))) }}
 {% endmacro %}
 
-{% macro _option_checked_1(option, given) %}
+{% macro _option_checked_1(items) %}
+  {% set made = [] %}
+  {% for each in items %}
+    {% do made.append((each | string).strip()) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_checked_2(given) %}
+  {% set made = [] %}
+  {% for name, sql in given.items() %}
+    {% do made.append((name ~ "=" ~ sql)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_checked_3(option, given) %}
   {% set made = [] %}
   {% for each in evalsql._option_as_list(given) %}
     {% do made.append(evalsql._option_checked_one(option, each)) %}

@@ -16,11 +16,17 @@
     "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": ["day", "week", "month", "quarter", "year"], "panel": "Rows", "edition": 1},
     "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 1},
     "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Output", "edition": 1},
+    "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Labels elsewhere", "edition": 2},
+    "on": {"name": "on", "kind": "column", "help": "The key that joins the two; a=b where its names differ.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Labels elsewhere", "edition": 2},
+    "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": ["negative"], "panel": "Labels elsewhere", "edition": 2},
+    "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
+    "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
+    "classes": {"name": "classes", "kind": "words", "help": "The classes, in the order of a list of scores.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
   }) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_models(this) %}
@@ -31,8 +37,65 @@
   {{ return(["day", "week", "month", "quarter", "year"]) }}
 {% endmacro %}
 
+{% macro _options_definitions(this) %}
+  {% set parts = evalsql._options_definitions_1(this) %}
+  {{ return(dict(evalsql._options_definitions_2(parts))) }}
+{% endmacro %}
+
+{% macro _options_definitions_1(this) %}
+  {% set made = [] %}
+  {% for text in this.derived %}
+    {% do made.append(text.partition("=")) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_definitions_2(parts) %}
+  {% set made = [] %}
+  {% for part in parts %}
+    {% do made.append((part[0].strip(), part[2].strip())) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_check_sources(options) %}
+  {% if (options.on and (options.labels is none)) %}
+    {{ evalsql._refuse("--on joins a second source. Name that with --labels.") }}
+  {% endif %}
+  {% if (options.confidence and (options.lower_is_positive or options.one_vs_rest or options.classes)) %}
+    {{ evalsql._refuse("--confidence gives the probability of one of two classes, so it does not go with --lower-is-positive, --one-vs-rest or --classes.") }}
+  {% endif %}
+  {% for text in options.derived %}
+    {% if (not modules.re.fullmatch("(?s)\\s*[^=\\s][^=]*=\\s*\\S.*", text)) %}
+      {{ evalsql._refuse(("--column takes NAME=SQL, such as 'mass=w * k', not " ~ evalsql._shown(text) ~ ".")) }}
+    {% endif %}
+  {% endfor %}
+  {% if ((evalsql._options_definitions(options) | length) < (options.derived | length)) %}
+    {{ evalsql._refuse("--column defines one name twice. Give each its own.") }}
+  {% endif %}
+  {% if (options.classes and (((evalsql._options_check_sources_1(options) | unique(case_sensitive=true) | list) | length) < ([2, (options.classes | length)] | max))) %}
+    {{ evalsql._refuse("--classes takes two or more different classes, such as no,yes.") }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _options_check_sources_1(options) %}
+  {% set made = [] %}
+  {% for each in options.classes %}
+    {% do made.append(evalsql._words_word_of(each)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _options_shared_options(given) %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
+  {% if (values["confidence"] is not none) %}
+    {% if (((values["predictions"] | length) != 1) or values["scores"]) %}
+      {{ evalsql._refuse("--confidence goes with one --prediction, and no --score.") }}
+    {% endif %}
+    {% do values.update({"confident_in": values["predictions"][0]}) %}
+    {% do values.update({"scores": [values["confidence"]], "predictions": []}) %}
+  {% endif %}
   {% if ((not values["scores"]) and (not values["predictions"])) %}
     {% do values.update({"scores": ["score"]}) %}
   {% endif %}
@@ -56,6 +119,7 @@
     {{ evalsql._refuse(("--level takes a number between 0 and 1, such as 0.95, not " ~ given["level"] ~ ".")) }}
   {% endif %}
   {% do evalsql._words_words_of(evalsql._options_shared_options_3(options)) %}
+  {% do evalsql._options_check_sources(options) %}
   {{ return(options) }}
 {% endmacro %}
 
@@ -88,7 +152,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", [this.label]), ("number", "--score", this.scores), ("class", "--prediction", this.predictions), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("time", "--time", [this.time])] %}
+  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("time", "--time", [this.time])] %}
   {{ return(evalsql._options_wanted_1(groups)) }}
 {% endmacro %}
 
@@ -98,6 +162,18 @@
   {% for name in names if (name is not none) %}
     {% do made.append(evalsql._options_Wanted(role, name, flag)) %}
   {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_key_pairs(this) %}
+  {{ return(evalsql._options_key_pairs_1(this)) }}
+{% endmacro %}
+
+{% macro _options_key_pairs_1(this) %}
+  {% set made = [] %}
+  {% for text in this.on %}
+    {% do made.append((text.split("=")[0].strip(), text.split("=")[(-1)].strip())) %}
+  {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 

@@ -5,23 +5,22 @@
 {% endmacro %}
 
 {% macro _reading_of_relation(relation, options, dialect) %}
-  {% set table = modules.re.findall("\\w*", ("." + relation.strip("`")))[(-2)].lower() %}
-  {% set is_shadowed = (table in evalsql._reading_of_relation_1(options)) %}
-  {{ return(evalsql._reading_Reading((relation + (" AS evalsql_table" if (is_shadowed and (dialect.name == "bigquery")) else "")), (none if (evalsql._options_where(options) is none) else evalsql._options_bracketed(evalsql._options_where(options))), dict(evalsql._reading_of_relation_2(dialect, options)))) }}
+  {% set rows = (relation | string) %}
+  {% set table = modules.re.findall("\\w*", ("." + rows.strip("`")))[(-2)].lower() %}
+  {% if ((dialect.name == "bigquery") and (table in evalsql._reading_of_relation_1(options))) %}
+    {% set rows = rows + " AS evalsql_table" %}
+  {% endif %}
+  {% set labels = (none if (options.labels is none) else (options.labels | string)) %}
+  {% set looks = evalsql._shaping_needs_looking(options) %}
+  {% set known = ((evalsql._columns_in(relation), evalsql._columns_in(options.labels)) if looks else ([], [])) %}
+  {% set shaped = evalsql._shaping_unseen(rows, "evalsql_rows", labels, options, dialect, known) %}
+  {{ return(evalsql._reading_Reading(shaped.rows, (none if (evalsql._options_where(options) is none) else evalsql._options_bracketed(evalsql._options_where(options))), shaped.columns)) }}
 {% endmacro %}
 
 {% macro _reading_of_relation_1(options) %}
   {% set made = [] %}
   {% for each in evalsql._options_wanted(options) %}
     {% do made.append(each.name.lower()) %}
-  {% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
-{% macro _reading_of_relation_2(dialect, options) %}
-  {% set made = [] %}
-  {% for each in evalsql._options_wanted(options) %}
-    {% do made.append(((each.role, each.name), evalsql._spelling_named(dialect, each.name))) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -35,6 +35,16 @@
   {{ return(evalsql._spelling_filled(this.patterns[macro], {"1": first, "2": second})) }}
 {% endmacro %}
 
+{% macro _spelling_text(this, value) %}
+  {% set text = (value | string) %}
+  {% if this.backslashes %}
+    {% set text = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r") %}
+  {% endif %}
+  {% set doubles_quotes = (this.name not in ("bigquery", "spark", "databricks")) %}
+  {% set text = (("'" + text.replace("'", ("''" if doubles_quotes else "\\'"))) + "'") %}
+  {{ return((evalsql._spelling_idiom(this, "as_text", text) if (this.name == "redshift") else text)) }}
+{% endmacro %}
+
 {% macro _spelling_double(this, value) %}
   {% set sign = ("-" if (value < 0) else "") %}
   {% if ((value | abs) == evalsql._float("inf")) %}
@@ -50,16 +60,6 @@
     {{ return(evalsql._spelling_idiom(this, "as_double", ((value | int) | string))) }}
   {% endif %}
   {{ return(evalsql._spelling_idiom(this, "as_double", ((value | string) if (this.name == "clickhouse") else ("'" ~ value ~ "'")))) }}
-{% endmacro %}
-
-{% macro _spelling_text(this, value) %}
-  {% set text = (value | string) %}
-  {% if this.backslashes %}
-    {% set text = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r") %}
-  {% endif %}
-  {% set doubles_quotes = (this.name not in ("bigquery", "spark", "databricks")) %}
-  {% set text = (("'" + text.replace("'", ("''" if doubles_quotes else "\\'"))) + "'") %}
-  {{ return((evalsql._spelling_idiom(this, "as_text", text) if (this.name == "redshift") else text)) }}
 {% endmacro %}
 
 {% macro _spelling_literal(this, value) %}

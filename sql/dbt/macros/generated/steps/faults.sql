@@ -13,6 +13,7 @@
     "others_right": "COUNT(CASE WHEN evalsql_other_prediction = evalsql_other_label THEN 1 END) AS others_right",
     "least_score": "MIN(evalsql_score) AS least_score",
     "greatest_score": "MAX(evalsql_score) AS greatest_score",
+    "most_matches": "MAX(evalsql_matches) AS most_matches",
     "least_weight": "MIN(evalsql_weight) AS least_weight",
     "greatest_weight": "MAX(evalsql_weight) AS greatest_weight",
     "least_count": "MIN(evalsql_count) AS least_count",
@@ -33,6 +34,7 @@
     "bad_weight": "MAX(\n  CASE\n    WHEN least_weight < 0\n    OR greatest_weight > 1e50\n    OR (greatest_weight > 0 AND greatest_weight < 1e-50)\n    THEN 1\n    ELSE 0\n  END\n) AS bad_weight",
     "bad_count": "MAX(CASE WHEN least_count < 0 OR greatest_count > 1e15 OR fractions > 0 THEN 1 ELSE 0 END) AS bad_count",
     "not_probability": "MAX(CASE WHEN least_score < 0 OR greatest_score > 1 THEN 1 ELSE 0 END) AS not_probability",
+    "repeated_key": "MAX(CASE WHEN most_matches > 1 THEN 1 ELSE 0 END) AS repeated_key",
     "no_usable_rows": "CASE WHEN MAX(usable_rows) > 0 THEN 0 ELSE 1 END AS no_usable_rows",
   }, "rest": "FROM $input_seen" }]) }}
 {% endmacro %}

@@ -1,0 +1,141 @@
+"""SQL text that gives a source its labels, its derived columns and its nested values."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from evalsql._commands.options import Options, bracketed
+from evalsql._commands.words import USUAL, word_of
+from evalsql._errors import InputError, OptionError, shown
+from evalsql._sql.spelling import Spelling
+
+JOINED_LABEL = "evalsql_joined_label"
+PATH = r"[^.\[\]]+(\.[^.\[\]]+|\[\d+\])+"
+
+
+def with_column(rows: str, alias: str, name: str, sql: str) -> str:
+    return f"(SELECT *, {sql} AS {name} FROM {rows}) AS {alias}"
+
+
+def with_labels(
+    rows: str,
+    alias: str,
+    labels: str,
+    pairs: list[tuple[str, str]],
+    taken: dict[str, str],
+    counts_matches: bool,
+) -> str:
+    """`pairs` are the two sides' keys; with none, rows pair by position. `taken` is by new name."""
+    keys = ", ".join([theirs for _, theirs in pairs])
+    matches = f"COUNT(*) OVER (PARTITION BY {keys})" if counts_matches else "1"
+    offered = [f"{pair[1]} AS evalsql_on_{at}" for at, pair in enumerate(pairs)]
+    offered += [f"{sql} AS evalsql_taken_{at}" for at, sql in enumerate(taken.values())]
+    # ClickHouse fills a row that has no match with zeros, not NULLs.
+    columns = [
+        f"CASE WHEN evalsql_matches > 0 THEN evalsql_taken_{at} END AS {name}"
+        for at, name in enumerate(taken)
+    ]
+    equal = " AND ".join([f"{pair[0]} = evalsql_on_{at}" for at, pair in enumerate(pairs)])
+    return (
+        f"(\n    SELECT evalsql_source.*, evalsql_matches, {', '.join(columns)}\n"
+        f"    FROM (SELECT * FROM {rows}) AS evalsql_source\n"
+        f"    {'LEFT' if pairs else 'POSITIONAL'} JOIN (\n"
+        f"      SELECT {', '.join(offered)}, {matches} AS evalsql_matches FROM {labels}\n"
+        f"    ) AS evalsql_labels{' ON ' + equal if pairs else ''}\n  ) AS {alias}"
+    )
+
+
+def along(name: str, root: str, dialect: Spelling, is_json: bool = False) -> str:
+    """The value that a path such as `judgments[0].decision` leads to from its first column."""
+    steps = re.findall(r"\.([^.\[\]]+)|\[(\d+)\]", name)
+    if is_json or "element_of" not in dialect.patterns:
+        if "at_path" not in dialect.patterns:
+            raise InputError(
+                f"{dialect.name} has no one way into nested data. Derive the value with --column."
+            )
+        path = "".join([f'."{field}"' if field else f"[{index}]" for field, index in steps])
+        return dialect.idiom("at_path", root, dialect.text("$" + path))
+    value = root
+    for field, index in steps:
+        if index:
+            value = dialect.idiom("element_of", value, index)
+        elif "field_of" in dialect.patterns:
+            value = dialect.idiom("field_of", value, dialect.text(field))
+        else:
+            value = f"({value}).{dialect.named(field)}"
+    return value
+
+
+def class_word(value: Any) -> str:
+    return USUAL.get(word_of(value), word_of(value))
+
+
+def positive_place(options: Options, classes: list[str]) -> int:
+    """Where the positive class stands among those of a list of scores, counting from 0."""
+    named = options.negative if options.positive is None else options.positive
+    word = "1" if named is None else word_of(named)
+    words = [word_of(each) for each in classes]
+    if word not in words:
+        word, words = class_word(word), [class_word(each) for each in classes]
+    if words.count(word) != 1:
+        raise OptionError(
+            f"The list of scores is for the classes {', '.join([shown(c) for c in classes[:8]])}. "
+            "Name one with --positive, and give their order with --classes."
+        )
+    if len(classes) > 2 and not options.one_vs_rest:
+        raise OptionError(
+            f"The list has scores for {len(classes)} classes. Give --positive with --one-vs-rest."
+        )
+    is_the_other = options.positive is None and options.negative is not None
+    return 1 - words.index(word) if is_the_other else words.index(word)
+
+
+def needs_looking(options: Options) -> bool:
+    """Whether it matters which columns the source has."""
+    return options.labels is not None or any(re.fullmatch(PATH, w.name) for w in options.wanted)
+
+
+@dataclass(frozen=True)
+class Shaped:
+    rows: str
+    columns: dict[tuple[str, str], str]
+
+
+def unseen(
+    rows: str,
+    alias: str,
+    labels: str | None,
+    options: Options,
+    dialect: Spelling,
+    known: tuple[list[str], list[str]] = ([], []),
+) -> Shaped:
+    """From the options alone. `known` has the source's and the labels' columns, or is empty."""
+    own, theirs = [[name.lower() for name in names] for names in known]
+    for_label = dialect.named(options.label)
+    if labels is not None:
+        if not options.on:
+            raise OptionError("--labels needs --on, to say which column joins the two.")
+        is_absent = len(theirs) > 0 and options.label.lower() not in theirs
+        means_listed = is_absent and options.unlabelled and options.label == "label"
+        taken = {JOINED_LABEL: "1" if means_listed else for_label}
+        taken.update(
+            {dialect.named(n): dialect.named(n) for n in known[1] if own and n.lower() not in own}
+        )
+        pairs = [(dialect.named(a), dialect.named(b)) for a, b in options.key_pairs]
+        rows = with_labels(rows, alias, labels, pairs, taken, True)
+    for name, sql in options.definitions.items():
+        rows = with_column(rows, alias, dialect.named(name), bracketed(sql))
+    names = own + theirs + [name.lower() for name in options.definitions]
+    # SQLite reads an unknown name in quotes as a string, unless it has a table before it.
+    owner = alias + "." if dialect.name == "sqlite" else ""
+    columns: dict[tuple[str, str], str] = {}
+    for each in options.wanted:
+        value = owner + dialect.named(each.name)
+        if labels is not None and each.flag == "--label":
+            value = JOINED_LABEL
+        elif own and each.name.lower() not in names and re.fullmatch(PATH, each.name):
+            value = along(each.name, dialect.named(re.split(r"[.\[]", each.name)[0]), dialect)
+        if options.classes and each.flag == "--score":
+            value = along(f"[{positive_place(options, options.classes)}]", value, dialect)
+        columns[each.role, each.name] = value
+    return Shaped(rows, columns)

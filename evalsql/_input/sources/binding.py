@@ -1,0 +1,118 @@
+"""From a source's own columns to an expression for each column that the options name."""
+
+import re
+from dataclasses import replace
+
+from evalsql._commands.options import Options, Role, Wanted
+from evalsql._engines.base import Engine
+from evalsql._engines.duck import Duck
+from evalsql._errors import InputError, OptionError, shown
+from evalsql._input import shaping
+from evalsql._input.sources import cells, filters, lists, warehouse
+from evalsql._input.sources.needs import root_of
+from evalsql._input.sources.survey import Survey
+from evalsql._input.sources.table import (
+    Column,
+    Field,
+    RawTable,
+    Table,
+    alias_of,
+    as_table,
+    find,
+    matches,
+    where_of,
+)
+from evalsql._sql import user_sql
+from evalsql._sql.dialects import DUCKDB, verbatim
+
+_FITTING_TYPES = {
+    Role.NUMBER: (
+        r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*\)|BOOLEAN|ENUM.*\)|\"NULL\"",
+        "numbers",
+    ),
+    Role.TIME: (r"DATE|TIMESTAMP[\w ]*", "dates or timestamps"),
+    Role.CLASS: (r"(?!STRUCT|MAP|UNION|DATE|TIME|BLOB).*[^\]]", "classes"),
+}
+
+
+def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
+    dialect, own_fields = engine.dialect, raw.fields
+    for name, text in options.definitions.items():
+        raw = _with_derived(engine, raw, name, text)
+    for wanted in options.wanted:
+        raw = _with_path(engine, raw, wanted)
+    fields = {
+        wanted: raw.label if raw.label and wanted.flag == "--label" else find(wanted, raw.fields)
+        for wanted in options.wanted
+    }
+    # A filter on text is rewritten, to give its columns their types.
+    where = where_of(options, dialect, None if raw.is_text else dialect)
+    if not isinstance(engine, Duck):
+        columns = {(w.role, w.name): Column(dialect.column(f.name)) for w, f in fields.items()}
+        table = Table(raw.rows, where, columns)
+        if dialect.name == "bigquery":
+            return warehouse.unshadowed(table, where_of(options, dialect, None), raw.fields)
+        return table
+
+    if raw.is_text and where is not None:
+        where = filters.typed(where, raw.fields, Survey(engine, raw.rows, raw.fields[0]))
+    ready, classes = {}, []
+    for wanted, field in fields.items():
+        column = Column(DUCKDB.column(field.name), field.type)
+        if wanted.flag == "--score":
+            if found := lists.in_duckdb(
+                engine, Table(raw.rows, where, {}), column, wanted.name, options
+            ):
+                ready[wanted], classes = lists.positive_score(found, options), found.classes
+        elif wanted.role is Role.CLASS and (field.type or "").endswith("]"):
+            only = DUCKDB.idiom("only_element", DUCKDB.named(field.name))
+            ready[wanted] = Column(verbatim(only), "VARCHAR")
+    rest = {wanted: field for wanted, field in fields.items() if wanted not in ready}
+    table = cells.tidy(
+        engine, replace(raw, fields=own_fields), rest, fields[options.wanted[0]], where
+    )
+    columns = {**table.columns, **{(w.role, w.name): column for w, column in ready.items()}}
+    for wanted in options.wanted:
+        _check_type(wanted, columns[wanted.role, wanted.name])
+    return replace(table, columns=columns, listed_classes=classes)
+
+
+def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTable:
+    if matches(name, raw.fields):
+        raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
+    value = user_sql.expression(text, engine.dialect, None if raw.is_text else engine.dialect)
+    if raw.is_text and isinstance(engine, Duck):
+        value = filters.typed(
+            value, raw.fields, Survey(engine, raw.rows, raw.fields[0]), "--column"
+        )
+    sql = engine.dialect.render(value, pretty=False)
+    return _with_field(engine, raw, Field(name, engine.dialect.folded(name)), sql)
+
+
+def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:
+    """A name is a path only if no column has it."""
+    roots = matches(root_of(wanted.name), raw.fields)
+    if matches(wanted.name, raw.fields) or not roots or not re.fullmatch(shaping.PATH, wanted.name):
+        return raw
+    dialect = engine.dialect
+    root = dialect.render(dialect.column(roots[0].name))
+    sql = shaping.along(wanted.name, root, dialect, roots[0].type in ("VARCHAR", "JSON"))
+    return _with_field(engine, raw, Field(wanted.name, f"evalsql_path_{len(raw.fields)}"), sql)
+
+
+def _with_field(engine: Engine, raw: RawTable, field: Field, sql: str) -> RawTable:
+    dialect = engine.dialect
+    alias, name = alias_of(raw.rows, dialect), dialect.render(dialect.exact_identifier(field.name))
+    text = shaping.with_column(dialect.render(raw.rows, pretty=False), alias, name, sql)
+    rows = as_table(text, alias)
+    kind = engine.describe(rows)[field.name] if isinstance(engine, Duck) else None
+    return replace(raw, rows=rows, fields=[*raw.fields, field._replace(type=kind)])
+
+
+def _check_type(wanted: Wanted, column: Column) -> None:
+    pattern, description = _FITTING_TYPES.get(wanted.role, (".*", ""))
+    if not re.fullmatch(pattern, column.type or "", re.DOTALL):
+        raise InputError(
+            f"{wanted.flag} needs {description}, but {shown(wanted.name)} has the type "
+            f"{shown(column.type)}. Choose another column, or derive one with --column."
+        )

@@ -1,0 +1,42 @@
+"""Which of a source's columns the options may read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalsql._commands.options import Options, Wanted
+from evalsql._input.sources.table import folded
+
+
+@dataclass(frozen=True)
+class Needs:
+    required: Sequence[Wanted]
+    """Those that this source must have."""
+    names: Sequence[str]
+    """Those, and any that it may have. They also help to find a file's header."""
+    sql: str
+    """The user's SQL, which may name others."""
+    scores: Sequence[str]
+
+    def may_read(self, header: str) -> bool:
+        name, sql = folded(header), folded(self.sql).replace('""', '"')
+        return name in map(folded, self.names) or (bool(sql) and name in sql) or "columns(" in sql
+
+
+def root_of(path: str) -> str:
+    """The column that a name such as `output.prob` would lead into."""
+    return re.split(r"[.\[]", path)[0]
+
+
+def needs_of(options: Options, of_labels: bool = False) -> Needs:
+    derived = set(map(folded, options.definitions))
+    wanted = [each for each in options.wanted if folded(each.name) not in derived]
+    keys = [pair[of_labels] for pair in options.key_pairs]
+    names = [*(each.name for each in wanted), *keys]
+    is_alone = options.labels is None
+    return Needs(
+        [each for each in wanted if is_alone and root_of(each.name) == each.name],
+        [*names, *map(root_of, names)],
+        " ".join([*options.filters, *options.definitions.values()]),
+        options.scores,
+    )
