@@ -14,11 +14,15 @@ from pathlib import Path
 THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
 
 
-def evalsql(path, task, score="score", by=None, weight=None, memory_limit=None):
+def evalsql(path, task, score="score", by=None, **options):
     from evalsql import Predictions
 
+    if task == "auc with --labels":
+        options = {"labels": f"{path}.labels.parquet", "on": "id", "unlabelled": "negative"}
+        task, path = "auc", f"{path}.scores.parquet"
+
     scores = [score, f"{score}_rival"] if task == "compare" else score
-    predictions = Predictions(path, score=scores, by=by, weight=weight, memory_limit=memory_limit)
+    predictions = Predictions(path, score=scores, by=by, **options)
     if task in ("roc.parquet", "roc.csv", "report.html"):
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, task)

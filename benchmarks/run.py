@@ -15,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import synthetic
+
 HERE = Path(__file__).parent
 PEERS = ("polars_ds", "rapidstats")
 
@@ -99,7 +101,7 @@ def against_peers(rounds, name, arguments, target, peers):
 def against_itself(rounds, name, arguments, base_task, limit):
     works = [("evalsql", arguments), ("evalsql", arguments | {"task": base_task})]
     ours, base = side_by_side(works, rounds, repeats=1 if "." in arguments["task"] else 2)
-    if arguments["task"] in ("ci", "compare"):
+    if arguments["task"] in ("ci", "compare", "auc with --labels"):
         verify(name, ours["answers"], base["answers"])
     if arguments["task"] == "20 thresholds":
         verify(name, ours["answers"][10:11], base["answers"])
@@ -159,6 +161,11 @@ def main():
             for name, arguments, *targets in works:
                 if options.only in name:
                     timing(options.rounds, name, arguments | {"path": str(path)}, *targets)
+        if options.only in "auc with --labels":
+            joined = Path(folder, "joined.parquet")
+            synthetic.with_labels_apart(path, joined)
+            arguments = {"task": "auc with --labels", "path": str(joined)}
+            against_itself(options.rounds, "auc with --labels", arguments, "auc", 2)
         if options.only in "past memory" and not options.skip_large:
             past_memory(path, Path(folder, "large.parquet"), 10 * options.rows)
     if options.only in "start-up":

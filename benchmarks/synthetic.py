@@ -38,5 +38,15 @@ def _chunk(random, rows):
     )
 
 
+def with_labels_apart(source, path, labels=100_000):
+    """The same rows with an id, of which only some positives are listed in a second file."""
+    table = pq.read_table(source, columns=["label", "score"])
+    ids = np.random.default_rng(1).permutation(len(table))
+    listed = ids[table["label"].to_numpy() == 1][:labels]
+    pq.write_table(pa.table({"id": listed}), f"{path}.labels.parquet")
+    pq.write_table(pa.table({"id": ids, "score": table["score"]}), f"{path}.scores.parquet")
+    pq.write_table(table.set_column(0, "label", [np.isin(ids, listed).astype("int64")]), path)
+
+
 if __name__ == "__main__":
     write(sys.argv[1], int(sys.argv[2]))

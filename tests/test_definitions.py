@@ -233,7 +233,7 @@ def test_sound_input_gives_no_warning_and_weights_give_no_interval():
         ([None, None], {"score": "x"}, "No usable rows"),
         ([1, 2], {"where": "x > 5"}, "`where` keeps no rows"),
         (["0.5", "high"], {"score": "x"}, "'high', which is not a number"),
-        ([[1], [2]], {"score": "x"}, "needs numbers"),
+        ([{"p": 1}, {"p": 2}], {"score": "x"}, "needs numbers"),
         ([1, 2], {"time": "x", "every": "day"}, "needs dates"),
         ([1, 2], {"score": "scor"}, "Did you mean 'score'.*'label', 'score', 'x'"),
     ],

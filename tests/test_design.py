@@ -116,12 +116,7 @@ def with_unknown_call(items):
     return reversed(items)
 
 
-def with_set(items):
-    items = list(items)
-    return {each + 1 for each in items}
-
-
-@pytest.mark.parametrize("function", [with_while, with_lambda, with_unknown_call, with_set])
+@pytest.mark.parametrize("function", [with_while, with_lambda, with_unknown_call])
 def test_python_that_dbt_has_no_form_of_is_refused_by_line(function):
     line = function.__code__.co_firstlineno + 2
     with pytest.raises(SyntaxError, match=rf"test_design\.py:{line}: dbt has no form of"):

@@ -114,8 +114,8 @@ class Job:
             table, own = evaluation.table, evaluation.engine.dialect
             if table.temporary:
                 raise OptionError(
-                    "This source is read from a temporary copy, which printed SQL could not find. "
-                    "Save it as a plain UTF-8 CSV or a Parquet file."
+                    "Printed SQL could not find this source, which is streamed or read from a "
+                    "temporary copy. Save it as a plain UTF-8 CSV or a Parquet file."
                 )
             if target not in (None, own):
                 table = source.unseen(options, target or own, own)

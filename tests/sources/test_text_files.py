@@ -124,13 +124,13 @@ def test_any_name(saved, name):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_other_encodings_are_named(saved, encoding):
     path = saved(CLEAN.encode(encoding))
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding"):
         rows(path, "summary", by="city")
     assert_same(rows(path, "summary", by="city", encoding=encoding), EXPECTED)
 
 
 def test_a_foreign_byte_far_down_is_not_missed(saved):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding"):
         rows(
             saved((LINES[0] + "\nBern,1,0.5" * 5000 + "\nKöln,0,0.1").encode("cp1252")),
             "auc",
@@ -164,7 +164,7 @@ def test_workbooks(tmp_path, saved):
         rows(path, "auc", sheet="Marc")
     book.copy_worksheet(sheet)
     book.save(path)
-    with pytest.warns(EvalSQLWarning, match="Read sheet 'March'.*--sheet"):
+    with pytest.warns(EvalSQLWarning, match="Read sheet 'March'.*`sheet`"):
         rows(path, "auc")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from evalsql._api.evaluation import opened
 from evalsql._api.job import Job, emit
 from evalsql._api.report import figures
+from evalsql._api.wording import worded_errors
 from evalsql._errors import OptionError
 from evalsql._output import destination
 
@@ -27,7 +28,7 @@ class Report:
         """Run the report's queries, and return the page."""
         from evalsql._api.report import page
 
-        with opened(self._source, self._options, None) as evaluation:
+        with worded_errors(), opened(self._source, self._options, None) as evaluation:
             found = figures.gather(evaluation, self._options, self._thresholds)
         emit(found.warnings)
         target = self._source.target
@@ -36,7 +37,9 @@ class Report:
 
     def write(self, output: str | os.PathLike[str]) -> None:
         """Run the report's queries, and write the page, whole or not at all."""
-        destination.write_text(destination.checked(output, self._source.paths), self.to_html())
+        with worded_errors():
+            path = destination.checked(output, self._source.paths)
+        destination.write_text(path, self.to_html())
 
     def _repr_html_(self) -> str:
         return (

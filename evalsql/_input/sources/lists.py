@@ -44,15 +44,15 @@ def in_duckdb(
         return None
     value: Any = _parsed(first[0]) if is_text else first[0]
     names, is_bad = None, "FALSE"
+    as_json = text if is_text else f"TO_JSON({cell})"
     if isinstance(value, Mapping) and {"type", "values"} <= value.keys():
-        sql = DUCKDB.idiom("dense", DUCKDB.idiom("vector_in", text) if is_text else cell)
+        is_whole = not is_text and {"size", "indices"} <= value.keys()
+        sql = DUCKDB.idiom("dense", cell if is_whole else DUCKDB.idiom("vector_in", as_json))
         size = len(value["values"]) if value["type"] else value["size"]
     elif key := _score_key(value):
         names = _named_classes([str(each["label"]) for each in value], options)
         shape = json.dumps([{"label": "VARCHAR", key: "DOUBLE"}])
-        scores = (
-            f"MAP_FROM_ENTRIES(FROM_JSON({text if is_text else f'TO_JSON({cell})'}, '{shape}'))"
-        )
+        scores = f"MAP_FROM_ENTRIES(FROM_JSON({as_json}, '{shape}'))"
         sql, size = f"[{', '.join(f'{scores}[{DUCKDB.text(n)}]' for n in names)}]", len(names)
         is_bad = f"LIST_COUNT({sql}) < {size}"
     elif is_text and first[1] is not None and len(first[1]) > 1:
@@ -78,7 +78,8 @@ def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None
     dialect, columns, classes = engine.dialect, dict(table.columns), []
     for name in options.scores:
         cell = dialect.render(columns[Role.NUMBER, name].value, pretty=False)
-        (value,) = _first(engine, table, cell, f"{cell} IS NOT NULL") or [None]
+        first = _first(engine, table, cell, f"{cell} IS NOT NULL")
+        value: Any = first and first[0]
         value = _parsed(value) if isinstance(value, str) else value
         if hasattr(value, "toArray"):
             raise InputError(f"{shown(name)} is an ML vector. Give the DataFrame as the source.")
