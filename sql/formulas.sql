@@ -54,6 +54,45 @@ CREATE MACRO wilson_low(hits, misses, z) AS
   / (hits + z * z / 2 + z * SQRT(ratio(hits * misses, hits + misses) + z * z / 4));
 CREATE MACRO wilson_high(hits, misses, z) AS 1 - wilson_low(misses, hits, z);
 
+-- A row of `cluster_sums` is one cluster, or several `copies` of one case that stands alone.
+CREATE MACRO crossed(x, y) AS ratio(x * y, copies);
+
+-- A sum of squares that was found by subtraction. What is lost in its rounding is zero.
+CREATE MACRO net_of(gross, deducted) AS
+  CASE WHEN gross - deducted <= 1e-12 * gross THEN 0 ELSE gross - deducted END;
+
+-- Wilson's interval at a rate's effective size is the plain one with a larger z. `hh`, `hm` and
+-- `mm` sum the products of each cluster's hits and misses.
+CREATE MACRO widened(z, hits, misses, hh, hm, mm) AS
+  CASE
+    WHEN $by_cluster THEN z * SQRT(
+      ratio(
+        COALESCE(
+          NULLIF(net_of(ratio(misses, hits) * hh + ratio(hits, misses) * mm, 2 * hm), 0),
+          hh + 2 * hm + mm
+        ),
+        hits + misses
+      )
+    )
+    ELSE z
+  END;
+
+-- Beyond 30 either way it is 0 or 1 to thirteen decimals, and exp could overflow.
+CREATE MACRO logistic(x) AS 1 / (1 + EXP(0 - LEAST(GREATEST(x, -30), 30)));
+CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1 - p);
+CREATE MACRO residual(p) AS pos - (pos + neg) * p;
+CREATE MACRO information(x) AS (pos + neg) * logistic(x) * (1 - logistic(x));
+CREATE MACRO residual_in(low, high) AS
+  CASE WHEN score > low AND score <= high THEN residual(score) ELSE 0 END;
+
+-- Newton's step for two unknowns, and the share of it that is safe to take.
+CREATE MACRO solved(own_gradient, other_gradient, other_curvature) AS
+  ratio(own_gradient * other_curvature - other_gradient * h01, net_of(h00 * h11, h01 * h01));
+CREATE MACRO height_step() AS solved(g0, g1, h11);
+CREATE MACRO slope_step() AS solved(g1, g0, h00);
+CREATE MACRO damping() AS
+  GREATEST(1, ABS(height_step()) / 2, ABS(slope_step()) / (0.1 + 0.7 * ABS(old_slope)));
+
 -- Both normal tails beyond z, where u is tail_point(z). Few engines have erfc, so this is a
 -- Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
 CREATE MACRO tail_point(z) AS 10 / (5 + ABS(z)) - 1;
@@ -80,7 +119,7 @@ CREATE MACRO meets(value, comparison, bound) AS
 
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS
-  CASE WHEN size > 1 THEN GREATEST(mean_square - mean * mean, 0) / (size - 1) END;
+  CASE WHEN size > 1 THEN net_of(mean_square, mean * mean) / (size - 1) END;
 
 -- The bin of a score with `ahead` of `total` before it, so that ties are never split.
 CREATE MACRO quantile_bin(ahead, total) AS

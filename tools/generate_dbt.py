@@ -36,6 +36,7 @@ PRIMITIVES = {
     shown: "_shown",
     suggestion: "_nothing",
     verifier.verify: "_nothing",
+    for_dbt.warn: "_warn",
     builder.critical_value: "_z",
     reading.columns_in: "_columns_in",
     steps.inputs_of: "_inputs_of",

@@ -12,7 +12,7 @@ from evalsql._input.sources.table import folded
 
 # Those whose names show in a result come first, to have the first choice of a name.
 _SEVERAL = ("by", "score", "prediction")
-_KEYWORDS = (*_SEVERAL, "confidence", "label", "weight", "count", "time")
+_KEYWORDS = (*_SEVERAL, "confidence", "label", "weight", "count", "time", "cluster")
 
 
 def with_arrays_as_source(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from evalsql._api.store import Stored
-from evalsql._commands.at_thresholds import DEFAULT_THRESHOLD
+from evalsql._commands.measuring import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.record import Request, remarks_on
 from evalsql._errors import InputError, listed, shown
 from evalsql._input.profile import ENOUGH_TO_DOUBT, Profile
 from evalsql._sql.composer import Given
@@ -16,6 +16,15 @@ from evalsql._sql.scan import Scan, question
 
 _CLEARLY_UNDER_CHANCE = 0.45
 NO_ROWS = "There are no rows"
+_UNFIT = (
+    "is NULL{where}, because its fit did not converge. That happens with one class or one score, "
+    "when the scores separate the classes fully, or when many are exactly 0 or 1."
+)
+_NOTED = {
+    "few_clusters": "There are fewer than 30 clusters{where}, so intervals may be too narrow.",
+    "slope_unfit": "calibration_slope " + _UNFIT,
+    "intercept_unfit": "calibration_intercept " + _UNFIT,
+}
 
 
 def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[str]:
@@ -53,7 +62,7 @@ def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[st
 
 
 def about_request(request: Request, options: Options, profile: Profile) -> list[str]:
-    warnings = []
+    warnings = remarks_on(request, options)
     if improper := profile.improper_score(options):
         holds = f"{shown(improper[0])} holds {improper[1]:g}, which is not a probability"
         if request.needs_probabilities:
@@ -63,12 +72,11 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
                 f"{holds}, so the default threshold of {DEFAULT_THRESHOLD} may not suit it. "
                 "Give --threshold."
             )
-    if options.weight is not None and "intervals" in request.doubts:
-        warnings.append(
-            "Intervals and tests are NULL under --weight. "
-            "If each row stands for that many observed cases, give it to --count instead. "
-            "--count is not for sampling weights: its intervals would be far too narrow."
-        )
+    warnings += [
+        f"{shown(name)} holds only 0 and 1. If those are predicted classes, give it to "
+        "--prediction, which compares accuracies and not AUCs."
+        for name in profile.ungraded
+    ]
     warnings += [
         f"Every score in {shown(name)} is between 0.5 and 1. It may be the confidence in the "
         "predicted class, as PyCaret and Hugging Face write it, and not the positive class's "
@@ -76,6 +84,17 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
         for name in profile.confidences
         if name in options.scores
     ]
+    return warnings
+
+
+def about_notes(stored: Stored) -> list[str]:
+    warnings = []
+    for note in (each for each in stored.notes if each in _NOTED):
+        noted = stored.connection.table("result").filter(f"{note} > 0")
+        if count := len(noted):
+            total = len(stored.relation)
+            where = f" in {count:,} of {total:,} rows" if count < total else ""
+            warnings.append(_NOTED[note].format(where=where))
     return warnings
 
 

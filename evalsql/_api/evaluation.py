@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evalsql._api import doubts, store
@@ -54,7 +54,8 @@ class Evaluation:
 
     def run(self, request: Request, options: Options) -> Answer:
         warnings = doubts.about_request(request, options, self.profile)
-        statement = self.statement(request, options)
+        reading = reading_of(self.table, self.profile, request, options, self.engine.dialect)
+        statement = builder.build(request, options, reading, self.engine.dialect)
         if isinstance(self.engine, Duck):
             with translated_errors():
                 stored = store.from_relation(self.engine.relation(statement.sql))
@@ -63,8 +64,11 @@ class Evaluation:
             types: dict[str, str | None] = dict.fromkeys(statement.leading)
             types |= {"period": "DATE"} if options.time else {}
             types |= {name: _TYPES[kind] for name, kind in statement.types.items()}
+            types |= dict.fromkeys(request.notes, "DOUBLE")
             rows = self.engine.fetch(statement.sql).rows
             stored = store.from_rows(rows, types, options.group_names)
+        stored = stored._replace(notes=request.notes)
+        warnings += doubts.about_notes(stored)
         warnings += doubts.about_periods(options, stored)
         warnings += doubts.about_models(request, options, self.profile, stored)
         return Answer(statement, stored, warnings)
@@ -100,5 +104,6 @@ def opened(source: Source, options: Options, only: Request | None) -> Iterator[E
 def statement_for(
     request: Request, options: Options, table: Table, dialect: Dialect, found: Profile | None
 ) -> Statement:
+    """Without the notes, which only a run reads."""
     reading = reading_of(table, found, request, options, dialect)
-    return builder.build(request, options, reading, dialect)
+    return builder.build(replace(request, notes=[]), options, reading, dialect)

@@ -21,7 +21,10 @@ class _Array(Protocol):
 Names = str | Iterable[str] | None
 Column = str | Iterable[Any] | _Array
 """A column's name or, with no source, its values."""
-Thresholds = float | Iterable[float] | None
+Thresholds = float | str | Iterable[float | str] | None
+"""Text such as '0.05:0.5:0.05' is a range."""
+Top = float | str | None
+"""A number of cases, or a share such as '1%'."""
 
 
 class Predictions:
@@ -71,6 +74,7 @@ class Predictions:
         column: Names | Mapping[str, str] = None,
         classes: str | Iterable[object] | None = None,
         no_header: bool = False,
+        cluster: Column | None = None,
     ) -> None:
         given = dict(locals())
         if connection is not None and db is not None:
@@ -95,8 +99,10 @@ class Predictions:
         *,
         ci: bool = False,
         level: float | None = None,
+        metric: Names = None,
+        top: Top | Iterable[float | str] = None,
     ) -> Query[Result]:
-        """Counts and rates at each threshold; with `ci`, Wilson's intervals."""
+        """Counts and rates, or the metrics named, at each threshold or top."""
         return Query(self._job("metrics", locals()))
 
     def roc(self, max_points: int | None = None) -> Query[Result]:
@@ -123,7 +129,13 @@ class Predictions:
         return Query(self._job("auc", locals()))
 
     def summary(
-        self, threshold: Thresholds = None, *, ci: bool = False, level: float | None = None
+        self,
+        threshold: Thresholds = None,
+        *,
+        ci: bool = False,
+        level: float | None = None,
+        metric: Names = None,
+        top: Top = None,
     ) -> Query[Result]:
         """The columns of `auc` and `metrics`, with average precision, KS, log loss and Brier."""
         return Query(self._job("summary", locals()))
@@ -142,11 +154,18 @@ class Predictions:
         """The threshold that one rule chooses, with the columns of `metrics` there."""
         return Query(self._job("threshold", locals()))
 
-    def compare(self, *, level: float | None = None) -> Query[Result]:
-        """DeLong's paired test of the first model's AUC against each other's."""
+    def compare(self, *, level: float | None = None, threshold: Thresholds = None) -> Query[Result]:
+        """The first model against each other: DeLong's test of AUCs, or McNemar's of decisions."""
         return Query(self._job("compare", locals()))
 
-    def calibration(self, bins: int = 10, *, quantile: bool = False) -> Query[Result]:
+    def calibration(
+        self,
+        bins: int = 10,
+        *,
+        quantile: bool = False,
+        ci: bool = False,
+        level: float | None = None,
+    ) -> Query[Result]:
         """The mean score beside the observed rate, in bins of equal width or equal size."""
         return Query(self._job("calibration", locals()))
 
@@ -160,6 +179,7 @@ class Predictions:
         threshold: Thresholds = None,
         *,
         level: float | None = None,
+        top: Top = None,
     ) -> Query[CheckResult]:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
         return Query(self._job("check", locals()))

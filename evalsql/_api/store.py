@@ -27,10 +27,13 @@ _KINDS: tuple[Any, ...] = (
 class Stored(NamedTuple):
     connection: DuckDBPyConnection
     """It owns the temporary table, which is freed with it."""
+    notes: Sequence[str] = ()
+    """The table's last columns, which are no part of the result."""
 
     @property
     def relation(self) -> DuckDBPyRelation:
-        return self.connection.table("result")
+        table = self.connection.table("result")
+        return table.project(f"* EXCLUDE ({', '.join(self.notes)})") if self.notes else table
 
 
 def _keep(cursor: DuckDBPyConnection, relation: DuckDBPyRelation) -> Stored:

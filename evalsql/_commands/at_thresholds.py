@@ -1,6 +1,7 @@
 """The commands that judge a model at given thresholds."""
 
 from dataclasses import replace
+from typing import Any
 
 from evalsql._commands.catalogue import (
     AREAS,
@@ -8,83 +9,88 @@ from evalsql._commands.catalogue import (
     CASES,
     RATE_INTERVALS,
     RATES,
-    measuring,
+    metrics_in,
+    once_each,
+    with_ends,
 )
-from evalsql._commands.option import Option
+from evalsql._commands.measuring import (
+    CI,
+    METRIC,
+    THRESHOLD,
+    TOP,
+    cuts_of,
+    measuring,
+    one_cut,
+    unused,
+)
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command
-from evalsql._errors import OptionError
 
-DEFAULT_THRESHOLD = 0.5
-MAX_THRESHOLDS = 2_000
-
-# A list for every command, so that a second threshold is refused and not silently preferred.
-THRESHOLD = Option("threshold", "number", "Flag score >= T. Default: 0.5.", "T", repeats=True)
-CI = Option("ci", "switch", "Add confidence intervals.", default=False)
-MAIN_RATES = "threshold cost precision recall fpr f1 tp fp fn tn accuracy mcc n"
+MAIN_RATES = "top threshold cost precision recall fpr f1 tp fp fn tn accuracy mcc n"
 
 
-def one_threshold(name: str, options: Options, given: list[float]) -> list[float]:
-    if len(given) > 1:
-        raise OptionError(f"{name} takes one --threshold. For several, use metrics.")
-    return _strictest_first(options, given)
-
-
-def _strictest_first(options: Options, given: list[float]) -> list[float]:
-    if given and not options.scores:
-        raise OptionError("--threshold is for --score. With --prediction the classes are given.")
-    if len(given) > MAX_THRESHOLDS:
-        raise OptionError(f"metrics takes at most {MAX_THRESHOLDS:,} thresholds. For all, use roc.")
-    return sorted(set(given), reverse=not options.lower_is_positive)
-
-
-def _at_each(request: Request) -> Request:
-    return replace(
-        request,
-        is_ordered=True,
-        steps=[*request.steps, ("decisions", "decisions_at_each")],
-        plans=["histogram_cases", "banded_cases", "joined_bands", "searched_bands", *request.plans],
-        values={**request.values, "each_threshold": True},
-    )
+def _picked(first: list[str], metric: list[str], ci: bool) -> list[str]:
+    names = metrics_in(metric)
+    return once_each(first + (with_ends(names) if ci else names))
 
 
 @command(
     "scores.csv --label churned --score p --by region",
-    [THRESHOLD, CI],
+    [THRESHOLD, CI, METRIC, TOP],
     Look(
         "n auc auc_low auc_high tp fp fn tn precision recall fpr f1 average_precision",
         "auc threshold accuracy average_precision",
     ),
 )
-def summary(options: Options, threshold: list[float], ci: bool) -> Request:
+def summary(
+    options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
+) -> Request:
     """AUC, the confusion counts and every rate, in one result."""
-    columns = [*CASES, *AREAS, *(AUC_INTERVAL if ci else []), "threshold", *RATES]
-    columns += [*(RATE_INTERVALS if ci else []), "average_precision", "ks", "log_loss", "brier"]
-    return measuring("measures", columns, columns, one_threshold("summary", options, threshold))
+    usual = [*CASES, *AREAS, *(AUC_INTERVAL if ci else []), "threshold", *RATES]
+    usual += [*(RATE_INTERVALS if ci else []), "average_precision", "ks", "log_loss", "brier"]
+    columns = _picked(["n"], metric, ci) if metric else usual
+    cuts = one_cut("summary", options, threshold, top)
+    request = measuring("measures", columns, columns, options, cuts)
+    return replace(request, remarks=request.remarks + unused(columns, cuts, ci))
 
 
 @command("scores.csv --threshold 0.3", [THRESHOLD], Look(form="matrix", chart="confusion"))
 def confusion(options: Options, threshold: list[float]) -> Request:
     """The confusion matrix at a threshold."""
-    thresholds = one_threshold("confusion", options, threshold)
-    request = measuring("confusion", ["actual", "predicted", "n"], ["tp"], thresholds)
+    cuts = one_cut("confusion", options, threshold, [])
+    request = measuring("confusion", ["actual", "predicted", "n"], ["tp"], options, cuts)
     return replace(
         request, is_ordered=True, types={"actual": "text", "predicted": "text", "n": "mass"}
     )
 
 
 @command(
-    "scores.csv --threshold 0.3 --threshold 0.5 --ci",
-    [THRESHOLD, CI],
-    Look(MAIN_RATES, "tp accuracy"),
+    "scores.csv --threshold 0.05:0.5:0.05 --metric precision,recall --ci",
+    [THRESHOLD, CI, METRIC, TOP],
+    Look(MAIN_RATES, "tp accuracy", chart="metrics"),
 )
-def metrics(options: Options, threshold: list[float], ci: bool) -> Request:
+def metrics(
+    options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
+) -> Request:
     """Accuracy, precision, recall and their kin, at one or more thresholds."""
-    columns = ["threshold", *CASES, *RATES, *(RATE_INTERVALS if ci else [])]
-    return _at_each(measuring("measures", columns, columns, _strictest_first(options, threshold)))
+    usual = ["threshold", *CASES, *RATES, *(RATE_INTERVALS if ci else [])]
+    names = _picked(["threshold", "n"], metric, ci) if metric else usual
+    cuts = cuts_of(options, threshold, top)
+    request = measuring("measures", (["top"] if top else []) + names, names, options, cuts)
+    at_each = [] if top else [("decisions", "decisions_at_each")]
+    return replace(
+        request,
+        is_ordered=True,
+        has_places=True,
+        types={**request.types, "top": "text"},
+        steps=request.steps + at_each,
+        plans=["histogram_cases", "banded_cases", "joined_bands", "searched_bands", *request.plans],
+        values={**request.values, "has_cutoffs": True},
+        remarks=request.remarks + unused(names, cuts, ci),
+    )
 
 
 @command("scores.csv --by region -o report.html", [THRESHOLD], gives_rows=False)
 def report(options: Options, threshold: list[float]) -> Request:
     """One HTML page with the figures, the curves and a threshold slider."""
-    return summary(options, threshold, True)
+    return summary(options, threshold, True, [], [])

@@ -1,6 +1,8 @@
 """The commands that cut the scores into bins."""
 
-from evalsql._commands.catalogue import FOR_CURVES
+from dataclasses import replace
+
+from evalsql._commands.measuring import CI, FOR_CURVES, with_intervals
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command, need_scores
@@ -11,23 +13,29 @@ _QUANTILE = Option("quantile", "switch", "Bins of equal size, not width.", defau
 
 @command(
     "scores.csv --bins 20 --quantile",
-    [BINS, _QUANTILE],
-    Look("bin n mean_score observed_rate", chart="calibration"),
+    [BINS, _QUANTILE, replace(CI, edition=2)],
+    Look(
+        "bin n mean_score observed_rate observed_rate_low observed_rate_high",
+        chart="calibration",
+    ),
 )
-def calibration(options: Options, bins: int, quantile: bool) -> Request:
+def calibration(options: Options, bins: int, quantile: bool, ci: bool) -> Request:
     """Predicted probabilities beside observed rates."""
     need_scores("calibration", options)
-    return Request(
+    columns = ["bin", "score_low", "score_high", "n", "mean_score", "observed_rate"]
+    request = Request(
         "calibration",
-        ["bin", "score_low", "score_high", "n", "mean_score", "observed_rate"],
+        columns + (["observed_rate_low", "observed_rate_high"] if ci else []),
         is_ordered=True,
+        has_places=True,
         types={"bin": "whole"},
-        steps=[("score_bins", "quantile_bins")] if quantile else [],
+        steps=[("decisions", "quantile_bins" if quantile else "score_bins")],
         plans=FOR_CURVES,
-        values={"bins": float(bins)},
+        values={"bins": float(bins), "quantile": quantile},
         has_direction=False,
         needs_probabilities=not quantile,
     )
+    return with_intervals(request, options) if ci else request
 
 
 @command("scores.csv --bins 20", [BINS], Look("bin lift gain threshold", chart="lift"))

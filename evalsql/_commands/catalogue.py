@@ -1,16 +1,14 @@
-"""Every metric that sql/metrics computes, and how a set of them is asked for."""
+"""Every metric that sql/metrics computes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalsql._commands.record import Request
 from evalsql._errors import OptionError, shown, suggestion
 
 
 @dataclass(frozen=True)
 class Metric:
     needs: str
-    """`cases`, their confusion `matrix`, their `scores`, or the `ranks` of those."""
+    """`cases`, their confusion `matrix`, their `scores`, a `fit` to those, or their `ranks`."""
     meaning: str = ""
     type: str = "double"
     """Or `whole`, or `mass`: a sum of weights, which is whole without --weight."""
@@ -27,20 +25,20 @@ METRICS = {
     "positives": Metric("cases", type="mass"),
     "negatives": Metric("cases", type="mass"),
     "auc": Metric("ranks", "area under the ROC curve", has_interval=True),
-    "gini": Metric("ranks"),
-    "auc_se": Metric("ranks", "DeLong's standard error"),
+    "gini": Metric("ranks", has_interval=True),
+    "auc_se": Metric("ranks", "standard error of the AUC"),
     "threshold": Metric("matrix"),
     "tp": Metric("matrix", "true positives", "mass"),
     "fp": Metric("matrix", "false positives (Type I error)", "mass"),
     "fn": Metric("matrix", "false negatives (Type II error)", "mass"),
     "tn": Metric("matrix", "true negatives", "mass"),
     "accuracy": _rate(has_interval=True),
-    "error_rate": _rate(),
+    "error_rate": _rate(has_interval=True),
     "precision": _rate("positive predictive value", True),
     "recall": _rate("sensitivity, true positive rate", True),
     "specificity": _rate("true negative rate", True),
-    "fpr": _rate("false positive rate"),
-    "fnr": _rate("false negative rate"),
+    "fpr": _rate("false positive rate", True),
+    "fnr": _rate("false negative rate", True),
     "npv": _rate("negative predictive value", True),
     "f1": _rate(),
     "balanced_accuracy": _rate(),
@@ -50,6 +48,22 @@ METRICS = {
     "ks": Metric("ranks", "Kolmogorov-Smirnov statistic"),
     "log_loss": Metric("scores"),
     "brier": Metric("scores"),
+    "prevalence": Metric("cases", "share of positives", has_interval=True),
+    "flag_rate": _rate("share flagged", True),
+    "excluded_rate": Metric("cases", "share left out"),
+    "lr_positive": _rate("likelihood ratio of a flag"),
+    "lr_negative": _rate("likelihood ratio of no flag"),
+    "net_benefit": _rate("net true positives per case"),
+    "net_benefit_all": _rate("the same, if everyone is flagged"),
+    "mean_score": Metric("scores"),
+    "auc_error": Metric("ranks", "the most that ties can hide"),
+    "oe_ratio": Metric("scores", "observed over expected positives"),
+    "normalized_entropy": Metric("scores", "log loss over that of the prevalence"),
+    "ece": Metric("scores", "expected calibration error"),
+    "spiegelhalter_z": Metric("scores", "test of calibration"),
+    "spiegelhalter_p": Metric("scores", "two-sided"),
+    "calibration_slope": Metric("fit", "under 1 where scores are too extreme"),
+    "calibration_intercept": Metric("fit", "above 0 where scores are too low"),
 }
 ENDS = {
     f"{name}_{end}": Metric(metric.needs)
@@ -72,35 +86,31 @@ RATE_INTERVALS = [
     for end in ("low", "high")
 ]
 
-FOR_CURVES = ["ranged_counts", "streamed_counts", "counted_cases"]
-"""The plans for whatever reads `running_counts`."""
-
 
 def metric_named(name: str) -> str:
     if name.lower() not in COLUMNS:
         raise OptionError(
             f"Unknown metric {shown(name)}.{suggestion(name, COLUMNS)} "
-            f"The metrics are {', '.join(COLUMNS)}."
+            f"The metrics are {', '.join(METRICS)}."
         )
     return name.lower()
 
 
-def measuring(
-    template: str, columns: list[str], metrics: Sequence[str], thresholds: list[float]
-) -> Request:
-    """A request for a template that reads these metrics from `measures`, at one threshold."""
-    needs = [COLUMNS[name].needs for name in metrics]
-    doubts = ["default_threshold"] if "matrix" in needs else []
-    doubts += ["intervals"] if any(name in ENDS or name == "auc_se" for name in metrics) else []
-    doubts += ["auc"] if "auc" in columns else []
-    ranks = "ranks" in needs
-    return Request(
-        template,
-        columns,
-        steps=[] if ranks else [("segments", "unranked")],
-        plans=["ranked_segments", *FOR_CURVES] if ranks else ["counted_cases"],
-        facts=[] if ranks or "scores" in needs else ["counts_only"],
-        values={"each_threshold": False},
-        thresholds=thresholds,
-        doubts=doubts,
-    )
+def metrics_in(given: list[str]) -> list[str]:
+    """Those that --metric names, each once."""
+    names = [metric_named(name.strip()) for text in given for name in text.split(",")]
+    return once_each(names)
+
+
+def with_ends(names: list[str]) -> list[str]:
+    """Each followed by the ends of its interval, if it has one."""
+    ends = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+    return once_each([name for name in ends if name in COLUMNS])
+
+
+def once_each(names: list[str]) -> list[str]:
+    return [name for at, name in enumerate(names) if name not in names[:at]]
+
+
+def is_interval(name: str) -> bool:
+    return name in ENDS or name == "auc_se"

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
-from evalsql._commands.at_thresholds import THRESHOLD, one_threshold
-from evalsql._commands.catalogue import COLUMNS, measuring, metric_named
+from evalsql._commands.catalogue import METRICS, metric_named
+from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command
@@ -36,16 +37,16 @@ def requirement_in(text: str, subjects: list[str]) -> Requirement:
 
 @command(
     "scores.csv --require 'auc >= 0.8' --by region",
-    [_REQUIRE, THRESHOLD],
+    [_REQUIRE, THRESHOLD, TOP],
     Look("requirement value passed"),
 )
-def check(options: Options, require: list[str], threshold: list[float]) -> Request:
+def check(options: Options, require: list[str], threshold: list[float], top: list[Any]) -> Request:
     """A gate: exit 1 unless every group meets every requirement."""
     if not 1 <= len(require) <= MAX_REQUIREMENTS:
         raise OptionError(
             f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
         )
-    requirements = [requirement_in(text, list(COLUMNS)) for text in require]
+    requirements = [requirement_in(text, list(METRICS)) for text in require]
     metrics = [metric_named(each.subject) for each in requirements]
     rows = [
         {
@@ -56,11 +57,12 @@ def check(options: Options, require: list[str], threshold: list[float]) -> Reque
         }
         for at, each in enumerate(requirements)
     ]
-    thresholds = one_threshold("check", options, threshold)
+    cuts = one_cut("check", options, threshold, top)
+    request = measuring("check", ["requirement", "value", "passed"], metrics, options, cuts)
     return replace(
-        measuring("check", ["requirement", "value", "passed"], metrics, thresholds),
+        request,
         is_ordered=True,
         types={"requirement": "text", "passed": "boolean"},
-        tables={"requirements": rows},
+        tables={**request.tables, "requirements": rows},
         listed=metrics,
     )

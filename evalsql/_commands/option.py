@@ -9,6 +9,8 @@ from typing import Any
 from evalsql._errors import OptionError, shown
 
 NUMBER = r"[-+]?((\d+(_\d+)*\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)"
+_DECIMAL = r"\s*[-+]?(\d+\.?\d*|\.\d+)\s*"
+MAX_THRESHOLDS = 2_000
 FINITE = 1.7976931348623157e308
 
 
@@ -17,7 +19,8 @@ class Option:
     name: str
     """The Python keyword and the dbt argument. The flag has hyphens."""
     kind: str
-    """column, text, label, source, switch, number, whole, choice, or words: text with commas."""
+    """column, text, label, source, switch, number, whole, choice, words, which are text with
+    commas, or numbers, which may be ranges."""
     help: str
     metavar: str = ""
     default: Any = None
@@ -48,6 +51,8 @@ def checked(option: Option, given: Any) -> Any:
         items = as_list(given)
         items = items[0].split(",") if len(items) == 1 and isinstance(items[0], str) else items
         return [str(each).strip() for each in items]
+    if option.kind == "numbers":
+        return [number for each in as_list(given) for number in _numbers_in(option, each)]
     if option.kind == "source":
         return given
     if option.name == "column" and isinstance(given, Mapping):
@@ -77,6 +82,24 @@ def _checked_one(option: Option, value: Any) -> Any:
         wanted = "a column's name" if option.kind == "column" else "text"
         raise OptionError(f"{flag_of(option)} takes {wanted}, not {shown(value)}.")
     return value
+
+
+def _numbers_in(option: Option, value: Any) -> list[float]:
+    """A range is counted in whole units of its last decimal, so that 0.1 + 0.2 is 0.3."""
+    parts = str(value).split(":")
+    if len(parts) == 1:
+        return [_checked_number(option, parts[0].strip().lower(), value)]
+    usage = f"A range is FROM:TO:STEP and rises, such as 0.05:0.5:0.05, not {shown(value)}."
+    if len(parts) != 3 or not all(re.fullmatch(_DECIMAL, part) for part in parts):
+        raise OptionError(usage)
+    halves = [part.strip().partition(".") for part in parts]
+    digits = max([len(each[2]) for each in halves])
+    first, last, step = [int(each[0] + each[2].ljust(digits, "0")) for each in halves]
+    if step <= 0 or last < first:
+        raise OptionError(usage)
+    if (last - first) // step >= MAX_THRESHOLDS:
+        raise OptionError(f"A range has at most {MAX_THRESHOLDS:,} values. Take a larger step.")
+    return [float(f"{each}e-{digits}") for each in range(first, last + 1, step)]
 
 
 def _checked_number(option: Option, word: str, value: Any) -> float:

@@ -102,6 +102,12 @@ class Options:
         repeats=True,
         edition=2,
     )
+    cluster: str | None = _option(
+        "Columns",
+        "column",
+        "Rows that share it, such as a customer's, are not independent.",
+        edition=2,
+    )
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
 
@@ -141,6 +147,7 @@ class Options:
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
             (Role.KEY, "--by", self.by),
+            (Role.KEY, "--cluster", [self.cluster]),
             (Role.TIME, "--time", [self.time]),
         ]
         return [

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from evalsql._commands.at_thresholds import CI
-from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES, FOR_CURVES, measuring
+from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES
+from evalsql._commands.measuring import CI, FOR_CURVES, Cuts, measuring
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command
@@ -34,12 +34,12 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
         raise OptionError("--max-fpr must be above 0: there is no area left of it.")
     metrics = [*CASES, *AREAS, *(AUC_INTERVAL if ci else [])]
     columns = metrics + (["partial_auc"] if max_fpr else []) + (["auc_error"] if bins else [])
-    request = measuring("measures", columns, metrics, [])
+    request = measuring("measures", columns, metrics, options, Cuts())
     return replace(
         request,
-        steps=[("predictions", "binned_predictions")] if bins else [],
-        plans=["narrowed_bins", "midrank_sums", *request.plans],
-        facts=["area_only"] if columns == CASES + AREAS else [],
+        steps=request.steps + ([("predictions", "binned_predictions")] if bins else []),
+        plans=["narrowed_bins", *request.plans],
+        facts=request.facts if columns == metrics else [],
         values={**request.values, "max_fpr": max_fpr, "bins": float(bins or 1)},
         score_bins=bins,
         ranks_only=True,

@@ -29,6 +29,10 @@ class Request:
     shape: Shape = Shape.ONE_MODEL
     is_ordered: bool = False
     """Whether a group has several rows, which the template orders by `evalsql_place`."""
+    has_places: bool = False
+    """Whether the metrics are taken at each `evalsql_place`: a threshold, a top or a bin."""
+    by_cluster: bool = False
+    """Whether the sums are taken by cluster first, as intervals under weights or clusters need."""
     types: dict[str, str] = field(default_factory=dict)
     """For a column that is no metric and no double: whole, mass, text or boolean."""
     steps: list[tuple[str, str]] = field(default_factory=list)
@@ -56,6 +60,10 @@ class Request:
     """If not, the result has no keys, and is about the source itself, unguarded."""
     doubts: list[str] = field(default_factory=list)
     """What to look for and warn of: see _api/doubts.py."""
+    notes: list[str] = field(default_factory=list)
+    """Columns that a run also fetches, for its warnings, and never shows."""
+    remarks: list[str] = field(default_factory=list)
+    """Warnings that follow from the options alone."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,12 @@ def command(
 
 def own_options(options: Sequence[Option], given: Mapping[str, Any]) -> dict[str, Any]:
     return {option.name: checked(option, given.get(option.name)) for option in options}
+
+
+def remarks_on(request: Request, options: Options) -> list[str]:
+    is_idle = options.cluster is not None and not request.by_cluster
+    idle = ["--cluster changes only intervals and tests, and this result has none."]
+    return request.remarks + (idle if is_idle else [])
 
 
 def need_scores(name: str, options: Options) -> None:

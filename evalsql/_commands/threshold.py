@@ -3,7 +3,8 @@
 from typing import Any
 
 from evalsql._commands.at_thresholds import MAIN_RATES
-from evalsql._commands.catalogue import CASES, FOR_CURVES, RATES
+from evalsql._commands.catalogue import CASES, RATES
+from evalsql._commands.measuring import FOR_CURVES
 from evalsql._commands.option import FINITE, Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command, need_scores

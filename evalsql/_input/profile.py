@@ -53,6 +53,8 @@ class Profile:
     """An estimate, made only where it decides the plan: on DuckDB, for many rows."""
     confidences: Sequence[str]
     """The models whose scores all lie between 0.5 and 1."""
+    ungraded: Sequence[str]
+    """Those whose scores are all 0 or 1, where the request asks."""
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
@@ -126,7 +128,9 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         and not options.confidence
         and _are_all_high(engine, table, name, columns)
     ]
-    return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences)
+    doubted = options.scores if only and "classes_as_scores" in only.doubts else []
+    ungraded = [name for name in doubted if not _asked("graded_score", engine, table, name)]
+    return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences, ungraded)
 
 
 def missing_numbers(
@@ -188,7 +192,7 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
         elif role is Role.TIME:
             value = dialect.call(f"{options.every}_of", value)
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
-        elif role is Role.KEY and in_duckdb:
+        elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]
             asked += _RANGE if column.type in ("INTEGER", "BIGINT") else ()
         scan.ask((role, name), asked, raw=column.value, value=value)

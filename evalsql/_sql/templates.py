@@ -15,12 +15,14 @@ SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.paren
 
 _COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
 _MACRO = re.compile(r"^CREATE MACRO (\w+)\((.*?)\) AS\s(.*?);$", re.MULTILINE | re.DOTALL)
+_REPEATED = re.compile(r"^-- Repeated (\d+) times: (.*)$", re.MULTILINE)
 
 GATHERED = {
     "sums": "The sums over each group that its metrics are made of.",
+    "sums_by_cluster": "The sums over each cluster, and then over each group's clusters.",
     "measures": "The metrics, each from the columns before it.",
 }
-"""The two steps that are gathered from the files in sql/metrics."""
+"""The steps that are gathered from the files in sql/metrics."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,22 @@ def parts(template: str) -> dict[str, exp.Query]:
     query = _parsed(paths()[template])
     found = {cte.alias: cte.this for cte in query.ctes}
     query.set("with_", None)
-    return found | {template: query}
+    found[template] = query
+    repeated = _REPEATED.search(paths()[template].read_text(encoding="utf-8"))
+    return _unrolled(found, int(repeated[1]), repeated[2].split(", ")) if repeated else found
+
+
+def _unrolled(found: dict[str, exp.Query], times: int, loop: list[str]) -> dict[str, exp.Query]:
+    """Each round reads the one before. Few engines allow a window in a recursive query."""
+    names = list(found)
+    before = names[: names.index(loop[0])]
+    unrolled = {name: found[name] for name in before}
+    rounds = [(f"{name}_{at + 1}", name) for at in range(times) for name in loop]
+    for new, name in [*rounds, (names[-1], names[-1])]:
+        query = found[name].copy()
+        next(query.find_all(exp.Table)).set("this", exp.to_identifier(list(unrolled)[-1]))
+        unrolled[new] = query
+    return unrolled
 
 
 def _parsed(path: Path) -> exp.Query:
@@ -80,8 +97,8 @@ def _parsed(path: Path) -> exp.Query:
 @cache
 def _gathered() -> dict[str, dict[str, exp.Query]]:
     """All aggregates go into one GROUP BY. Any other column goes after those that it names."""
-    files = sorted(SQL_FOLDER.glob("metrics/*.sql"))
-    columns = {column.alias: column for path in files for column in _parsed(path).selects}
+    files = [_parsed(path) for path in sorted(SQL_FOLDER.glob("metrics/*.sql"))]
+    columns = {column.alias: column for file in files for column in file.selects}
 
     @cache
     def depth(name: str) -> int:
@@ -90,15 +107,40 @@ def _gathered() -> dict[str, dict[str, exp.Query]]:
         named = (each.name for each in columns[name].find_all(exp.Column))
         return 1 + max((depth(each) for each in named if each in columns), default=0)
 
-    def at(level: int) -> list[exp.Expr]:
-        return [column for name, column in columns.items() if depth(name) == level]
+    def aggregates(step: str) -> list[exp.Expr]:
+        reading = (file for file in files if next(file.find_all(exp.Table)).name == step)
+        return [each for file in reading for each in file.selects if depth(each.alias) == 0]
 
-    keys = [exp.Placeholder(this="keys"), exp.Placeholder(this="places")]
-    group = exp.Group(expressions=[key.copy() for key in keys])
-    sums = exp.Select(expressions=[*keys, *at(0)], group=group).from_("decisions", copy=False)
     names = ["sums", *(f"measures_{n}" for n in range(1, max(map(depth, columns)))), "measures"]
     layers: dict[str, exp.Query] = {
-        name: exp.Select(expressions=[exp.Star(), *at(level)]).from_(names[level - 1], copy=False)
+        name: exp.Select(
+            expressions=[exp.Star(), *(each for n, each in columns.items() if depth(n) == level)]
+        ).from_(names[level - 1], copy=False)
         for level, name in enumerate(names[1:], 1)
     }
-    return {"sums": {"sums": sums}, "measures": layers}
+    return {
+        "sums": {"sums": _grouped(aggregates("decisions"), "decisions")},
+        "sums_by_cluster": _by_cluster(aggregates("decisions"), aggregates("cluster_sums")),
+        "measures": layers,
+    }
+
+
+def _grouped(columns: list[exp.Expr], step: str, *also_by: str) -> exp.Query:
+    keys = [exp.Placeholder(this="keys"), exp.Placeholder(this="places")]
+    group = exp.Group(expressions=[*(key.copy() for key in keys), *map(exp.column, also_by)])
+    return exp.Select(expressions=[*keys, *columns], group=group).from_(step, copy=False)
+
+
+def _by_cluster(of_cases: list[exp.Expr], of_clusters: list[exp.Expr]) -> dict[str, exp.Query]:
+    """A SUM, MIN or MAX is taken twice: within each cluster, as `cluster_NAME`, then over them."""
+    inner = [sqlglot.parse_one("CASE WHEN cluster_key IS NULL THEN SUM(n) ELSE 1 END AS copies")]
+    outer = [column.copy() for column in of_cases]
+    for column in outer:
+        aggregate = next(column.find_all(exp.AggFunc))
+        inner.append(exp.alias_(aggregate, f"cluster_{column.alias}"))
+        aggregate.set("this", exp.column(inner[-1].alias))
+    alike = ("cluster_key", "solo_score", "solo_rival", "solo_weight")
+    return {
+        "cluster_sums": _grouped(inner, "clustered", *alike),
+        "sums_by_cluster": _grouped(outer + of_clusters, "cluster_sums"),
+    }

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
-from evalsql._commands.at_thresholds import DEFAULT_THRESHOLD
 from evalsql._commands.catalogue import COLUMNS
+from evalsql._commands.measuring import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.record import Request, Shape
 from evalsql._sql import composer, verifier
 from evalsql._sql.composer import Given, Recipe
 from evalsql._sql.dialects import Dialect
@@ -20,6 +20,8 @@ from evalsql._statement.reading import Reading
 
 # Some engine reserves each of these.
 _RESERVED = ("precision",)
+# These too. The templates put evalsql_ before them.
+_PREFIXED = ("top",)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def build(
     given["predictions"] = first_step(request, options, grouping, reading, dialect)
     recipe = Recipe(
         request.template,
-        request.columns + order,
+        [_inner(name) for name in request.columns] + request.notes + order,
         given,
         _parameters(request, options, list(grouping), dialect),
         plans.chosen(request.plans, facts) + request.steps + guard,
@@ -60,6 +62,7 @@ def build(
     types = {name: _type_of(name, request, options) for name in request.columns}
     columns = [_key_column(key, request, options, reading, dialect) for key in shown]
     columns += [_result_column(name, kind, dialect) for name, kind in types.items()]
+    columns += request.notes
     sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(columns) + f"\nFROM {last}"
     if order and sorts:
         sql += "\nORDER BY " + ", ".join([dialect.rising(column) for column in order])
@@ -82,22 +85,31 @@ def _parameters(
     cutoffs = _cutoffs(request, options)
     values = {
         "threshold": cutoffs[0],
-        "lower_is_positive": options.lower_is_positive,
+        "has_cutoffs": False,
+        "lower_is_positive": is_negated(request, options),
+        "clustered": options.cluster is not None,
+        "by_cluster": request.by_cluster,
+        "paired": request.shape == Shape.PAIR,
         "weighted": options.weight is not None,
         "only_scores": not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
         "score_count": len(options.scores),
-        "z": None if options.weight else critical_value(options.level),
+        "z": critical_value(options.level),
         **request.values,
     }
     listed = [dialect.idiom("as_double", _bare(name, dialect)) for name in request.listed]
+    # A predicted class has the score 1 or 0.
+    of_models = [cutoffs[0] for _ in options.scores] + [1.0 for _ in options.predictions]
     parameters = {
         **{
             name: value if isinstance(value, bool) else dialect.literal(value)
             for name, value in values.items()
         },
         "keys": keys,
-        "places": ["evalsql_place"] if request.values.get("each_threshold") else [],
+        "places": ["evalsql_place"] if request.has_places else [],
+        "tie": dialect.idiom("partition_key", "score"),
+        "cutoff_a": dialect.double(of_models[0]),
+        "cutoff_b": by_number("evalsql_model", [dialect.double(each) for each in of_models[1:]]),
         "model_name": _model_name(request, options, dialect),
         "listed_value": by_number("metric_number", listed),
         "faults": " + ".join(faults_of(options, request.needs_probabilities)),
@@ -153,10 +165,16 @@ def _type_of(column: str, request: Request, options: Options) -> str:
     return kind
 
 
+def _inner(column: str) -> str:
+    return "evalsql_" + column if column in _PREFIXED else column
+
+
 def _bare(column: str, dialect: Spelling) -> str:
-    return dialect.named(column) if column in _RESERVED else column
+    return dialect.named(column) if column in _RESERVED else _inner(column)
 
 
 def _result_column(column: str, kind: str, dialect: Spelling) -> str:
-    name = _bare(column, dialect)
-    return f"{dialect.idiom('as_whole', name)} AS {name}" if kind == "whole" else name
+    value = _bare(column, dialect)
+    name = dialect.named(column) if column in _PREFIXED else value
+    value = dialect.idiom("as_whole", value) if kind == "whole" else value
+    return value if value == name else f"{value} AS {name}"

@@ -42,16 +42,26 @@ def key_columns(
 
 
 def _group_columns(key: Key, reading: Reading, dialect: Spelling) -> dict[str, str]:
-    place = (Role.KEY, key.name or "")
-    value = reading.columns[place]
     if key.name in reading.short_keys:
         # A short sort key is faster. Should the data outgrow it, the cast fails loudly.
-        return {key.column: f"CAST({value} AS SMALLINT)"}
-    if reading.types.get(place, "DOUBLE") in ("FLOAT", "DOUBLE"):
-        value = dialect.idiom("key_in", value)
+        return {key.column: f"CAST({reading.columns[Role.KEY, key.name or '']} AS SMALLINT)"}
+    value = _key(key.name or "", reading, dialect)
     if "exact_key" in dialect.patterns:
         return {key.column: value, key.column + "_exact": dialect.idiom("exact_key", value)}
     return {key.column: value}
+
+
+def _key(name: str, reading: Reading, dialect: Spelling) -> str:
+    value = reading.columns[Role.KEY, name]
+    may_be_nan = reading.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
+    return dialect.idiom("key_in", value) if may_be_nan else value
+
+
+def _cluster(options: Options, reading: Reading, dialect: Spelling) -> str:
+    if options.cluster is None:
+        return dialect.literal(None)
+    value = _key(options.cluster, reading, dialect)
+    return dialect.idiom("exact_key", value) if "exact_key" in dialect.patterns else value
 
 
 def first_step(
@@ -79,6 +89,7 @@ def first_step(
         "evalsql_label": label.outcome,
         "evalsql_score": score,
         "evalsql_rival": rival,
+        "evalsql_cluster": _cluster(options, reading, dialect),
         "evalsql_weight": _multiplier(options.weight, reading, dialect),
         "evalsql_count": _multiplier(options.count, reading, dialect),
         "evalsql_other_label": label.other,

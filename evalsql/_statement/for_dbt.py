@@ -1,10 +1,11 @@
 """Where dbt's macros enter. tools/generate_dbt.py translates all that they reach into Jinja."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.options import Options, shared_options
-from evalsql._commands.record import Request
+from evalsql._commands.record import Request, remarks_on
 from evalsql._errors import OptionError
 from evalsql._sql.dialects import Dialect
 from evalsql._statement.builder import build
@@ -17,7 +18,15 @@ def known_options(given: Mapping[str, Any], unknown: Mapping[str, Any]) -> Optio
     return shared_options(given)
 
 
+def warn(message: str) -> None:
+    """dbt has its own version."""
+
+
 def model_sql(relation: Any, request: Request, options: Options, dialect: Dialect) -> str:
+    for remark in remarks_on(request, options):
+        warn(remark)
     reading = of_relation(relation, options, dialect)
     # BigQuery would sort in one task, and refuses an ordered partitioned table.
-    return build(request, options, reading, dialect, dialect.name != "bigquery").sql
+    return build(
+        replace(request, notes=[]), options, reading, dialect, dialect.name != "bigquery"
+    ).sql

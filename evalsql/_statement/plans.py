@@ -42,6 +42,8 @@ def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spell
         "finds_bands": searches or dialect.name in ("duckdb", "sqlite", "mysql"),
         "equal_weights": options.weight is None and options.count is None,
         "only_scores": not options.predictions,
+        "by_cluster": request.by_cluster,
+        "may_merge": not request.by_cluster,
         "one_group": not keys,
         "one_model": request.shape == Shape.ONE_MODEL,
         "several_thresholds": len(request.thresholds) > 1,

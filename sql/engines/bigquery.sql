@@ -1,5 +1,8 @@
 CREATE MACRO holds_number(x) AS NOT IS_NAN(as_double(x));
 
+-- Adding 0 turns -0.0 into 0.0.
+CREATE MACRO partition_key(x) AS FORMAT('%.17g', x + 0);
+
 -- WEEK starts on Sunday.
 CREATE MACRO week_of(x) AS DATE_TRUNC(day_of(x), ISOWEEK);
 CREATE MACRO month_of(x) AS DATE_TRUNC(day_of(x), MONTH);

@@ -19,6 +19,9 @@ CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 -- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
 CREATE MACRO key_in(x) AS x;
 
+-- A double that a window can be partitioned by.
+CREATE MACRO partition_key(x) AS x;
+
 -- An instant's date in UTC. A date, or a timestamp with no time zone, is taken as it is.
 CREATE MACRO day_of(x) AS CAST(x AS DATE);
 CREATE MACRO week_of(x) AS CAST(DATE_TRUNC('week', day_of(x)) AS DATE);

@@ -1,8 +1,8 @@
 -- The share of positive-negative pairs that are ranked rightly, with a tie as half.
 SELECT
-  SUM(rise * (all_neg - neg_reached + run / 2)) AS wins,
+  SUM(rise * placement) AS losses,
   SUM(rise * run) AS ties,
-  auc_of(wins, positives, negatives) AS auc,
+  auc_of(positives * negatives - losses, positives, negatives) AS auc,
   2 * auc - 1 AS gini,
   -- Binning can only turn a won or lost pair into a tie, which is worth half.
   ratio(ties, 2 * positives * negatives) AS auc_error

@@ -8,6 +8,9 @@ SELECT
   SUM(neg * flagged) AS fp,
   SUM(pos * (1 - flagged)) AS fn,
   SUM(neg * (1 - flagged)) AS tn,
-  CASE WHEN $each_threshold THEN MAX(tried_cutoff) ELSE $threshold END AS cutoff,
-  shown_threshold(cutoff) AS threshold
+  ratio(as_double(n_excluded), n + n_excluded) AS excluded_rate,
+  ratio(positives, positives + negatives) AS prevalence,
+  CASE WHEN $has_cutoffs THEN MIN(tried_cutoff) ELSE $threshold END AS cutoff,
+  shown_threshold(cutoff) AS threshold,
+  MIN(top_typed) AS evalsql_top
 FROM decisions

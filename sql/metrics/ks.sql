@@ -1,6 +1,6 @@
 -- The widest gap between the true and false positive rates. It lies at an end of a rising segment.
 SELECT
   MAX(ABS(ratio(pos_reached, all_pos) - ratio(neg_reached, all_neg))) AS gap_after,
-  MAX(ABS(ratio(pos_reached - rise, all_pos) - ratio(neg_reached - run, all_neg))) AS gap_before,
+  MAX(ABS(ratio(pos_reached - tied_pos, all_pos) - ratio(neg_reached - run, all_neg))) AS gap_before,
   GREATEST(gap_after, gap_before) AS ks
 FROM decisions

@@ -9,5 +9,11 @@ SELECT
   CASE
     WHEN gives_scores() AND NOT $lower_is_positive AND out_of_range = 0 THEN positives + negatives
   END AS probability_mass,
-  ratio(0 - log_likelihood, probability_mass) AS log_loss
+  ratio(0 - log_likelihood, probability_mass) AS log_loss,
+  CASE
+    WHEN positives > 0 AND negatives > 0 THEN ratio(
+      0 - log_loss,
+      prevalence * clipped_log(prevalence) + (1 - prevalence) * clipped_log(1 - prevalence)
+    )
+  END AS normalized_entropy
 FROM decisions

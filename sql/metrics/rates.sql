@@ -11,5 +11,8 @@ SELECT
   f1_of(tp, fp, fn) AS f1,
   (1 + youden_of(tp, fp, fn, tn)) / 2 AS balanced_accuracy,
   mcc_of(tp, fp, fn, tn) AS mcc,
-  ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)) AS kappa
+  ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)) AS kappa,
+  ratio(tp + fp, tp + fp + fn + tn) AS flag_rate,
+  ratio(recall_of(tp, fn), fpr) AS lr_positive,
+  ratio(fnr, specificity) AS lr_negative
 FROM decisions

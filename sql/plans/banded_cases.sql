@@ -2,7 +2,7 @@
 -- Many thresholds then multiply these few rows instead of the input.
 --
 -- Replaces: cases
--- Valid when: counts_only
+-- Valid when: counts_only, may_merge
 -- Faster when: several_thresholds, finds_bands
 SELECT
   $keys,

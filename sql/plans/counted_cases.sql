@@ -1,7 +1,7 @@
 -- The rows counted by score first, so that only the counts are judged.
 --
 -- Replaces: cases
--- Valid when: duckdb, equal_weights, one_model
+-- Valid when: duckdb, equal_weights, one_model, may_merge
 -- Faster when: few_scores
 WITH counted AS (
   SELECT

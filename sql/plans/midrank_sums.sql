@@ -1,8 +1,8 @@
--- The Mann-Whitney count of wins, from the positives' midranks.
+-- The Mann-Whitney count of pairs that are ranked wrongly, from the positives' midranks.
 -- It costs little more than the sort, and gives only what the plain AUC needs.
 --
 -- Replaces: sums
--- Valid when: duckdb, equal_weights, area_only
+-- Valid when: duckdb, equal_weights, area_only, may_merge
 -- Faster when: many_scores
 WITH to_rank AS (
   SELECT
@@ -37,5 +37,5 @@ SELECT
   n_excluded,
   all_pos AS positives,
   n - all_pos AS negatives,
-  rank_sum - all_pos * ranks_skipped - all_pos * (all_pos + 1) / 2 AS wins
+  all_pos * (n + ranks_skipped) - all_pos * (all_pos - 1) / 2 - rank_sum AS losses
 FROM rank_sums

@@ -8,6 +8,7 @@ SELECT
   evalsql_label,
   CAST(evalsql_score AS USMALLINT) AS evalsql_score,
   evalsql_rival,
+  evalsql_cluster,
   evalsql_weight,
   evalsql_count
 FROM predictions

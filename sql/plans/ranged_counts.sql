@@ -64,6 +64,7 @@ across_ranges AS (
 
 SELECT
   $keys,
+  cluster_key,
   score,
   pos,
   neg,

@@ -4,11 +4,14 @@
 -- Valid when: duckdb, equal_weights
 -- Faster when: many_rows
 WITH paired AS (
-  SELECT $keys, score, rival, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL
+  SELECT $keys, cluster_key, score, rival, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL
 )
 
 SELECT
   $keys,
+  cluster_key,
+  score,
+  rival,
   CAST(is_positive AS DOUBLE) AS pos,
   CAST(NOT is_positive AS DOUBLE) AS neg,
   1 AS n,
@@ -26,6 +29,6 @@ WINDOW
 
 UNION ALL
 
-SELECT $keys, pos, neg, n, n_excluded, NULL AS below_a, NULL AS below_b
+SELECT $keys, cluster_key, score, rival, pos, neg, n, n_excluded, NULL AS below_a, NULL AS below_b
 FROM cases
 WHERE score IS NULL

@@ -2,7 +2,7 @@
 -- Ranks cost little more than the sort, and only the positives are ranked a second time.
 --
 -- Replaces: segments
--- Valid when: duckdb, equal_weights
+-- Valid when: duckdb, equal_weights, may_merge
 -- Faster when: many_scores
 WITH scored AS (
   SELECT $keys, score, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL
@@ -39,7 +39,9 @@ SELECT
   0 AS n,
   0 AS n_excluded,
   CAST(last_positive - first_positive + 1 AS DOUBLE) AS rise,
+  CAST(last_positive - first_positive + 1 AS DOUBLE) AS tied_pos,
   CAST(last_rank - first_rank - (last_positive - first_positive) AS DOUBLE) AS run,
+  CAST(last_rank + first_rank - last_positive - first_positive AS DOUBLE) / 2 AS placement,
   CAST(last_positive AS DOUBLE) AS pos_reached,
   CAST(last_rank - last_positive AS DOUBLE) AS neg_reached,
   CAST(class_size AS DOUBLE) AS all_pos,
@@ -58,7 +60,9 @@ SELECT
   n,
   n_excluded,
   NULL AS rise,
+  NULL AS tied_pos,
   NULL AS run,
+  NULL AS placement,
   NULL AS pos_reached,
   NULL AS neg_reached,
   NULL AS all_pos,

@@ -5,6 +5,7 @@ SELECT
   evalsql_label,
   FLOOR((evalsql_score * 0.5 - half_lowest) / half_range * ($bins - 1e-6)) AS evalsql_score,
   evalsql_rival,
+  evalsql_cluster,
   evalsql_weight,
   evalsql_count
 FROM predictions

@@ -6,6 +6,7 @@ SELECT
   CASE WHEN $faults = 0 THEN evalsql_label END AS evalsql_label,
   evalsql_score,
   evalsql_rival,
+  evalsql_cluster,
   evalsql_weight,
   CASE WHEN $faults = 0 THEN evalsql_count END AS evalsql_count
 FROM predictions

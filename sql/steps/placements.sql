@@ -1,30 +1,13 @@
 -- For each case and each of two models, how much of the other class scores below it, ties as half.
 -- Sorting ties once with the negatives first and once with them last counts each tie one time
 -- in two. That needs ROWS frames only, and no partition by a score, which some engines refuse.
-WITH classed AS (
-  SELECT *, CASE WHEN pos > 0 THEN 1 ELSE 0 END AS is_positive FROM cases
-),
-
-pair_counts AS (
-  SELECT
-    $keys,
-    is_positive,
-    score,
-    rival,
-    SUM(pos) AS pos,
-    SUM(neg) AS neg,
-    SUM(n) AS n,
-    SUM(n_excluded) AS n_excluded
-  FROM classed
-  GROUP BY $keys, is_positive, score, rival
+WITH sided AS (
+  SELECT *, CASE WHEN pos > 0 THEN 1 ELSE 0 END AS is_positive FROM pair_counts
 )
 
 SELECT
   $keys,
-  pos,
-  neg,
-  n,
-  n_excluded,
+  cluster_key, score, rival, pos, neg, n, n_excluded,
   CASE
     WHEN is_positive = 1 THEN SUM(neg) OVER a_first + SUM(neg) OVER a_last
     ELSE SUM(pos) OVER a_first + SUM(pos) OVER a_last
@@ -33,7 +16,7 @@ SELECT
     WHEN is_positive = 1 THEN SUM(neg) OVER b_first + SUM(neg) OVER b_last
     ELSE SUM(pos) OVER b_first + SUM(pos) OVER b_last
   END / 2 AS below_b
-FROM pair_counts
+FROM sided
 WINDOW
   a_first AS (
     PARTITION BY $keys ORDER BY score, is_positive

@@ -1,12 +1,7 @@
 -- Each score in a bin, with the bins of about equal weight, from the lowest score up.
 SELECT
-  $keys,
-  quantile_bin(rest(positives, tp) + rest(negatives, fp), positives + negatives) AS bin,
-  score AS low,
-  score AS high,
-  score,
-  pos,
-  neg,
-  n
-FROM running_counts
+  *,
+  quantile_bin(rest(all_pos, pos_reached) + rest(all_neg, neg_reached), all_pos + all_neg)
+    AS evalsql_place
+FROM segments
 WHERE score IS NOT NULL

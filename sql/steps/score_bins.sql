@@ -2,12 +2,9 @@
 -- It is compared with the nearest edge, because 0.07 * 100 rounds to more than 7.
 WITH near_edge AS (
   SELECT *, FLOOR(score * $bins + 0.5) AS edge FROM cases WHERE score IS NOT NULL
-),
-
-numbered AS (
-  SELECT *, CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS bin
-  FROM near_edge
 )
 
-SELECT $keys, bin, (bin - 1) / $bins AS low, bin / $bins AS high, score, pos, neg, n
-FROM numbered
+SELECT
+  *,
+  CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS evalsql_place
+FROM near_edge

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from evalsql._api import doubts
 from evalsql._api.evaluation import Evaluation
 from evalsql._api.job import request_for
-from evalsql._commands.at_thresholds import DEFAULT_THRESHOLD
+from evalsql._commands.measuring import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
 from evalsql._output.view import visible
 from evalsql._sql.dialects import quoted

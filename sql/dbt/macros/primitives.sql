@@ -1,12 +1,18 @@
 {# The few things that the generated macros need, and that Python gets from its libraries. #}
 
 {# Messages name flags. Here those are arguments. #}
-{% macro _refuse(message) %}
+{% macro _worded(message) %}
   {% set said = namespace(text=message) %}
   {% for flag in modules.re.findall("(?<![\\w'])--[a-z][a-z-]*", message) | sort | reverse %}
     {% set said.text = said.text | replace(flag, '`' ~ flag[2:] | replace('-', '_') ~ '`') %}
   {% endfor %}
-  {{ exceptions.raise_compiler_error('evalsql: ' ~ said.text) }}
+  {{ return('evalsql: ' ~ said.text) }}
+{% endmacro %}
+
+{% macro _refuse(message) %}{{ exceptions.raise_compiler_error(evalsql._worded(message)) }}{% endmacro %}
+
+{% macro _warn(message) %}
+  {% if execute %}{% do exceptions.warn(evalsql._worded(message)) %}{% endif %}
 {% endmacro %}
 
 {% macro _shown(value) %}{{ return("'" ~ value ~ "'") }}{% endmacro %}

@@ -21,12 +21,15 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
+      - {name: "metric", description: "Metrics by name, with commas."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: confusion
     description: "The confusion matrix at a threshold."
     arguments:
@@ -52,6 +55,7 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
     arguments:
@@ -72,12 +76,15 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
+      - {name: "metric", description: "Metrics by name, with commas."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: calibration
     description: "Predicted probabilities beside observed rates."
     arguments:
@@ -98,12 +105,14 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
+      - {name: "ci", description: "Add confidence intervals."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
     arguments:
@@ -129,6 +138,7 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
     arguments:
@@ -149,14 +159,16 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: compare
-    description: "Test whether one model's AUC differs from another's."
+    description: "Test whether one model's AUC, or accuracy, differs from another's."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "label", description: "The true class."}
@@ -173,12 +185,14 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
+      - {name: "threshold", description: "Compare the decisions at T, and not the AUCs."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: auc
     description: "The area under the ROC curve."
     arguments:
@@ -206,6 +220,7 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: roc
     description: "The ROC curve."
     arguments:
@@ -231,6 +246,7 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: pr
     description: "The precision-recall curve."
     arguments:
@@ -256,6 +272,7 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
   - name: threshold
     description: "Choose a threshold by one rule."
     arguments:
@@ -287,3 +304,4 @@ macros:
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
       - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}

@@ -3,10 +3,11 @@
 {% macro _templates() %}
   {{ return({
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
-    "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures": ["measures_2"]}},
-    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"calibration": ["score_bins"]}},
+    "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
+    "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures_4": ["measures_3"], "measures_5": ["measures_4"], "measures": ["measures_5"]}},
+    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"calibration": ["measures"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
-    "compare": {"comment": "DeLong's paired test of the difference in AUC.", "inputs": {"moved": ["placements"], "shift_sums": ["moved"], "difference": ["shift_sums"], "difference_error": ["difference"], "tested": ["difference_error"], "compare": ["tested"]}},
+    "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
@@ -16,16 +17,24 @@
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
+    "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
     "cases": {"comment": "Each row as a score with the weight that it adds to either class.", "inputs": {"weighed": ["predictions"], "cases": ["weighed"]}},
+    "clustered": {"comment": "What tells the clusters apart. Cases that have none, and are alike, count as copies of one.", "inputs": {"clustered": ["decisions"]}},
     "curve": {"comment": "The confusion matrix at every point of the ROC curve.", "inputs": {"parts": [], "reached": ["running_counts", "parts"], "curve": ["reached"]}},
-    "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["segments"]}},
-    "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["segments", "thresholds"]}},
+    "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fits"]}},
+    "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fits", "thresholds"]}},
+    "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["fits", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
+    "fits": {"comment": "The segments as they are, where no regression is fitted to them.", "inputs": {"fits": ["segments"]}},
     "guarded_predictions": {"comment": "No row counts if the input has a fault: n is then 0, and every metric is NULL.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
-    "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"], "placements": ["pair_counts"]}},
-    "quantile_bins": {"comment": "Each score in a bin, with the bins of about equal weight, from the lowest score up.", "inputs": {"quantile_bins": ["running_counts"]}},
+    "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
+    "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "tamed": ["logits"], "moments": ["tamed"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
+    "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
+    "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
+    "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
+    "quantile_bins": {"comment": "Each score in a bin, with the bins of about equal weight, from the lowest score up.", "inputs": {"quantile_bins": ["segments"]}},
     "running_counts": {"comment": "For each score, what a threshold there would flag, beside the group's totals.", "inputs": {"counted_down": ["score_counts"], "running_counts": ["counted_down"]}},
-    "score_bins": {"comment": "Each probability in one of some equal-width bins, closed on the right.", "inputs": {"near_edge": ["cases"], "numbered": ["near_edge"], "score_bins": ["numbered"]}},
+    "score_bins": {"comment": "Each probability in one of some equal-width bins, closed on the right.", "inputs": {"near_edge": ["cases"], "score_bins": ["near_edge"]}},
     "score_counts": {"comment": "One row per distinct score, which is what makes ties come out right.", "inputs": {"score_counts": ["cases"]}},
     "score_ends": {"comment": "Each model's lowest and highest finite score.", "inputs": {"score_ends": ["predictions"]}},
     "score_ranges": {"comment": "Where each model's bins start, and how far they reach.", "inputs": {"score_ranges": ["score_ends"]}},
@@ -41,17 +50,19 @@
 
 {% macro _step(part, on) %}
   {% if part == "sums" %}{{ return(evalsql._step_sums(on)) }}{% endif %}
+  {% if part == "cluster_sums" %}{{ return(evalsql._step_cluster_sums(on)) }}{% endif %}
+  {% if part == "sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster(on)) }}{% endif %}
   {% if part == "measures_1" %}{{ return(evalsql._step_measures_1(on)) }}{% endif %}
   {% if part == "measures_2" %}{{ return(evalsql._step_measures_2(on)) }}{% endif %}
+  {% if part == "measures_3" %}{{ return(evalsql._step_measures_3(on)) }}{% endif %}
+  {% if part == "measures_4" %}{{ return(evalsql._step_measures_4(on)) }}{% endif %}
+  {% if part == "measures_5" %}{{ return(evalsql._step_measures_5(on)) }}{% endif %}
   {% if part == "measures" %}{{ return(evalsql._step_measures(on)) }}{% endif %}
   {% if part == "calibration" %}{{ return(evalsql._step_calibration(on)) }}{% endif %}
   {% if part == "measured" %}{{ return(evalsql._step_measured(on)) }}{% endif %}
   {% if part == "check" %}{{ return(evalsql._step_check(on)) }}{% endif %}
-  {% if part == "moved" %}{{ return(evalsql._step_moved(on)) }}{% endif %}
-  {% if part == "shift_sums" %}{{ return(evalsql._step_shift_sums(on)) }}{% endif %}
-  {% if part == "difference" %}{{ return(evalsql._step_difference(on)) }}{% endif %}
-  {% if part == "difference_error" %}{{ return(evalsql._step_difference_error(on)) }}{% endif %}
   {% if part == "tested" %}{{ return(evalsql._step_tested(on)) }}{% endif %}
+  {% if part == "tailed" %}{{ return(evalsql._step_tailed(on)) }}{% endif %}
   {% if part == "compare" %}{{ return(evalsql._step_compare(on)) }}{% endif %}
   {% if part == "cells" %}{{ return(evalsql._step_cells(on)) }}{% endif %}
   {% if part == "confusion" %}{{ return(evalsql._step_confusion(on)) }}{% endif %}
@@ -67,24 +78,62 @@
   {% if part == "preferred" %}{{ return(evalsql._step_preferred(on)) }}{% endif %}
   {% if part == "best_point" %}{{ return(evalsql._step_best_point(on)) }}{% endif %}
   {% if part == "binned_predictions" %}{{ return(evalsql._step_binned_predictions(on)) }}{% endif %}
+  {% if part == "tied" %}{{ return(evalsql._step_tied(on)) }}{% endif %}
+  {% if part == "case_segments" %}{{ return(evalsql._step_case_segments(on)) }}{% endif %}
   {% if part == "weighed" %}{{ return(evalsql._step_weighed(on)) }}{% endif %}
   {% if part == "cases" %}{{ return(evalsql._step_cases(on)) }}{% endif %}
+  {% if part == "clustered" %}{{ return(evalsql._step_clustered(on)) }}{% endif %}
   {% if part == "parts" %}{{ return(evalsql._step_parts(on)) }}{% endif %}
   {% if part == "reached" %}{{ return(evalsql._step_reached(on)) }}{% endif %}
   {% if part == "curve" %}{{ return(evalsql._step_curve(on)) }}{% endif %}
   {% if part == "decisions" %}{{ return(evalsql._step_decisions(on)) }}{% endif %}
   {% if part == "decisions_at_each" %}{{ return(evalsql._step_decisions_at_each(on)) }}{% endif %}
+  {% if part == "budgeted" %}{{ return(evalsql._step_budgeted(on)) }}{% endif %}
+  {% if part == "shared" %}{{ return(evalsql._step_shared(on)) }}{% endif %}
+  {% if part == "decisions_at_top" %}{{ return(evalsql._step_decisions_at_top(on)) }}{% endif %}
   {% if part == "seen" %}{{ return(evalsql._step_seen(on)) }}{% endif %}
   {% if part == "faults" %}{{ return(evalsql._step_faults(on)) }}{% endif %}
+  {% if part == "fits" %}{{ return(evalsql._step_fits(on)) }}{% endif %}
   {% if part == "guarded_predictions" %}{{ return(evalsql._step_guarded_predictions(on)) }}{% endif %}
+  {% if part == "moved_placements" %}{{ return(evalsql._step_moved_placements(on)) }}{% endif %}
+  {% if part == "logits" %}{{ return(evalsql._step_logits(on)) }}{% endif %}
+  {% if part == "tamed" %}{{ return(evalsql._step_tamed(on)) }}{% endif %}
+  {% if part == "moments" %}{{ return(evalsql._step_moments(on)) }}{% endif %}
+  {% if part == "started" %}{{ return(evalsql._step_started(on)) }}{% endif %}
+  {% if part == "gradients_1" %}{{ return(evalsql._step_gradients_1(on)) }}{% endif %}
+  {% if part == "stepped_1" %}{{ return(evalsql._step_stepped_1(on)) }}{% endif %}
+  {% if part == "gradients_2" %}{{ return(evalsql._step_gradients_2(on)) }}{% endif %}
+  {% if part == "stepped_2" %}{{ return(evalsql._step_stepped_2(on)) }}{% endif %}
+  {% if part == "gradients_3" %}{{ return(evalsql._step_gradients_3(on)) }}{% endif %}
+  {% if part == "stepped_3" %}{{ return(evalsql._step_stepped_3(on)) }}{% endif %}
+  {% if part == "gradients_4" %}{{ return(evalsql._step_gradients_4(on)) }}{% endif %}
+  {% if part == "stepped_4" %}{{ return(evalsql._step_stepped_4(on)) }}{% endif %}
+  {% if part == "gradients_5" %}{{ return(evalsql._step_gradients_5(on)) }}{% endif %}
+  {% if part == "stepped_5" %}{{ return(evalsql._step_stepped_5(on)) }}{% endif %}
+  {% if part == "gradients_6" %}{{ return(evalsql._step_gradients_6(on)) }}{% endif %}
+  {% if part == "stepped_6" %}{{ return(evalsql._step_stepped_6(on)) }}{% endif %}
+  {% if part == "gradients_7" %}{{ return(evalsql._step_gradients_7(on)) }}{% endif %}
+  {% if part == "stepped_7" %}{{ return(evalsql._step_stepped_7(on)) }}{% endif %}
+  {% if part == "gradients_8" %}{{ return(evalsql._step_gradients_8(on)) }}{% endif %}
+  {% if part == "stepped_8" %}{{ return(evalsql._step_stepped_8(on)) }}{% endif %}
+  {% if part == "gradients_9" %}{{ return(evalsql._step_gradients_9(on)) }}{% endif %}
+  {% if part == "stepped_9" %}{{ return(evalsql._step_stepped_9(on)) }}{% endif %}
+  {% if part == "gradients_10" %}{{ return(evalsql._step_gradients_10(on)) }}{% endif %}
+  {% if part == "stepped_10" %}{{ return(evalsql._step_stepped_10(on)) }}{% endif %}
+  {% if part == "gradients_11" %}{{ return(evalsql._step_gradients_11(on)) }}{% endif %}
+  {% if part == "stepped_11" %}{{ return(evalsql._step_stepped_11(on)) }}{% endif %}
+  {% if part == "gradients_12" %}{{ return(evalsql._step_gradients_12(on)) }}{% endif %}
+  {% if part == "stepped_12" %}{{ return(evalsql._step_stepped_12(on)) }}{% endif %}
+  {% if part == "newton_fits" %}{{ return(evalsql._step_newton_fits(on)) }}{% endif %}
   {% if part == "classed" %}{{ return(evalsql._step_classed(on)) }}{% endif %}
   {% if part == "pair_counts" %}{{ return(evalsql._step_pair_counts(on)) }}{% endif %}
+  {% if part == "paired_decisions" %}{{ return(evalsql._step_paired_decisions(on)) }}{% endif %}
+  {% if part == "sided" %}{{ return(evalsql._step_sided(on)) }}{% endif %}
   {% if part == "placements" %}{{ return(evalsql._step_placements(on)) }}{% endif %}
   {% if part == "quantile_bins" %}{{ return(evalsql._step_quantile_bins(on)) }}{% endif %}
   {% if part == "counted_down" %}{{ return(evalsql._step_counted_down(on)) }}{% endif %}
   {% if part == "running_counts" %}{{ return(evalsql._step_running_counts(on)) }}{% endif %}
   {% if part == "near_edge" %}{{ return(evalsql._step_near_edge(on)) }}{% endif %}
-  {% if part == "numbered" %}{{ return(evalsql._step_numbered(on)) }}{% endif %}
   {% if part == "score_bins" %}{{ return(evalsql._step_score_bins(on)) }}{% endif %}
   {% if part == "score_counts" %}{{ return(evalsql._step_score_counts(on)) }}{% endif %}
   {% if part == "score_ends" %}{{ return(evalsql._step_score_ends(on)) }}{% endif %}

@@ -20,40 +20,31 @@
   {{ return(["accuracy_low", "accuracy_high", "precision_low", "precision_high", "recall_low", "recall_high", "specificity_low", "specificity_high", "npv_low", "npv_high"]) }}
 {% endmacro %}
 
-{% macro _at_thresholds_strictest_first(options, given) %}
-  {% if (given and (not options.scores)) %}
-    {{ evalsql._refuse("--threshold is for --score. With --prediction the classes are given.") }}
-  {% endif %}
-  {% if ((given | length) > 2000) %}
-    {{ evalsql._refuse(("metrics takes at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(2000) ~ " thresholds. For all, use roc.")) }}
-  {% endif %}
-  {{ return(((given | unique(case_sensitive=true) | list) | sort(reverse=(not options.lower_is_positive)))) }}
+{% macro _at_thresholds_picked(first, metric, ci) %}
+  {% set names = evalsql._catalogue_metrics_in(metric) %}
+  {{ return(evalsql._catalogue_once_each((first + (evalsql._catalogue_with_ends(names) if ci else names)))) }}
 {% endmacro %}
 
-{% macro _at_thresholds_one_threshold(name, options, given) %}
-  {% if ((given | length) > 1) %}
-    {{ evalsql._refuse((name ~ " takes one --threshold. For several, use metrics.")) }}
-  {% endif %}
-  {{ return(evalsql._at_thresholds_strictest_first(options, given)) }}
-{% endmacro %}
-
-{% macro _at_thresholds_summary(options, threshold, ci) %}
-  {% set columns = ((evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_AREAS() | list) + ((evalsql._at_thresholds_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
-  {% set columns = columns + (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"]) %}
-  {{ return(evalsql._catalogue_measuring("measures", columns, columns, evalsql._at_thresholds_one_threshold("summary", options, threshold))) }}
+{% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
+  {% set usual = ((evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_AREAS() | list) + ((evalsql._at_thresholds_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
+  {% set usual = usual + (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"]) %}
+  {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci) if metric else usual) %}
+  {% set cuts = evalsql._measuring_one_cut("summary", options, threshold, top) %}
+  {% set request = evalsql._measuring_measuring("measures", columns, columns, options, cuts) %}
+  {{ return(dict(request, remarks=(request.remarks + evalsql._measuring_unused(columns, cuts, ci)))) }}
 {% endmacro %}
 
 {% macro _at_thresholds_confusion(options, threshold) %}
-  {% set thresholds = evalsql._at_thresholds_one_threshold("confusion", options, threshold) %}
-  {% set request = evalsql._catalogue_measuring("confusion", ["actual", "predicted", "n"], ["tp"], thresholds) %}
+  {% set cuts = evalsql._measuring_one_cut("confusion", options, threshold, []) %}
+  {% set request = evalsql._measuring_measuring("confusion", ["actual", "predicted", "n"], ["tp"], options, cuts) %}
   {{ return(dict(request, is_ordered=true, types={"actual": "text", "predicted": "text", "n": "mass"})) }}
 {% endmacro %}
 
-{% macro _at_thresholds_at_each(request) %}
-  {{ return(dict(request, is_ordered=true, steps=((request.steps | list) + [("decisions", "decisions_at_each")]), plans=(["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (request.plans | list)), values=dict((request["values"].items() | list) + [("each_threshold", true)]))) }}
-{% endmacro %}
-
-{% macro _at_thresholds_metrics(options, threshold, ci) %}
-  {% set columns = (["threshold"] + (evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
-  {{ return(evalsql._at_thresholds_at_each(evalsql._catalogue_measuring("measures", columns, columns, evalsql._at_thresholds_strictest_first(options, threshold)))) }}
+{% macro _at_thresholds_metrics(options, threshold, ci, metric, top) %}
+  {% set usual = (["threshold"] + (evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
+  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci) if metric else usual) %}
+  {% set cuts = evalsql._measuring_cuts_of(options, threshold, top) %}
+  {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
+  {% set at_each = ([] if top else [("decisions", "decisions_at_each")]) %}
+  {{ return(dict(request, is_ordered=true, has_places=true, types=dict((request.types.items() | list) + [("top", "text")]), steps=(request.steps + at_each), plans=(["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (request.plans | list)), values=dict((request["values"].items() | list) + [("has_cutoffs", true)]), remarks=(request.remarks + evalsql._measuring_unused(names, cuts, ci)))) }}
 {% endmacro %}

@@ -43,12 +43,20 @@
   {{ return(made) }}
 {% endmacro %}
 
+{% macro _builder_PREFIXED() %}
+  {{ return(["top"]) }}
+{% endmacro %}
+
+{% macro _builder_inner(column) %}
+  {{ return((("evalsql_" + column) if (column in evalsql._builder_PREFIXED()) else column)) }}
+{% endmacro %}
+
 {% macro _builder_RESERVED() %}
   {{ return(["precision"]) }}
 {% endmacro %}
 
 {% macro _builder_bare(column, dialect) %}
-  {{ return((evalsql._spelling_named(dialect, column) if (column in evalsql._builder_RESERVED()) else column)) }}
+  {{ return((evalsql._spelling_named(dialect, column) if (column in evalsql._builder_RESERVED()) else evalsql._builder_inner(column))) }}
 {% endmacro %}
 
 {% macro _builder_model_name(request, options, dialect) %}
@@ -65,14 +73,15 @@
 
 {% macro _builder_parameters(request, options, keys, dialect) %}
   {% set cutoffs = evalsql._builder_cutoffs(request, options) %}
-  {% set values = dict([("threshold", cutoffs[0])] + [("lower_is_positive", options.lower_is_positive)] + [("weighted", (options.weight is not none))] + [("only_scores", (not options.predictions))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", (none if options.weight else evalsql._z(options.level)))] + (request["values"].items() | list)) %}
+  {% set values = dict([("threshold", cutoffs[0])] + [("has_cutoffs", false)] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("only_scores", (not options.predictions))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
   {% set listed = evalsql._builder_parameters_1(dialect, request) %}
-  {% set parameters = dict((dict(evalsql._builder_parameters_2(dialect, values)).items() | list) + [("keys", keys)] + [("places", (["evalsql_place"] if request["values"].get("each_threshold") else []))] + [("model_name", evalsql._builder_model_name(request, options, dialect))] + [("listed_value", evalsql._spelling_by_number("metric_number", listed))] + [("faults", " + ".join(evalsql._guard_faults_of(options, request.needs_probabilities)))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))]) %}
+  {% set of_models = (evalsql._builder_parameters_2(cutoffs, options) + evalsql._builder_parameters_3(options)) %}
+  {% set parameters = dict((dict(evalsql._builder_parameters_4(dialect, values)).items() | list) + [("keys", keys)] + [("places", (["evalsql_place"] if request.has_places else []))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("cutoff_a", evalsql._spelling_double(dialect, of_models[0]))] + [("cutoff_b", evalsql._spelling_by_number("evalsql_model", evalsql._builder_parameters_5(dialect, of_models)))] + [("model_name", evalsql._builder_model_name(request, options, dialect))] + [("listed_value", evalsql._spelling_by_number("metric_number", listed))] + [("faults", " + ".join(evalsql._guard_faults_of(options, request.needs_probabilities)))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))]) %}
   {% if ((cutoffs | length) > 1) %}
-    {% do parameters.update({"negated_cutoffs": ", ".join(evalsql._builder_parameters_3(dialect, cutoffs))}) %}
+    {% do parameters.update({"negated_cutoffs": ", ".join(evalsql._builder_parameters_6(dialect, cutoffs))}) %}
   {% endif %}
   {% if (((cutoffs | length) > 1) and ("band_of" in dialect.patterns)) %}
-    {% set rising = ", ".join(evalsql._builder_parameters_4(dialect, cutoffs)) %}
+    {% set rising = ", ".join(evalsql._builder_parameters_7(dialect, cutoffs)) %}
     {% do parameters.update({"band_of_score": evalsql._spelling_idiom(dialect, "band_of", "score", rising)}) %}
   {% endif %}
   {{ return(parameters) }}
@@ -86,7 +95,23 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_parameters_2(dialect, values) %}
+{% macro _builder_parameters_2(cutoffs, options) %}
+  {% set made = [] %}
+  {% for _ in options.scores %}
+    {% do made.append(cutoffs[0]) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _builder_parameters_3(options) %}
+  {% set made = [] %}
+  {% for _ in options.predictions %}
+    {% do made.append(1.0) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _builder_parameters_4(dialect, values) %}
   {% set made = [] %}
   {% for name, value in values.items() %}
     {% do made.append((name, (value if (value is boolean) else evalsql._spelling_literal(dialect, value)))) %}
@@ -94,7 +119,15 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_parameters_3(dialect, cutoffs) %}
+{% macro _builder_parameters_5(dialect, of_models) %}
+  {% set made = [] %}
+  {% for each in of_models[1::] %}
+    {% do made.append(evalsql._spelling_double(dialect, each)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _builder_parameters_6(dialect, cutoffs) %}
   {% set made = [] %}
   {% for each in cutoffs %}
     {% do made.append(evalsql._spelling_double(dialect, (0.0 - each))) %}
@@ -102,7 +135,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_parameters_4(dialect, cutoffs) %}
+{% macro _builder_parameters_7(dialect, cutoffs) %}
   {% set made = [] %}
   {% for each in cutoffs[::(-1)] %}
     {% do made.append(evalsql._spelling_double(dialect, each)) %}
@@ -131,8 +164,10 @@
 {% endmacro %}
 
 {% macro _builder_result_column(column, kind, dialect) %}
-  {% set name = evalsql._builder_bare(column, dialect) %}
-  {{ return(((evalsql._spelling_idiom(dialect, "as_whole", name) ~ " AS " ~ name) if (kind == "whole") else name)) }}
+  {% set value = evalsql._builder_bare(column, dialect) %}
+  {% set name = (evalsql._spelling_named(dialect, column) if (column in evalsql._builder_PREFIXED()) else value) %}
+  {% set value = (evalsql._spelling_idiom(dialect, "as_whole", value) if (kind == "whole") else value) %}
+  {{ return((value if (value == name) else (value ~ " AS " ~ name))) }}
 {% endmacro %}
 
 {% macro _builder_Statement(sql, leading, types) %}
@@ -150,18 +185,19 @@
   {% set order = order + (["evalsql_place"] if request.is_ordered else []) %}
   {% set given = evalsql._builder_small_tables(request, options, reading, dialect) %}
   {% do given.update({"predictions": evalsql._first_step_first_step(request, options, grouping, reading, dialect)}) %}
-  {% set recipe = evalsql._composer_Recipe(request.template, (request.columns + order), given, evalsql._builder_parameters(request, options, (grouping | list), dialect), ((evalsql._plans_chosen(request.plans, facts) + request.steps) + guard), ((dialect.name == "duckdb") and reading.rereadable)) %}
+  {% set recipe = evalsql._composer_Recipe(request.template, ((evalsql._builder_build_2(request) + request.notes) + order), given, evalsql._builder_parameters(request, options, (grouping | list), dialect), ((evalsql._plans_chosen(request.plans, facts) + request.steps) + guard), ((dialect.name == "duckdb") and reading.rereadable)) %}
   {% set links = evalsql._composer_linked(recipe, dialect) %}
   {% do evalsql._nothing(links, recipe) %}
   {% set ctes, last = evalsql._composer_with_clause(links, recipe) %}
-  {% set types = dict(evalsql._builder_build_2(request, options)) %}
-  {% set columns = evalsql._builder_build_3(request, options, reading, dialect, shown) %}
-  {% set columns = columns + evalsql._builder_build_4(dialect, types) %}
+  {% set types = dict(evalsql._builder_build_3(request, options)) %}
+  {% set columns = evalsql._builder_build_4(request, options, reading, dialect, shown) %}
+  {% set columns = columns + evalsql._builder_build_5(dialect, types) %}
+  {% set columns = columns + request.notes %}
   {% set sql = (((ctes ~ "\nSELECT\n  ") + ",\n  ".join(columns)) + ("\nFROM " ~ last)) %}
   {% if (order and sorts) %}
-    {% set sql = sql + ("\nORDER BY " + ", ".join(evalsql._builder_build_5(dialect, order))) %}
+    {% set sql = sql + ("\nORDER BY " + ", ".join(evalsql._builder_build_6(dialect, order))) %}
   {% endif %}
-  {{ return(evalsql._builder_Statement(evalsql._spelling_unsubstituted(dialect, sql), evalsql._builder_build_6(shown), types)) }}
+  {{ return(evalsql._builder_Statement(evalsql._spelling_unsubstituted(dialect, sql), evalsql._builder_build_7(shown), types)) }}
 {% endmacro %}
 
 {% macro _builder_build_1(keys, request) %}
@@ -172,7 +208,15 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_2(request, options) %}
+{% macro _builder_build_2(request) %}
+  {% set made = [] %}
+  {% for name in request.columns %}
+    {% do made.append(evalsql._builder_inner(name)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _builder_build_3(request, options) %}
   {% set made = [] %}
   {% for name in request.columns %}
     {% do made.append((name, evalsql._builder_type_of(name, request, options))) %}
@@ -180,7 +224,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_3(request, options, reading, dialect, shown) %}
+{% macro _builder_build_4(request, options, reading, dialect, shown) %}
   {% set made = [] %}
   {% for key in shown %}
     {% do made.append(evalsql._builder_key_column(key, request, options, reading, dialect)) %}
@@ -188,7 +232,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_4(dialect, types) %}
+{% macro _builder_build_5(dialect, types) %}
   {% set made = [] %}
   {% for name, kind in types.items() %}
     {% do made.append(evalsql._builder_result_column(name, kind, dialect)) %}
@@ -196,7 +240,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_5(dialect, order) %}
+{% macro _builder_build_6(dialect, order) %}
   {% set made = [] %}
   {% for column in order %}
     {% do made.append(evalsql._spelling_rising(dialect, column)) %}
@@ -204,7 +248,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_6(shown) %}
+{% macro _builder_build_7(shown) %}
   {% set made = [] %}
   {% for key in shown %}
     {% do made.append((key.name or "")) %}

@@ -7,20 +7,20 @@
     "positives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
     "negatives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
     "auc": {"needs": "ranks", "meaning": "area under the ROC curve", "type": "double", "has_interval": true},
-    "gini": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
-    "auc_se": {"needs": "ranks", "meaning": "DeLong's standard error", "type": "double", "has_interval": false},
+    "gini": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": true},
+    "auc_se": {"needs": "ranks", "meaning": "standard error of the AUC", "type": "double", "has_interval": false},
     "threshold": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "tp": {"needs": "matrix", "meaning": "true positives", "type": "mass", "has_interval": false},
     "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "type": "mass", "has_interval": false},
     "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "type": "mass", "has_interval": false},
     "tn": {"needs": "matrix", "meaning": "true negatives", "type": "mass", "has_interval": false},
     "accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
-    "error_rate": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
     "precision": {"needs": "matrix", "meaning": "positive predictive value", "type": "double", "has_interval": true},
     "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "type": "double", "has_interval": true},
     "specificity": {"needs": "matrix", "meaning": "true negative rate", "type": "double", "has_interval": true},
-    "fpr": {"needs": "matrix", "meaning": "false positive rate", "type": "double", "has_interval": false},
-    "fnr": {"needs": "matrix", "meaning": "false negative rate", "type": "double", "has_interval": false},
+    "fpr": {"needs": "matrix", "meaning": "false positive rate", "type": "double", "has_interval": true},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "type": "double", "has_interval": true},
     "npv": {"needs": "matrix", "meaning": "negative predictive value", "type": "double", "has_interval": true},
     "f1": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "balanced_accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
@@ -30,70 +30,182 @@
     "ks": {"needs": "ranks", "meaning": "Kolmogorov-Smirnov statistic", "type": "double", "has_interval": false},
     "log_loss": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
     "brier": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence": {"needs": "cases", "meaning": "share of positives", "type": "double", "has_interval": true},
+    "flag_rate": {"needs": "matrix", "meaning": "share flagged", "type": "double", "has_interval": true},
+    "excluded_rate": {"needs": "cases", "meaning": "share left out", "type": "double", "has_interval": false},
+    "lr_positive": {"needs": "matrix", "meaning": "likelihood ratio of a flag", "type": "double", "has_interval": false},
+    "lr_negative": {"needs": "matrix", "meaning": "likelihood ratio of no flag", "type": "double", "has_interval": false},
+    "net_benefit": {"needs": "matrix", "meaning": "net true positives per case", "type": "double", "has_interval": false},
+    "net_benefit_all": {"needs": "matrix", "meaning": "the same, if everyone is flagged", "type": "double", "has_interval": false},
+    "mean_score": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "auc_error": {"needs": "ranks", "meaning": "the most that ties can hide", "type": "double", "has_interval": false},
+    "oe_ratio": {"needs": "scores", "meaning": "observed over expected positives", "type": "double", "has_interval": false},
+    "normalized_entropy": {"needs": "scores", "meaning": "log loss over that of the prevalence", "type": "double", "has_interval": false},
+    "ece": {"needs": "scores", "meaning": "expected calibration error", "type": "double", "has_interval": false},
+    "spiegelhalter_z": {"needs": "scores", "meaning": "test of calibration", "type": "double", "has_interval": false},
+    "spiegelhalter_p": {"needs": "scores", "meaning": "two-sided", "type": "double", "has_interval": false},
+    "calibration_slope": {"needs": "fit", "meaning": "under 1 where scores are too extreme", "type": "double", "has_interval": false},
+    "calibration_intercept": {"needs": "fit", "meaning": "above 0 where scores are too low", "type": "double", "has_interval": false},
     "auc_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
     "auc_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
     "accuracy_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "accuracy_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "precision_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "precision_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "recall_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "recall_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "specificity_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "specificity_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "npv_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "npv_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_low": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_high": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
   }) }}
+{% endmacro %}
+
+{% macro _catalogue_METRICS() %}
+  {{ return({
+    "n": {"needs": "cases", "meaning": "cases evaluated", "type": "whole", "has_interval": false},
+    "n_excluded": {"needs": "cases", "meaning": "cases left out", "type": "whole", "has_interval": false},
+    "positives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
+    "negatives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
+    "auc": {"needs": "ranks", "meaning": "area under the ROC curve", "type": "double", "has_interval": true},
+    "gini": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": true},
+    "auc_se": {"needs": "ranks", "meaning": "standard error of the AUC", "type": "double", "has_interval": false},
+    "threshold": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "tp": {"needs": "matrix", "meaning": "true positives", "type": "mass", "has_interval": false},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "type": "mass", "has_interval": false},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "type": "mass", "has_interval": false},
+    "tn": {"needs": "matrix", "meaning": "true negatives", "type": "mass", "has_interval": false},
+    "accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
+    "error_rate": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "type": "double", "has_interval": true},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "type": "double", "has_interval": true},
+    "specificity": {"needs": "matrix", "meaning": "true negative rate", "type": "double", "has_interval": true},
+    "fpr": {"needs": "matrix", "meaning": "false positive rate", "type": "double", "has_interval": true},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "type": "double", "has_interval": true},
+    "npv": {"needs": "matrix", "meaning": "negative predictive value", "type": "double", "has_interval": true},
+    "f1": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "balanced_accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "type": "double", "has_interval": false},
+    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "type": "double", "has_interval": false},
+    "average_precision": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "ks": {"needs": "ranks", "meaning": "Kolmogorov-Smirnov statistic", "type": "double", "has_interval": false},
+    "log_loss": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "brier": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence": {"needs": "cases", "meaning": "share of positives", "type": "double", "has_interval": true},
+    "flag_rate": {"needs": "matrix", "meaning": "share flagged", "type": "double", "has_interval": true},
+    "excluded_rate": {"needs": "cases", "meaning": "share left out", "type": "double", "has_interval": false},
+    "lr_positive": {"needs": "matrix", "meaning": "likelihood ratio of a flag", "type": "double", "has_interval": false},
+    "lr_negative": {"needs": "matrix", "meaning": "likelihood ratio of no flag", "type": "double", "has_interval": false},
+    "net_benefit": {"needs": "matrix", "meaning": "net true positives per case", "type": "double", "has_interval": false},
+    "net_benefit_all": {"needs": "matrix", "meaning": "the same, if everyone is flagged", "type": "double", "has_interval": false},
+    "mean_score": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "auc_error": {"needs": "ranks", "meaning": "the most that ties can hide", "type": "double", "has_interval": false},
+    "oe_ratio": {"needs": "scores", "meaning": "observed over expected positives", "type": "double", "has_interval": false},
+    "normalized_entropy": {"needs": "scores", "meaning": "log loss over that of the prevalence", "type": "double", "has_interval": false},
+    "ece": {"needs": "scores", "meaning": "expected calibration error", "type": "double", "has_interval": false},
+    "spiegelhalter_z": {"needs": "scores", "meaning": "test of calibration", "type": "double", "has_interval": false},
+    "spiegelhalter_p": {"needs": "scores", "meaning": "two-sided", "type": "double", "has_interval": false},
+    "calibration_slope": {"needs": "fit", "meaning": "under 1 where scores are too extreme", "type": "double", "has_interval": false},
+    "calibration_intercept": {"needs": "fit", "meaning": "above 0 where scores are too low", "type": "double", "has_interval": false},
+  }) }}
+{% endmacro %}
+
+{% macro _catalogue_metric_named(name) %}
+  {% if (name.lower() not in evalsql._catalogue_COLUMNS()) %}
+    {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._catalogue_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_METRICS()) ~ ".")) }}
+  {% endif %}
+  {{ return(name.lower()) }}
+{% endmacro %}
+
+{% macro _catalogue_once_each(names) %}
+  {{ return(evalsql._catalogue_once_each_1(names)) }}
+{% endmacro %}
+
+{% macro _catalogue_once_each_1(names) %}
+  {% set made = [] %}
+  {% for at, name in evalsql._enumerated(names) if (name not in names[:at:]) %}
+    {% do made.append(name) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _catalogue_metrics_in(given) %}
+  {% set names = evalsql._catalogue_metrics_in_1(given) %}
+  {{ return(evalsql._catalogue_once_each(names)) }}
+{% endmacro %}
+
+{% macro _catalogue_metrics_in_1(given) %}
+  {% set made = [] %}
+  {% for text in given %}
+  {% for name in text.split(",") %}
+    {% do made.append(evalsql._catalogue_metric_named(name.strip())) %}
+  {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends(names) %}
+  {% set ends = evalsql._catalogue_with_ends_1(names) %}
+  {{ return(evalsql._catalogue_once_each(evalsql._catalogue_with_ends_2(ends))) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends_1(names) %}
+  {% set made = [] %}
+  {% for name in names %}
+  {% for end in ("", "_low", "_high") %}
+    {% do made.append((name ~ end)) %}
+  {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends_2(ends) %}
+  {% set made = [] %}
+  {% for name in ends if (name in evalsql._catalogue_COLUMNS()) %}
+    {% do made.append(name) %}
+  {% endfor %}
+  {{ return(made) }}
 {% endmacro %}
 
 {% macro _catalogue_ENDS() %}
   {{ return({
     "auc_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
     "auc_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
     "accuracy_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "accuracy_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "precision_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "precision_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "recall_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "recall_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "specificity_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "specificity_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "npv_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
     "npv_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_low": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_high": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
   }) }}
 {% endmacro %}
 
-{% macro _catalogue_FOR_CURVES() %}
-  {{ return(["ranged_counts", "streamed_counts", "counted_cases"]) }}
-{% endmacro %}
-
-{% macro _catalogue_measuring(template, columns, metrics, thresholds) %}
-  {% set needs = evalsql._catalogue_measuring_1(metrics) %}
-  {% set doubts = (["default_threshold"] if ("matrix" in needs) else []) %}
-  {% set doubts = doubts + (["intervals"] if (evalsql._catalogue_measuring_2(metrics) | select | list | length > 0) else []) %}
-  {% set doubts = doubts + (["auc"] if ("auc" in columns) else []) %}
-  {% set ranks = ("ranks" in needs) %}
-  {{ return(evalsql._record_Request(template, columns, steps=([] if ranks else [("segments", "unranked")]), plans=((["ranked_segments"] + (evalsql._catalogue_FOR_CURVES() | list)) if ranks else ["counted_cases"]), facts=([] if (ranks or ("scores" in needs)) else ["counts_only"]), values={"each_threshold": false}, thresholds=thresholds, doubts=doubts)) }}
-{% endmacro %}
-
-{% macro _catalogue_measuring_1(metrics) %}
-  {% set made = [] %}
-  {% for name in metrics %}
-    {% do made.append(evalsql._catalogue_COLUMNS()[name].needs) %}
-  {% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
-{% macro _catalogue_measuring_2(metrics) %}
-  {% set made = [] %}
-  {% for name in metrics %}
-    {% do made.append(((name in evalsql._catalogue_ENDS()) or (name == "auc_se"))) %}
-  {% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
-{% macro _catalogue_metric_named(name) %}
-  {% if (name.lower() not in evalsql._catalogue_COLUMNS()) %}
-    {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._catalogue_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_COLUMNS()) ~ ".")) }}
-  {% endif %}
-  {{ return(name.lower()) }}
+{% macro _catalogue_is_interval(name) %}
+  {{ return(((name in evalsql._catalogue_ENDS()) or (name == "auc_se"))) }}
 {% endmacro %}

@@ -13,21 +13,22 @@
   {{ return(evalsql._check_Requirement(text.strip(), subject, comparison.replace("==", "="), (bound | float))) }}
 {% endmacro %}
 
-{% macro _check_check(options, require, threshold) %}
+{% macro _check_check(options, require, threshold, top) %}
   {% if (not (1 <= (require | length) <= 100)) %}
     {{ evalsql._refuse(("check takes 1 to " ~ 100 ~ " requirements, such as --require 'auc >= 0.8'.")) }}
   {% endif %}
   {% set requirements = evalsql._check_check_1(require) %}
   {% set metrics = evalsql._check_check_2(requirements) %}
   {% set rows = evalsql._check_check_3(requirements) %}
-  {% set thresholds = evalsql._at_thresholds_one_threshold("check", options, threshold) %}
-  {{ return(dict(evalsql._catalogue_measuring("check", ["requirement", "value", "passed"], metrics, thresholds), is_ordered=true, types={"requirement": "text", "passed": "boolean"}, tables={"requirements": rows}, listed=metrics)) }}
+  {% set cuts = evalsql._measuring_one_cut("check", options, threshold, top) %}
+  {% set request = evalsql._measuring_measuring("check", ["requirement", "value", "passed"], metrics, options, cuts) %}
+  {{ return(dict(request, is_ordered=true, types={"requirement": "text", "passed": "boolean"}, tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics)) }}
 {% endmacro %}
 
 {% macro _check_check_1(require) %}
   {% set made = [] %}
   {% for text in require %}
-    {% do made.append(evalsql._check_requirement_in(text, (evalsql._catalogue_COLUMNS() | list))) %}
+    {% do made.append(evalsql._check_requirement_in(text, (evalsql._catalogue_METRICS() | list))) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

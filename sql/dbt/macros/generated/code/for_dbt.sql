@@ -8,6 +8,9 @@
 {% endmacro %}
 
 {% macro _for_dbt_model_sql(relation, request, options, dialect) %}
+  {% for remark in evalsql._record_remarks_on(request, options) %}
+    {% do evalsql._warn(remark) %}
+  {% endfor %}
   {% set reading = evalsql._reading_of_relation(relation, options, dialect) %}
-  {{ return(evalsql._builder_build(request, options, reading, dialect, (dialect.name != "bigquery")).sql) }}
+  {{ return(evalsql._builder_build(dict(request, notes=[]), options, reading, dialect, (dialect.name != "bigquery")).sql) }}
 {% endmacro %}

@@ -29,6 +29,67 @@
   {{ return(number) }}
 {% endmacro %}
 
+{% macro _option_numbers_in(option, value) %}
+  {% set parts = (value | string).split(":") %}
+  {% if ((parts | length) == 1) %}
+    {{ return([evalsql._option_checked_number(option, parts[0].strip().lower(), value)]) }}
+  {% endif %}
+  {% set usage = ("A range is FROM:TO:STEP and rises, such as 0.05:0.5:0.05, not " ~ evalsql._shown(value) ~ ".") %}
+  {% if (((parts | length) != 3) or (not (evalsql._option_numbers_in_1(parts) | reject | list | length == 0))) %}
+    {{ evalsql._refuse(usage) }}
+  {% endif %}
+  {% set halves = evalsql._option_numbers_in_2(parts) %}
+  {% set digits = (evalsql._option_numbers_in_3(halves) | max) %}
+  {% set first, last, step = evalsql._option_numbers_in_4(digits, halves) %}
+  {% if ((step <= 0) or (last < first)) %}
+    {{ evalsql._refuse(usage) }}
+  {% endif %}
+  {% if (((last - first) // step) >= 2000) %}
+    {{ evalsql._refuse(("A range has at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(2000) ~ " values. Take a larger step.")) }}
+  {% endif %}
+  {{ return(evalsql._option_numbers_in_5(digits, first, step, last)) }}
+{% endmacro %}
+
+{% macro _option_numbers_in_1(parts) %}
+  {% set made = [] %}
+  {% for part in parts %}
+    {% do made.append(modules.re.fullmatch("\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)\\s*", part)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_numbers_in_2(parts) %}
+  {% set made = [] %}
+  {% for part in parts %}
+    {% do made.append(part.strip().partition(".")) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_numbers_in_3(halves) %}
+  {% set made = [] %}
+  {% for each in halves %}
+    {% do made.append((each[2] | length)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_numbers_in_4(digits, halves) %}
+  {% set made = [] %}
+  {% for each in halves %}
+    {% do made.append(((each[0] + each[2].ljust(digits, "0")) | int)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_numbers_in_5(digits, first, step, last) %}
+  {% set made = [] %}
+  {% for each in range(first, (last + 1), step) %}
+    {% do made.append(((each ~ "e-" ~ digits) | float)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _option_checked_one(option, value) %}
   {% set word = (value | string).strip().lower() %}
   {% if (option.kind in ("number", "whole")) %}
@@ -66,14 +127,17 @@
     {% set items = (items[0].split(",") if (((items | length) == 1) and (items[0] is string)) else items) %}
     {{ return(evalsql._option_checked_1(items)) }}
   {% endif %}
+  {% if (option.kind == "numbers") %}
+    {{ return(evalsql._option_checked_2(given, option)) }}
+  {% endif %}
   {% if (option.kind == "source") %}
     {{ return(given) }}
   {% endif %}
   {% if ((option.name == "column") and (given is mapping)) %}
-    {{ return(evalsql._option_checked_2(given)) }}
+    {{ return(evalsql._option_checked_3(given)) }}
   {% endif %}
   {% if option.repeats %}
-    {{ return(evalsql._option_checked_3(option, given)) }}
+    {{ return(evalsql._option_checked_4(option, given)) }}
   {% endif %}
   {{ return((option.default if (given is none) else evalsql._option_checked_one(option, given))) }}
 {% endmacro %}
@@ -86,7 +150,16 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _option_checked_2(given) %}
+{% macro _option_checked_2(given, option) %}
+  {% set made = [] %}
+  {% for each in evalsql._option_as_list(given) %}
+  {% for number in evalsql._option_numbers_in(option, each) %}
+    {% do made.append(number) %}
+  {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _option_checked_3(given) %}
   {% set made = [] %}
   {% for name, sql in given.items() %}
     {% do made.append((name ~ "=" ~ sql)) %}
@@ -94,7 +167,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _option_checked_3(option, given) %}
+{% macro _option_checked_4(option, given) %}
   {% set made = [] %}
   {% for each in evalsql._option_as_list(given) %}
     {% do made.append(evalsql._option_checked_one(option, each)) %}

@@ -22,11 +22,12 @@
     "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
     "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
     "classes": {"name": "classes", "kind": "words", "help": "The classes, in the order of a list of scores.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
+    "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
   }) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_models(this) %}
@@ -152,7 +153,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("time", "--time", [this.time])] %}
+  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
   {{ return(evalsql._options_wanted_1(groups)) }}
 {% endmacro %}
 

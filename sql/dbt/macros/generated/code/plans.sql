@@ -2,7 +2,7 @@
 
 {% macro _plans_facts_of(request, options, keys, dialect) %}
   {% set searches = ("band_of" in dialect.patterns) %}
-  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none)), "only_scores": (not options.predictions), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "unbinned": (request.score_bins is none)} %}
+  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none)), "only_scores": (not options.predictions), "by_cluster": request.by_cluster, "may_merge": (not request.by_cluster), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "unbinned": (request.score_bins is none)} %}
   {{ return((evalsql._plans_facts_of_1(facts) + request.facts)) }}
 {% endmacro %}
 
@@ -16,18 +16,20 @@
 
 {% macro _plans_PLANS() %}
   {{ return({
-    "banded_cases": {"replaces": "cases", "valid_when": ["counts_only"], "faster_when": ["several_thresholds", "finds_bands"]},
-    "counted_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "one_model"], "faster_when": ["few_scores"]},
-    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "only_scores", "counts_only"], "faster_when": ["several_thresholds"]},
+    "banded_cases": {"replaces": "cases", "valid_when": ["counts_only", "may_merge"], "faster_when": ["several_thresholds", "finds_bands"]},
+    "counted_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "one_model", "may_merge"], "faster_when": ["few_scores"]},
+    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
     "joined_bands": {"replaces": "bands", "valid_when": ["duckdb"], "faster_when": ["several_thresholds"]},
     "joined_placements": {"replaces": "placements", "valid_when": ["duckdb", "one_group"], "faster_when": ["few_scores"]},
-    "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only"], "faster_when": ["many_scores"]},
+    "joined_segments": {"replaces": "segments", "valid_when": ["duckdb", "one_group"], "faster_when": ["many_rows", "by_cluster"]},
+    "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "narrowed_bins": {"replaces": "predictions", "valid_when": ["duckdb", "bins_fit_16_bits"], "faster_when": ["many_rows"]},
     "ranged_counts": {"replaces": "running_counts", "valid_when": ["always"], "faster_when": ["distributed", "unbinned"]},
+    "ranked_cases": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "placements_only"], "faster_when": ["many_scores", "by_cluster"]},
     "ranked_placements": {"replaces": "placements", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_rows"]},
-    "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_scores"]},
+    "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},
     "searched_bands": {"replaces": "bands", "valid_when": ["searches"], "faster_when": ["several_thresholds"]},
-    "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group"], "faster_when": ["many_scores"]},
+    "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge"], "faster_when": ["many_scores"]},
   }) }}
 {% endmacro %}
 

@@ -12,8 +12,14 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _record_Request(template, columns, shape="one model", is_ordered=false, types={}, steps=[], plans=[], facts=[], values={}, tables={}, listed=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, is_about_groups=true, doubts=[]) %}
-  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "types": types, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "is_about_groups": is_about_groups, "doubts": doubts}) }}
+{% macro _record_Request(template, columns, shape="one model", is_ordered=false, has_places=false, by_cluster=false, types={}, steps=[], plans=[], facts=[], values={}, tables={}, listed=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, is_about_groups=true, doubts=[], notes=[], remarks=[]) %}
+  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "has_places": has_places, "by_cluster": by_cluster, "types": types, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "is_about_groups": is_about_groups, "doubts": doubts, "notes": notes, "remarks": remarks}) }}
+{% endmacro %}
+
+{% macro _record_remarks_on(request, options) %}
+  {% set is_idle = ((options.cluster is not none) and (not request.by_cluster)) %}
+  {% set idle = ["--cluster changes only intervals and tests, and this result has none."] %}
+  {{ return((request.remarks + (idle if is_idle else []))) }}
 {% endmacro %}
 
 {% macro _record_need_scores(name, options) %}

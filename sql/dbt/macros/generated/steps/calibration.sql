@@ -3,12 +3,15 @@
 {% macro _step_calibration(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
-    "evalsql_place": "bin AS evalsql_place",
-    "bin": "bin",
-    "score_low": "MIN(low) AS score_low",
-    "score_high": "MAX(high) AS score_high",
-    "n": "SUM(n) AS n",
-    "mean_score": "CASE\n  WHEN ABS(MIN(score)) <= CAST('1.79769313486231e308' AS $double_type)\n  OR ABS(MAX(score)) <= CAST('1.79769313486231e308' AS $double_type)\n  OR MIN(score) = MAX(score)\n  THEN SUM(score * (pos + neg)) / NULLIF(SUM(pos + neg), 0)\nEND AS mean_score",
-    "observed_rate": "SUM(pos) / NULLIF(SUM(pos + neg), 0) AS observed_rate",
-  }, "rest": "FROM $input_score_bins\nGROUP BY\n  $keys,\n  bin" }]) }}
+    "evalsql_place": "evalsql_place",
+    "bin": "evalsql_place AS bin",
+    "score_low": ("least_score AS score_low" if on["quantile"] else "(evalsql_place - 1) / $bins AS score_low"),
+    "score_high": ("greatest_score AS score_high" if on["quantile"] else "evalsql_place / $bins AS score_high"),
+    "n": "n",
+    "mean_score": "mean_score",
+    "observed_rate": "prevalence AS observed_rate",
+    "observed_rate_low": "prevalence_low AS observed_rate_low",
+    "observed_rate_high": "prevalence_high AS observed_rate_high",
+    "few_clusters": "few_clusters",
+  }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}

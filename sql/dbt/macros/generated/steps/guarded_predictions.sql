@@ -7,6 +7,7 @@
     "evalsql_label": "CASE WHEN $faults = 0 THEN evalsql_label END AS evalsql_label",
     "evalsql_score": "evalsql_score",
     "evalsql_rival": "evalsql_rival",
+    "evalsql_cluster": "evalsql_cluster",
     "evalsql_weight": "evalsql_weight",
     "evalsql_count": "CASE WHEN $faults = 0 THEN evalsql_count END AS evalsql_count",
   }, "rest": "FROM $input_predictions\nCROSS JOIN $input_faults" }]) }}

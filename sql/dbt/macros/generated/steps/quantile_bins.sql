@@ -2,13 +2,7 @@
 
 {% macro _step_quantile_bins(on) %}
   {{ return([{"columns": {
-    "$keys": "$keys",
-    "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * (\n      CASE WHEN positives - tp > positives * 1e-12 THEN positives - tp ELSE 0 END + CASE WHEN negatives - fp > negatives * 1e-12 THEN negatives - fp ELSE 0 END\n    ) / NULLIF(positives + negatives, 0) + $bins * 1e-12\n  )\n) AS bin" if on["weighted"] else "LEAST(\n  $bins,\n  1 + FLOOR($bins * ((positives - tp) + (negatives - fp)) / NULLIF(positives + negatives, 0) + $bins * 0)\n) AS bin"),
-    "low": "score AS low",
-    "high": "score AS high",
-    "score": "score",
-    "pos": "pos",
-    "neg": "neg",
-    "n": "n",
-  }, "rest": "FROM $input_running_counts\nWHERE\n  score IS NOT NULL" }]) }}
+    "*": "*",
+    "evalsql_place": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * (\n      CASE WHEN all_pos - pos_reached > all_pos * 1e-12 THEN all_pos - pos_reached ELSE 0 END + CASE WHEN all_neg - neg_reached > all_neg * 1e-12 THEN all_neg - neg_reached ELSE 0 END\n    ) / NULLIF(all_pos + all_neg, 0) + $bins * 1e-12\n  )\n) AS evalsql_place" if on["weighted"] else "LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * ((all_pos - pos_reached) + (all_neg - neg_reached)) / NULLIF(all_pos + all_neg, 0) + $bins * 0\n  )\n) AS evalsql_place"),
+  }, "rest": "FROM $input_segments\nWHERE\n  score IS NOT NULL" }]) }}
 {% endmacro %}

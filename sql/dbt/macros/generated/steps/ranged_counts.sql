@@ -36,6 +36,7 @@
 {% macro _step_ranged_counts(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "cluster_key": "cluster_key",
     "score": "score",
     "pos": "pos",
     "neg": "neg",

@@ -7,22 +7,9 @@
   }, "rest": "FROM $input_cases\nWHERE\n  score IS NOT NULL" }]) }}
 {% endmacro %}
 
-{% macro _step_numbered(on) %}
-  {{ return([{"columns": {
-    "*": "*",
-    "bin": "CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS bin",
-  }, "rest": "FROM $input_near_edge" }]) }}
-{% endmacro %}
-
 {% macro _step_score_bins(on) %}
   {{ return([{"columns": {
-    "$keys": "$keys",
-    "bin": "bin",
-    "low": "(bin - 1) / $bins AS low",
-    "high": "bin / $bins AS high",
-    "score": "score",
-    "pos": "pos",
-    "neg": "neg",
-    "n": "n",
-  }, "rest": "FROM $input_numbered" }]) }}
+    "*": "*",
+    "evalsql_place": "CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS evalsql_place",
+  }, "rest": "FROM $input_near_edge" }]) }}
 {% endmacro %}

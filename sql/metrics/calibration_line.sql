@@ -1,0 +1,9 @@
+-- The calibration slope and intercept, where Newton's last step was small enough to trust them.
+SELECT
+  MAX(CASE WHEN slope_move <= 1e-5 THEN slope END) AS fitted_slope,
+  MAX(CASE WHEN shift_move <= 1e-5 THEN shift END) AS fitted_shift,
+  CASE WHEN probability_mass > 0 THEN fitted_slope END AS calibration_slope,
+  CASE WHEN probability_mass > 0 THEN fitted_shift END AS calibration_intercept,
+  CASE WHEN probability_mass > 0 AND fitted_slope IS NULL THEN 1 ELSE 0 END AS slope_unfit,
+  CASE WHEN probability_mass > 0 AND fitted_shift IS NULL THEN 1 ELSE 0 END AS intercept_unfit
+FROM decisions

@@ -1,0 +1,25 @@
+-- Each distinct score placed once, and looked up for each case.
+--
+-- Replaces: segments
+-- Valid when: duckdb, one_group
+-- Faster when: many_rows, by_cluster
+WITH placed_scores AS (
+  SELECT
+    score AS placed_score,
+    SUM(pos) AS tied_pos,
+    SUM(neg) AS run,
+    SUM(SUM(pos)) OVER (ORDER BY score DESC) AS pos_reached,
+    SUM(SUM(neg)) OVER (ORDER BY score DESC) AS neg_reached,
+    SUM(SUM(pos)) OVER () AS all_pos,
+    SUM(SUM(neg)) OVER () AS all_neg
+  FROM cases
+  GROUP BY score
+)
+
+SELECT
+  cluster_key, score, pos, neg, n, n_excluded,
+  pos AS rise,
+  tied_pos, run, pos_reached, neg_reached, all_pos, all_neg,
+  CASE WHEN pos > 0 THEN neg_reached - run / 2 ELSE pos_reached - tied_pos / 2 END AS placement
+FROM cases
+LEFT JOIN placed_scores ON score = placed_score
