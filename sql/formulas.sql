@@ -85,6 +85,14 @@ CREATE MACRO information(x) AS (pos + neg) * logistic(x) * (1 - logistic(x));
 CREATE MACRO residual_in(low, high) AS
   CASE WHEN score > low AND score <= high THEN residual(score) ELSE 0 END;
 
+-- A fit starts from a linear discriminant, which scores of exactly 0 or 1 must not sway.
+CREATE MACRO tame(x) AS clip(x, LEAST(base_logit, 0) - 6, GREATEST(base_logit, 0) + 6);
+CREATE MACRO first_slope() AS
+  COALESCE(
+    ratio(2 * (pos_mean - neg_mean), net_of(mean_squares, pos_mean * pos_mean + neg_mean * neg_mean)),
+    0
+  );
+
 -- Newton's step for two unknowns, and the share of it that is safe to take.
 CREATE MACRO solved(own_gradient, other_gradient, other_curvature) AS
   ratio(own_gradient * other_curvature - other_gradient * h01, net_of(h00 * h11, h01 * h01));

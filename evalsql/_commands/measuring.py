@@ -27,6 +27,7 @@ CI = Option("ci", "switch", "Add confidence intervals.", default=False)
 
 FOR_CURVES = ["joined_segments", "ranged_counts", "streamed_counts", "counted_cases"]
 """The plans for whatever reads `running_counts`."""
+_FOR_AREAS = ["midrank_sums", "ranked_cases", "ranked_segments"]
 
 _NOTES = {"calibration_slope": "slope_unfit", "calibration_intercept": "intercept_unfit"}
 
@@ -82,28 +83,28 @@ def measuring(
     template: str, columns: list[str], metrics: list[str], options: Options, cuts: Cuts
 ) -> Request:
     """A request for a template that reads these metrics from `measures`."""
-    needs = [COLUMNS[name].needs for name in metrics] + (["ranks"] if cuts.tops else [])
+    needs = [COLUMNS[name].needs for name in metrics]
     intervals = [name for name in metrics if is_interval(name)]
-    if cuts.tops and "matrix" in [COLUMNS[name].needs for name in intervals]:
+    if cuts.tops and any(COLUMNS[name].needs == "matrix" for name in intervals):
         raise OptionError("Rates under --top have no intervals. For those, give --threshold.")
-    ranks = "ranks" in needs
+    ranks = "ranks" in needs or len(cuts.tops) > 0
     facts = {
         "counts_only": all(need in ("cases", "matrix") for need in needs),
-        "area_only": all(name in CASES + AREAS for name in metrics) and not cuts.tops,
-        "placements_only": all(name in CASES + AREAS + AUC_INTERVAL for name in metrics)
-        and not cuts.tops,
+        "area_only": all(name in CASES + AREAS for name in metrics),
+        "placements_only": all(name in CASES + AREAS + AUC_INTERVAL for name in metrics),
+        "fitted": "fit" in needs,
     }
     doubts = ["default_threshold"] if "matrix" in needs and not cuts.tops else []
     steps = [] if ranks else [("segments", "unranked")]
     steps += [("fits", "newton_fits")] if "fit" in needs else []
     steps += [("decisions", "decisions_at_top")] if cuts.tops else []
-    plans = ["midrank_sums", "ranked_cases"] + ([] if cuts.tops else ["ranked_segments"])
+    ranking = ["ranked_standings"] if cuts.tops else _FOR_AREAS
     request = Request(
         template,
         columns,
         types={name: "double" for name in ("tp", "fp", "fn", "tn") if cuts.tops},
         steps=steps,
-        plans=plans + FOR_CURVES if ranks else ["counted_cases"],
+        plans=["joined_fits"] + (ranking + FOR_CURVES if ranks else ["counted_cases"]),
         facts=[fact for fact, holds in facts.items() if holds],
         values={"has_cutoffs": len(cuts.tops) > 0},
         tables={"tops": cuts.tops} if cuts.tops else {},

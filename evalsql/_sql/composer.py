@@ -34,7 +34,7 @@ class Recipe:
     A stand-in that reads the step's own name gets the next stand-in, or else the plain step.
     """
     rereads: bool = False
-    """Whether a step that is read twice is computed twice, instead of being kept in memory."""
+    """Whether a step that is read a few times is computed each time, and not kept in memory."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def with_clause(links: dict[str, Link], recipe: Recipe) -> tuple[str, str]:
             about, body = templates.comment(link.template), _body(link, {**holes, **inputs})
         comment = "" if link.template in described else f"-- {about}\n"
         described.append(link.template)
-        hint = " NOT MATERIALIZED" if recipe.rereads and sources.count(name) > 1 else ""
+        hint = " NOT MATERIALIZED" if recipe.rereads and 1 < sources.count(name) < 8 else ""
         ctes.append(f"{comment}{names[name]} AS{hint} (\n  {body}\n)")
     return "WITH\n" + ",\n".join(ctes), names[list(links)[-1]]
 

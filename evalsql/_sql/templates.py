@@ -80,7 +80,9 @@ def _unrolled(found: dict[str, exp.Query], times: int, loop: list[str]) -> dict[
     rounds = [(f"{name}_{at + 1}", name) for at in range(times) for name in loop]
     for new, name in [*rounds, (names[-1], names[-1])]:
         query = found[name].copy()
-        next(query.find_all(exp.Table)).set("this", exp.to_identifier(list(unrolled)[-1]))
+        for table in query.find_all(exp.Table):
+            if table.name == names[names.index(name) - 1]:
+                table.set("this", exp.to_identifier(list(unrolled)[-1]))
         unrolled[new] = query
     return unrolled
 

@@ -1,21 +1,16 @@
 -- How much of each score is flagged, from 0 to 1, when only the top of each group is.
 -- Cases tied at the cut share what room is left.
 WITH budgeted AS (
-  SELECT
-    *,
-    top_size + top_percent * (all_pos + all_neg) / 100 AS budget,
-    pos_reached + neg_reached AS reached
-  FROM fits
-  CROSS JOIN tops
+  SELECT *, top_size + top_percent * total / 100 AS budget FROM standings CROSS JOIN tops
 ),
 
 shared AS (
   SELECT
     *,
     CASE
-      WHEN score IS NULL OR net_of(budget, reached - tied_pos - run) = 0 THEN 0
+      WHEN score IS NULL OR net_of(budget, reached - tied) = 0 THEN 0
       WHEN net_of(reached, budget) = 0 THEN 1
-      ELSE ratio(budget - (reached - tied_pos - run), tied_pos + run)
+      ELSE ratio(budget - (reached - tied), tied)
     END AS flagged
   FROM budgeted
 )

@@ -6,7 +6,7 @@
 WITH logits AS (
   SELECT
     *,
-    COALESCE(CASE WHEN score IS NOT NULL THEN logit(score) END, 0) AS x,
+    CASE WHEN score IS NULL THEN 0 ELSE logit(score) END AS x,
     logit(ratio(SUM(pos) OVER everyone, SUM(pos + neg) OVER everyone)) AS base_logit,
     logit(
       ratio(SUM((pos + neg) * clip(score, 0, 1)) OVER everyone, SUM(pos + neg) OVER everyone)
@@ -15,19 +15,14 @@ WITH logits AS (
   WINDOW everyone AS (PARTITION BY $keys)
 ),
 
--- The fit starts from a linear discriminant, which scores of exactly 0 or 1 must not sway.
-tamed AS (
-  SELECT *, clip(x, LEAST(base_logit, 0) - 6, GREATEST(base_logit, 0) + 6) AS tame FROM logits
-),
-
 moments AS (
   SELECT
     *,
-    ratio(SUM(pos * tame) OVER everyone, SUM(pos) OVER everyone) AS pos_mean,
-    ratio(SUM(neg * tame) OVER everyone, SUM(neg) OVER everyone) AS neg_mean,
-    ratio(SUM(pos * tame * tame) OVER everyone, SUM(pos) OVER everyone)
-    + ratio(SUM(neg * tame * tame) OVER everyone, SUM(neg) OVER everyone) AS mean_squares
-  FROM tamed
+    ratio(SUM(pos * tame(x)) OVER everyone, SUM(pos) OVER everyone) AS pos_mean,
+    ratio(SUM(neg * tame(x)) OVER everyone, SUM(neg) OVER everyone) AS neg_mean,
+    ratio(SUM(pos * POWER(tame(x), 2)) OVER everyone, SUM(pos) OVER everyone)
+    + ratio(SUM(neg * POWER(tame(x), 2)) OVER everyone, SUM(neg) OVER everyone) AS mean_squares
+  FROM logits
   WINDOW everyone AS (PARTITION BY $keys)
 ),
 
@@ -36,12 +31,7 @@ started AS (
     *,
     x - (pos_mean + neg_mean) / 2 AS centred,
     base_logit AS height,
-    COALESCE(
-      ratio(
-        2 * (pos_mean - neg_mean), net_of(mean_squares, pos_mean * pos_mean + neg_mean * neg_mean)
-      ),
-      0
-    ) AS slope,
+    first_slope() AS slope,
     base_logit - mean_logit AS shift
   FROM moments
 ),

@@ -23,12 +23,12 @@
     "curve": {"comment": "The confusion matrix at every point of the ROC curve.", "inputs": {"parts": [], "reached": ["running_counts", "parts"], "curve": ["reached"]}},
     "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fits"]}},
     "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fits", "thresholds"]}},
-    "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["fits", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
+    "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["standings", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "fits": {"comment": "The segments as they are, where no regression is fitted to them.", "inputs": {"fits": ["segments"]}},
     "guarded_predictions": {"comment": "No row counts if the input has a fault: n is then 0, and every metric is NULL.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
-    "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "tamed": ["logits"], "moments": ["tamed"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
+    "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
     "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
@@ -39,6 +39,7 @@
     "score_ends": {"comment": "Each model's lowest and highest finite score.", "inputs": {"score_ends": ["predictions"]}},
     "score_ranges": {"comment": "Where each model's bins start, and how far they reach.", "inputs": {"score_ranges": ["score_ends"]}},
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
+    "standings": {"comment": "How much of its group scores at least as high as each row, and how much ties with it.", "inputs": {"standings": ["fits"]}},
     "unranked": {"comment": "The cases as they are, for metrics that need no order.", "inputs": {"unranked": ["cases"]}},
     "banded_cases": {"comment": "Cases that meet the same thresholds, added up under the lowest of their scores.", "inputs": {"banded_cases": ["bands"]}},
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "judged_bars": ["bars"], "histogram_cases": ["judged_bars"]}},
@@ -97,7 +98,6 @@
   {% if part == "guarded_predictions" %}{{ return(evalsql._step_guarded_predictions(on)) }}{% endif %}
   {% if part == "moved_placements" %}{{ return(evalsql._step_moved_placements(on)) }}{% endif %}
   {% if part == "logits" %}{{ return(evalsql._step_logits(on)) }}{% endif %}
-  {% if part == "tamed" %}{{ return(evalsql._step_tamed(on)) }}{% endif %}
   {% if part == "moments" %}{{ return(evalsql._step_moments(on)) }}{% endif %}
   {% if part == "started" %}{{ return(evalsql._step_started(on)) }}{% endif %}
   {% if part == "gradients_1" %}{{ return(evalsql._step_gradients_1(on)) }}{% endif %}
@@ -139,6 +139,7 @@
   {% if part == "score_ends" %}{{ return(evalsql._step_score_ends(on)) }}{% endif %}
   {% if part == "score_ranges" %}{{ return(evalsql._step_score_ranges(on)) }}{% endif %}
   {% if part == "segments" %}{{ return(evalsql._step_segments(on)) }}{% endif %}
+  {% if part == "standings" %}{{ return(evalsql._step_standings(on)) }}{% endif %}
   {% if part == "unranked" %}{{ return(evalsql._step_unranked(on)) }}{% endif %}
   {% if part == "banded_cases" %}{{ return(evalsql._step_banded_cases(on)) }}{% endif %}
   {% if part == "histograms" %}{{ return(evalsql._step_histograms(on)) }}{% endif %}

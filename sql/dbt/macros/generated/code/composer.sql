@@ -192,7 +192,7 @@
     {% endif %}
     {% set comment = ("" if (link.template in described) else ("-- " ~ about ~ "\n")) %}
     {% do described.append(link.template) %}
-    {% set hint = (" NOT MATERIALIZED" if (recipe.rereads and (sources.count(name) > 1)) else "") %}
+    {% set hint = (" NOT MATERIALIZED" if (recipe.rereads and (1 < sources.count(name) < 8)) else "") %}
     {% do ctes.append((comment ~ names[name] ~ " AS" ~ hint ~ " (\n  " ~ body ~ "\n)")) %}
   {% endfor %}
   {{ return((("WITH\n" + ",\n".join(ctes)), names[(links | list)[(-1)]])) }}

@@ -54,6 +54,10 @@
   {{ return(evalsql._measuring_cuts_of(options, threshold, top)) }}
 {% endmacro %}
 
+{% macro _measuring_FOR_AREAS() %}
+  {{ return(["midrank_sums", "ranked_cases", "ranked_segments"]) }}
+{% endmacro %}
+
 {% macro _measuring_FOR_CURVES() %}
   {{ return(["joined_segments", "ranged_counts", "streamed_counts", "counted_cases"]) }}
 {% endmacro %}
@@ -90,19 +94,19 @@
 {% endmacro %}
 
 {% macro _measuring_measuring(template, columns, metrics, options, cuts) %}
-  {% set needs = (evalsql._measuring_measuring_1(metrics) + (["ranks"] if cuts.tops else [])) %}
+  {% set needs = evalsql._measuring_measuring_1(metrics) %}
   {% set intervals = evalsql._measuring_measuring_2(metrics) %}
-  {% if (cuts.tops and ("matrix" in evalsql._measuring_measuring_3(intervals))) %}
+  {% if (cuts.tops and (evalsql._measuring_measuring_3(intervals) | select | list | length > 0)) %}
     {{ evalsql._refuse("Rates under --top have no intervals. For those, give --threshold.") }}
   {% endif %}
-  {% set ranks = ("ranks" in needs) %}
-  {% set facts = {"counts_only": (evalsql._measuring_measuring_4(needs) | reject | list | length == 0), "area_only": ((evalsql._measuring_measuring_5(metrics) | reject | list | length == 0) and (not cuts.tops)), "placements_only": ((evalsql._measuring_measuring_6(metrics) | reject | list | length == 0) and (not cuts.tops))} %}
+  {% set ranks = (("ranks" in needs) or ((cuts.tops | length) > 0)) %}
+  {% set facts = {"counts_only": (evalsql._measuring_measuring_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
   {% set doubts = (["default_threshold"] if (("matrix" in needs) and (not cuts.tops)) else []) %}
   {% set steps = ([] if ranks else [("segments", "unranked")]) %}
   {% set steps = steps + ([("fits", "newton_fits")] if ("fit" in needs) else []) %}
   {% set steps = steps + ([("decisions", "decisions_at_top")] if cuts.tops else []) %}
-  {% set plans = (["midrank_sums", "ranked_cases"] + ([] if cuts.tops else ["ranked_segments"])) %}
-  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_7(cuts)), steps=steps, plans=((plans + evalsql._measuring_FOR_CURVES()) if ranks else ["counted_cases"]), facts=evalsql._measuring_measuring_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
+  {% set ranking = (["ranked_standings"] if cuts.tops else evalsql._measuring_FOR_AREAS()) %}
+  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_7(cuts)), steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._measuring_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
   {{ return((evalsql._measuring_with_intervals(request, options) if intervals else request)) }}
 {% endmacro %}
 
@@ -125,7 +129,7 @@
 {% macro _measuring_measuring_3(intervals) %}
   {% set made = [] %}
   {% for name in intervals %}
-    {% do made.append(evalsql._catalogue_COLUMNS()[name].needs) %}
+    {% do made.append((evalsql._catalogue_COLUMNS()[name].needs == "matrix")) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

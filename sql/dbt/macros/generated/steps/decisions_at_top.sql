@@ -3,15 +3,14 @@
 {% macro _step_budgeted(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "budget": "top_size + top_percent * (all_pos + all_neg) / 100 AS budget",
-    "reached": "pos_reached + neg_reached AS reached",
-  }, "rest": "FROM $input_fits\nCROSS JOIN $input_tops" }]) }}
+    "budget": "top_size + top_percent * total / 100 AS budget",
+  }, "rest": "FROM $input_standings\nCROSS JOIN $input_tops" }]) }}
 {% endmacro %}
 
 {% macro _step_shared(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "flagged": "CASE\n  WHEN score IS NULL\n  OR CASE\n    WHEN budget - (reached - tied_pos - run) <= 1e-12 * budget\n    THEN 0\n    ELSE budget - (reached - tied_pos - run)\n  END = 0\n  THEN 0\n  WHEN CASE WHEN reached - budget <= 1e-12 * reached THEN 0 ELSE reached - budget END = 0\n  THEN 1\n  ELSE (budget - (reached - tied_pos - run)) / NULLIF(tied_pos + run, 0)\nEND AS flagged",
+    "flagged": "CASE\n  WHEN score IS NULL\n  OR CASE WHEN budget - (reached - tied) <= 1e-12 * budget THEN 0 ELSE budget - (reached - tied) END = 0\n  THEN 0\n  WHEN CASE WHEN reached - budget <= 1e-12 * reached THEN 0 ELSE reached - budget END = 0\n  THEN 1\n  ELSE (budget - (reached - tied)) / NULLIF(tied, 0)\nEND AS flagged",
   }, "rest": "FROM $input_budgeted" }]) }}
 {% endmacro %}
 

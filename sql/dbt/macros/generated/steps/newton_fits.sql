@@ -3,26 +3,19 @@
 {% macro _step_logits(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "x": "COALESCE(\n  CASE\n    WHEN score IS NOT NULL\n    THEN LN(\n      LEAST(\n        GREATEST(score, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ) - LN(\n      LEAST(\n        GREATEST(1 - score, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    )\n  END,\n  0\n) AS x",
+    "x": "CASE\n  WHEN score IS NULL\n  THEN 0\n  ELSE LN(\n    LEAST(\n      GREATEST(score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  ) - LN(\n    LEAST(\n      GREATEST(1 - score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  )\nEND AS x",
     "base_logit": "LN(\n  LEAST(\n    GREATEST(\n      SUM(pos) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) - LN(\n  LEAST(\n    GREATEST(\n      1 - (SUM(pos) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0)),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) AS base_logit",
     "mean_logit": "LN(\n  LEAST(\n    GREATEST(\n      SUM((pos + neg) * CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) - LN(\n  LEAST(\n    GREATEST(\n      1 - (\n        SUM((pos + neg) * CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0)\n      ),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) AS mean_logit",
   }, "rest": "FROM $input_segments" }]) }}
 {% endmacro %}
 
-{% macro _step_tamed(on) %}
-  {{ return([{"columns": {
-    "*": "*",
-    "tame": "CASE\n  WHEN x < LEAST(base_logit, 0) - 6\n  THEN LEAST(base_logit, 0) - 6\n  WHEN x > GREATEST(base_logit, 0) + 6\n  THEN GREATEST(base_logit, 0) + 6\n  ELSE x\nEND AS tame",
-  }, "rest": "FROM $input_logits" }]) }}
-{% endmacro %}
-
 {% macro _step_moments(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "pos_mean": "SUM(pos * tame) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0) AS pos_mean",
-    "neg_mean": "SUM(neg * tame) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0) AS neg_mean",
-    "mean_squares": "(\n  SUM(pos * tame * tame) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0)\n) + (\n  SUM(neg * tame * tame) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0)\n) AS mean_squares",
-  }, "rest": "FROM $input_tamed" }]) }}
+    "pos_mean": "SUM(\n  pos * CASE\n    WHEN x < LEAST(base_logit, 0) - 6\n    THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6\n    THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0) AS pos_mean",
+    "neg_mean": "SUM(\n  neg * CASE\n    WHEN x < LEAST(base_logit, 0) - 6\n    THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6\n    THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0) AS neg_mean",
+    "mean_squares": "(\n  SUM(\n    pos * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6\n        THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6\n        THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0)\n) + (\n  SUM(\n    neg * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6\n        THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6\n        THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0)\n) AS mean_squares",
+  }, "rest": "FROM $input_logits" }]) }}
 {% endmacro %}
 
 {% macro _step_started(on) %}

@@ -1,0 +1,27 @@
+-- Each case's standing, from its rank.
+--
+-- Replaces: standings
+-- Valid when: duckdb, equal_weights, counts_only, may_merge
+-- Faster when: many_scores
+WITH to_stand AS (
+  SELECT $keys, score, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL
+)
+
+SELECT
+  $keys,
+  score,
+  as_double(is_positive) AS pos,
+  as_double(NOT is_positive) AS neg,
+  1 AS n,
+  0 AS n_excluded,
+  COUNT(*) OVER stricter AS reached,
+  COUNT(*) OVER stricter - RANK() OVER stricter + 1 AS tied,
+  COUNT(*) OVER (stricter ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS total
+FROM to_stand
+WINDOW stricter AS (PARTITION BY $keys ORDER BY score DESC)
+
+UNION ALL
+
+SELECT $keys, score, pos, neg, n, n_excluded, 0 AS reached, 0 AS tied, 0 AS total
+FROM cases
+WHERE score IS NULL
