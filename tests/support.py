@@ -11,6 +11,17 @@ from evalsql import Predictions
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples/churn.csv"
 
+FITTED = ["calibration_slope", "calibration_intercept"]
+WITH_INTERVALS = [
+    *("auc", "gini", "accuracy", "error_rate", "precision", "recall", "specificity"),
+    *("fpr", "fnr", "npv", "prevalence", "flag_rate"),
+]
+BY_NAME_ONLY = [
+    *("excluded_rate", "lr_positive", "lr_negative", "net_benefit", "net_benefit_all"),
+    *("mean_score", "auc_error", "oe_ratio", "normalized_entropy", "ece"),
+    *("spiegelhalter_z", "spiegelhalter_p"),
+]
+
 # Ten cases whose curve is easy to follow by hand. Of 24 pairs, 18 are ranked rightly.
 TEXTBOOK = pd.DataFrame(
     {
@@ -34,10 +45,12 @@ def close(expected):
 
 
 def assert_same(got, expected):
-    """Rows equal to 1e-9, in the columns that `expected` has."""
+    """Rows equal to 1e-9, and fitted values to 1e-6, in the columns that `expected` has."""
     assert len(got) == len(expected)
     for ours, theirs in zip(got, expected, strict=True):
         wanted = {name: close(v) if isinstance(v, float) else v for name, v in theirs.items()}
+        fitted = [name for name in FITTED if theirs.get(name) is not None]
+        wanted |= {name: pytest.approx(theirs[name], abs=1e-6) for name in fitted}
         assert {name: ours[name] for name in theirs} == wanted
 
 
@@ -65,6 +78,7 @@ def synthetic(seed, size=120):
 EVERY_COMMAND = [
     ("confusion", {"threshold": 0.4}),
     ("metrics", {"threshold": [0.3, 0.7, 0.5], "ci": True}),
+    ("metrics", {"top": ["25%", 5, 1000], "metric": ["precision", "fn", "net_benefit"]}),
     ("roc", {}),
     ("roc", {"max_points": 5}),
     ("pr", {}),
@@ -73,6 +87,8 @@ EVERY_COMMAND = [
     ("auc", {"ci": True, "max_fpr": 0.3}),
     ("auc", {"bins": 7}),
     ("summary", {"threshold": 0.7, "ci": True}),
+    ("summary", {"threshold": 0.3, "ci": True, "metric": BY_NAME_ONLY + WITH_INTERVALS}),
+    ("summary", {"top": "30%", "metric": ",".join([*FITTED, "threshold", "tp", "auc"])}),
     ("threshold", {"max_fpr": 0.25}),
     ("threshold", {"min_recall": 0.8}),
     ("threshold", {"min_precision": 0.7}),
@@ -82,10 +98,12 @@ EVERY_COMMAND = [
     ("threshold", {"maximize": "mcc"}),
     ("threshold", {"cost_fp": 1, "cost_fn": 2.5}),
     ("compare", {}),
+    ("compare", {"threshold": 0.4}),
     ("calibration", {"bins": 10}),
-    ("calibration", {"bins": 4, "quantile": True}),
+    ("calibration", {"bins": 4, "quantile": True, "ci": True}),
     ("lift", {"bins": 5}),
     ("check", {"require": ["auc >= 0.7", "recall_low > 0.2", "fp < 5"], "threshold": 0.4}),
+    ("check", {"require": ["precision >= 0.6", "oe_ratio < 1"], "top": 4}),
 ]
 
 

@@ -201,7 +201,6 @@ def test_check_fails_on_null_and_is_exact_at_its_bound():
     [
         ("auc", {}, {"positive": 0}, "swapped. Check `positive`, or add `lower_is_positive`"),
         ("metrics", {}, {"score": "rating"}, "Give `threshold`"),
-        ("auc", {"ci": True}, {"weight": "rating"}, "`count` is not for sampling weights"),
         ("threshold", {"budget": 0}, {}, "flagging nobody"),
         ("auc", {}, {"by": "label"}, "NULL in 2 of 2 groups"),
     ],
@@ -213,10 +212,9 @@ def test_warnings(command, arguments, options, words):
     assert len(caught) == 1
 
 
-def test_sound_input_gives_no_warning_and_weights_give_no_interval():
-    assert Predictions(TEXTBOOK).summary(ci=True).run().warnings == []
-    got = row(TEXTBOOK.assign(w=2), "summary", {"ci": True}, weight="w")
-    assert {got[name] for name in got if name.endswith(("_se", "_low", "_high"))} == {None}
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_sound_input_gives_no_warning(weight):
+    assert Predictions(TEXTBOOK.assign(w=2), weight=weight).summary(ci=True).run().warnings == []
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from tests.engines.cases import CASES
 from tests.support import (
     EVERY_COMMAND,
     EXAMPLE,
+    FITTED,
     assert_same,
     close,
     name_of,
@@ -38,6 +39,19 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("metrics", SEVERAL, {"weight": "weight"}),
     ("metrics", SEVERAL, {"count": "cases"}),
     ("metrics", {"threshold": [0.5, 2]}, {"score": "score", "prediction": "label"}),
+    ("auc", {"ci": True}, {"cluster": "customer"}),
+    ("auc", {"ci": True}, {"cluster": "customer", "score": "wild", "lower_is_positive": True}),
+    ("auc", {"ci": True}, {"cluster": "customer", "by": "segment"}),
+    ("auc", {"ci": True}, {"cluster": "customer", "weight": "weight", "count": "cases"}),
+    ("auc", {"ci": True}, {"weight": "weight"}),
+    ("summary", {"ci": True}, {"cluster": "customer"}),
+    ("compare", {}, {"cluster": "customer", "score": ["score", "rival"]}),
+    ("summary", {"metric": FITTED}, {}),
+    ("summary", {"metric": FITTED}, {"weight": "weight", "count": "cases"}),
+    ("summary", {"metric": FITTED}, {"by": "segment"}),
+    ("metrics", {"top": ["10%", 1, 2.5, 500]}, {"score": "wild"}),
+    ("metrics", {"top": "30%"}, {"by": "segment"}),
+    ("metrics", {"top": 9}, {"weight": "weight", "lower_is_positive": True}),
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
 # DuckDB is not distributed, and has no binary search. The second runs on the engines that do.
@@ -45,7 +59,8 @@ FORCED, NOT_FOR_DUCKDB = "ranged_counts", "searched_bands"
 FROM_RUNNING_COUNTS = [
     each
     for each in EVERY_COMMAND
-    if each[0] not in ("confusion", "metrics", "compare") and each[1] != {"bins": 10}
+    if "top" in each[1]
+    or (each[0] not in ("confusion", "metrics", "compare") and each[1] != {"bins": 10})
 ]
 
 
@@ -59,6 +74,7 @@ def awkward():
     data.loc[60, "rival"] = np.nan
     data["wild"] = np.sinh(700 * (2 * data.score - 1))
     data.loc[70:75, "wild"] = [np.inf, -np.inf, 0, 1, -1, 1e-310]
+    data["customer"] = np.where(data.index % 5, data.index % 17, np.nan)
     return data
 
 

@@ -100,7 +100,7 @@ def assert_parses(sql, dialect):
 
 
 # Between them these use every step, idiom and kind of label.
-_BY_COMMAND = dict(EVERY_COMMAND)
+_BY_COMMAND = {c: a for c, a in EVERY_COMMAND if not {"top", "metric"} & set(a)} | {"compare": {}}
 _PERIODS = ["day", "week", "month", "quarter", "year"]
 TO_PARSE = [
     (
@@ -111,6 +111,9 @@ TO_PARSE = [
     for at, (command, arguments) in enumerate(_BY_COMMAND.items())
 ] + [
     ("calibration", {}, {}),
+    ("metrics", {"top": [5, "1%"], "metric": "recall,ece,calibration_slope"}, {"by": "order"}),
+    ("summary", {"ci": True, "metric": "auc,recall"}, {"cluster": "k", "weight": "w"}),
+    ("compare", {}, {"prediction": ["p", "q"], "cluster": "k"}),
     ("auc", {"max_fpr": 0.1}, {"weight": "w", "count": "c", "positive": True}),
 ]
 # sqlfluff misreads Athena's '\', so the backslash is not last. The same SQL runs on Trino.

@@ -2,10 +2,12 @@
 
 import functools
 import re
+import warnings
 from types import SimpleNamespace
 
 from jinja2.sandbox import SandboxedEnvironment
 
+from evalsql import EvalSQLWarning
 from tests.support import ROOT
 
 PARENTS = {"redshift": "postgres", "databricks": "spark"}
@@ -33,6 +35,10 @@ def _raise(kind):
         raise kind(value)
 
     return do
+
+
+def _warn(message):
+    warnings.warn(message, EvalSQLWarning, stacklevel=2)
 
 
 def _returning(macro):
@@ -69,7 +75,7 @@ def package(adapter):
         "zip": zip,
         "execute": True,
         "return": _raise(_Return),
-        "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompileError)),
+        "exceptions": SimpleNamespace(raise_compiler_error=_raise(CompileError), warn=_warn),
         "adapter": SimpleNamespace(dispatch=dispatch),
         "modules": SimpleNamespace(re=re),
     }

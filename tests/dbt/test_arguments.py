@@ -27,6 +27,9 @@ GOOD = [
     ("metrics", {"threshold": [0.5, 0.8, 0.5]}, MIXED, [{"tp": 1}, {"tp": 2}]),
     ("lift", {"bins": 2.0}, MIXED, [{"gain": 0.5}, {"gain": 1.0}]),
     ("check", {"require": "AUC==.75"}, MIXED, [{"value": 0.75, "passed": True}]),
+    ("metrics", {"threshold": "0.6:0.8:0.1"}, MIXED, [{"threshold": t} for t in (0.8, 0.7, 0.6)]),
+    ("metrics", {"top": ["50%", 1]}, MIXED, [{"top": "50%", "fp": 1}, {"top": "1", "fp": 0}]),
+    ("summary", {"metric": "flag_rate,auc"}, MIXED, [{"flag_rate": 0.75, "auc": 0.75}]),
 ]
 # A command, its arguments, and what the message says.
 BAD = [
@@ -45,6 +48,20 @@ BAD = [
     ("metrics", {"threshold": float("nan")}, "`threshold`"),
     ("metrics", {"threshold": 0.5, "prediction": "p"}, "`threshold`"),
     ("summary", {"threshold": [0.1, 0.2]}, "`threshold`"),
+    ("summary", {"metric": "oe_ration"}, "oe_ratio"),
+    ("summary", {"top": 5, "threshold": 0.3}, "`top`"),
+    ("summary", {"top": 5, "prediction": "p"}, "`top`"),
+    ("summary", {"top": [5, 10]}, "`top`"),
+    ("metrics", {"top": 5, "ci": True}, "`top`"),
+    ("check", {"top": 5, "require": "recall_low > 0.5"}, "`top`"),
+    *(("metrics", {"top": top}, "`top`") for top in (0, -3, "0%", "101%", "ten", "5%%")),
+    *(
+        ("metrics", {"threshold": text}, "FROM:TO:STEP")
+        for text in ("0.1:0.5", "0.1:0.5:0", "0.5:0.1:0.1", "0.1:0.5:-0.1", "0:1:x", "0:1:1e-12")
+    ),
+    ("summary", {"threshold": "0.1:0.5:0.1"}, "`threshold`"),
+    ("compare", {"score": "score", "prediction": "p"}, "`threshold`"),
+    ("compare", {"prediction": ["p", "q"], "threshold": 0.5}, "`threshold`"),
     ("roc", {"max_points": 1}, "`max_points`"),
     ("lift", {"bins": 2.5}, "`bins`"),
     ("lift", {"prediction": "p"}, "`score`"),

@@ -7,9 +7,18 @@ import pytest
 
 from tests.engines import data
 from tests.engines.servers import marks_for
-from tests.support import EVERY_COMMAND, assert_same, name_of, rows, scores_for
+from tests.support import (
+    EVERY_COMMAND,
+    FITTED,
+    WITH_INTERVALS,
+    assert_same,
+    name_of,
+    rows,
+    scores_for,
+)
 
 TWO = ["score", "rival"]
+SAMPLED = {"cluster": "customer", "weight": "weight", "count": "cases"}
 # A run takes these as they are; printed SQL is told the positive class, whose spelling is its type.
 OPTIONS = [
     ("summary", {"ci": True}, {"label": "flag", "positive": True}),
@@ -43,6 +52,16 @@ OPTIONS = [
     ("summary", {}, {"prediction": "predicted"}),
     ("roc", {}, {"prediction": "predicted", "score": "rating", "by": "segment"}),
     ("auc", {}, {"time": "moment", "every": "week", "by": "order"}),
+    ("summary", {"ci": True, "metric": WITH_INTERVALS}, {"cluster": "customer", "by": "segment"}),
+    ("metrics", {"threshold": "0.2:0.6:0.2", "ci": True}, SAMPLED),
+    ("calibration", {"bins": 3, "ci": True}, SAMPLED),
+    ("compare", {}, {"score": TWO, "by": "order", **SAMPLED}),
+    ("compare", {}, {"prediction": ["predicted", "order"], "by": "segment", **SAMPLED}),
+    (
+        "metrics",
+        {"top": [7.5, "40%"], "metric": ["tp", "fp", "ece", "spiegelhalter_z", *FITTED]},
+        {"weight": "weight", "by": "segment"},
+    ),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
 # A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.

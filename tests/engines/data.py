@@ -30,6 +30,7 @@ COLUMNS = {
     "cases": "bigint",
     "many": "bigint",
     "segment": "text",
+    "customer": "text",
     "order": "int",
     "Größe Mix": "text",
     ODD_NAME: "double",
@@ -76,6 +77,8 @@ def table():
                 "cases": int(random.integers(0, 4)),
                 "many": int(random.integers(1, 9)) * 1_000_000_007,
                 "segment": segment,
+                # Customers span segments, and some differ only in case.
+                "customer": None if at % 6 == 4 else "aAbBcdé"[at % 7],
                 "order": at % 2,
                 "Größe Mix": ["klein", "groß"][at % 3 == 0],
                 ODD_NAME: score,

@@ -1,0 +1,80 @@
+"""Every metric by name, and the commands that pick from them."""
+
+import operator
+
+import numpy as np
+
+from tests.reference.decisions import (
+    CELLS,
+    DEFAULT_RATES,
+    rate_intervals,
+    rates,
+    thresholds_of,
+    top_matrix,
+)
+from tests.reference.group import listed, over
+from tests.reference.probabilities import probability_metrics
+from tests.reference.ranking import ranking_metrics
+
+OF_METRICS = ["threshold", "n", "n_excluded", *CELLS, *DEFAULT_RATES]
+OF_SUMMARY = [
+    *OF_METRICS,
+    *("positives", "negatives", "auc", "gini", "average_precision", "ks", "log_loss", "brier"),
+]
+RATE_ENDS = [
+    f"{name}_{end}"
+    for name in ("accuracy", "precision", "recall", "specificity", "npv")
+    for end in ("low", "high")
+]
+
+
+def _of_scores(group):
+    cases, (n, n_excluded) = group.cases, group.counts.values()
+    total = sum((cases.score * cases.mass).tolist()) if group.gives_scores else np.nan
+    mean = group.sign * over(total, cases.mass.sum())
+    found = {"mean_score": mean, "excluded_rate": over(n_excluded, n + n_excluded)}
+    return found | ranking_metrics(group) | probability_metrics(group)
+
+
+def every_metric(group, threshold=None, top=None):
+    """At each threshold, strictest first, or at each top, in the order given."""
+    of_scores = _of_scores(group)
+    if top is not None:
+        tops = top if isinstance(top, list) else [top]
+        points = [top_matrix(group, each) | {"top": str(each)} for each in tops]
+    else:
+        thresholds = thresholds_of(0.5 if threshold is None else threshold)
+        cutoffs = sorted(set(group.sign * thresholds), reverse=True) if group.gives_scores else [1]
+        points = [group.matrix(each) | rate_intervals(group, each) for each in cutoffs]
+    return [of_scores | point | rates(point) for point in points]
+
+
+def _picked(found, first, metric, ci):
+    names = [name for text in listed(metric) for name in text.split(",")]
+    ends = ("", "_low", "_high") if ci else ("",)
+    chosen = [name + end for name in names for end in ends if not end or name + end in found]
+    return {name: found[name] for name in [*first, *chosen]}
+
+
+def metrics_rows(group, threshold=None, ci=False, metric=None, top=None):
+    first = ["threshold", "n"] if metric else OF_METRICS + RATE_ENDS * ci
+    first = first if top is None else ["top", *first]
+    return [_picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
+
+
+def summary_rows(group, threshold=None, ci=False, metric=None, top=None):
+    first = ["n"] if metric else OF_SUMMARY + ["auc_se", "auc_low", "auc_high", *RATE_ENDS] * ci
+    return [_picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
+
+
+def check_rows(group, require, threshold=None, top=None):
+    (found,) = every_metric(group, threshold, top)
+    signs = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+    return [
+        {
+            "requirement": f"{name} {sign} {bound}",
+            "value": float(found[name]),
+            "passed": bool(signs[sign](round(found[name], 12), float(bound))),
+        }
+        for name, sign, bound in map(str.split, require)
+    ]
