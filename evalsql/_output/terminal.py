@@ -16,10 +16,14 @@ _GAP = "  "
 
 _MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
     "partial_auc": "standardised, up to --max-fpr",
-    "auc_error": "the exact AUC is within this",
     "auc_diff": "a minus b",
+    "accuracy_diff": "a minus b",
+    "only_a": "cases that only a gets right",
+    "only_b": "cases that only b gets right",
     "p_value": "DeLong's paired test, two-sided",
 }
+_OF_DECISIONS = {"p_value": "McNemar's test, two-sided"}
+_OF_BINS = {"auc_error": "the exact AUC is within this"}
 
 
 def render(view: View, width: int, way_to_all: str, max_rows: int | None = MAX_ROWS) -> str:
@@ -51,6 +55,12 @@ def render(view: View, width: int, way_to_all: str, max_rows: int | None = MAX_R
     return "\n".join(lines)
 
 
+def _chosen(view: View) -> list[str]:
+    """The columns that --metric named. A command's own set has `n_excluded` after `n`."""
+    after_n = view.figures[view.figures.index("n") + 1 :] if "n" in view.figures else []
+    return after_n if view.look.paragraphs and after_n[:1] != ["n_excluded"] else []
+
+
 def _width(cells: Sequence[str]) -> int:
     return max(map(cell_len, cells))
 
@@ -67,13 +77,17 @@ def _fit(view: View, cells: dict[str, list[str]], width: int) -> list[str]:
         short = [_shortened(text) for text in cells[key]]
         if len(set(short)) == len(set(cells[key])):
             cells[key] = short
-    main = [name for name in view.look.main.split() if name in cells]
+    wanted = view.figures if _chosen(view) else view.look.main.split()
+    main = [name for name in wanted if name in cells]
     kept = [*view.keys, *(name for name in main[:3] if name not in view.keys)]
     for name in dict.fromkeys([*main, *view.columns]):
         if name not in kept:
-            if not fits([*kept, name]):
+            # Half an interval would mislead.
+            ends = _ends(name.removesuffix("_low"), view.figures) if name.endswith("_low") else []
+            added = [each for each in ends or [name] if each not in kept]
+            if not fits([*kept, *added]):
                 break
-            kept.append(name)
+            kept += added
     return [name for name in view.columns if name in kept]
 
 
@@ -100,24 +114,35 @@ def _heading(view: View, row: Mapping[str, Any]) -> list[str]:
 
 
 def _card(view: View, row: Mapping[str, Any], width: int) -> str:
+    chosen = _chosen(view)
+    paragraphs = chosen[:1] or view.look.paragraphs.split()
+    meanings = _MEANINGS | (_OF_DECISIONS if "only_a" in view.figures else {})
+    meanings |= {} if chosen else _OF_BINS
+    intervals = {name: _ends(name, view.figures) for name in view.figures}
     entries: list[tuple[str, str, str, str]] = []
-    for name, value in row.items():
-        if name in view.keys or name.endswith(("_low", "_high")):
-            continue
-        stem = "diff" if name == "auc_diff" else name
-        ends = [f"{stem}_{end}" for end in ("low", "high") if f"{stem}_{end}" in row]
-        interval = ", ".join(view.text(end, row[end]) for end in ends)
-        if name in view.look.paragraphs.split():
+    for name, ends in intervals.items():
+        if name in paragraphs:
             entries.append(("", "", "", ""))
+        if any(name in each for each in intervals.values()):
+            continue
+        interval = ", ".join(view.text(end, row[end]) for end in ends)
         entries.append(
-            (name, view.text(name, value), interval and f"[{interval}]", _MEANINGS.get(name, ""))
+            (name, view.text(name, row[name]), interval and f"[{interval}]", meanings.get(name, ""))
         )
     columns = [column for column in zip(*entries, strict=True) if any(column)]
     to_right = [position == 1 for position in range(len(columns))]
     lines = _aligned(columns, to_right)
-    if _width(lines) > width:
-        lines = _aligned(columns[:-1], to_right[:-1])
+    if any(meaning for *_, meaning in entries):
+        bare = _aligned(columns[:-1], to_right[:-1])
+        lines = [a if cell_len(a) <= width else b for a, b in zip(lines, bare, strict=True)]
     return "\n".join(_heading(view, row) + lines)
+
+
+def _ends(name: str, columns: Sequence[str]) -> list[str]:
+    """The columns of a figure's interval, if both are there."""
+    stem = "diff" if name.endswith("_diff") else name
+    ends = [f"{stem}_low", f"{stem}_high"]
+    return ends if set(ends) <= set(columns) else []
 
 
 def _matrices(view: View, groups: int, way_to_all: str, may_cut: bool) -> str:

@@ -33,8 +33,13 @@ class View:
         return self.relation.columns
 
     @property
+    def figures(self) -> list[str]:
+        """The columns after the keys."""
+        return self.columns[len(self.keys) :]
+
+    @property
     def is_gate(self) -> bool:
-        return "passed" in self.columns[len(self.keys) :]
+        return "passed" in self.figures
 
     @property
     def failures(self) -> int:
@@ -77,7 +82,7 @@ def figure_text(column: str, value: object, brief: bool = False) -> str:
     # With four decimals, a gate could show 0.8000 failing `>= 0.8`.
     if column == "value":
         return repr(round(value, 8)).removesuffix(".0")
-    if column == "p_value":
+    if column in ("p_value", "spiegelhalter_p"):
         return f"{value:.{2 if brief else 6}g}"
     if value == 0 or abs(value) >= 0.001:
         return f"{value:{commas}.{3 if brief else 4}f}"

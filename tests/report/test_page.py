@@ -39,6 +39,30 @@ def test_only_the_panels_that_apply(options, expected):
     assert sections(Predictions(EXAMPLE, label="churned", **options).report().to_html()) == expected
 
 
+@pytest.mark.parametrize(
+    ("options", "allowed_for"),
+    [
+        ({"weight": "old_score"}, "weights."),
+        ({"cluster": "day"}, "clusters."),
+        ({"weight": "old_score", "cluster": "day", "by": "region"}, "weights and clusters."),
+    ],
+    ids=name_of,
+)
+def test_intervals_under_weights_and_clusters(options, allowed_for):
+    predictions = Predictions(EXAMPLE, label="churned", score=["score", "old_score"], **options)
+    html = predictions.report().to_html()
+    assert "warnings" not in sections(html)
+    assert f"allowing for the {allowed_for}" in html
+    row = (predictions.auc(ci=True) if "by" in options else predictions.compare()).run()[0]
+    low, high = (row[name] for name in row if name.endswith(("_low", "_high")))
+    assert f"{low:.3f} to {high:.3f}" in html
+
+
+def test_too_few_clusters_in_a_period_are_warned_of():
+    weekly = Predictions(EXAMPLE, label="churned", cluster="day", time="day", every="week")
+    assert "Periods: There are fewer than 30 clusters" in weekly.report().to_html()
+
+
 def test_any_engine_and_the_sql_is_that_engines():
     connection = sqlite3.connect(":memory:")
     TEXTBOOK.to_sql("scored", connection)

@@ -18,6 +18,7 @@ SLIDER_STEPS = 200
 MAX_GROUP_ROWS = 200
 MAX_PERIODS = 1_000
 _HISTOGRAM_BARS = 25
+_FEW_CLUSTERS = "fewer than 30 clusters"
 
 
 class Figure(NamedTuple):
@@ -67,6 +68,9 @@ def gather(evaluation: Evaluation, options: Options, threshold: list[float]) -> 
         first = ("period DESC NULLS LAST", MAX_PERIODS * len(options.models))
         figures.periods = _figure(evaluation, "auc", replace(options, by=[]), first, ci=True)
         warnings += [each for each in figures.periods.warnings if each.startswith(doubts.NO_ROWS)]
+    for where, part in (("Groups", figures.groups), ("Periods", figures.periods)):
+        # All rows together may have enough clusters where a part of them has not.
+        warnings += [f"{where}: {w}" for w in (part.warnings if part else []) if _FEW_CLUSTERS in w]
     figures.warnings = list(dict.fromkeys(warnings))
     return figures
 

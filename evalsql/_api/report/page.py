@@ -122,7 +122,7 @@ def _curves(models: list[Model]) -> list[Panel]:
 
 
 def _periods(periods: Figure, names: list[str], options: Options) -> Panel:
-    caption = f"The band is the {options.level * 100:g}% interval." * (options.weight is None)
+    caption = f"The band is the {options.level * 100:g}% interval."
     if len(periods.rows) < periods.total:
         caption += f" Only the last {len(periods.rows) // len(names):,} periods are shown."
     chart = drawings.auc_over_time(_rows([periods]), names)

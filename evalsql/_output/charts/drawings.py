@@ -92,12 +92,17 @@ def calibration(rows: Rows, series: Names) -> Chart:
     x = alt.X("mean_score:Q", title="Mean score", scale=alt.Scale(zero=False))
     if are_probabilities:
         x = unit(alt.X, "mean_score", "Mean score")
+    title = "Observed rate of positives"
     bins = of(rows, "series", "mean_score", "observed_rate").encode(
-        x, unit(alt.Y, "observed_rate", "Observed rate of positives"), colour(series)
+        x, unit(alt.Y, "observed_rate", title), colour(series)
     )
-    diagonal = [guide((0, 0), (1, 1))] if are_probabilities else []
+    behind = [guide((0, 0), (1, 1))] if are_probabilities else []
+    if any("observed_rate_low" in row for row in rows):
+        bars = of(rows, "series", "mean_score", "observed_rate_low", "observed_rate_high")
+        ends = unit(alt.Y, "observed_rate_low", title), alt.Y2("observed_rate_high:Q")
+        behind.append(bars.mark_rule(strokeWidth=1.5, opacity=0.6).encode(x, *ends, colour(series)))
     line = bins.mark_line(strokeWidth=2).encode(dash(series))
-    return square(*diagonal, line, bins.mark_circle(size=45, opacity=1))
+    return square(*behind, line, bins.mark_circle(size=45, opacity=1))
 
 
 def lift(rows: Rows, series: Names) -> Chart:

@@ -4,7 +4,7 @@ import altair as alt
 
 from evalsql._commands import COMMANDS
 from evalsql._errors import OptionError
-from evalsql._output.charts import drawings, style
+from evalsql._output.charts import drawings, style, sweeps
 from evalsql._output.charts.style import Chart, Row
 from evalsql._output.view import View, key_text, visible
 from evalsql._sql.dialects import quoted
@@ -26,15 +26,20 @@ def chart(view: View) -> Chart:
     by_series, total = _series(view)
     names = list(by_series)
     rows = [row for each in by_series.values() for row in each]
-    if view.look.chart in ("roc", "pr"):
+    notes: list[str] = []
+    title = _TITLES.get(view.look.chart, "")
+    if view.look.chart == "metrics":
+        drawing, title, notes = sweeps.chart(view, rows, names)
+    elif view.look.chart in ("roc", "pr"):
         drawing = _curve(view.look.chart, by_series)
     else:
         drawing = getattr(drawings, view.look.chart)(rows, names)
     subtitle = f"by {', '.join(map(visible, view.keys))}" if view.keys else ""
     if total > len(names):
         subtitle += f": the first {len(names)} of {total:,}"
-    title = alt.Title(_TITLES[view.look.chart], subtitle=subtitle or alt.Undefined)
-    return style.themed(drawing.properties(title=title))
+    lines = [line for line in (subtitle, *notes) if line]
+    heading = alt.Title(title, subtitle=lines if notes else subtitle or alt.Undefined)
+    return style.themed(drawing.properties(title=heading))
 
 
 def _series(view: View) -> tuple[dict[str, list[Row]], int]:
