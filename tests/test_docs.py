@@ -12,6 +12,7 @@ import evalsql
 from evalsql._api.job import request_for
 from evalsql._cli import app
 from evalsql._commands import COMMANDS
+from evalsql._commands.catalogue import METRICS
 from evalsql._commands.options import shared_options
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
@@ -90,9 +91,13 @@ def test_every_column_and_dialect_is_in_the_manual():
     }
     metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
     not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
-    wilson = {f"{rate}_low" for rate in ("precision", "recall", "specificity", "npv")}
+    wilson = {f"{name}_low" for name, metric in METRICS.items() if metric.has_interval}
     assert metrics - not_metrics - wilson <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
     assert set(DIALECTS) <= set(re.findall(r"`(\w+)`", text_of("warehouses.md")))
+
+
+def test_every_metric_of_the_catalogue_is_defined():
+    assert set(METRICS) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -102,4 +107,4 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if heading:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert heading in [each.lower().replace(" ", "-") for each in headings]
+            assert heading in [re.sub(",? ", "-", each.lower()) for each in headings]
