@@ -31,7 +31,9 @@ def evalsql(path, task, score="score", by=None, **options):
     query, columns = {
         "auc": (predictions.auc, ["auc"]),
         "bins": (lambda: predictions.auc(bins=65536), ["auc", "auc_error"]),
-        "ci": (lambda: predictions.auc(ci=True), ["auc"]),
+        "ci": (lambda: predictions.auc(ci=True), ["auc", "auc_se"]),
+        "top": (lambda: predictions.metrics(top="1%"), ["precision", "recall"]),
+        "slope": (lambda: predictions.summary(metric="calibration_slope"), ["calibration_slope"]),
         "compare": (predictions.compare, ["auc_a"]),
         "summary": (predictions.summary, ["auc", "average_precision", "log_loss", "brier", "tp"]),
         "metrics": (lambda: predictions.metrics(THRESHOLDS[10]), ["tp"]),
@@ -83,11 +85,49 @@ def rapidstats(path, task, score="score", by=None, weight=None):
     ]
 
 
+def statsmodels(path, task):
+    import numpy as np
+    import pandas as pd
+    import statsmodels.api as sm
+
+    data = pd.read_parquet(path, columns=["label", "score"])
+    score = data.score.to_numpy()
+    design = sm.add_constant(np.log(score / (1 - score)))
+    return [sm.GLM(data.label.to_numpy(), design, sm.families.Binomial()).fit().params[1]]
+
+
+def numpy(path, task, cluster=None):
+    """The definitions, written out for distinct scores, where no library has them."""
+    import numpy as np
+    import pandas as pd
+
+    data = pd.read_parquet(path, columns=[name for name in ("label", "score", cluster) if name])
+    is_positive, score = data.label.to_numpy() == 1, data.score.to_numpy()
+    if task == "top":
+        cut = len(data) / 100
+        flagged = np.clip(cut - np.arange(len(data)), 0, 1)
+        hits = flagged @ is_positive[np.argsort(-score)]
+        return [hits / cut, hits / is_positive.sum()]
+    positives, negatives = score[is_positive], score[~is_positive]
+    beats = np.searchsorted(np.sort(negatives), positives) / len(negatives)
+    beaten = 1 - np.searchsorted(np.sort(positives), negatives) / len(positives)
+    auc, ids = beats.mean(), data[cluster].to_numpy()
+    sides = [(ids[is_positive], beats), (ids[~is_positive], beaten)]
+    a, b = (np.bincount(of, each - auc, ids.max() + 1) / len(each) for of, each in sides)
+    ones, zeros, both = (len(np.unique(of)) for of in (ids[is_positive], ids[~is_positive], ids))
+    variance = (
+        ones / (ones - 1) * a @ a + zeros / (zeros - 1) * b @ b + 2 * both / (both - 1) * a @ b
+    )
+    return [auc, variance**0.5]
+
+
 IMPORTS = {
     "evalsql": ["evalsql"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "polars_ds": ["polars", "polars_ds"],
     "rapidstats": ["polars", "rapidstats.metrics"],
+    "statsmodels": ["pandas", "pyarrow.parquet", "statsmodels.api"],
+    "numpy": [],
 }
 
 

@@ -1,6 +1,6 @@
 """Times evalsql beside its peers, checks that the answers agree, and prints a Markdown table.
 
-python benchmarks/run.py [--rows 10000000] [--only PART_OF_A_NAME] [--skip-large]
+python benchmarks/run.py [--rows 10000000] [--only=PART_OF_A_NAME] [--skip-large]
 """
 
 import argparse
@@ -16,36 +16,9 @@ import time
 from pathlib import Path
 
 import synthetic
+from works import WITH_LABELS, WORKS
 
 HERE = Path(__file__).parent
-PEERS = ("polars_ds", "rapidstats")
-
-# The work, its arguments, how many times faster than scikit-learn it must be, and its other peers.
-AGAINST_PEERS = [
-    ("auc, distinct scores", {"task": "auc"}, 4, PEERS),
-    ("auc, 4 decimals", {"task": "auc", "score": "rounded"}, 12, PEERS),
-    ("auc by 1,000 groups, distinct", {"task": "auc", "by": "segment"}, 3.5, PEERS),
-    (
-        "auc by 1,000 groups, 4 decimals",
-        {"task": "auc", "score": "rounded", "by": "segment"},
-        3.5,
-        PEERS,
-    ),
-    ("auc, weighted", {"task": "auc", "weight": "weight"}, 2, ()),
-    ("summary", {"task": "summary"}, 4, ()),
-    ("auc --bins 65536", {"task": "bins"}, 15, ()),
-]
-# The work, its arguments, the task that it is measured against, and the most that it may cost.
-AGAINST_ITSELF = [
-    ("auc --ci, distinct", {"task": "ci"}, "auc", 4),
-    ("auc --ci, 4 decimals", {"task": "ci", "score": "rounded"}, "auc", 4),
-    ("compare, distinct", {"task": "compare"}, "auc", 8),
-    ("compare, 4 decimals", {"task": "compare", "score": "rounded"}, "auc", 8),
-    ("metrics, 20 thresholds", {"task": "20 thresholds"}, "metrics", None),
-    ("roc to Parquet", {"task": "roc.parquet"}, "auc", None),
-    ("roc to CSV", {"task": "roc.csv"}, "auc", None),
-    ("report by 1,000 groups", {"task": "report.html", "by": "segment"}, "summary", 6),
-]
 
 
 def python(*arguments):
@@ -77,38 +50,45 @@ def show(name, ours, ratio, target, met):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def against_peers(rounds, name, arguments, target, peers):
-    binned = arguments["task"] == "bins"
-    names = ("scikit_learn", *peers)
-    theirs = arguments | {"task": "auc"} if binned else arguments
-    ours, *others = side_by_side([("evalsql", arguments), *((n, theirs) for n in names)], rounds)
-    expected = others[0]["answers"]
-    if binned:
-        auc, error = ours["answers"]
-        verify(name, [auc], expected, error)
-    else:
-        for result in (ours, *others):
-            verify(name, result["answers"], expected)
-    ratios = [other["seconds"] / ours["seconds"] for other in others]
-    text = ", ".join(
-        f"{ratio:.1f}x {peer.replace('_', '-')} ({other['gigabytes']:.1f} GB)"
-        for peer, ratio, other in zip(names, ratios, others, strict=True)
-    )
-    met = ratios[0] >= target and min(ratios) >= 1
-    show(name, ours, text, f"{target}x{', 1x the others' if peers else ''}", met)
+def measure(work, path, rounds):
+    arguments = {"path": str(path), "task": work.task, **work.options}
+    ours, *verdict = (against_peers if work.peers else against_itself)(work, arguments, rounds)
+    if work.checked_by:
+        (reference,) = side_by_side([(work.checked_by, arguments)], rounds=1, repeats=1)
+        verify(work.name, ours["answers"], reference["answers"], work.tolerance)
+    show(work.name, ours, *verdict)
 
 
-def against_itself(rounds, name, arguments, base_task, limit):
-    works = [("evalsql", arguments), ("evalsql", arguments | {"task": base_task})]
-    ours, base = side_by_side(works, rounds, repeats=1 if "." in arguments["task"] else 2)
-    if arguments["task"] in ("ci", "compare", "auc with --labels"):
-        verify(name, ours["answers"], base["answers"])
-    if arguments["task"] == "20 thresholds":
-        verify(name, ours["answers"][10:11], base["answers"])
+def against_peers(work, arguments, rounds):
+    ours, *others = side_by_side([(name, arguments) for name in ("evalsql", *work.peers)], rounds)
+    answers, tolerance = ours["answers"], work.tolerance
+    if work.task == "bins":
+        *answers, tolerance = answers
+    texts, met = [], True
+    for (peer, target), other in zip(work.peers.items(), others, strict=True):
+        verify(work.name, answers, other["answers"], tolerance)
+        ratio = other["seconds"] / ours["seconds"]
+        texts.append(f"{ratio:.1f}x {peer.replace('_', '-')} ({other['gigabytes']:.1f} GB)")
+        met &= ratio >= target
+    return ours, ", ".join(texts), ", ".join(f"{each}x" for each in work.peers.values()), met
+
+
+def against_itself(work, arguments, rounds):
+    plain = {name: value for name, value in arguments.items() if name not in work.base_without}
+    is_file = "." in work.task
+    works = [("evalsql", arguments), ("evalsql", plain | {"task": work.base})]
+    ours, base = side_by_side(works, rounds, repeats=1 if is_file else 2)
+    if work.same_as_base:
+        verify(work.name, ours["answers"][work.same_as_base], base["answers"], work.tolerance)
     ratio = ours["seconds"] / base["seconds"]
-    size = f", {ours['answers'][0] / 1e6:,.1f} MB" if "." in arguments["task"] else ""
-    text = f"{ratio:.1f}x the time of {base_task}{size}"
-    show(name, ours, text, f"at most {limit}x" if limit else "", ratio <= (limit or ratio))
+    size = f", {ours['answers'][0] / 1e6:,.1f} MB" if is_file else ""
+    target = f"at most {work.limit}x" if work.limit else ""
+    return (
+        ours,
+        f"{ratio:.1f}x the time of {work.base}{size}",
+        target,
+        ratio <= (work.limit or ratio),
+    )
 
 
 def past_memory(usual_path, path, rows):
@@ -157,15 +137,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "predictions.parquet")
         python(HERE / "synthetic.py", path, options.rows)
-        for timing, works in ((against_peers, AGAINST_PEERS), (against_itself, AGAINST_ITSELF)):
-            for name, arguments, *targets in works:
-                if options.only in name:
-                    timing(options.rounds, name, arguments | {"path": str(path)}, *targets)
-        if options.only in "auc with --labels":
+        for work in WORKS:
+            if options.only in work.name:
+                measure(work, path, options.rounds)
+        if options.only in WITH_LABELS.name:
             joined = Path(folder, "joined.parquet")
             synthetic.with_labels_apart(path, joined)
-            arguments = {"task": "auc with --labels", "path": str(joined)}
-            against_itself(options.rounds, "auc with --labels", arguments, "auc", 2)
+            measure(WITH_LABELS, joined, options.rounds)
         if options.only in "past memory" and not options.skip_large:
             past_memory(path, Path(folder, "large.parquet"), 10 * options.rows)
     if options.only in "start-up":

@@ -7,11 +7,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 CHUNK = 1_000_000
+ROWS_PER_CLUSTER = 10
 
 
 def write(path, rows):
     random = np.random.default_rng(2026)
-    tables = (_chunk(random, min(CHUNK, rows - done)) for done in range(0, rows, CHUNK))
+    # A generator of its own leaves the other columns as they are when one is added.
+    for_clusters = np.random.default_rng(2027)
+    sizes = (min(CHUNK, rows - done) for done in range(0, rows, CHUNK))
+    tables = (
+        _chunk(random, size).append_column(
+            "customer", [for_clusters.integers(0, rows // ROWS_PER_CLUSTER, size)]
+        )
+        for size in sizes
+    )
     first = next(tables)
     with pq.ParquetWriter(path, first.schema) as writer:
         writer.write_table(first)

@@ -1,0 +1,64 @@
+"""The rows of the benchmark. A row is a `Work` here, and a task in contenders.py."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    task: str
+    options: dict = field(default_factory=dict)
+    """Keywords of `Predictions`, which name columns of synthetic.py. The peers get them too."""
+    peers: dict = field(default_factory=dict)
+    """Each peer, and how many times faster evalsql must be. The answers must agree."""
+    base: str = ""
+    """Or the task of evalsql's own that this one is timed against,"""
+    limit: float | None = None
+    """and how many times as long it may take."""
+    base_without: tuple = ()
+    """The options that the base does not get."""
+    same_as_base: slice | None = None
+    """The answers that must equal the base's."""
+    checked_by: str = ""
+    """A contender that is not timed, and must give the same answers."""
+    tolerance: float = 1e-9
+
+
+def peers(scikit_learn):
+    return {"scikit_learn": scikit_learn, "polars_ds": 1, "rapidstats": 1}
+
+
+ALL = slice(None)
+ROUNDED = {"score": "rounded"}
+GROUPED = {"by": "segment"}
+
+WORKS = [
+    Work("auc, distinct scores", "auc", peers=peers(4)),
+    Work("auc, 4 decimals", "auc", ROUNDED, peers(12)),
+    Work("auc by 1,000 groups, distinct", "auc", GROUPED, peers(3.5)),
+    Work("auc by 1,000 groups, 4 decimals", "auc", ROUNDED | GROUPED, peers(3.5)),
+    Work("auc, weighted", "auc", {"weight": "weight"}, {"scikit_learn": 2}),
+    Work("summary", "summary", peers={"scikit_learn": 4}),
+    Work("auc --bins 65536", "bins", peers={"scikit_learn": 15}),
+    Work("calibration slope", "slope", peers={"statsmodels": 1}, tolerance=1e-6),
+    Work("auc --ci, distinct", "ci", base="auc", limit=4, same_as_base=slice(1)),
+    Work("auc --ci, 4 decimals", "ci", ROUNDED, base="auc", limit=4, same_as_base=slice(1)),
+    Work(
+        "auc --ci --cluster, 10 rows each",
+        "ci",
+        {"cluster": "customer"},
+        base="auc",
+        limit=6,
+        base_without=("cluster",),
+        checked_by="numpy",
+    ),
+    Work("compare, distinct", "compare", base="auc", limit=8, same_as_base=ALL),
+    Work("compare, 4 decimals", "compare", ROUNDED, base="auc", limit=8, same_as_base=ALL),
+    Work("metrics, 20 thresholds", "20 thresholds", base="metrics", same_as_base=slice(10, 11)),
+    Work("metrics --top 1%", "top", base="auc", limit=3, checked_by="numpy"),
+    Work("roc to Parquet", "roc.parquet", base="auc"),
+    Work("roc to CSV", "roc.csv", base="auc"),
+    Work("report by 1,000 groups", "report.html", GROUPED, base="summary", limit=6),
+]
+WITH_LABELS = Work("auc with --labels", "auc with --labels", base="auc", limit=2, same_as_base=ALL)
+"""It reads files of its own."""
