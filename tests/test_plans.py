@@ -49,7 +49,7 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("summary", {"metric": FITTED}, {}),
     ("summary", {"metric": FITTED}, {"weight": "weight", "count": "cases"}),
     ("summary", {"metric": FITTED}, {"by": "segment"}),
-    ("metrics", {"top": ["10%", 1, 2.5, 500]}, {"score": "wild"}),
+    ("metrics", {"top": ["10%", 1, 7, 500]}, {"score": "wild"}),
     ("metrics", {"top": "30%"}, {"by": "segment"}),
     ("metrics", {"top": 9}, {"weight": "weight", "lower_is_positive": True}),
 ]

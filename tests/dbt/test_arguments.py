@@ -54,7 +54,7 @@ BAD = [
     ("summary", {"top": [5, 10]}, "`top`"),
     ("metrics", {"top": 5, "ci": True}, "`top`"),
     ("check", {"top": 5, "require": "recall_low > 0.5"}, "`top`"),
-    *(("metrics", {"top": top}, "`top`") for top in (0, -3, "0%", "101%", "ten", "5%%")),
+    *(("metrics", {"top": top}, "`top`") for top in (0, -3, 2.5, "0%", "101%", "ten", "5%%")),
     *(
         ("metrics", {"threshold": text}, "FROM:TO:STEP")
         for text in ("0.1:0.5", "0.1:0.5:0", "0.5:0.1:0.1", "0.1:0.5:-0.1", "0:1:x", "0:1:1e-12")
