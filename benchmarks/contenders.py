@@ -12,6 +12,7 @@ import warnings
 from pathlib import Path
 
 THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
+OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
 
 
 def evalsql(path, task, score="score", by=None, **options):
@@ -22,7 +23,9 @@ def evalsql(path, task, score="score", by=None, **options):
         task, path = "auc", f"{path}.scores.parquet"
 
     scores = [score, f"{score}_rival"] if task == "compare" else score
-    predictions = Predictions(path, score=scores, by=by, **options)
+    if not {"prediction", "class_score"} & set(options):
+        options["score"] = scores
+    predictions = Predictions(path, by=by, **options)
     if task in ("roc.parquet", "roc.csv", "report.html"):
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, task)
@@ -38,6 +41,9 @@ def evalsql(path, task, score="score", by=None, **options):
         "summary": (predictions.summary, ["auc", "average_precision", "log_loss", "brier", "tp"]),
         "metrics": (lambda: predictions.metrics(THRESHOLDS[10]), ["tp"]),
         "20 thresholds": (lambda: predictions.metrics(THRESHOLDS), ["tp"]),
+        "macro_f1": (lambda: predictions.summary(metric=task), [task]),
+        "macro_auc": (lambda: predictions.summary(metric=task), [task]),
+        "class summary": (predictions.summary, OF_CLASSES),
     }[task]
     return [row[column] for row in query().run().to_dicts() for column in columns]
 
@@ -62,6 +68,29 @@ def scikit_learn(path, task, score="score", by=None, weight=None):
             int(metrics.confusion_matrix(data.label, data[score] >= 0.5)[1, 1]),
         ]
     return answers
+
+
+def scikit_learn_classes(path, task, **_):
+    import pandas as pd
+    from sklearn import metrics
+
+    data = pd.read_parquet(path)
+    label = data.pop("label").to_numpy()
+    if task == "macro_f1":
+        report = metrics.classification_report(label, data.predicted, output_dict=True)
+        return [report["macro avg"]["f1-score"]]
+    scores = data.to_numpy()
+    auc = metrics.roc_auc_score(label, scores, multi_class="ovr")
+    if task == "macro_auc":
+        return [auc]
+    predicted = scores.argmax(axis=1)
+    return [
+        metrics.accuracy_score(label, predicted),
+        metrics.f1_score(label, predicted, average="macro"),
+        auc,
+        metrics.average_precision_score(label, scores),
+        metrics.log_loss(label, scores),
+    ]
 
 
 def polars_ds(path, task, score="score", by=None):
@@ -124,6 +153,7 @@ def numpy(path, task, cluster=None):
 IMPORTS = {
     "evalsql": ["evalsql"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
+    "scikit_learn_classes": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "polars_ds": ["polars", "polars_ds"],
     "rapidstats": ["polars", "rapidstats.metrics"],
     "statsmodels": ["pandas", "pyarrow.parquet", "statsmodels.api"],

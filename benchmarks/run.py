@@ -13,10 +13,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import synthetic
-from works import WITH_LABELS, WORKS
+from works import CLASS_WORKS, WITH_LABELS, WORKS
 
 HERE = Path(__file__).parent
 
@@ -68,9 +69,11 @@ def against_peers(work, arguments, rounds):
     for (peer, target), other in zip(work.peers.items(), others, strict=True):
         verify(work.name, answers, other["answers"], tolerance)
         ratio = other["seconds"] / ours["seconds"]
-        texts.append(f"{ratio:.1f}x {peer.replace('_', '-')} ({other['gigabytes']:.1f} GB)")
+        library = peer.removesuffix("_classes").replace("_", "-")
+        texts.append(f"{ratio:.1f}x {library} ({other['gigabytes']:.1f} GB)")
         met &= ratio >= target
-    return ours, ", ".join(texts), ", ".join(f"{each}x" for each in work.peers.values()), met
+    targets = ", ".join(f"{each}x" for each in work.peers.values() if each)
+    return ours, ", ".join(texts), targets, met
 
 
 def against_itself(work, arguments, rounds):
@@ -89,6 +92,12 @@ def against_itself(work, arguments, rounds):
         target,
         ratio <= (work.limit or ratio),
     )
+
+
+def with_classes(each, path, all_rows, rounds):
+    rows = max(all_rows // each.one_row_in, each.classes)
+    python(HERE / "synthetic.py", path, rows, each.classes, int("class_score" in each.work.options))
+    measure(replace(each.work, name=f"{each.work.name}, {rows:,} rows"), path, rounds)
 
 
 def past_memory(usual_path, path, rows):
@@ -144,6 +153,9 @@ def main():
             joined = Path(folder, "joined.parquet")
             synthetic.with_labels_apart(path, joined)
             measure(WITH_LABELS, joined, options.rounds)
+        for each in CLASS_WORKS:
+            if options.only in each.work.name:
+                with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)
         if options.only in "past memory" and not options.skip_large:
             past_memory(path, Path(folder, "large.parquet"), 10 * options.rows)
     if options.only in "start-up":

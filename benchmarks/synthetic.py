@@ -1,4 +1,4 @@
-"""Seeded synthetic predictions, 10% positive, written to Parquet a million rows at a time."""
+"""Seeded synthetic predictions, 10% positive or in many classes, written to Parquet in parts."""
 
 import sys
 
@@ -21,6 +21,29 @@ def write(path, rows):
         )
         for size in sizes
     )
+    _write_all(path, tables)
+
+
+def write_classes(path, rows, classes, has_scores):
+    """A label among equally likely classes, with a prediction or with the scores p_0, p_1, ..."""
+    random = np.random.default_rng(2028)
+    step = min(CHUNK, 10 * CHUNK // classes)
+
+    def chunk(done):
+        size = min(step, rows - done)
+        # Every class is a label, as scikit-learn's AUC requires.
+        label = random.permutation(np.arange(done, done + size) % classes)
+        odds = np.exp(random.normal(size=(classes, size)))
+        odds[label, np.arange(size)] *= classes
+        if not has_scores:
+            return pa.table({"label": label, "predicted": odds.argmax(axis=0)})
+        scores = odds / odds.sum(axis=0)
+        return pa.table({"label": label} | {f"p_{name}": each for name, each in enumerate(scores)})
+
+    _write_all(path, map(chunk, range(0, rows, step)))
+
+
+def _write_all(path, tables):
     first = next(tables)
     with pq.ParquetWriter(path, first.schema) as writer:
         writer.write_table(first)
@@ -58,4 +81,5 @@ def with_labels_apart(source, path, labels=100_000):
 
 
 if __name__ == "__main__":
-    write(sys.argv[1], int(sys.argv[2]))
+    path, *sizes = sys.argv[1:]
+    (write_classes if len(sizes) > 1 else write)(path, *map(int, sizes))

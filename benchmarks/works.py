@@ -10,7 +10,7 @@ class Work:
     options: dict = field(default_factory=dict)
     """Keywords of `Predictions`, which name columns of synthetic.py. The peers get them too."""
     peers: dict = field(default_factory=dict)
-    """Each peer, and how many times faster evalsql must be. The answers must agree."""
+    """Each peer, and how many times faster evalsql must be, or 0. The answers must agree."""
     base: str = ""
     """Or the task of evalsql's own that this one is timed against,"""
     limit: float | None = None
@@ -62,3 +62,42 @@ WORKS = [
 ]
 WITH_LABELS = Work("auc with --labels", "auc with --labels", base="auc", limit=2, same_as_base=ALL)
 """It reads files of its own."""
+
+
+@dataclass(frozen=True)
+class ClassWork:
+    """Work on a file of its own, with more than two classes."""
+
+    work: Work
+    classes: int
+    one_row_in: int = 1
+    """Its file has --rows divided by this."""
+
+
+SCORED = {"class_score": "p_*"}
+CLASS_WORKS = [
+    ClassWork(
+        Work(
+            "macro F1, 10 classes",
+            "macro_f1",
+            {"prediction": "predicted", "multiclass": True},
+            {"scikit_learn_classes": 20},
+        ),
+        classes=10,
+    ),
+    ClassWork(
+        Work("macro AUC, 10 classes", "macro_auc", SCORED, {"scikit_learn_classes": 2}),
+        classes=10,
+        one_row_in=10,
+    ),
+    ClassWork(
+        Work(
+            "summary, 1,000 classes, --memory-limit 2GB",
+            "class summary",
+            SCORED | {"memory_limit": "2GB"},
+            {"scikit_learn_classes": 0},
+        ),
+        classes=1000,
+        one_row_in=200,
+    ),
+]

@@ -1,4 +1,4 @@
-"""Evaluate a binary classifier in SQL, where its predictions are kept."""
+"""Evaluate a classifier in SQL, where its predictions are kept."""
 
 from evalsql._api.predictions import Predictions
 from evalsql._api.query import Query

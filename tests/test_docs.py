@@ -32,7 +32,8 @@ def blocks(page, language):
 @pytest.fixture
 def in_a_clone(tmp_path, monkeypatch):
     (tmp_path / "examples").mkdir()
-    shutil.copy(EXAMPLE, tmp_path / "examples")
+    for example in EXAMPLE.parent.glob("*.csv"):
+        shutil.copy(example, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
 

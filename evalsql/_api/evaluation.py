@@ -8,7 +8,7 @@ from functools import cached_property
 from evalsql._api import doubts, store
 from evalsql._api.store import Stored
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.record import Look, Request
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
 from evalsql._errors import EvalSQLError
@@ -17,6 +17,7 @@ from evalsql._input.profile import Profile
 from evalsql._input.sources import lists
 from evalsql._input.sources.source import Source
 from evalsql._input.sources.table import Table
+from evalsql._output.view import View
 from evalsql._sql.dialects import Dialect
 from evalsql._statement import builder
 from evalsql._statement.builder import Statement
@@ -31,6 +32,10 @@ class Answer:
     stored: Stored
     warnings: list[str]
     """About this request and its result."""
+
+    def view(self, look: Look) -> View:
+        whole = self.stored.connection.table("result")
+        return View(self.stored.relation, look, self.statement.leading, whole)
 
     @property
     def leaves_rows_out(self) -> bool:

@@ -78,7 +78,7 @@ class Job:
         return replace(answer, warnings=list(dict.fromkeys(about_input + answer.warnings)))
 
     def view(self, answer: Answer) -> View:
-        return View(answer.stored.relation, self.command.look, answer.statement.leading)
+        return answer.view(self.command.look)
 
     @contextmanager
     def streamed(self) -> Iterator[tuple[View, list[str]]]:

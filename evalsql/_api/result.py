@@ -137,7 +137,7 @@ class Result:
 
     @property
     def _view(self) -> View:
-        return View(self._relation, self._look, self._answer.statement.leading)
+        return self._answer.view(self._look)
 
 
 class CheckResult(Result):

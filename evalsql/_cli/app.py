@@ -56,7 +56,7 @@ def _evalsql(
     version: Annotated[bool, _switch("--version", "Show the version and exit.")] = False,
     help: Help = False,
 ) -> None:
-    """Evaluate a binary classifier in SQL, where its predictions are kept."""
+    """Evaluate a classifier in SQL, where its predictions are kept."""
     if version:
         print(f"evalsql {__version__}")
         raise typer.Exit

@@ -77,6 +77,7 @@ def metrics(
     names = _picked(["threshold", "n"], metric, ci) if metric else usual
     cuts = cuts_of(options, threshold, top)
     request = measuring("measures", (["top"] if top else []) + names, names, options, cuts)
+    lacks_reference = "net_benefit" in names and "net_benefit_all" not in names
     at_each = [] if top else [("decisions", "decisions_at_each")]
     return replace(
         request,
@@ -86,6 +87,8 @@ def metrics(
         steps=request.steps + at_each,
         plans=["histogram_cases", "banded_cases", "joined_bands", "searched_bands", *request.plans],
         values={**request.values, "has_cutoffs": True},
+        # A decision curve is read against flagging everyone.
+        notes=request.notes + (["net_benefit_all"] if lacks_reference else []),
         remarks=request.remarks + unused(names, cuts, ci),
     )
 

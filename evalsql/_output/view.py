@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyRelation
 
 from evalsql._commands.record import Look
+
+Row = Mapping[str, Any]
 
 # Control characters, and those that reorder the text around them.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -27,6 +29,10 @@ class View:
     relation: DuckDBPyRelation
     look: Look
     keys: Sequence[str]
+    noted: DuckDBPyRelation | None = None
+    """The same rows with the request's notes: columns that only a table or a chart may show."""
+    classes: Sequence[str] = ()
+    """Those of --classes or of the class scores, in order, under --multiclass."""
 
     @property
     def columns(self) -> list[str]:

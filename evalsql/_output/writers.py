@@ -69,7 +69,7 @@ def _write(view: View, path: Path, format: str) -> None:
         else:
             with path.open("w", encoding="utf-8", newline="\n") as out:
                 if format == "table":
-                    out.write(terminal.render(view, sys.maxsize, _WAY_TO_ALL, None) + "\n")
+                    out.write(terminal.render(view, sys.maxsize, _WAY_TO_ALL, may_cut=False) + "\n")
                 else:
                     out.writelines(_json(view) if format == "json" else _markdown(view))
 

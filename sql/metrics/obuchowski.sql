@@ -11,12 +11,12 @@ SELECT
   SUM(crossed(cluster_neg_places, cluster_negatives)) AS b_neg,
   ratio(pos_places, positives) AS mean_a,
   ratio(neg_places, negatives) AS mean_b,
-  ratio(pos_clusters, pos_clusters - 1) AS pos_scale,
-  ratio(neg_clusters, neg_clusters - 1) AS neg_scale,
+  ratio(as_double(pos_clusters), pos_clusters - 1) AS pos_scale,
+  ratio(as_double(neg_clusters), neg_clusters - 1) AS neg_scale,
   pos_scale * (a_a + mean_a * mean_a * pos_pos) + neg_scale * (b_b + mean_b * mean_b * neg_neg)
     AS gross_squares,
   2 * pos_scale * mean_a * a_pos + 2 * neg_scale * mean_b * b_neg
-  + 2 * ratio(clusters, clusters - 1)
+  + 2 * ratio(as_double(clusters), clusters - 1)
     * (a_b - mean_b * a_neg - mean_a * b_pos + mean_a * mean_b * pos_neg) AS deducted_squares,
   ratio(SQRT(net_of(gross_squares, deducted_squares)), positives * negatives) AS obuchowski_se
 FROM cluster_sums

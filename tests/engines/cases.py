@@ -19,6 +19,15 @@ from tests.support import (
 
 TWO = ["score", "rival"]
 SAMPLED = {"cluster": "customer", "weight": "weight", "count": "cases"}
+ANSWERS = {"multiclass": True, "label": "animal", "prediction": "answer"}
+BOTH_ANSWERS = ANSWERS | {"prediction": ["answer", "retry"]}
+DIGIT_SCORES = {"label": "digit", "class_score": "p_*", "classes": data.DIGITS}
+GRADE_POINTS = {"label": "grade", "class_score": "*_points", "classes": data.GRADES}
+OF_CLASS_SCORES = [
+    *("accuracy", "error_rate", "excluded_rate", "macro_f1", "macro_auc", "weighted_auc"),
+    *("macro_average_precision", "log_loss", "brier", "hand_till_auc"),
+    *("top2_accuracy", "top3_accuracy"),
+]
 # A run takes these as they are; printed SQL is told the positive class, whose spelling is its type.
 OPTIONS = [
     ("summary", {"ci": True}, {"label": "flag", "positive": True}),
@@ -62,6 +71,29 @@ OPTIONS = [
         {"top": [7.5, "40%"], "metric": ["tp", "fp", "ece", "spiegelhalter_z", *FITTED]},
         {"weight": "weight", "by": "segment"},
     ),
+    ("summary", {"ci": True}, BOTH_ANSWERS | {"by": "segment", **SAMPLED}),
+    ("metrics", {"ci": True}, ANSWERS | {"classes": data.ANIMALS, "by": "segment", **SAMPLED}),
+    ("confusion", {}, ANSWERS | {"by": "segment", "count": "many"}),
+    (
+        "metrics",
+        {},
+        ANSWERS | {"label": "digit", "prediction": "read_as", "time": "moment", "every": "year"},
+    ),
+    ("compare", {}, BOTH_ANSWERS | {"by": "order", **SAMPLED}),
+    (
+        "check",
+        {"require": ["macro_precision > 0.5", "accuracy_low > 0.3", "mcc > 0.4", "kappa > 0.4"]},
+        ANSWERS | {"classes": data.ANIMALS, "count": "many"},
+    ),
+    (
+        "summary",
+        {"metric": OF_CLASS_SCORES},
+        DIGIT_SCORES | {"by": "segment", "weight": "weight", "count": "cases"},
+    ),
+    ("summary", {}, GRADE_POINTS),
+    ("auc", {"ci": True}, DIGIT_SCORES | {"by": "segment"}),
+    ("roc", {}, GRADE_POINTS | {"weight": "weight"}),
+    ("calibration", {"bins": 3}, DIGIT_SCORES | {"count": "cases"}),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
 # A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.

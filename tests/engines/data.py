@@ -7,6 +7,12 @@ import numpy as np
 
 ODD_NAME = 'it\'s "odd" `x` 100% :a; --\\'
 ODD_YES = "y'e\"s\\ %s :a; --"
+# Byte order, a dictionary and MySQL's collation each sort these differently, and the last of them
+# takes two for one.
+ANIMALS = ["cat", "Zebu", "Émeu", "emeu", 'o\'wl "x" \\ %s']
+REFUSAL = "I can't say"
+DIGITS = [10, 1, 2, 7]
+GRADES = ["silver", "gold", "bronze"]
 
 # The name of each column, and its kind in servers.TYPES.
 COLUMNS = {
@@ -37,11 +43,41 @@ COLUMNS = {
     "day": "date",
     "moment": "timestamp",
     "instant": "instant",
+    "animal": "text",
+    "answer": "text",
+    "retry": "text",
+    "digit": "int",
+    "read_as": "double",
+    **{f"p_{digit}": "double" for digit in DIGITS},
+    **{f"{grade}_points": "int" for grade in GRADES},
 }
 
 
+def _of_many_classes(random, at, row):
+    """Zebu is never answered, and the digit 7 is a label in one segment only."""
+    animal = ANIMALS[random.integers(5)]
+    digit = DIGITS[random.integers(4 if row["segment"] == "a" else 3)]
+
+    def answer(skill):
+        said = animal if random.random() < skill else [*ANIMALS, REFUSAL][random.integers(6)]
+        return {"cat": ["cat", "CAT", " Cat "][at % 3], "Zebu": "yak"}.get(said, said)
+
+    # Twentieths, which tie within a row and between rows, and may be 0.
+    shares = random.multinomial(20, random.dirichlet([1 + 2 * (each == digit) for each in DIGITS]))
+    found = {
+        "animal": ["NA", None][at % 2] if row["label"] is None else animal,
+        "answer": {2: None, 30: "NA"}.get(at, answer(0.6)),
+        "retry": None if at == 40 else answer(0.4),
+        "digit": None if row["label"] is None else digit,
+        "read_as": float(digit if random.random() < 0.6 else random.choice([1, 2, 10, -3, 2.5])),
+    }
+    found |= {f"p_{each}": int(share) / 20 for each, share in zip(DIGITS, shares, strict=True)}
+    found |= {f"{g}_points": int(random.integers(-2, 2)) + (g == row["grade"]) for g in GRADES}
+    return found | {17: {"p_2": None}, 25: {"read_as": None}}.get(at, {})
+
+
 def table():
-    random = np.random.default_rng(7)
+    random, for_classes = np.random.default_rng(7), np.random.default_rng(8)
     segments = ["a"] * 22 + ["A"] * 14 + ["Köln"] * 12 + [None] * 12
     segments += ["positives"] * 3 + ["left out"] * 2
     found = []
@@ -89,4 +125,5 @@ def table():
             }
         )
         found[-1]["extreme"] = float(found[-1]["extreme"])
+        found[-1] |= _of_many_classes(for_classes, at, found[-1])
     return found

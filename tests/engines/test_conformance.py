@@ -1,6 +1,6 @@
 """Every command gives DuckDB's answer on every engine, both when run and as printed SQL.
 
-DuckDB's own answer is held to tests/reference.py.
+DuckDB's own answer is held to tests/reference.
 """
 
 from collections import Counter

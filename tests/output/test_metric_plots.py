@@ -10,7 +10,6 @@ from tests.support import EXAMPLE
 # At 0.2, tp is 3 and fp is 2. At 0.5, tp is 2 and fp is 1.
 SIX = pd.DataFrame({"label": [1, 1, 0, 1, 0, 0], "score": [0.9, 0.8, 0.6, 0.4, 0.3, 0.1]})
 BOTH = [0.2, 0.5]
-BENEFITS = ["net_benefit", "net_benefit_all"]
 
 
 def drawn(chart, *fields):
@@ -59,7 +58,7 @@ def test_top_is_drawn_as_typed(top, expected):
 
 
 def test_a_decision_curve():
-    chart = Predictions(SIX).metrics([*BOTH, 0.75], metric=BENEFITS).plot()
+    chart = Predictions(SIX).metrics([*BOTH, 0.75], metric="net_benefit").plot()
     assert drawn(chart, "policy", "x", "y") == {
         *(("treat none", threshold, 0) for threshold in (0.2, 0.5, 0.75)),
         ("treat all", 0.2, 0.375),
@@ -71,9 +70,9 @@ def test_a_decision_curve():
     assert -0.1 < bottom < 0 < 2.5 / 6 < top
 
 
-def test_a_decision_curve_says_how_to_get_the_line_that_it_lacks():
+def test_a_decision_curve_has_the_line_of_treating_all_unasked():
     chart = Predictions(SIX).metrics(BOTH, metric="net_benefit").run().plot()
-    assert "net_benefit_all" in chart.to_dict()["title"]["subtitle"][0]
+    assert ("treat all", 0.2, 0.375) in drawn(chart, "policy", "x", "y")
 
 
 def test_a_model_without_scores_is_named_as_left_out():

@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 from tests.reference import binned, comparisons, decisions, named, ranking
+from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
 
 OF_GROUP = {
@@ -56,11 +57,12 @@ def expected_rows(table, command, arguments, options):
         runs = [(models[0], each, {"model_a": models[0], "model_b": each}) for each in models[1:]]
     else:
         runs = [(each, None, {"model": each} if len(models) > 1 else {}) for each in models]
+    read, rows_of = (
+        (class_group_of, OF_CLASS_GROUP) if is_multiclass(options) else (group_of, OF_GROUP)
+    )
     return [
         {name: _plain(value) for name, value in (dict(key) | names | found).items()}
         for key in sorted(groups, key=lambda key: [(value is None, value) for _, value in key])
         for model, rival, names in runs
-        for found in OF_GROUP[command](
-            group_of(table, groups[key], model, rival, options), **arguments
-        )
+        for found in rows_of[command](read(table, groups[key], model, rival, options), **arguments)
     ]

@@ -49,7 +49,7 @@ def every_metric(group, threshold=None, top=None):
     return [of_scores | point | rates(point) for point in points]
 
 
-def _picked(found, first, metric, ci):
+def picked(found, first, metric, ci):
     names = [name for text in listed(metric) for name in text.split(",")]
     ends = ("", "_low", "_high") if ci else ("",)
     chosen = [name + end for name in names for end in ends if not end or name + end in found]
@@ -59,16 +59,20 @@ def _picked(found, first, metric, ci):
 def metrics_rows(group, threshold=None, ci=False, metric=None, top=None):
     first = ["threshold", "n"] if metric else OF_METRICS + RATE_ENDS * ci
     first = first if top is None else ["top", *first]
-    return [_picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
+    return [picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
 
 
 def summary_rows(group, threshold=None, ci=False, metric=None, top=None):
     first = ["n"] if metric else OF_SUMMARY + ["auc_se", "auc_low", "auc_high", *RATE_ENDS] * ci
-    return [_picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
+    return [picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
 
 
 def check_rows(group, require, threshold=None, top=None):
     (found,) = every_metric(group, threshold, top)
+    return judged(found, require)
+
+
+def judged(found, require):
     signs = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
     return [
         {

@@ -10,7 +10,6 @@ from evalsql._output.charts.style import (
     SIZE,
     Chart,
     Names,
-    Row,
     colour,
     dash,
     guide,
@@ -18,7 +17,7 @@ from evalsql._output.charts.style import (
     square,
     unit,
 )
-from evalsql._output.view import CELL_NAMES, figure_text
+from evalsql._output.view import CELL_NAMES, Row, figure_text
 
 Rows = Sequence[Row]
 

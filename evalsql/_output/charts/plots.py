@@ -1,72 +1,104 @@
 """The chart of one result."""
 
 import altair as alt
+from duckdb import ColumnExpression, ConstantExpression
 
 from evalsql._commands import COMMANDS
 from evalsql._errors import OptionError
-from evalsql._output.charts import drawings, style, sweeps
-from evalsql._output.charts.style import Chart, Row
-from evalsql._output.view import View, key_text, visible
-from evalsql._sql.dialects import quoted
+from evalsql._output import groups
+from evalsql._output.charts import drawings, heat_maps, style, sweeps
+from evalsql._output.charts.style import Chart
+from evalsql._output.view import Row, View, key_text, visible
 
 _TITLES = {
     "confusion": "Confusion matrix",
+    "class_confusion": "Confusion matrix",
     "roc": "ROC curve",
     "pr": "Precision-recall curve",
     "calibration": "Calibration",
     "lift": "Lift",
 }
 _MAX_POINTS = 500
+_MAX_PANELS = 30
+_PANEL = 160
+_MAX_POINTS_IN_PANEL = 160
 
 
 def chart(view: View) -> Chart:
-    if not view.look.chart:
+    kind = view.look.chart
+    if not kind:
         drawn = ", ".join(name for name, command in COMMANDS.items() if command.look.chart)
         raise OptionError(f"This result has no plot. There is one of {drawn}.")
-    by_series, total = _series(view)
-    names = list(by_series)
-    rows = [row for each in by_series.values() for row in each]
+    if not len(view.relation):
+        raise OptionError("This result has no rows to plot.")
+    title, keys = _TITLES.get(kind, ""), view.keys
     notes: list[str] = []
-    title = _TITLES.get(view.look.chart, "")
-    if view.look.chart == "metrics":
-        drawing, title, notes = sweeps.chart(view, rows, names)
-    elif view.look.chart in ("roc", "pr"):
-        drawing = _curve(view.look.chart, by_series)
+    if kind == "class_confusion":
+        drawing, shown, notes = heat_maps.chart(view)
+    elif view.classes and (len(keys) > 1 or len(view.classes) > len(style.COLOURS)):
+        keys = keys[:-1]
+        drawing, shown, notes = _panel_per_class(view)
     else:
-        drawing = getattr(drawings, view.look.chart)(rows, names)
-    subtitle = f"by {', '.join(map(visible, view.keys))}" if view.keys else ""
-    if total > len(names):
-        subtitle += f": the first {len(names)} of {total:,}"
+        by_series = _series(view, _MAX_POINTS)
+        shown = len(by_series)
+        if kind == "metrics":
+            drawing, title, notes = sweeps.chart(view, _joined(by_series), list(by_series))
+        else:
+            drawing = _drawing(kind, by_series, list(by_series))
+    subtitle = f"by {', '.join(map(visible, keys))}" if keys else ""
+    if (total := groups.count(view, keys)) > shown:
+        subtitle += f": the first {shown} of {total:,}"
     lines = [line for line in (subtitle, *notes) if line]
     heading = alt.Title(title, subtitle=lines if notes else subtitle or alt.Undefined)
     return style.themed(drawing.properties(title=heading))
 
 
-def _series(view: View) -> tuple[dict[str, list[Row]], int]:
-    """As many series as there are colours, thinned to what a picture can show; and their total."""
-    keys = ", ".join(map(quoted, view.keys))
-    group = f"PARTITION BY {keys}" if keys else ""
-    numbered = view.relation.project("*, row_number() OVER () AS evalsql_row").project(
-        f"*, min(evalsql_row) OVER ({group}) AS evalsql_first, "
-        f"count(*) OVER ({group}) AS evalsql_size"
-    )
-    kept = numbered.project(
-        "*, dense_rank() OVER (ORDER BY evalsql_first) AS evalsql_series"
-    ).filter(
-        f"evalsql_series <= {len(style.COLOURS)} AND ("
-        f"(evalsql_row - evalsql_first) % (1 + evalsql_size // {_MAX_POINTS}) = 0 "
-        "OR evalsql_row = evalsql_first + evalsql_size - 1)"
+def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
+    """For more classes than colours, or where the colours tell groups apart."""
+    by_class = {}
+    for name in view.classes[:_MAX_PANELS]:
+        own = view.relation.filter(ColumnExpression("class") == ConstantExpression(name))
+        if by_series := _series(View(own, view.look, view.keys[:-1]), _MAX_POINTS_IN_PANEL):
+            by_class[name] = by_series
+    names = list(dict.fromkeys(name for each in by_class.values() for name in each))
+    panels = [
+        _drawing(view.look.chart, by_series, names).properties(
+            title=alt.Title(visible(name), fontSize=12, limit=_PANEL), width=_PANEL, height=_PANEL
+        )
+        for name, by_series in by_class.items()
+    ]
+    note = "Each class against the rest"
+    if len(panels) < len(view.classes):
+        note += f": the first {len(panels)} of {len(view.classes):,}"
+    return alt.concat(*panels, columns=5), len(names), [note]
+
+
+def _series(view: View, points: int) -> dict[str, list[Row]]:
+    """As many series as there are colours, thinned to what a picture can show."""
+    kept = groups.numbered(view, view.keys).filter(
+        f"evalsql_group <= {len(style.COLOURS)} AND (evalsql_place = evalsql_size "
+        f"OR (evalsql_place - 1) % (1 + evalsql_size // {points}) = 0)"
     )
     found: dict[str, list[Row]] = {}
-    for row in View(kept.order("evalsql_row"), view.look, view.keys).rows():
+    for row in groups.rows(kept):
         name = ", ".join(key_text(row[key]) for key in view.keys)
         found.setdefault(name, []).append(
-            row | {"series": name, "recall": row.get("tpr", row.get("recall"))}
+            {**row, "series": name, "recall": row.get("tpr", row.get("recall"))}
         )
-    return found, len(view.relation.project(keys).distinct()) if keys else 1
+    return found
 
 
-def _curve(command: str, by_series: dict[str, list[Row]]) -> Chart:
+def _joined(by_series: dict[str, list[Row]]) -> list[Row]:
+    return [row for rows in by_series.values() for row in rows]
+
+
+def _drawing(kind: str, by_series: dict[str, list[Row]], names: list[str]) -> Chart:
+    if kind in ("roc", "pr"):
+        return _curve(kind, by_series, names)
+    return getattr(drawings, kind)(_joined(by_series), names)
+
+
+def _curve(command: str, by_series: dict[str, list[Row]], names: list[str]) -> Chart:
     lines: list[Row] = []
     points: list[Row] = []
     for rows in by_series.values():
@@ -76,6 +108,6 @@ def _curve(command: str, by_series: dict[str, list[Row]]) -> Chart:
             # A model that gives only classes is its one true point, which comes before (1, 1).
             points.append(rows[-2])
     if command == "roc":
-        return drawings.roc(lines, points, list(by_series))
+        return drawings.roc(lines, points, names)
     base_rates = sorted({round(rows[-1]["precision"], 3) for rows in by_series.values()})
-    return drawings.pr(lines, points, list(by_series), base_rates)
+    return drawings.pr(lines, points, names, base_rates)

@@ -1,7 +1,7 @@
 """What all charts share: size, colours, and how they become files."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,8 +10,8 @@ import vl_convert
 
 from evalsql._errors import OptionError
 from evalsql._output import destination
+from evalsql._output.view import Row
 
-Row = Mapping[str, Any]
 Names = Sequence[str | None]
 """The series of a chart. None holds the place, and so the colour, of one that it lacks."""
 Chart: TypeAlias = Any

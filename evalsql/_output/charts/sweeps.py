@@ -8,8 +8,8 @@ import altair as alt
 
 from evalsql._commands.catalogue import METRICS, RATES
 from evalsql._errors import OptionError
-from evalsql._output.charts.style import COLOURS, GUIDE, Chart, Row, colour, dash, of, square
-from evalsql._output.view import View
+from evalsql._output.charts.style import COLOURS, GUIDE, Chart, colour, dash, of, square
+from evalsql._output.view import Row, View
 
 Rows = Sequence[Row]
 
@@ -30,9 +30,7 @@ def chart(view: View, rows: Rows, series: Sequence[str]) -> tuple[Chart, str, li
         notes.append(f"Not drawn, for lack of thresholds: {'; '.join(absent)}")
         series = [name for name in series if name not in absent]
     if "net_benefit" in names:
-        panels.append(_decision_curve(placed, series, x, "net_benefit_all" in names))
-        if "net_benefit_all" not in names:
-            notes.append("For the line of treating all, add the metric net_benefit_all.")
+        panels.append(_decision_curve(placed, series, x))
         names = [name for name in names if name not in _BENEFITS]
     title = "Metrics by threshold" if names else "Decision curve"
     if names and "top" in view.figures:
@@ -111,17 +109,16 @@ def _lines(points: Rows, series: Sequence[str], x: alt.X, title: str | None) -> 
     )
 
 
-def _decision_curve(rows: Rows, series: Sequence[str], x: alt.X, has_all: bool) -> Chart:
-    values = [row[name] or 0 for row in rows for name in _BENEFITS[: 1 + has_all]]
+def _decision_curve(rows: Rows, series: Sequence[str], x: alt.X) -> Chart:
+    values = [row[name] or 0 for row in rows for name in _BENEFITS]
     highest = 1.05 * max(values) if max(values) > 0 else 0.1
     scale = alt.Scale(domain=[-_DEPTH_BELOW_ZERO * highest, highest], nice=False)
     y = alt.Y("y:Q", title="Net benefit", scale=scale, axis=alt.Axis(tickCount=5))
     policies = {"treat none": [point | {"y": 0} for point in _points(rows, "x")]}
-    if has_all:
-        policies["treat all"] = _points(rows, "net_benefit_all")
+    policies["treat all"] = _points(rows, "net_benefit_all")
     # Models share a line of treating all. Groups differ in prevalence, so each has its own.
     lines: dict[str, set[tuple[float, float]]] = {}
-    for row in rows if has_all else []:
+    for row in rows:
         lines.setdefault(row["series"], set()).add(
             (row["x"], round(row["net_benefit_all"] or 0, 9))
         )

@@ -45,6 +45,7 @@
   {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci) if metric else usual) %}
   {% set cuts = evalsql._measuring_cuts_of(options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
+  {% set lacks_reference = (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
   {% set at_each = ([] if top else [("decisions", "decisions_at_each")]) %}
-  {{ return(dict(request, is_ordered=true, has_places=true, types=dict((request.types.items() | list) + [("top", "text")]), steps=(request.steps + at_each), plans=(["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (request.plans | list)), values=dict((request["values"].items() | list) + [("has_cutoffs", true)]), remarks=(request.remarks + evalsql._measuring_unused(names, cuts, ci)))) }}
+  {{ return(dict(request, is_ordered=true, has_places=true, types=dict((request.types.items() | list) + [("top", "text")]), steps=(request.steps + at_each), plans=(["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (request.plans | list)), values=dict((request["values"].items() | list) + [("has_cutoffs", true)]), notes=(request.notes + (["net_benefit_all"] if lacks_reference else [])), remarks=(request.remarks + evalsql._measuring_unused(names, cuts, ci)))) }}
 {% endmacro %}
