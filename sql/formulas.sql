@@ -24,6 +24,17 @@ CREATE MACRO is_bounded(x) AS ABS(x) <= as_double('1.79769313486231e308');
 CREATE MACRO machine_epsilon() AS as_double('2.220446049250313e-16');
 CREATE MACRO clipped_log(p) AS LN(LEAST(GREATEST(p, machine_epsilon()), 1 - machine_epsilon()));
 
+-- What the input checks would refuse, and one row can show.
+CREATE MACRO is_bad_count() AS
+  evalsql_count < 0 OR evalsql_count > 1e15 OR evalsql_count <> FLOOR(LEAST(evalsql_count, 1e15));
+CREATE MACRO row_fault() AS
+  CASE
+    WHEN $weighted AND (evalsql_weight < 0 OR evalsql_weight > 1e50) THEN 1
+    WHEN $counted AND is_bad_count() THEN 1
+    WHEN $joined AND evalsql_matches > 1 THEN 1
+    ELSE 0
+  END;
+
 CREATE MACRO is_probability(x) AS x BETWEEN 0 AND 1;
 
 -- The models that give scores are numbered before those that give only classes.
@@ -43,6 +54,8 @@ CREATE MACRO f1_of(tp, fp, fn) AS ratio(2 * tp, 2 * tp + fp + fn);
 CREATE MACRO youden_of(tp, fp, fn, tn) AS recall_of(tp, fn) - fpr_of(fp, tn);
 CREATE MACRO mcc_of(tp, fp, fn, tn) AS
   ratio(tp * tn - fp * fn, SQRT((tp + fp) * (tp + fn)) * SQRT((tn + fp) * (tn + fn)));
+CREATE MACRO specificity_of(fp, tn) AS ratio(tn, tn + fp);
+CREATE MACRO npv_of(fn, tn) AS ratio(tn, tn + fn);
 CREATE MACRO cost_of(fp, fn) AS $cost_fp * fp + $cost_fn * fn;
 
 -- The share of positive-negative pairs that are ranked rightly; `wins` counts a tie as half.
@@ -77,11 +90,13 @@ CREATE MACRO widened(z, hits, misses, hh, hm, mm) AS
     ELSE z
   END;
 
--- Beyond 30 either way it is 0 or 1 to thirteen decimals, and exp could overflow.
-CREATE MACRO logistic(x) AS 1 / (1 + EXP(0 - LEAST(GREATEST(x, -30), 30)));
+-- Newton's rounds write their numbers as doubles, such as 1e0. Spark's analyser gives up after
+-- 100 passes, and spends one on each conversion inside a function.
+-- Beyond 30 either way this is 0 or 1 to thirteen decimals, and exp could overflow.
+CREATE MACRO logistic(x) AS 1e0 / (1e0 + EXP(-LEAST(GREATEST(x, -3e1), 3e1)));
 CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1 - p);
 CREATE MACRO residual(p) AS pos - (pos + neg) * p;
-CREATE MACRO information(x) AS (pos + neg) * logistic(x) * (1 - logistic(x));
+CREATE MACRO information(x) AS (pos + neg) * logistic(x) * (1e0 - logistic(x));
 CREATE MACRO residual_in(low, high) AS
   CASE WHEN score > low AND score <= high THEN residual(score) ELSE 0 END;
 
@@ -95,11 +110,15 @@ CREATE MACRO first_slope() AS
 
 -- Newton's step for two unknowns, and the share of it that is safe to take.
 CREATE MACRO solved(own_gradient, other_gradient, other_curvature) AS
-  ratio(own_gradient * other_curvature - other_gradient * h01, net_of(h00 * h11, h01 * h01));
+  CASE
+    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11
+    THEN (own_gradient * other_curvature - other_gradient * h01) / (h00 * h11 - h01 * h01)
+  END;
 CREATE MACRO height_step() AS solved(g0, g1, h11);
 CREATE MACRO slope_step() AS solved(g1, g0, h00);
 CREATE MACRO damping() AS
-  GREATEST(1, ABS(height_step()) / 2, ABS(slope_step()) / (0.1 + 0.7 * ABS(old_slope)));
+  GREATEST(1e0, ABS(height_step()) / 2e0, ABS(slope_step()) / (1e-1 + 7e-1 * ABS(old_slope)));
+CREATE MACRO shift_step() AS CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END;
 
 -- Both normal tails beyond z, where u is tail_point(z). Few engines have erfc, so this is a
 -- Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
@@ -142,3 +161,20 @@ CREATE MACRO stretch(tp, fp) AS
     FLOOR(($max_points - 1) * progress(ratio(tp, positives), ratio(fp, negatives)) + 1e-9)
   );
 CREATE MACRO survives_thinning() AS point = points OR stretch(tp, fp) > stretch(tp - pos, fp - neg);
+
+-- Several classes. See sql/classes/class_slots.sql for what each slot holds.
+CREATE MACRO in_slots(low, high, x) AS CASE WHEN evalsql_slot BETWEEN low AND high THEN x END;
+CREATE MACRO if_decided(x) AS CASE WHEN evalsql_slot = -1 THEN x END;
+CREATE MACRO if_listed(x) AS CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN x END;
+CREATE MACRO if_ranked(x) AS in_slots(1, 10000, x);
+
+-- A mean over the classes for which x is defined, each alike or by its positives.
+CREATE MACRO macro_mean(x) AS AVG(x) OVER (PARTITION BY $groups);
+CREATE MACRO weighted_mean(x) AS
+  COALESCE(
+    ratio(
+      SUM(x * positives) OVER (PARTITION BY $groups),
+      SUM(CASE WHEN x IS NOT NULL THEN positives END) OVER (PARTITION BY $groups)
+    ),
+    macro_mean(x)
+  );

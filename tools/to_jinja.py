@@ -297,7 +297,7 @@ class _Function:
             if method is None:
                 return f"{owner}.{called.attr}({', '.join(given)})"
             called, given = method, [owner, *given]
-        module = getattr(called, "__module__", "")
+        module = getattr(called, "__module__", None) or ""
         if called in _SAME_NAME:
             name = _SAME_NAME[called]
             given = [each for each in given if not each.startswith("strict=")]

@@ -20,6 +20,11 @@ _UNFIT = (
     "is NULL{where}, because its fit did not converge. That happens with one class or one score, "
     "when the scores separate the classes fully, or when many are exactly 0 or 1."
 )
+_LEFT_OUT = {
+    "unpredicted": "Averages of precision leave out classes never predicted{where}: {classes}.",
+    "unlabelled": "Averages of recall leave out classes that no label has{where}: {classes}.",
+    "unranked": "Averages of areas leave out classes that no label has{where}: {classes}.",
+}
 _NOTED = {
     "few_clusters": "There are fewer than 30 clusters{where}, so intervals may be too narrow.",
     "slope_unfit": "calibration_slope " + _UNFIT,
@@ -36,7 +41,7 @@ def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[st
 
     total = profile.rows
     missing = {name: left_out(name, "missing") for name in classes} | dict(missing_numbers)
-    messages = []
+    messages = list(profile.warnings)
     if parts := [f"{count:,} in {shown(name)}" for name, count in missing.items() if count]:
         messages.append(
             f"Rows with a missing value are left out and counted in n_excluded: "
@@ -87,8 +92,21 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
     return warnings
 
 
-def about_notes(stored: Stored) -> list[str]:
+def about_notes(options: Options, stored: Stored) -> list[str]:
     warnings = []
+    for note in (each for each in stored.notes if each in _LEFT_OUT):
+        noted = stored.connection.table("result").filter(f"{note} > 0")
+        for count, example in (
+            noted.order(f"{note} DESC").project(f"{note}, an_{note}").limit(1).fetchall()
+        ):
+            name = example if isinstance(example, str) else options.classes[int(example) - 1]
+            others = f" and {int(count) - 1:,} more" if count > 1 else ""
+            where = (
+                f", in {len(noted):,} of {len(stored.relation):,} rows"
+                if len(stored.relation) > 1
+                else ""
+            )
+            warnings.append(_LEFT_OUT[note].format(classes=shown(name) + others, where=where))
     for note in (each for each in stored.notes if each in _NOTED):
         noted = stored.connection.table("result").filter(f"{note} > 0")
         if count := len(noted):
@@ -130,13 +148,17 @@ def about_models(request: Request, options: Options, profile: Profile, stored: S
             if row[0] in profile.confidences and (found.get("mean_auc") or 0) < 0.5:
                 # Swapping the classes would only give another wrong number.
                 found["mean_auc"] = None
-            warnings += _about_model(shown(row[0]), found, grouped=bool(options.group_names))
+            warnings += _about_model(shown(row[0]), found, options)
     if cases and not any(cases):
         raise InputError(f"No usable rows: none has a label and all of {listed(options.models)}.")
     return warnings
 
 
-def _about_model(model: str, found: dict[str, float | None], grouped: bool) -> list[str]:
+def _about_model(model: str, found: dict[str, float | None], options: Options) -> list[str]:
+    grouped = bool(options.group_names) or options.multiclass
+    advice = "Check --positive, or add --lower-is-positive if low scores mean positive."
+    advice = "Check their order in --classes." if options.multiclass else advice
+
     def in_groups(name: str) -> str:
         return f" in {found[name]:,} of {found['groups']:,} groups" if grouped else ""
 
@@ -145,8 +167,7 @@ def _about_model(model: str, found: dict[str, float | None], grouped: bool) -> l
     if auc is not None and auc < _CLEARLY_UNDER_CHANCE:
         warnings.append(
             f"The AUC of {model} is {auc:.3f}{' on average' if grouped else ''}, so the classes "
-            "look swapped. Check --positive, or add --lower-is-positive if low scores "
-            "mean positive."
+            f"look swapped. {advice}"
         )
     if auc is not None and auc > 1 - 1e-12 and (found["cases"] or 0) >= ENOUGH_TO_DOUBT:
         warnings.append(

@@ -1,17 +1,19 @@
 """An opened and checked source, on which requests run."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evalsql._api import doubts, store
 from evalsql._api.store import Stored
-from evalsql._commands.options import Options
+from evalsql._commands.options import Options, with_classes
 from evalsql._commands.record import Look, Request
+from evalsql._commands.words import class_name
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
-from evalsql._errors import EvalSQLError
+from evalsql._errors import EngineError, EvalSQLError, InputError, shown
 from evalsql._input import profile
 from evalsql._input.profile import Profile
 from evalsql._input.sources import lists
@@ -23,6 +25,7 @@ from evalsql._statement import builder
 from evalsql._statement.builder import Statement
 from evalsql._statement.learned import reading_of
 
+_WAS_STOPPED = re.compile(r"cancel|interrupt|time ?out|timed out|exceeded", re.IGNORECASE)
 _TYPES = {"double": "DOUBLE", "whole": "BIGINT", "text": "VARCHAR", "boolean": "BOOLEAN"}
 
 
@@ -32,10 +35,13 @@ class Answer:
     stored: Stored
     warnings: list[str]
     """About this request and its result."""
+    look: Look | None
+    classes: list[str]
 
-    def view(self, look: Look) -> View:
+    def view(self, usual: Look) -> View:
         whole = self.stored.connection.table("result")
-        return View(self.stored.relation, look, self.statement.leading, whole)
+        keys = self.statement.leading
+        return View(self.stored.relation, self.look or usual, keys, whole, self.classes)
 
     @property
     def leaves_rows_out(self) -> bool:
@@ -69,14 +75,15 @@ class Evaluation:
             types: dict[str, str | None] = dict.fromkeys(statement.leading)
             types |= {"period": "DATE"} if options.time else {}
             types |= {name: _TYPES[kind] for name, kind in statement.types.items()}
-            types |= dict.fromkeys(request.notes, "DOUBLE")
+            types |= {name: _TYPES[request.types.get(name, "double")] for name in request.notes}
             rows = self.engine.fetch(statement.sql).rows
             stored = store.from_rows(rows, types, options.group_names)
         stored = stored._replace(notes=request.notes)
-        warnings += doubts.about_notes(stored)
+        warnings += doubts.about_notes(options, stored)
         warnings += doubts.about_periods(options, stored)
         warnings += doubts.about_models(request, options, self.profile, stored)
-        return Answer(statement, stored, warnings)
+        classes = list(map(class_name, options.classes))
+        return Answer(statement, stored, warnings, request.look, classes)
 
     def about_input(self, may_lack_numbers: bool = True) -> list[str]:
         missing = self._missing_numbers if may_lack_numbers or self.profile.scores_checked else {}
@@ -88,22 +95,46 @@ class Evaluation:
 
 
 @contextmanager
-def opened(source: Source, options: Options, only: Request | None) -> Iterator[Evaluation]:
-    """The checks run anew each time, since the data may have changed."""
+def opened(
+    source: Source, options: Options, prepare: Callable[[Options], Request | None]
+) -> Iterator[Evaluation]:
+    """The checks run anew each time, since the data may have changed.
+
+    Class scores in the source change the options. `prepare` gives the only request for them, if
+    there is just one.
+    """
     warnings: list[str] = []
     with ExitStack() as stack:
         engine, table = source.open(stack, options, warnings.append)
+
+        def checked(table: Table) -> Evaluation:
+            settled = _settled(options, table)
+            found = profile.take(engine, table, settled, prepare(settled))
+            return Evaluation(engine, table, settled, found, warnings)
+
         try:
-            found = profile.take(engine, table, options, only)
-        except EvalSQLError:
+            evaluation = checked(table)
+        except EvalSQLError as error:
             # Other engines don't tell us types, and a look for lists would cost every run a scan.
-            listed = (
-                None if isinstance(engine, Duck) else lists.in_warehouse(engine, table, options)
-            )
+            listed = None
+            if not (isinstance(engine, Duck) or _WAS_STOPPED.search(str(error))):
+                with suppress(EngineError):
+                    listed = lists.in_warehouse(engine, table, options)
             if listed is None:
                 raise
-            table, found = listed, profile.take(engine, listed, options, only)
-        yield Evaluation(engine, table, options, found, warnings)
+            evaluation = checked(listed)
+        yield evaluation
+
+
+def _settled(options: Options, table: Table) -> Options:
+    if table.class_scores:
+        return with_classes(options, list(table.class_scores))
+    if options.has_class_scores:
+        raise InputError(
+            f"{shown(options.models[0])} is no list of scores, one for each class. For columns "
+            "of scores use --class-score, and for predicted classes --prediction."
+        )
+    return options
 
 
 def statement_for(

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +14,8 @@ from evalsql._api.evaluation import Answer, opened, statement_for
 from evalsql._api.wording import worded
 from evalsql._commands import COMMANDS
 from evalsql._commands.option import checked
-from evalsql._commands.options import THREADS, Options
-from evalsql._commands.record import Command, Request, own_options
+from evalsql._commands.options import THREADS, Options, with_classes
+from evalsql._commands.record import Command, Request, own_options, remarks_on
 from evalsql._engines import duck
 from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._input.sources import frames, spark_frames
@@ -59,21 +59,39 @@ class Job:
     command: Command
     source: Source
     options: Options
-    request: Request
+    own: Mapping[str, Any]
+    """The command's own options, as they were checked."""
 
     @staticmethod
     def of(name: str, source: Source, options: Options, given: Mapping[str, Any]) -> "Job":
-        own = {option.name: given[option.name] for option in COMMANDS[name].options}
-        return Job(COMMANDS[name], source, options, request_for(name, options, **own))
+        """It refuses options that cannot be right, whatever the source holds."""
+        command = COMMANDS[name]
+        job = Job(command, source, options, own_options(command.options, given))
+        try:
+            job.prepare(options)
+        except OptionError:
+            if not job._would_suit_a_list():
+                raise
+        return job
+
+    def prepare(self, options: Options) -> Request:
+        return request_for(self.command.name, options, **self.own)
+
+    def _would_suit_a_list(self) -> bool:
+        """The score may turn out to be class scores."""
+        with suppress(OptionError):
+            if self.options.may_imply_classes:
+                return bool(self.prepare(with_classes(self.options, self.options.classes)))
+        return False
 
     @property
     def is_gate(self) -> bool:
-        return "passed" in self.request.columns
+        return self.command.name == "check"
 
     def run(self) -> Answer:
         """The answer, with every warning."""
-        with opened(self.source, self.options, self.request) as evaluation:
-            answer = evaluation.run(self.request, self.options)
+        with opened(self.source, self.options, self.prepare) as evaluation:
+            answer = evaluation.run(self.prepare(evaluation.options), evaluation.options)
             about_input = evaluation.about_input(answer.leaves_rows_out)
         return replace(answer, warnings=list(dict.fromkeys(about_input + answer.warnings)))
 
@@ -88,8 +106,11 @@ class Job:
             answer = self.run()
             yield self.view(answer), answer.warnings
             return
-        request, options = self.request, self.options
-        with opened(self.source, options, request) as evaluation, duck.translated_errors():
+        with (
+            opened(self.source, self.options, self.prepare) as evaluation,
+            duck.translated_errors(),
+        ):
+            request, options = self.prepare(evaluation.options), evaluation.options
             doubted = doubts.about_request(request, options, evaluation.profile)
             if isinstance(evaluation.engine, duck.Duck):
                 statement = evaluation.statement(request, options)
@@ -102,15 +123,19 @@ class Job:
 
     def sql(self, dialect: str | None) -> tuple[str, list[str]]:
         """The statement, and the warnings of any checks that ran."""
-        source, options, request = self.source, self.options, self.request
+        source, options = self.source, self.options
         target = source.dialect if dialect is None else dialect_named(dialect)
         is_local = source.query is None and (source.paths or not isinstance(source.target, str))
         if target and source.database is None and not (target is DUCKDB and is_local):
             table = source.unseen(options, target, target)
-            return statement_for(request, options, table, target, None).sql, []
+            request = self.prepare(options)
+            return statement_for(request, options, table, target, None).sql, remarks_on(
+                request, options
+            )
         if spark_frames.is_frame(source.labels):
             raise OptionError("Printed SQL needs a name for --labels. Give a table or a view.")
-        with opened(source, options, request) as evaluation:
+        with opened(source, options, self.prepare) as evaluation:
+            request, options = self.prepare(evaluation.options), evaluation.options
             table, own = evaluation.table, evaluation.engine.dialect
             if table.temporary:
                 raise OptionError(

@@ -75,6 +75,8 @@ class Predictions:
         classes: str | Iterable[object] | None = None,
         no_header: bool = False,
         cluster: Column | None = None,
+        multiclass: bool = False,
+        class_score: str | None = None,
     ) -> None:
         given = dict(locals())
         if connection is not None and db is not None:

@@ -1,7 +1,10 @@
 """Every metric that sql/metrics computes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from evalsql._commands.class_catalogue import OVER_CLASSES
 from evalsql._errors import OptionError, shown, suggestion
 
 
@@ -87,25 +90,26 @@ RATE_INTERVALS = [
 ]
 
 
-def metric_named(name: str) -> str:
-    if name.lower() not in COLUMNS:
+def metric_named(name: str) -> Metric:
+    if name not in COLUMNS and (name in OVER_CLASSES or name.startswith("top")):
+        raise OptionError(f"{shown(name)} is a metric of several classes. Add --multiclass.")
+    if name not in COLUMNS:
         raise OptionError(
             f"Unknown metric {shown(name)}.{suggestion(name, COLUMNS)} "
             f"The metrics are {', '.join(METRICS)}."
         )
-    return name.lower()
+    return COLUMNS[name]
 
 
 def metrics_in(given: list[str]) -> list[str]:
     """Those that --metric names, each once."""
-    names = [metric_named(name.strip()) for text in given for name in text.split(",")]
-    return once_each(names)
+    return once_each([name.strip().lower() for text in given for name in text.split(",")])
 
 
-def with_ends(names: list[str]) -> list[str]:
+def with_ends(names: list[str], known: Mapping[str, Any]) -> list[str]:
     """Each followed by the ends of its interval, if it has one."""
-    ends = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
-    return once_each([name for name in ends if name in COLUMNS])
+    ends = [(name, end) for name in names for end in ("", "_low", "_high")]
+    return once_each([name + end for name, end in ends if not end or name + end in known])
 
 
 def once_each(names: list[str]) -> list[str]:

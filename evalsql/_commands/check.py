@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evalsql._commands.catalogue import METRICS, metric_named
+from evalsql._commands.catalogue import METRICS
 from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
@@ -47,7 +47,7 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
             f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
         )
     requirements = [requirement_in(text, list(METRICS)) for text in require]
-    metrics = [metric_named(each.subject) for each in requirements]
+    metrics = [each.subject.lower() for each in requirements]
     rows = [
         {
             "metric_number": at + 1,
@@ -62,7 +62,7 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
     return replace(
         request,
         is_ordered=True,
-        types={"requirement": "text", "passed": "boolean"},
+        types={**request.types, "requirement": "text", "passed": "boolean"},
         tables={**request.tables, "requirements": rows},
         listed=metrics,
     )

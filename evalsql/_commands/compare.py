@@ -25,6 +25,8 @@ _OF_ACCURACY = [
 )
 def compare(options: Options, threshold: list[float]) -> Request:
     """Test whether one model's AUC, or accuracy, differs from another's."""
+    if options.multiclass and len(options.predictions) < 2:
+        raise OptionError("Under --multiclass, compare needs two or more --prediction.")
     if len(options.models) < 2:
         raise OptionError("compare needs two or more models: --score new --score old.")
     if options.scores and options.predictions and not threshold:
@@ -36,6 +38,7 @@ def compare(options: Options, threshold: list[float]) -> Request:
         ["model_a", "model_b", *CASES, *figures, "z", "p_value"],
         Shape.PAIR,
         types={"model_a": "text", "model_b": "text", "only_a": "mass", "only_b": "mass"},
+        slots=["overall"] if options.multiclass else [],
         steps=[("decisions", "paired_decisions" if of_decisions else "moved_placements")],
         plans=["joined_placements", "ranked_placements"],
         values={"model_a": options.models[0], "of_decisions": of_decisions},

@@ -4,7 +4,16 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES, COLUMNS, is_interval
+from evalsql._commands.catalogue import (
+    AREAS,
+    AUC_INTERVAL,
+    CASES,
+    COLUMNS,
+    is_interval,
+    metric_named,
+    once_each,
+)
+from evalsql._commands.class_catalogue import OVER_CLASSES, ClassMetric, class_metric
 from evalsql._commands.option import MAX_THRESHOLDS, Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Request
@@ -43,6 +52,10 @@ class Cuts:
 
 
 def cuts_of(options: Options, threshold: list[float], top: list[Any]) -> Cuts:
+    if options.multiclass and (threshold or top):
+        raise OptionError(
+            "--threshold and --top are for two classes. Of several, the highest score wins."
+        )
     if threshold and top:
         raise OptionError("--top stands in for --threshold. Give one of them.")
     if (threshold and not options.scores) or (top and options.predictions):
@@ -83,7 +96,16 @@ def measuring(
     template: str, columns: list[str], metrics: list[str], options: Options, cuts: Cuts
 ) -> Request:
     """A request for a template that reads these metrics from `measures`."""
-    needs = [COLUMNS[name].needs for name in metrics]
+    if options.multiclass:
+        return measuring_classes(template, columns, metrics, options, OVER_CLASSES)
+    return measuring_two(template, columns, metrics, options, cuts)
+
+
+def measuring_two(
+    template: str, columns: list[str], metrics: list[str], options: Options, cuts: Cuts
+) -> Request:
+    """Of two classes or, under --multiclass, of each against the rest."""
+    needs = [metric_named(name).needs for name in metrics]
     intervals = [name for name in metrics if is_interval(name)]
     if cuts.tops and any(COLUMNS[name].needs == "matrix" for name in intervals):
         raise OptionError("Rates under --top have no intervals. For those, give --threshold.")
@@ -117,6 +139,38 @@ def measuring(
     return with_intervals(request, options) if intervals else request
 
 
+def measuring_classes(
+    template: str,
+    columns: list[str],
+    metrics: list[str],
+    options: Options,
+    known: dict[str, ClassMetric],
+) -> Request:
+    """Over all classes, or for each, as the metrics that are `known` say."""
+    found = {name: class_metric(name, known, options) for name in metrics}
+    shown_slot = "overall" if "accuracy" in known else "decided"
+    slots = once_each(
+        [shown_slot, *[slot for each in found.values() for slot in each.slots.split()]]
+    )
+    ranks = any(each.is_ranked for each in found.values())
+    only_areas = all(name.endswith("auc") or name in CASES for name in metrics)
+    counted = once_each([each.notes for each in found.values() if each.notes])
+    request = Request(
+        template,
+        columns,
+        types={"support": "mass", "an_unpredicted": "text", "an_unlabelled": "text"},
+        sources={name: each.source for name, each in found.items() if each.source},
+        slots=slots,
+        steps=[("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")]),
+        plans=_FOR_AREAS + FOR_CURVES if ranks else [],
+        facts=["area_only"] if only_areas and slots == ["overall", "ranked"] else [],
+        values={"per_class": shown_slot == "decided"},
+        ranks_only=True,
+        notes=counted + ["an_" + each for each in counted],
+    )
+    return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
+
+
 def with_intervals(request: Request, options: Options) -> Request:
     """Under weights or clusters, the cases stay apart until each cluster's sums are taken."""
     if options.weight is None and options.cluster is None:
@@ -139,7 +193,7 @@ def _remarks(metrics: list[str], options: Options) -> list[str]:
 
 def unused(metrics: list[str], cuts: Cuts, ci: bool) -> list[str]:
     """Warnings of the options that change none of these metrics."""
-    is_cut = "matrix" in [COLUMNS[name].needs for name in metrics]
+    is_cut = "matrix" in [COLUMNS[name].needs for name in metrics if name in COLUMNS]
     idle = {
         "--threshold": cuts.thresholds and not is_cut,
         "--top": cuts.tops and not is_cut,

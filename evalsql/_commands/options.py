@@ -7,15 +7,18 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from evalsql._commands.option import Option, checked
-from evalsql._commands.words import word_of, words_of
+from evalsql._commands.words import class_name, word_of, words_of
 from evalsql._errors import OptionError, shown
 
 PERIODS = ("day", "week", "month", "quarter", "year")
+MAX_CLASSES = 10_000
 
 
 class Role(StrEnum):
     CLASS = "class"
     NUMBER = "number"
+    CLASS_SCORE = "class score"
+    """These go by the name of their class."""
     KEY = "key"
     TIME = "time"
 
@@ -97,7 +100,7 @@ class Options:
     classes: list[str] = _option(
         "Classes",
         "words",
-        "The classes, in the order of a list of scores.",
+        "The classes in order, as a list of scores has them.",
         metavar="A,B,C",
         repeats=True,
         edition=2,
@@ -107,6 +110,10 @@ class Options:
         "column",
         "Rows that share it, such as a customer's, are not independent.",
         edition=2,
+    )
+    multiclass: bool = _option("Classes", "switch", "Evaluate any number of classes.", edition=2)
+    class_score: str | None = _option(
+        "Columns", "text", "A score per class, such as 'p_*'.", metavar="PATTERN", edition=2
     )
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
@@ -129,7 +136,25 @@ class Options:
 
     @property
     def models(self) -> list[str]:
+        """A prediction beside class scores is the same model's."""
+        if self.has_class_scores:
+            return self.scores or [self.class_score or ""]
         return self.scores + self.predictions
+
+    @property
+    def has_class_scores(self) -> bool:
+        return self.multiclass and (self.class_score is not None or len(self.scores) > 0)
+
+    @property
+    def patterned(self) -> list[str]:
+        """The column that --class-score gives for each class."""
+        pattern = self.class_score
+        return [] if pattern is None else [pattern.replace("*", each) for each in self.classes]
+
+    @property
+    def may_imply_classes(self) -> bool:
+        """Whether a score that is a list of three or more would mean --multiclass."""
+        return len(self.scores) > 0 and self.positive is None and self.negative is None
 
     @property
     def where(self) -> str | None:
@@ -143,6 +168,7 @@ class Options:
         groups: list[tuple[Role, str, list[Any]]] = [
             (Role.CLASS, "--label", [self.label]),
             (Role.NUMBER, "--confidence" if self.confidence else "--score", self.scores),
+            (Role.NUMBER, "--class-score", self.patterned),
             (Role.CLASS, "--prediction", [*self.predictions, self.confident_in]),
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
@@ -202,9 +228,12 @@ def shared_options(given: Mapping[str, Any]) -> Options:
             raise OptionError("--confidence goes with one --prediction, and no --score.")
         values["confident_in"] = values["predictions"][0]
         values.update({"scores": [values["confidence"]], "predictions": []})
-    if not values["scores"] and not values["predictions"]:
+    if not values["scores"] and not values["predictions"] and values["class_score"] is None:
         values["scores"] = ["score"]
     options = Options(**values)
+    is_listed = len(options.classes) > 2 and options.may_imply_classes
+    if options.multiclass or options.class_score is not None or is_listed:
+        options = with_classes(options, options.classes)
     for flags, names in (("--by", options.by), ("--score and --prediction", options.models)):
         repeated = [name for name in names if names.count(name) > 1]
         if repeated:
@@ -237,7 +266,35 @@ def _check_sources(options: Options) -> None:
             raise OptionError(f"--column takes NAME=SQL, such as 'mass=w * k', not {shown(text)}.")
     if len(options.definitions) < len(options.derived):
         raise OptionError("--column defines one name twice. Give each its own.")
-    if options.classes and len({word_of(each) for each in options.classes}) < max(
-        [2, len(options.classes)]
-    ):
+    words = {class_name(each) if options.multiclass else word_of(each) for each in options.classes}
+    if options.classes and (len(words) < max([2, len(options.classes)]) or "" in words):
         raise OptionError("--classes takes two or more different classes, such as no,yes.")
+
+
+def with_classes(options: Options, classes: list[str]) -> Options:
+    """As --multiclass, which the options or the source's class scores call for."""
+    for_two = {
+        "--positive": options.positive is not None,
+        "--negative": options.negative is not None,
+        "--one-vs-rest": options.one_vs_rest,
+        "--lower-is-positive": options.lower_is_positive,
+        "--confidence": options.confidence,
+        "--unlabelled": options.unlabelled,
+    }
+    for flag in [flag for flag, is_given in for_two.items() if is_given]:
+        raise OptionError(f"{flag} is for two classes, not for --multiclass or class scores.")
+    if len(classes) > MAX_CLASSES:
+        raise OptionError(f"--multiclass takes at most {MAX_CLASSES:,} classes.")
+    pattern = options.class_score
+    if pattern is not None and (pattern.count("*") != 1 or (pattern == "*" and not classes)):
+        raise OptionError(
+            "--class-score takes a pattern with one *, which stands for the class, such as 'p_*'. "
+            "A bare * needs --classes."
+        )
+    sets = options.scores + ([] if pattern is None else [pattern])
+    if len(sets) > 1 or (sets and len(options.predictions) > 1):
+        raise OptionError(
+            "Class scores are one model's: give one --score that is a list, or --class-score, "
+            "and at most one --prediction."
+        )
+    return replace(options, multiclass=True, classes=classes)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES
-from evalsql._commands.measuring import CI, FOR_CURVES, Cuts, measuring
+from evalsql._commands.measuring import CI, FOR_CURVES, Cuts, measuring_two
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command
@@ -34,7 +34,7 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
         raise OptionError("--max-fpr must be above 0: there is no area left of it.")
     metrics = [*CASES, *AREAS, *(AUC_INTERVAL if ci else [])]
     columns = metrics + (["partial_auc"] if max_fpr else []) + (["auc_error"] if bins else [])
-    request = measuring("measures", columns, metrics, options, Cuts())
+    request = measuring_two("measures", columns, metrics, options, Cuts())
     return replace(
         request,
         steps=request.steps + ([("predictions", "binned_predictions")] if bins else []),

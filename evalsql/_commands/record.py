@@ -35,6 +35,12 @@ class Request:
     """Whether the sums are taken by cluster first, as intervals under weights or clusters need."""
     types: dict[str, str] = field(default_factory=dict)
     """For a column that is no metric and no double: whole, mass, text or boolean."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """For a column that the steps call by another name, that name."""
+    slots: list[str] = field(default_factory=list)
+    """Under --multiclass, those of sql/classes/class_slots.sql. With none, it is `ranked`."""
+    look: "Look | None" = None
+    """In place of the command's."""
     steps: list[tuple[str, str]] = field(default_factory=list)
     """Steps, each with a template that takes its place and changes what is computed."""
     plans: list[str] = field(default_factory=list)
@@ -117,11 +123,14 @@ def own_options(options: Sequence[Option], given: Mapping[str, Any]) -> dict[str
 
 
 def remarks_on(request: Request, options: Options) -> list[str]:
-    is_idle = options.cluster is not None and not request.by_cluster
-    idle = ["--cluster changes only intervals and tests, and this result has none."]
-    return request.remarks + (idle if is_idle else [])
+    remarks = list(request.remarks)
+    if options.cluster is not None and not request.by_cluster:
+        remarks.append("--cluster changes only intervals and tests, and this result has none.")
+    if options.has_class_scores and options.predictions and not request.slots:
+        remarks.append("This result comes from the class scores alone, not from --prediction.")
+    return remarks
 
 
 def need_scores(name: str, options: Options) -> None:
-    if options.predictions:
+    if options.predictions and not options.multiclass:
         raise OptionError(f"{name} needs --score. A --prediction has no scores to rank.")

@@ -29,3 +29,15 @@ def words_of(named: Sequence[Any]) -> list[str]:
     if len(words) == 2 and words[0] == words[1]:
         raise OptionError("--positive and --negative name the same label.")
     return words
+
+
+def class_name(value: Any) -> str:
+    """Among several classes: without outer spaces, and with 1 for 1.0. As `class_in` in SQL."""
+    text = str(value).strip()
+    is_whole = re.fullmatch(r"-?[0-9]{1,15}([.]0*)?", text)
+    return str(int(text.partition(".")[0])) if is_whole else text
+
+
+def case_matters(classes: Sequence[str]) -> bool:
+    """Only if --classes itself tells two apart by it, as 'a' and 'A' among letters."""
+    return len({name.lower() for name in classes}) < len(classes)

@@ -63,12 +63,17 @@ class Classes:
 
 def spelling(value: object) -> str:
     """A value without what does not matter: letter case, outer spaces, and 1.0 for 1."""
+    return word_of(unwrapped(value))
+
+
+def unwrapped(value: object) -> str:
+    """The text of a class, without what a tool wrote around it."""
     if isinstance(value, bytes):
         # MySQL's BIT(1).
         return str(int.from_bytes(value)) if len(value) == 1 and value < b"\2" else repr(value)
     text = unicodedata.normalize("NFC", str(value)).strip()
     wrapped = _WRAPPED.fullmatch(text)
-    return word_of(next(filter(None, wrapped.groups())) if wrapped else text)
+    return next(filter(None, wrapped.groups())) if wrapped else text
 
 
 def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[str, Classes]:
@@ -183,8 +188,8 @@ def _poles(
         return named["--positive"], named.get("--negative")
     if len(present) > 2:
         raise InputError(
-            f"{holds}: more than two classes. Give --positive with --one-vs-rest, "
-            "or with --negative to leave the other rows out."
+            f"{holds}: more than two classes. Add --multiclass; or give --positive with "
+            "--one-vs-rest, or with --negative to leave the other rows out."
         )
     other = next(iter(possible - set(named.values())), None)
     return named.get("--positive", other), named.get("--negative", other)
@@ -204,5 +209,5 @@ def _check_predictions(
         raise InputError(
             f"{shown(column)} holds {listed(unknown)}, but the labels are "
             f"{listed(list(labels.values()))}. --prediction takes classes spelled like the labels; "
-            "for probabilities use --score."
+            "for probabilities use --score, and for more classes --multiclass."
         )

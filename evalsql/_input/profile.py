@@ -1,8 +1,9 @@
 """One scan that learns what the input checks, and the choice of a plan, need."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlglot import exp
@@ -12,14 +13,15 @@ from evalsql._commands.record import Request
 from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
-from evalsql._input import labels, refusals
+from evalsql._input import class_names, labels, refusals
 from evalsql._input.labels import Classes
 from evalsql._input.refusals import Columns, Slice
 from evalsql._input.sources import lists
 from evalsql._input.sources.table import Table
 from evalsql._sql.composer import Given
-from evalsql._sql.dialects import DUCKDB, Dialect
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 from evalsql._sql.scan import Scan, question
+from evalsql._sql.spelling import nested
 
 # A label column with more values than this is a mistake, unless other classes are expected.
 _MAX_SLICES = 1_000
@@ -55,6 +57,9 @@ class Profile:
     """The models whose scores all lie between 0.5 and 1."""
     ungraded: Sequence[str]
     """Those whose scores are all 0 or 1, where the request asks."""
+    names: Mapping[str, Mapping[object, str | None]] = field(default_factory=dict)
+    """In place of `classes` under --multiclass: for each column, the class of each value."""
+    warnings: Sequence[str] = ()
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
@@ -75,9 +80,10 @@ class Profile:
 
     def improper_score(self, options: Options) -> tuple[str, float] | None:
         """A model and one of its scores that is no probability."""
-        for name in options.scores if self.scores_checked else ():
-            found = self.columns[Role.NUMBER, name]
-            for score in (found["highest"], found["lowest"]):
+        places = [(Role.NUMBER, name) for name in options.scores if self.scores_checked]
+        for role, name in places + [each for each in self.columns if each[0] is Role.CLASS_SCORE]:
+            found = self.columns[role, name]
+            for score in (found.get("highest"), found.get("lowest")):
                 if score is not None and not 0 <= score <= 1:
                     return name, score
         return None
@@ -85,6 +91,8 @@ class Profile:
 
 def take(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
     """Learn no more than the `only` request needs or, with None, all that any might."""
+    if options.multiclass:
+        return _of_classes(engine, table, options, only)
     dialect = engine.dialect
     binned = only is not None and only.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
@@ -100,10 +108,8 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     of_scores += _FINITE_RANGE if binned or not only else ()
 
     limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
-    slices = _slices(engine, table, options, _scan(table, options, dialect, of_scores), limit + 1)
-    if not slices:
-        cause = "--where keeps no rows" if options.where else "the source has no rows"
-        raise InputError(f"Nothing to evaluate: {cause}.")
+    scan = _scan(table, options, dialect, of_scores)
+    slices = _slices(engine, table, options, options.class_columns, scan, limit + 1)
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
     classes = labels.classify(options, found)
     if len(slices) > limit:
@@ -133,12 +139,46 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences, ungraded)
 
 
+def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
+    """Each column of classes is counted alone, since their combinations may be a million."""
+    dialect, limit = engine.dialect, class_names.MAX_VALUES
+    scan = _scan(table, options, dialect, [])
+    # DuckDB's columns of text are checked already.
+    asked = [] if dialect is DUCKDB else ["unreadable"]
+    asked += _RANGE if only is None or only.needs_probabilities else ()
+    for name, column in table.class_scores.items():
+        value = dialect.call("number_in", column.value)
+        scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
+    counted = {}
+    for name in dict.fromkeys(options.class_columns):
+        counted[name] = _slices(engine, table, options, [name], scan, limit + 1)
+        class_names.refuse_free_text(name, len(counted[name]), limit)
+        scan = Scan("column_profile", dialect, {})
+    found: dict[str, Counter[object]] = {name: Counter() for name in counted}
+    for name, slices in counted.items():
+        for each in slices:
+            found[name][each.classes[name]] += each.rows
+    named = class_names.named(options, found)
+    columns = _combined(counted[options.label])
+    refusals.refuse_bad_values(options, columns)
+    rows, distinct = found[options.label].total(), None
+    if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
+        first = next(iter(table.class_scores.values()))
+        sample = _asked_of("distinct_scores", engine, table, first.value, f" LIMIT {_SAMPLE_ROWS}")
+        distinct = max(2.0, float(sample[0][0]))
+    return Profile(rows, {}, columns, [], False, distinct, [], [], named.names, named.warnings)
+
+
 def missing_numbers(
     engine: Engine, table: Table, options: Options, profile: Profile
 ) -> dict[str, int]:
     """By column. Scores that the checks passed over are counted now."""
     present = {name: found.get("present") for (_, name), found in profile.columns.items()}
-    for name in () if profile.scores_checked else options.scores:
+    if scores := [engine.dialect.call("number_in", c.value) for c in table.class_scores.values()]:
+        texts = [engine.dialect.render(each, pretty=False) for each in scores]
+        total = verbatim(nested("", " + ", texts))
+        ((present[options.models[0]],),) = _asked_of("present_scores", engine, table, total)
+    for name in () if profile.scores_checked or scores else options.scores:
         ((present[name],),) = _asked("present_scores", engine, table, name)
     return {name: profile.rows - int(count) for name, count in present.items() if count is not None}
 
@@ -160,11 +200,17 @@ def _are_all_high(engine: Engine, table: Table, score: str, columns: Columns) ->
 
 
 def _asked(template: str, engine: Engine, table: Table, score: str, limit: str = "") -> list[Any]:
+    return _asked_of(template, engine, table, table.columns[Role.NUMBER, score].value, limit)
+
+
+def _asked_of(
+    template: str, engine: Engine, table: Table, score: exp.Expr, limit: str = ""
+) -> list[Any]:
     """The rows of a template in sql/input that reads one column of scores."""
     render = engine.dialect.render
     rest = f"FROM {render(table.rows, pretty=False)}"
     rest += "" if table.where is None else f" WHERE {render(table.where, pretty=False)}"
-    raw = {"evalsql_raw": render(table.columns[Role.NUMBER, score].value, pretty=False)}
+    raw = {"evalsql_raw": render(score, pretty=False)}
     given = {"raw_scores": Given("The scores as they are stored.", raw, rest + limit)}
     return engine.fetch(question(template, engine.dialect, given)).rows
 
@@ -180,6 +226,8 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
     # DuckDB's text columns are checked already, and only its plans depend on the data.
     in_duckdb = dialect is DUCKDB
     for role, name, flag in options.wanted:
+        if options.multiclass and flag in ("--score", "--class-score"):
+            continue
         column = table.columns[role, name]
         asked: list[str] = []
         value = column.value
@@ -199,19 +247,24 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
     return scan
 
 
-def _slices(engine: Engine, table: Table, options: Options, scan: Scan, limit: int) -> list[Slice]:
+def _slices(
+    engine: Engine, table: Table, options: Options, of: list[str], scan: Scan, limit: int
+) -> list[Slice]:
     """The largest first."""
     dialect = engine.dialect
-    names = list(dict.fromkeys(options.class_columns))
+    names = list(dict.fromkeys(of))
     values = [table.columns[Role.CLASS, name].value for name in names]
     groups = list(values)
     if "exact_spelling" in dialect.macros:
         groups += [dialect.call("exact_spelling", value) for value in values]
     select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
     select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit)
+    if not (rows := engine.fetch(dialect.render(select)).rows):
+        cause = "--where keeps no rows" if options.where else "the source has no rows"
+        raise InputError(f"Nothing to evaluate: {cause}.")
     return [
         Slice(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
-        for row in engine.fetch(dialect.render(select)).rows
+        for row in rows
     ]
 
 

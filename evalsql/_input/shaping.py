@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from evalsql._commands.options import Options, bracketed
+from evalsql._commands.options import Options, Role, bracketed
 from evalsql._commands.words import USUAL, word_of
 from evalsql._errors import InputError, OptionError, shown
 from evalsql._sql.spelling import Spelling
@@ -84,7 +84,8 @@ def positive_place(options: Options, classes: list[str]) -> int:
         )
     if len(classes) > 2 and not options.one_vs_rest:
         raise OptionError(
-            f"The list has scores for {len(classes)} classes. Give --positive with --one-vs-rest."
+            f"The list has scores for {len(classes)} classes. Leave out --positive to evaluate "
+            "them all, or add --one-vs-rest."
         )
     is_the_other = options.positive is None and options.negative is not None
     return 1 - words.index(word) if is_the_other else words.index(word)
@@ -111,6 +112,8 @@ def unseen(
 ) -> Shaped:
     """From the options alone. `known` has the source's and the labels' columns, or is empty."""
     own, theirs = [[name.lower() for name in names] for names in known]
+    if options.has_class_scores and not options.classes:
+        raise OptionError("With no data to look at, class scores need --classes.")
     for_label = dialect.named(options.label)
     if labels is not None:
         if not options.on:
@@ -135,7 +138,13 @@ def unseen(
             value = JOINED_LABEL
         elif own and each.name.lower() not in names and re.fullmatch(PATH, each.name):
             value = along(each.name, dialect.named(re.split(r"[.\[]", each.name)[0]), dialect)
-        if options.classes and each.flag == "--score":
+        if options.classes and each.flag == "--score" and not options.multiclass:
             value = along(f"[{positive_place(options, options.classes)}]", value, dialect)
         columns[each.role, each.name] = value
+    for at, name in enumerate(options.classes if options.has_class_scores else []):
+        columns[Role.CLASS_SCORE, name] = (
+            along(f"[{at}]", columns[Role.NUMBER, options.scores[0]], dialect)
+            if options.scores
+            else columns[Role.NUMBER, (options.class_score or "").replace("*", name)]
+        )
     return Shaped(rows, columns)

@@ -8,6 +8,9 @@ from typing import Any
 
 from evalsql._errors import OptionError, shown
 
+# Engines limit a function's arguments and an expression's depth, and try a CASE's branches in turn.
+CHUNK = 32
+
 
 def filled(pattern: str, values: Mapping[str, str]) -> str:
     """A value for each `$name`, in one pass, so that no value is searched for names."""
@@ -21,6 +24,13 @@ def by_number(number: str, choices: Sequence[str]) -> str:
         return choices[0]
     branches = [f"WHEN {at + 1} THEN {choice}" for at, choice in enumerate(choices)]
     return f"CASE {number} {' '.join(branches)} END"
+
+
+def nested(function: str, separator: str, items: list[str]) -> str:
+    """A sum or a call over any number of items, a chunk at a time."""
+    chunks = [items[at : at + CHUNK] for at in range(0, len(items), CHUNK)]
+    calls = [f"{function}({separator.join(each)})" if each[1:] else each[0] for each in chunks]
+    return nested(function, separator, calls) if calls[1:] else calls[0]
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def macros(path: str, written_in: str = "duckdb") -> dict[str, Macro]:
 @cache
 def paths() -> dict[str, Path]:
     """Every template that is a step of its own."""
-    folders = ("analyses", "steps", "plans", "input", "review")
+    folders = ("analyses", "steps", "classes", "plans", "input", "review")
     found = (path for folder in folders for path in sorted(SQL_FOLDER.glob(f"{folder}/*.sql")))
     return {path.stem: path for path in found}
 

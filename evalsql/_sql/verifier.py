@@ -21,8 +21,10 @@ def verify(links: Mapping[str, Link], recipe: Recipe) -> None:
         offered[name] = set()
         for column in link.selects[0].columns:
             listed = recipe.parameters[column[1:]] if column.startswith("$") else [column]
-            _require(listed if column.startswith("$") else [], available, name)
-            offered[name] |= available if column == "*" else set(listed)
+            bare = [each for each in listed if " AS " not in each]
+            _require(bare if column.startswith("$") else [], available, name)
+            names = {each.rpartition(" AS ")[2] for each in listed}
+            offered[name] |= available if column == "*" else names
     _require(recipe.outputs, offered[list(links)[-1]], "the result")
 
 

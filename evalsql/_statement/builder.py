@@ -13,6 +13,7 @@ from evalsql._sql.composer import Given, Recipe
 from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement import plans
+from evalsql._statement.class_steps import class_steps, names_of, order_of
 from evalsql._statement.first_step import first_step, is_negated, key_columns
 from evalsql._statement.guard import faults_of
 from evalsql._statement.keys import Key, keys_of, models_in
@@ -37,36 +38,71 @@ def build(
     request: Request, options: Options, reading: Reading, dialect: Dialect, sorts: bool = True
 ) -> Statement:
     keys = keys_of(request, options)
-    grouping = key_columns(keys, options, reading, dialect)
-    facts = plans.facts_of(request, options, keys, dialect) + reading.facts
-    guarded = not reading.is_checked and request.is_about_groups
-    guard = [("predictions", "guarded_predictions")] if guarded else []
-    shown = [key for key in keys if key.name is not None and request.is_about_groups]
-    order = list(grouping) if request.is_about_groups else []
-    order += ["evalsql_place"] if request.is_ordered else []
-    given = _small_tables(request, options, reading, dialect)
-    given["predictions"] = first_step(request, options, grouping, reading, dialect)
-    recipe = Recipe(
-        request.template,
-        [_inner(name) for name in request.columns] + request.notes + order,
-        given,
-        _parameters(request, options, list(grouping), dialect),
-        plans.chosen(request.plans, facts) + request.steps + guard,
-        dialect.name == "duckdb" and reading.rereadable,
-    )
+    groups = key_columns(keys, options, reading, dialect)
+    private = list(groups) + [key.column for key in keys if key.kind in ("slot", "class")]
+    order = _order(request, options, private, dialect)
+    outputs = [_inner(name, request) for name in request.columns] + request.notes + list(order)
+    recipe = _recipe(request, options, reading, dialect, groups, private, outputs)
     links = composer.linked(recipe, dialect)
     verifier.verify(links, recipe)
     ctes, last = composer.with_clause(links, recipe)
 
     # The last SELECT only gives names, so that no name of the user's can collide with ours.
+    shown = [key for key in keys if key.name is not None and request.is_about_groups]
     types = {name: _type_of(name, request, options) for name in request.columns}
     columns = [_key_column(key, request, options, reading, dialect) for key in shown]
-    columns += [_result_column(name, kind, dialect) for name, kind in types.items()]
+    columns += [_result_column(name, kind, request, dialect) for name, kind in types.items()]
     columns += request.notes
     sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(columns) + f"\nFROM {last}"
     if order and sorts:
-        sql += "\nORDER BY " + ", ".join([dialect.rising(column) for column in order])
+        terms = [dialect.rising(term) for each in order.values() for term in each]
+        sql += "\nORDER BY " + ", ".join(terms)
     return Statement(dialect.unsubstituted(sql), [key.name or "" for key in shown], types)
+
+
+def _order(
+    request: Request, options: Options, keys: list[str], dialect: Spelling
+) -> dict[str, list[str]]:
+    """The columns that sort the result, each with its terms."""
+    columns = list(keys) if request.is_about_groups else []
+    columns += ["evalsql_place"] if request.is_ordered else []
+    columns += ["actual", "predicted"] if "cells" in request.slots else []
+    of_classes = ("actual", "predicted", "evalsql_class")
+    is_idle = not request.values.get("per_class")
+    return {
+        column: order_of(column, options, dialect) if column in of_classes else [column]
+        for column in columns
+        if not (is_idle and request.slots and column in ("evalsql_slot", "evalsql_class"))
+    }
+
+
+def _recipe(
+    request: Request,
+    options: Options,
+    reading: Reading,
+    dialect: Dialect,
+    groups: dict[str, str],
+    keys: list[str],
+    outputs: list[str],
+) -> Recipe:
+    facts = plans.facts_of(request, options, keys, dialect) + reading.facts
+    stand_ins = plans.chosen(request.plans, facts) + request.steps
+    guarded = not reading.is_checked and request.is_about_groups
+    parameters = _parameters(request, options, dialect)
+    parameters.update({"keys": keys, "groups": list(groups), "guarded": guarded})
+    tables = _tables(request, options, reading)
+    if options.multiclass:
+        steps = class_steps(request, options, groups, reading, dialect)
+        given = {"classified": steps.first}
+        tables.update({"slots": steps.slots})
+        parameters.update(steps.parameters)
+        stand_ins += steps.stand_ins
+    else:
+        given = {"predictions": first_step(request, options, groups, reading, dialect)}
+        stand_ins += [("predictions", "guarded_predictions")] if guarded else []
+    given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
+    rereads = dialect.name == "duckdb" and reading.rereadable
+    return Recipe(request.template, outputs, given, parameters, stand_ins, rereads)
 
 
 def critical_value(level: float) -> float:
@@ -79,9 +115,7 @@ def _cutoffs(request: Request, options: Options) -> list[float]:
     return [0.0 - each for each in thresholds] if is_negated(request, options) else thresholds
 
 
-def _parameters(
-    request: Request, options: Options, keys: list[str], dialect: Spelling
-) -> dict[str, Any]:
+def _parameters(request: Request, options: Options, dialect: Spelling) -> dict[str, Any]:
     cutoffs = _cutoffs(request, options)
     values = {
         "threshold": cutoffs[0],
@@ -91,21 +125,23 @@ def _parameters(
         "by_cluster": request.by_cluster,
         "paired": request.shape == Shape.PAIR,
         "weighted": options.weight is not None,
-        "only_scores": not options.predictions,
+        "counted": options.count is not None,
+        "joined": options.labels is not None,
+        "only_scores": options.multiclass or not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
         "score_count": len(options.scores),
         "z": critical_value(options.level),
         **request.values,
     }
-    listed = [dialect.idiom("as_double", _bare(name, dialect)) for name in request.listed]
+    listed = [dialect.idiom("as_double", _bare(name, request, dialect)) for name in request.listed]
     # A predicted class has the score 1 or 0.
-    of_models = [cutoffs[0] for _ in options.scores] + [1.0 for _ in options.predictions]
+    of_models = [1.0 if name in options.predictions else cutoffs[0] for name in options.models]
     parameters = {
         **{
             name: value if isinstance(value, bool) else dialect.literal(value)
             for name, value in values.items()
         },
-        "keys": keys,
+        "notes": request.notes,
         "places": ["evalsql_place"] if request.has_places else [],
         "tie": dialect.idiom("partition_key", "score"),
         "cutoff_a": dialect.double(of_models[0]),
@@ -124,23 +160,23 @@ def _parameters(
     return parameters
 
 
-def _small_tables(
-    request: Request, options: Options, reading: Reading, dialect: Spelling
-) -> dict[str, Given]:
+def _tables(
+    request: Request, options: Options, reading: Reading
+) -> dict[str, list[dict[str, Any]]]:
     cutoffs = enumerate(_cutoffs(request, options))
-    tables = {
+    return {
         "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
-        **({"score_ends": reading.score_ends} if reading.score_ends else {}),
+        "score_ends": reading.score_ends,
         **request.tables,
     }
-    return {
-        name: Given(
-            f"The {name.replace('_', ' ')}.",
-            {column: column for column in rows[0]},
-            "FROM " + dialect.small_table("given", rows),
-        )
-        for name, rows in tables.items()
-    }
+
+
+def _small_table(name: str, rows: list[dict[str, Any]], dialect: Spelling) -> Given:
+    return Given(
+        f"The {name.replace('_', ' ')}.",
+        {column: column for column in rows[0]},
+        "FROM " + dialect.small_table("given", rows),
+    )
 
 
 def _model_name(request: Request, options: Options, dialect: Spelling) -> str:
@@ -153,6 +189,8 @@ def _key_column(
     name, value = key.name or "", key.column
     if key.kind == "model":
         value = _model_name(request, options, dialect)
+    elif key.kind == "slot":
+        value = by_number(value, names_of(options, dialect))
     elif key.kind == "by" and name in reading.short_keys:
         value = f"CAST({value} AS {reading.types[Role.KEY, name]})"
     return f"{value} AS {dialect.named(name)}"
@@ -165,16 +203,16 @@ def _type_of(column: str, request: Request, options: Options) -> str:
     return kind
 
 
-def _inner(column: str) -> str:
-    return "evalsql_" + column if column in _PREFIXED else column
+def _inner(column: str, request: Request) -> str:
+    return "evalsql_" + column if column in _PREFIXED else request.sources.get(column, column)
 
 
-def _bare(column: str, dialect: Spelling) -> str:
-    return dialect.named(column) if column in _RESERVED else _inner(column)
+def _bare(column: str, request: Request, dialect: Spelling) -> str:
+    return dialect.named(column) if column in _RESERVED else _inner(column, request)
 
 
-def _result_column(column: str, kind: str, dialect: Spelling) -> str:
-    value = _bare(column, dialect)
-    name = dialect.named(column) if column in _PREFIXED else value
+def _result_column(column: str, kind: str, request: Request, dialect: Spelling) -> str:
+    value = _bare(column, request, dialect)
+    name = dialect.named(column) if column in _PREFIXED + _RESERVED else column
     value = dialect.idiom("as_whole", value) if kind == "whole" else value
     return value if value == name else f"{value} AS {name}"

@@ -28,7 +28,7 @@ class _Classes:
 def key_columns(
     keys: list[Key], options: Options, reading: Reading, dialect: Spelling
 ) -> dict[str, str]:
-    """All that the steps group by."""
+    """All that the steps group by, but for the keys of classes."""
     columns = {}
     for key in keys:
         if key.kind == "period":
@@ -36,7 +36,7 @@ def key_columns(
             columns[key.column] = dialect.idiom(f"{options.every}_of", time)
         elif key.kind == "model":
             columns[key.column] = "evalsql_each_model"
-        else:
+        elif key.kind == "by":
             columns.update(_group_columns(key, reading, dialect))
     return columns
 
@@ -71,7 +71,9 @@ def first_step(
     number = "evalsql_each_model" if len(models) > 1 else "1"
     label = _classes(options.label, options, reading, dialect)
     predicted = [_classes(name, options, reading, dialect) for name in options.predictions]
-    scores = [_score(name, request, options, reading, dialect) for name in options.scores]
+    scores = [
+        score_in((Role.NUMBER, name), request, options, reading, dialect) for name in options.scores
+    ]
     others = ["NULL" for _ in scores] + [each.other for each in predicted]
     if options.confident_in is not None:
         said = _classes(options.confident_in, options, reading, dialect)
@@ -89,19 +91,34 @@ def first_step(
         "evalsql_label": label.outcome,
         "evalsql_score": score,
         "evalsql_rival": rival,
+        "evalsql_other_label": label.other,
+        "evalsql_other_prediction": by_number(number, others),
+    }
+    about = "The source's columns, as a label of 1 or 0 and doubles."
+    return from_source(about, columns, len(models), options, reading, dialect)
+
+
+def from_source(
+    about: str,
+    columns: dict[str, str],
+    models: int,
+    options: Options,
+    reading: Reading,
+    dialect: Spelling,
+) -> Given:
+    """These columns and those that say what a row weighs, with each row once for each model."""
+    weighing = {
         "evalsql_cluster": _cluster(options, reading, dialect),
         "evalsql_weight": _multiplier(options.weight, reading, dialect),
         "evalsql_count": _multiplier(options.count, reading, dialect),
-        "evalsql_other_label": label.other,
-        "evalsql_other_prediction": by_number(number, others),
         "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
     }
     rest = "FROM " + reading.rows
-    if len(models) > 1:
-        numbers = [{"evalsql_each_model": at + 1} for at in range(len(models))]
+    if models > 1:
+        numbers = [{"evalsql_each_model": at + 1} for at in range(models)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_models", numbers)
     rest += "" if reading.filter is None else "\n  WHERE " + reading.filter
-    return Given("The source's columns, as a label of 1 or 0 and doubles.", columns, rest)
+    return Given(about, {**columns, **weighing}, rest)
 
 
 def is_negated(request: Request, options: Options) -> bool:
@@ -109,17 +126,17 @@ def is_negated(request: Request, options: Options) -> bool:
     return options.lower_is_positive and request.has_direction
 
 
-def _score(
-    name: str, request: Request, options: Options, reading: Reading, dialect: Spelling
+def score_in(
+    place: tuple[str, str], request: Request, options: Options, reading: Reading, dialect: Spelling
 ) -> str:
     # Where no score is shown or meets a threshold, a float32 may simply be widened.
-    as_printed = reading.types.get((Role.NUMBER, name), "FLOAT") == "FLOAT"
+    as_printed = reading.types.get(place, "FLOAT") == "FLOAT"
     idiom = (
         "printed_number_in"
         if as_printed and (options.confidence or not request.ranks_only)
         else "number_in"
     )
-    score = dialect.idiom(idiom, reading.columns[Role.NUMBER, name])
+    score = dialect.idiom(idiom, reading.columns[place])
     return f"(0 - {score})" if is_negated(request, options) else score
 
 

@@ -1,7 +1,9 @@
 """Turns an opened table, and what the input checks found in it, into a Reading."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from typing import Any
 
 from sqlglot import exp
 
@@ -11,6 +13,7 @@ from evalsql._input.labels import Classes
 from evalsql._input.profile import Profile
 from evalsql._input.sources.table import Table
 from evalsql._sql.dialects import Dialect
+from evalsql._statement.class_steps import raw_name
 from evalsql._statement.first_step import is_negated
 from evalsql._statement.reading import Reading
 
@@ -42,6 +45,11 @@ def reading_of(
         outcomes={
             name: _outcome(table.columns[Role.CLASS, name].value, classes, dialect)
             for name, classes in profile.classes.items()
+        }
+        | {
+            name: _class_named(raw_name(name, options), names, dialect)
+            for name, names in profile.names.items()
+            if name in options.class_columns
         },
         facts=facts,
         short_keys=[name for name in options.by if sorts_rows and profile.fits_16_bits(name)],
@@ -56,12 +64,18 @@ def _facts(profile: Profile, request: Request, options: Options) -> list[str]:
         scores = (profile.distinct_scores or 1) * profile.groups(options)
         return ["many_rows", "many_scores" if scores > SORT_ABOVE * profile.rows else "few_scores"]
     # An infinite score has a bin of its own, beyond the others.
-    fit = request.score_bins <= 2**16 and not any(map(profile.holds_infinity, options.scores))
+    is_finite = not (options.multiclass or any(map(profile.holds_infinity, options.scores)))
+    fit = request.score_bins <= 2**16 and is_finite
     return ["many_rows", "few_scores", *(["bins_fit_16_bits"] if fit else [])]
 
 
 def _score_ends(profile: Profile, request: Request, options: Options) -> list[dict[str, object]]:
-    if request.score_bins is None or options.predictions or options.confidence:
+    if (
+        request.score_bins is None
+        or options.predictions
+        or options.confidence
+        or options.multiclass
+    ):
         return []
     rows: list[dict[str, object]] = []
     for number, name in enumerate(options.scores, 1):
@@ -98,3 +112,23 @@ def _outcome(value: exp.Expr, classes: Classes, dialect: Dialect) -> str:
         is_negative = exp.or_(is_negative, is_missing.is_(exp.null()), blanks)
     outcome = exp.case().when(among(classes.positive), "1").when(is_negative, "0")
     return dialect.render(outcome, pretty=False)
+
+
+def _class_named(raw: str, names: Mapping[Any, str | None], dialect: Dialect) -> str:
+    """The value as text, with a branch for each that the checks found to need another name."""
+    known = {value: name for value, name in names.items() if value == value}
+    are_whole = all(
+        isinstance(value, float | Decimal) and abs(float(value)) < 1e15 and value == int(value)
+        for value in known
+    )
+    plain = dialect.idiom("as_whole", dialect.idiom("number_in", raw)) if are_whole else raw
+    has_nan = len(known) < len(names) and not are_whole
+    branches = [f"WHEN NOT {dialect.idiom('holds_number', raw)} THEN NULL"] if has_nan else []
+    for value, name in known.items():
+        printed = int(value) if are_whole else value
+        if type(printed) not in (str, int) or str(printed) != name:
+            literal = dialect.render(dialect.value(value))
+            meaning = "NULL" if name is None else dialect.text(name)
+            branches.append(f"WHEN {raw} = {literal} THEN {meaning}")
+    text = dialect.idiom("as_text", plain)
+    return f"CASE {' '.join(branches)} ELSE {text} END" if branches else text

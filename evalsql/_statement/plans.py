@@ -7,7 +7,6 @@ from evalsql._commands.options import Options
 from evalsql._commands.record import Request, Shape
 from evalsql._sql import templates
 from evalsql._sql.spelling import Spelling
-from evalsql._statement.keys import Key
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,10 @@ PLANS = {
 }
 
 
-def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spelling) -> list[str]:
+def facts_of(request: Request, options: Options, keys: list[str], dialect: Spelling) -> list[str]:
     """What holds of this call on this engine. The input checks add what they find in the data."""
     searches = "band_of" in dialect.patterns
+    reweighs = "balanced" in request.slots or (options.multiclass and not options.has_class_scores)
     facts = {
         "always": True,
         "duckdb": dialect.name == "duckdb",
@@ -40,7 +40,7 @@ def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spell
         "searches": searches,
         # The others pair every case with every threshold faster than they would look one up.
         "finds_bands": searches or dialect.name in ("duckdb", "sqlite", "mysql"),
-        "equal_weights": options.weight is None and options.count is None,
+        "equal_weights": options.weight is None and options.count is None and not reweighs,
         "only_scores": not options.predictions,
         "by_cluster": request.by_cluster,
         "may_merge": not request.by_cluster,

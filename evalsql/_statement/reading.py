@@ -22,7 +22,10 @@ class Reading:
     is_checked: bool = False
     """If not, classes go by how the options spell them, and the statement guards itself."""
     outcomes: dict[str, str] = field(default_factory=dict)
-    """For each column of classes, SQL for 1, 0, or NULL where a row is left out."""
+    """For each column of classes, SQL for 1, 0, or NULL where a row is left out.
+
+    Under --multiclass it gives the class's name, from the column that `raw_name` says.
+    """
     facts: list[str] = field(default_factory=list)
     """What a plan may take for granted about the data."""
     short_keys: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ WITH measured AS (
     requirement,
     comparison,
     bound,
-    few_clusters, slope_unfit, intercept_unfit,
+    $notes,
     $listed_value AS value,
     SUM(n) OVER () AS all_cases
   FROM measures
@@ -19,6 +19,6 @@ SELECT
   metric_number AS evalsql_place,
   requirement,
   value,
-  few_clusters, slope_unfit, intercept_unfit,
+  $notes,
   CASE WHEN all_cases > 0 THEN meets(value, comparison, bound) ELSE FALSE END AS passed
 FROM measured

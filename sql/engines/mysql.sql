@@ -20,6 +20,8 @@ CREATE MACRO as_printed(x) AS
 -- The default collation would put 'a', 'A', 'á' and 'a ' in one group.
 CREATE MACRO exact_spelling(x) AS CAST(CAST(x AS CHAR CHARACTER SET utf8mb4) AS BINARY);
 CREATE MACRO word_in(x) AS exact_spelling(LOWER(TRIM(as_text(x))));
+CREATE MACRO as_class(x) AS CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin;
+CREATE MACRO is_numeral(x) AS REGEXP_INSTR(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$') > 0;
 
 -- A sort reads only the first max_sort_length bytes of a value, so keys go by their digest.
 CREATE MACRO exact_key(x) AS UNHEX(SHA2(x, 256));

@@ -20,3 +20,5 @@ CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);
 
 -- TO_JSONB takes arrays, composite types and JSON alike.
 CREATE MACRO at_path(x, path) AS JSONB_PATH_QUERY_FIRST(TO_JSONB(x), path) #>> '{}';
+
+CREATE MACRO byte_order(x) AS x COLLATE "C";

@@ -4,6 +4,11 @@ CREATE MACRO holds_number(x) AS as_double(x) = x;
 -- A column declared with COLLATE NOCASE would put 'a' and 'A' in one group.
 CREATE MACRO exact_spelling(x) AS x COLLATE BINARY;
 CREATE MACRO exact_key(x) AS exact_spelling(x);
+CREATE MACRO as_class(x) AS exact_spelling(x);
+
+-- There are no regular expressions.
+CREATE MACRO is_numeral(x) AS
+  as_double(x) = x AND ABS(as_double(x)) < 1e15 AND LTRIM(x, '-.0123456789') = '';
 
 -- DATE alone would read a number as a Julian day, and let 30 February pass.
 CREATE MACRO day_of(x) AS

@@ -19,6 +19,20 @@ CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 -- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
 CREATE MACRO key_in(x) AS x;
 
+-- A class as it is grouped and compared, and as it is sorted: byte for byte.
+CREATE MACRO as_class(x) AS x;
+CREATE MACRO byte_order(x) AS x;
+
+-- Text in which 1.0 is 1. Trino prints it as 1.0E0, but a bare 1E3 may be anybody's code.
+CREATE MACRO is_numeral(x) AS REGEXP_MATCHES(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$');
+CREATE MACRO numeral_in(x) AS CASE WHEN is_numeral(x) THEN as_double(x) END;
+CREATE MACRO class_in(x) AS
+  CASE
+    WHEN numeral_in(TRIM(as_text(x))) = FLOOR(numeral_in(TRIM(as_text(x))))
+    THEN as_text(as_whole(numeral_in(TRIM(as_text(x)))))
+    ELSE TRIM(as_text(x))
+  END;
+
 -- A double that a window can be partitioned by.
 CREATE MACRO partition_key(x) AS x;
 

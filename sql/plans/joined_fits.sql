@@ -53,7 +53,8 @@ fit_gradients AS (
     SUM(information(height + slope * (x - centre))) AS h00,
     SUM(information(height + slope * (x - centre)) * (x - centre)) AS h01,
     SUM(information(height + slope * (x - centre)) * (x - centre) * (x - centre)) AS h11,
-    ratio(SUM(residual(logistic(shift + x))), SUM(information(shift + x))) AS shift_step
+    SUM(residual(logistic(shift + x))) AS shift_gradient,
+    SUM(information(shift + x)) AS shift_curvature
   FROM points
   INNER JOIN fit_started ON point_group IS NOT DISTINCT FROM fit_group
   GROUP BY fit_group
@@ -65,9 +66,9 @@ fit_stepped AS (
     old_centre AS centre,
     old_height + height_step() / damping() AS height,
     old_slope + slope_step() / damping() AS slope,
-    old_shift + clip(shift_step, -2, 2) AS shift,
+    old_shift + clip(shift_step(), -2e0, 2e0) AS shift,
     ABS(height_step()) + ABS(slope_step()) AS slope_move,
-    ABS(shift_step) AS shift_move
+    ABS(shift_step()) AS shift_move
   FROM fit_gradients
 )
 

@@ -50,9 +50,8 @@ gradients AS (
     SUM(information(height + slope * centred)) OVER everyone AS h00,
     SUM(information(height + slope * centred) * centred) OVER everyone AS h01,
     SUM(information(height + slope * centred) * centred * centred) OVER everyone AS h11,
-    ratio(
-      SUM(residual(logistic(shift + x))) OVER everyone, SUM(information(shift + x)) OVER everyone
-    ) AS shift_step
+    SUM(residual(logistic(shift + x))) OVER everyone AS shift_gradient,
+    SUM(information(shift + x)) OVER everyone AS shift_curvature
   FROM started
   WINDOW everyone AS (PARTITION BY $keys)
 ),
@@ -65,9 +64,9 @@ stepped AS (
     centred,
     old_height + height_step() / damping() AS height,
     old_slope + slope_step() / damping() AS slope,
-    old_shift + clip(shift_step, -2, 2) AS shift,
+    old_shift + clip(shift_step(), -2e0, 2e0) AS shift,
     ABS(height_step()) + ABS(slope_step()) AS slope_move,
-    ABS(shift_step) AS shift_move
+    ABS(shift_step()) AS shift_move
   FROM gradients
 )
 

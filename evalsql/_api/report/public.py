@@ -22,13 +22,15 @@ class Report:
             raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. Give fewer.")
         self._source = job.source
         self._options = job.options
-        self._thresholds = job.request.thresholds
+        self._thresholds = job.prepare(job.options).thresholds
 
     def to_html(self) -> str:
         """Run the report's queries, and return the page."""
         from evalsql._api.report import page
 
-        with worded_errors(), opened(self._source, self._options, None) as evaluation:
+        with worded_errors(), opened(self._source, self._options, lambda _: None) as evaluation:
+            if evaluation.options.multiclass:
+                raise OptionError("A report is of two classes. Give --positive with --one-vs-rest.")
             found = figures.gather(evaluation, self._options, self._thresholds)
         emit(found.warnings)
         target = self._source.target

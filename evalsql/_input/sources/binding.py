@@ -1,15 +1,16 @@
 """From a source's own columns to an expression for each column that the options name."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from evalsql._commands.options import Options, Role, Wanted
+from evalsql._commands.options import Options, Role, Wanted, with_classes
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck
-from evalsql._errors import InputError, OptionError, shown
+from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._input import shaping
 from evalsql._input.sources import cells, filters, lists, warehouse
-from evalsql._input.sources.needs import root_of
+from evalsql._input.sources.needs import class_in, root_of
 from evalsql._input.sources.survey import Survey
 from evalsql._input.sources.table import (
     Column,
@@ -36,9 +37,31 @@ _FITTING_TYPES = {
 
 
 def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
-    dialect, own_fields = engine.dialect, raw.fields
+    own_fields = raw.fields
     for name, text in options.definitions.items():
         raw = _with_derived(engine, raw, name, text)
+    if options.class_score is not None and not options.classes:
+        options = with_classes(options, _classes_among(raw.fields, options))
+    table = _bound(engine, raw, own_fields, options)
+    columns = zip(options.classes, options.patterned, strict=False)
+    scores = {(Role.CLASS_SCORE, each): table.columns[Role.NUMBER, name] for each, name in columns}
+    return replace(table, columns={**table.columns, **scores})
+
+
+def _classes_among(fields: Sequence[Field], options: Options) -> list[str]:
+    taken = [field for each in options.wanted for field in matches(each.name, fields)]
+    found = [class_in(each.header, options.class_score) for each in fields if each not in taken]
+    classes = list(filter(None, found))
+    if len(classes) < 2:
+        raise InputError(
+            f"--class-score {shown(options.class_score)} must match two or more of the columns: "
+            f"{listed([each.header for each in fields], 40)}."
+        )
+    return classes
+
+
+def _bound(engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options) -> Table:
+    dialect = engine.dialect
     for wanted in options.wanted:
         raw = _with_path(engine, raw, wanted)
     fields = {
@@ -56,13 +79,20 @@ def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
 
     if raw.is_text and where is not None:
         where = filters.typed(where, raw.fields, Survey(engine, raw.rows, raw.fields[0]))
-    ready, classes = {}, []
+    ready, classes, of_classes = {}, [], {}
     for wanted, field in fields.items():
         column = Column(DUCKDB.column(field.name), field.type)
         if wanted.flag == "--score":
-            if found := lists.in_duckdb(
-                engine, Table(raw.rows, where, {}), column, wanted.name, options
-            ):
+            rows = Table(raw.rows, where, {})
+            found = lists.in_duckdb(engine, rows, column, wanted.name, options)
+            if found and lists.is_of_classes(found.classes, options):
+                # As a column, so that text is parsed once and not once for each class.
+                raw = _with_field(engine, raw, Field("", "evalsql_scores"), found.sql)
+                of_classes = lists.class_scores(
+                    found._replace(sql="evalsql_scores"), engine.dialect
+                )
+                ready[wanted] = next(iter(of_classes.values()))
+            elif found:
                 ready[wanted], classes = lists.positive_score(found, options), found.classes
         elif wanted.role is Role.CLASS and (field.type or "").endswith("]"):
             only = DUCKDB.idiom("only_element", DUCKDB.named(field.name))
@@ -74,7 +104,7 @@ def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
     columns = {**table.columns, **{(w.role, w.name): column for w, column in ready.items()}}
     for wanted in options.wanted:
         _check_type(wanted, columns[wanted.role, wanted.name])
-    return replace(table, columns=columns, listed_classes=classes)
+    return replace(table, columns={**columns, **of_classes}, listed_classes=classes)
 
 
 def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTable:

@@ -15,7 +15,7 @@ from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._input import shaping
 from evalsql._input.labels import Classes, spelling
 from evalsql._input.sources.table import Column, Table
-from evalsql._sql.dialects import DUCKDB, verbatim
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 
 
 class ScoreList(NamedTuple):
@@ -74,7 +74,7 @@ def in_duckdb(
 
 
 def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None:
-    """The table with each list of scores replaced by the positive's; None if it has no list."""
+    """The table with each list of scores read by class; None if it has no list."""
     dialect, columns, classes = engine.dialect, dict(table.columns), []
     for name in options.scores:
         cell = dialect.render(columns[Role.NUMBER, name].value, pretty=False)
@@ -85,20 +85,40 @@ def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None
             raise InputError(f"{shown(name)} is an ML vector. Give the DataFrame as the source.")
         if _score_key(value) == "prob" and "prob_of" in dialect.patterns:
             classes = _named_classes([str(each["label"]) for each in value], options)
-            label = classes[shaping.positive_place(options, classes)]
-            sql = dialect.idiom("prob_of", cell, dialect.text(label))
+            elements = [dialect.idiom("prob_of", cell, dialect.text(each)) for each in classes]
         elif isinstance(value, list | tuple) and not _score_key(value):
             classes = _ordered_classes(name, len(value), options)
-            place = shaping.positive_place(options, classes) if classes else 0
-            sql = shaping.along(f"[{place}]", cell, dialect)
+            elements = [shaping.along(f"[{at}]", cell, dialect) for at in range(len(value))]
         else:
             continue
-        columns[Role.NUMBER, name] = Column(verbatim(sql))
+        scores = [Column(verbatim(each)) for each in elements]
+        if is_of_classes(classes, options):
+            columns |= {(Role.CLASS_SCORE, c): s for c, s in zip(classes, scores, strict=True)}
+            classes = []
+        columns[Role.NUMBER, name] = scores[
+            shaping.positive_place(options, classes) if classes else 0
+        ]
     return (
         None
         if columns == table.columns
         else replace(table, columns=columns, listed_classes=classes)
     )
+
+
+def is_of_classes(classes: Sequence[str], options: Options) -> bool:
+    """Whether a list with these is taken whole, and not for the positive's score."""
+    return len(classes) > 1 and (
+        options.multiclass or (len(classes) > 2 and options.may_imply_classes)
+    )
+
+
+def class_scores(found: ScoreList, dialect: Dialect) -> dict[tuple[Role, str], Column]:
+    return {
+        (Role.CLASS_SCORE, name): Column(
+            verbatim(shaping.along(f"[{at}]", found.sql, dialect)), found.type
+        )
+        for at, name in enumerate(found.classes)
+    }
 
 
 def positive_score(found: ScoreList, options: Options) -> Column:
@@ -110,7 +130,10 @@ def check_classes(table: Table, options: Options, labels: Classes) -> None:
     """A list's order must be known for the very labels that the source holds."""
     if not table.listed_classes:
         if options.classes:
-            raise OptionError("--classes gives the order of a list of scores, and no score is one.")
+            raise OptionError(
+                "--classes gives the order of a list of scores, and no score is one. "
+                "For several classes, add --multiclass."
+            )
         return
     known = {shaping.class_word(spelling(each)) for each in table.listed_classes}
     found = (*labels.positive, *labels.negative)

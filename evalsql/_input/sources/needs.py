@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from evalsql._commands.options import Options, Wanted
 from evalsql._input.sources.table import folded
@@ -17,10 +18,25 @@ class Needs:
     sql: str
     """The user's SQL, which may name others."""
     scores: Sequence[str]
+    pattern: str | None = None
 
     def may_read(self, header: str) -> bool:
         name, sql = folded(header), folded(self.sql).replace('""', '"')
-        return name in map(folded, self.names) or (bool(sql) and name in sql) or "columns(" in sql
+        is_named = name in self._folded_names or class_in(header, self.pattern) is not None
+        return is_named or (bool(sql) and name in sql) or "columns(" in sql
+
+    @cached_property
+    def _folded_names(self) -> set[str]:
+        return set(map(folded, self.names))
+
+
+def class_in(header: str, pattern: str | None) -> str | None:
+    """What the * of --class-score stands for in a column's name, if that fits the pattern."""
+    if pattern is None:
+        return None
+    before, _, after = map(re.escape, pattern.partition("*"))
+    match = re.fullmatch(f"{before}(.+){after}", header.strip(), re.IGNORECASE)
+    return match and match[1]
 
 
 def root_of(path: str) -> str:
@@ -39,4 +55,5 @@ def needs_of(options: Options, of_labels: bool = False) -> Needs:
         [*names, *map(root_of, names)],
         " ".join([*options.filters, *options.definitions.values()]),
         options.scores,
+        None if options.classes else options.class_score,
     )

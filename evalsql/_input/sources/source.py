@@ -184,7 +184,12 @@ class Source:
 
         rows = rows_of(self.target, frames.FRAME_NAME)
         where = where_of(options, written_in, dialect)
-        if self.labels is not None or options.derived or options.classes:
+        if (
+            self.labels is not None
+            or options.derived
+            or options.classes
+            or options.has_class_scores
+        ):
             derived = [
                 f"{name}={dialect.render(user_sql.expression(text, written_in, dialect))}"
                 for name, text in options.definitions.items()

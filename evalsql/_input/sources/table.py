@@ -55,6 +55,12 @@ class Table:
     listed_classes: Sequence[str] = ()
     """The classes of a list that a score was taken from."""
 
+    @property
+    def class_scores(self) -> dict[str, Column]:
+        """By class, in order."""
+        columns = self.columns.items()
+        return {name: column for (role, name), column in columns if role is Role.CLASS_SCORE}
+
     def read(self, select: exp.Select) -> exp.Select:
         select = select.from_(self.rows.copy(), copy=False)
         return select if self.where is None else select.where(self.where.copy(), copy=False)
@@ -73,7 +79,7 @@ def as_table(sql: str, alias: str) -> exp.Table:
 
 def alias_of(rows: exp.Expr, dialect: Dialect) -> str:
     """What a filter may call the rows, which a subquery around them must go by too."""
-    name = rows.args.get("alias", rows).this
+    name = (rows.args.get("alias") or rows).this
     plain = dialect.render(name) if isinstance(name, exp.Identifier) else "evalsql_rows"
     return str(rows.meta.get("alias", plain))
 

@@ -28,8 +28,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: confusion
     description: "The confusion matrix at a threshold."
     arguments:
@@ -54,8 +56,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
     arguments:
@@ -83,8 +87,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: calibration
     description: "Predicted probabilities beside observed rates."
     arguments:
@@ -111,8 +117,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
     arguments:
@@ -137,8 +145,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
     arguments:
@@ -165,8 +175,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: compare
     description: "Test whether one model's AUC, or accuracy, differs from another's."
     arguments:
@@ -191,8 +203,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: auc
     description: "The area under the ROC curve."
     arguments:
@@ -219,8 +233,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: roc
     description: "The ROC curve."
     arguments:
@@ -245,8 +261,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: pr
     description: "The precision-recall curve."
     arguments:
@@ -271,8 +289,10 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
   - name: threshold
     description: "Choose a threshold by one rule."
     arguments:
@@ -303,5 +323,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes, in the order of a list of scores."}
+      - {name: "classes", description: "The classes in order, as a list of scores has them."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}

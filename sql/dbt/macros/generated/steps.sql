@@ -41,6 +41,14 @@
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
     "standings": {"comment": "How much of its group scores at least as high as each row, and how much ties with it.", "inputs": {"standings": ["fits"]}},
     "unranked": {"comment": "The cases as they are, for metrics that need no order.", "inputs": {"unranked": ["cases"]}},
+    "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
+    "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"class_confusion": ["judged_classes"]}},
+    "class_measures": {"comment": "The metrics over all classes, from those of each against the rest, on the rows of one slot.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_slot": ["over_classes"], "class_measures": ["shown_slot"]}},
+    "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
+    "class_rows": {"comment": "Rows with class scores, which cannot be merged.", "inputs": {"class_rows": ["classified"]}},
+    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"standings_of_truth": ["judged_classes"], "slotted": ["standings_of_truth", "slots"], "class_slots": ["slotted"]}},
+    "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
+    "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "respelled": ["spellings"], "respelled_names": ["respelled"]}},
     "banded_cases": {"comment": "Cases that meet the same thresholds, added up under the lowest of their scores.", "inputs": {"banded_cases": ["bands"]}},
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "judged_bars": ["bars"], "histogram_cases": ["judged_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
@@ -141,6 +149,24 @@
   {% if part == "segments" %}{{ return(evalsql._step_segments(on)) }}{% endif %}
   {% if part == "standings" %}{{ return(evalsql._step_standings(on)) }}{% endif %}
   {% if part == "unranked" %}{{ return(evalsql._step_unranked(on)) }}{% endif %}
+  {% if part == "class_cells" %}{{ return(evalsql._step_class_cells(on)) }}{% endif %}
+  {% if part == "class_confusion" %}{{ return(evalsql._step_class_confusion(on)) }}{% endif %}
+  {% if part == "placed_classes" %}{{ return(evalsql._step_placed_classes(on)) }}{% endif %}
+  {% if part == "over_classes" %}{{ return(evalsql._step_over_classes(on)) }}{% endif %}
+  {% if part == "shown_slot" %}{{ return(evalsql._step_shown_slot(on)) }}{% endif %}
+  {% if part == "class_measures" %}{{ return(evalsql._step_class_measures(on)) }}{% endif %}
+  {% if part == "class_texts" %}{{ return(evalsql._step_class_texts(on)) }}{% endif %}
+  {% if part == "class_names" %}{{ return(evalsql._step_class_names(on)) }}{% endif %}
+  {% if part == "class_rows" %}{{ return(evalsql._step_class_rows(on)) }}{% endif %}
+  {% if part == "standings_of_truth" %}{{ return(evalsql._step_standings_of_truth(on)) }}{% endif %}
+  {% if part == "slotted" %}{{ return(evalsql._step_slotted(on)) }}{% endif %}
+  {% if part == "class_slots" %}{{ return(evalsql._step_class_slots(on)) }}{% endif %}
+  {% if part == "placed_labels" %}{{ return(evalsql._step_placed_labels(on)) }}{% endif %}
+  {% if part == "judged_classes" %}{{ return(evalsql._step_judged_classes(on)) }}{% endif %}
+  {% if part == "sides" %}{{ return(evalsql._step_sides(on)) }}{% endif %}
+  {% if part == "spellings" %}{{ return(evalsql._step_spellings(on)) }}{% endif %}
+  {% if part == "respelled" %}{{ return(evalsql._step_respelled(on)) }}{% endif %}
+  {% if part == "respelled_names" %}{{ return(evalsql._step_respelled_names(on)) }}{% endif %}
   {% if part == "banded_cases" %}{{ return(evalsql._step_banded_cases(on)) }}{% endif %}
   {% if part == "histograms" %}{{ return(evalsql._step_histograms(on)) }}{% endif %}
   {% if part == "bars" %}{{ return(evalsql._step_bars(on)) }}{% endif %}

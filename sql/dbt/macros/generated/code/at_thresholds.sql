@@ -20,30 +20,194 @@
   {{ return(["accuracy_low", "accuracy_high", "precision_low", "precision_high", "recall_low", "recall_high", "specificity_low", "specificity_high", "npv_low", "npv_high"]) }}
 {% endmacro %}
 
-{% macro _at_thresholds_picked(first, metric, ci) %}
+{% macro _at_thresholds_OF_PREDICTIONS() %}
+  {{ return(["n", "n_excluded", "accuracy", "balanced_accuracy", "macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1", "mcc", "kappa"]) }}
+{% endmacro %}
+
+{% macro _at_thresholds_OF_SCORES() %}
+  {{ return(["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]) }}
+{% endmacro %}
+
+{% macro _at_thresholds_OVER_CLASSES() %}
+  {{ return({
+    "n": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "n_excluded": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "accuracy": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "balanced_accuracy": {"slots": "decided", "meaning": "mean recall", "source": "macro_recall", "is_ranked": false, "notes": "unlabelled"},
+    "macro_precision": {"slots": "decided", "meaning": "each class counts alike", "source": "", "is_ranked": false, "notes": "unpredicted"},
+    "macro_recall": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": "unlabelled"},
+    "macro_f1": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "weighted_precision": {"slots": "decided", "meaning": "each by its support", "source": "", "is_ranked": false, "notes": "unpredicted"},
+    "weighted_recall": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "weighted_f1": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "mcc": {"slots": "decided", "meaning": "Matthews correlation", "source": "class_mcc", "is_ranked": false, "notes": ""},
+    "kappa": {"slots": "decided", "meaning": "Cohen's kappa", "source": "class_kappa", "is_ranked": false, "notes": ""},
+    "macro_auc": {"slots": "ranked", "meaning": "each class against the rest", "source": "", "is_ranked": true, "notes": "unranked"},
+    "weighted_auc": {"slots": "ranked", "meaning": "", "source": "", "is_ranked": true, "notes": ""},
+    "macro_average_precision": {"slots": "ranked", "meaning": "", "source": "", "is_ranked": true, "notes": "unranked"},
+    "log_loss": {"slots": "true_score", "meaning": "", "source": "class_log_loss", "is_ranked": false, "notes": ""},
+    "brier": {"slots": "true_score ranked", "meaning": "summed over the classes", "source": "class_brier", "is_ranked": false, "notes": ""},
+    "hand_till_auc": {"slots": "balanced", "meaning": "over all pairs of classes", "source": "", "is_ranked": true, "notes": "unranked"},
+    "excluded_rate": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "error_rate": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "accuracy_low": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "accuracy_high": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "error_rate_low": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "error_rate_high": {"slots": "overall", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+  }) }}
+{% endmacro %}
+
+{% macro _at_thresholds_COLUMNS() %}
+  {{ return({
+    "n": {"needs": "cases", "meaning": "cases evaluated", "type": "whole", "has_interval": false},
+    "n_excluded": {"needs": "cases", "meaning": "cases left out", "type": "whole", "has_interval": false},
+    "positives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
+    "negatives": {"needs": "cases", "meaning": "", "type": "mass", "has_interval": false},
+    "auc": {"needs": "ranks", "meaning": "area under the ROC curve", "type": "double", "has_interval": true},
+    "gini": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": true},
+    "auc_se": {"needs": "ranks", "meaning": "standard error of the AUC", "type": "double", "has_interval": false},
+    "threshold": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "tp": {"needs": "matrix", "meaning": "true positives", "type": "mass", "has_interval": false},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "type": "mass", "has_interval": false},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "type": "mass", "has_interval": false},
+    "tn": {"needs": "matrix", "meaning": "true negatives", "type": "mass", "has_interval": false},
+    "accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
+    "error_rate": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": true},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "type": "double", "has_interval": true},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "type": "double", "has_interval": true},
+    "specificity": {"needs": "matrix", "meaning": "true negative rate", "type": "double", "has_interval": true},
+    "fpr": {"needs": "matrix", "meaning": "false positive rate", "type": "double", "has_interval": true},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "type": "double", "has_interval": true},
+    "npv": {"needs": "matrix", "meaning": "negative predictive value", "type": "double", "has_interval": true},
+    "f1": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "balanced_accuracy": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "type": "double", "has_interval": false},
+    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "type": "double", "has_interval": false},
+    "average_precision": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "ks": {"needs": "ranks", "meaning": "Kolmogorov-Smirnov statistic", "type": "double", "has_interval": false},
+    "log_loss": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "brier": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence": {"needs": "cases", "meaning": "share of positives", "type": "double", "has_interval": true},
+    "flag_rate": {"needs": "matrix", "meaning": "share flagged", "type": "double", "has_interval": true},
+    "excluded_rate": {"needs": "cases", "meaning": "share left out", "type": "double", "has_interval": false},
+    "lr_positive": {"needs": "matrix", "meaning": "likelihood ratio of a flag", "type": "double", "has_interval": false},
+    "lr_negative": {"needs": "matrix", "meaning": "likelihood ratio of no flag", "type": "double", "has_interval": false},
+    "net_benefit": {"needs": "matrix", "meaning": "net true positives per case", "type": "double", "has_interval": false},
+    "net_benefit_all": {"needs": "matrix", "meaning": "net benefit of flagging everyone", "type": "double", "has_interval": false},
+    "mean_score": {"needs": "scores", "meaning": "", "type": "double", "has_interval": false},
+    "auc_error": {"needs": "ranks", "meaning": "the most that ties can hide", "type": "double", "has_interval": false},
+    "oe_ratio": {"needs": "scores", "meaning": "observed over expected positives", "type": "double", "has_interval": false},
+    "normalized_entropy": {"needs": "scores", "meaning": "log loss over that of the prevalence", "type": "double", "has_interval": false},
+    "ece": {"needs": "scores", "meaning": "expected calibration error", "type": "double", "has_interval": false},
+    "spiegelhalter_z": {"needs": "scores", "meaning": "test of calibration", "type": "double", "has_interval": false},
+    "spiegelhalter_p": {"needs": "scores", "meaning": "test of calibration, two-sided", "type": "double", "has_interval": false},
+    "calibration_slope": {"needs": "fit", "meaning": "under 1 where scores are too extreme", "type": "double", "has_interval": false},
+    "calibration_intercept": {"needs": "fit", "meaning": "above 0 where scores are too low", "type": "double", "has_interval": false},
+    "auc_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "auc_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_low": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "gini_high": {"needs": "ranks", "meaning": "", "type": "double", "has_interval": false},
+    "accuracy_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "accuracy_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "error_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "precision_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "precision_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "recall_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "recall_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "specificity_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "specificity_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fpr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "fnr_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "npv_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "npv_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_low": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "prevalence_high": {"needs": "cases", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_low": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+    "flag_rate_high": {"needs": "matrix", "meaning": "", "type": "double", "has_interval": false},
+  }) }}
+{% endmacro %}
+
+{% macro _at_thresholds_picked(first, metric, ci, known) %}
   {% set names = evalsql._catalogue_metrics_in(metric) %}
-  {{ return(evalsql._catalogue_once_each((first + (evalsql._catalogue_with_ends(names) if ci else names)))) }}
+  {{ return(evalsql._catalogue_once_each((first + (evalsql._catalogue_with_ends(names, known) if ci else names)))) }}
+{% endmacro %}
+
+{% macro _at_thresholds_OF_SEVERAL() %}
+  {{ return({"main": "n accuracy accuracy_low accuracy_high macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": ""}) }}
 {% endmacro %}
 
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
   {% set usual = ((evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_AREAS() | list) + ((evalsql._at_thresholds_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
   {% set usual = usual + (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"]) %}
-  {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci) if metric else usual) %}
+  {% if options.multiclass %}
+    {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
+    {% set usual = (evalsql._catalogue_with_ends(usual, evalsql._at_thresholds_OVER_CLASSES()) if ci else usual) %}
+  {% endif %}
+  {% set known = (evalsql._at_thresholds_OVER_CLASSES() if options.multiclass else evalsql._at_thresholds_COLUMNS()) %}
+  {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci, known) if metric else usual) %}
   {% set cuts = evalsql._measuring_one_cut("summary", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("measures", columns, columns, options, cuts) %}
-  {{ return(dict(request, remarks=(request.remarks + evalsql._measuring_unused(columns, cuts, ci)))) }}
+  {{ return(dict(request, look=(evalsql._at_thresholds_OF_SEVERAL() if options.multiclass else none), remarks=(request.remarks + evalsql._measuring_unused(columns, cuts, ci)))) }}
 {% endmacro %}
 
 {% macro _at_thresholds_confusion(options, threshold) %}
   {% set cuts = evalsql._measuring_one_cut("confusion", options, threshold, []) %}
-  {% set request = evalsql._measuring_measuring("confusion", ["actual", "predicted", "n"], ["tp"], options, cuts) %}
-  {{ return(dict(request, is_ordered=true, types={"actual": "text", "predicted": "text", "n": "mass"})) }}
+  {% set columns, types = (["actual", "predicted", "n"], {"actual": "text", "predicted": "text", "n": "mass"}) %}
+  {% if options.multiclass %}
+    {% set look = evalsql._record_Look(form="class_matrix", chart="class_confusion") %}
+    {{ return(evalsql._record_Request("class_confusion", columns, types=types, slots=["cells"], look=look, ranks_only=true)) }}
+  {% endif %}
+  {% set request = evalsql._measuring_measuring("confusion", columns, ["tp"], options, cuts) %}
+  {{ return(dict(request, is_ordered=true, types=types)) }}
+{% endmacro %}
+
+{% macro _at_thresholds_OF_A_CLASS() %}
+  {{ return({
+    "support": {"slots": "decided", "meaning": "cases of the class", "source": "positives", "is_ranked": false, "notes": ""},
+    "tp": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "fp": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "fn": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "precision": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "recall": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "f1": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "fnr": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "tn": {"slots": "decided", "meaning": "", "source": "class_tn", "is_ranked": false, "notes": ""},
+    "specificity": {"slots": "decided", "meaning": "", "source": "class_specificity", "is_ranked": false, "notes": ""},
+    "fpr": {"slots": "decided", "meaning": "", "source": "class_fpr", "is_ranked": false, "notes": ""},
+    "npv": {"slots": "decided", "meaning": "", "source": "class_npv", "is_ranked": false, "notes": ""},
+    "auc": {"slots": "ranked", "meaning": "", "source": "class_auc", "is_ranked": true, "notes": ""},
+    "average_precision": {"slots": "ranked", "meaning": "", "source": "class_average_precision", "is_ranked": true, "notes": ""},
+    "precision_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "precision_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "recall_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "recall_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "fnr_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "fnr_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+  }) }}
+{% endmacro %}
+
+{% macro _at_thresholds_AVERAGES() %}
+  {{ return(["macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1", "overall_accuracy", "all_support"]) }}
+{% endmacro %}
+
+{% macro _at_thresholds_of_each_class(options, ci, metric) %}
+  {% set usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"] %}
+  {% set usual = usual + (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else []) %}
+  {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
+  {% set request = evalsql._measuring_measuring_classes("measures", columns, columns, options, evalsql._at_thresholds_OF_A_CLASS()) %}
+  {{ return(dict(request, look=evalsql._record_Look("precision recall f1 support", form="class_table"), notes=(request.notes + evalsql._at_thresholds_AVERAGES()), remarks=evalsql._measuring_unused(columns, evalsql._measuring_Cuts(), ci))) }}
 {% endmacro %}
 
 {% macro _at_thresholds_metrics(options, threshold, ci, metric, top) %}
-  {% set usual = (["threshold"] + (evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
-  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci) if metric else usual) %}
   {% set cuts = evalsql._measuring_cuts_of(options, threshold, top) %}
+  {% if options.multiclass %}
+    {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
+  {% endif %}
+  {% set usual = (["threshold"] + (evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
+  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._at_thresholds_COLUMNS()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
   {% set lacks_reference = (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
   {% set at_each = ([] if top else [("decisions", "decisions_at_each")]) %}

@@ -22,7 +22,7 @@
   {% set rows = evalsql._check_check_3(requirements) %}
   {% set cuts = evalsql._measuring_one_cut("check", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("check", ["requirement", "value", "passed"], metrics, options, cuts) %}
-  {{ return(dict(request, is_ordered=true, types={"requirement": "text", "passed": "boolean"}, tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics)) }}
+  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics)) }}
 {% endmacro %}
 
 {% macro _check_check_1(require) %}
@@ -36,7 +36,7 @@
 {% macro _check_check_2(requirements) %}
   {% set made = [] %}
   {% for each in requirements %}
-    {% do made.append(evalsql._catalogue_metric_named(each.subject)) %}
+    {% do made.append(each.subject.lower()) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -9,6 +9,9 @@
 {% endmacro %}
 
 {% macro _compare_compare(options, threshold) %}
+  {% if (options.multiclass and ((options.predictions | length) < 2)) %}
+    {{ evalsql._refuse("Under --multiclass, compare needs two or more --prediction.") }}
+  {% endif %}
   {% if ((evalsql._options_models(options) | length) < 2) %}
     {{ evalsql._refuse("compare needs two or more models: --score new --score old.") }}
   {% endif %}
@@ -17,6 +20,6 @@
   {% endif %}
   {% set of_decisions = (((threshold | length) + (options.predictions | length)) > 0) %}
   {% set figures = (evalsql._compare_OF_ACCURACY() if of_decisions else evalsql._compare_OF_AUC()) %}
-  {% set request = evalsql._record_Request("compare", (["model_a"] + ["model_b"] + (evalsql._at_thresholds_CASES() | list) + (figures | list) + ["z"] + ["p_value"]), "pair", types={"model_a": "text", "model_b": "text", "only_a": "mass", "only_b": "mass"}, steps=[("decisions", ("paired_decisions" if of_decisions else "moved_placements"))], plans=["joined_placements", "ranked_placements"], values={"model_a": evalsql._options_models(options)[0], "of_decisions": of_decisions}, thresholds=evalsql._measuring_one_cut("compare", options, threshold, []).thresholds, ranks_only=(not of_decisions), doubts=([] if of_decisions else ["paired_auc", "classes_as_scores"])) %}
+  {% set request = evalsql._record_Request("compare", (["model_a"] + ["model_b"] + (evalsql._at_thresholds_CASES() | list) + (figures | list) + ["z"] + ["p_value"]), "pair", types={"model_a": "text", "model_b": "text", "only_a": "mass", "only_b": "mass"}, slots=(["overall"] if options.multiclass else []), steps=[("decisions", ("paired_decisions" if of_decisions else "moved_placements"))], plans=["joined_placements", "ranked_placements"], values={"model_a": evalsql._options_models(options)[0], "of_decisions": of_decisions}, thresholds=evalsql._measuring_one_cut("compare", options, threshold, []).thresholds, ranks_only=(not of_decisions), doubts=([] if of_decisions else ["paired_auc", "classes_as_scores"])) %}
   {{ return(evalsql._measuring_with_intervals(request, options)) }}
 {% endmacro %}

@@ -27,7 +27,9 @@
       {% if (key.kind == "model") %}
         {% do columns.update({key.column: "evalsql_each_model"}) %}
       {% else %}
-        {% do columns.update(evalsql._first_step_group_columns(key, reading, dialect)) %}
+        {% if (key.kind == "by") %}
+          {% do columns.update(evalsql._first_step_group_columns(key, reading, dialect)) %}
+        {% endif %}
       {% endif %}
     {% endif %}
   {% endfor %}
@@ -38,12 +40,49 @@
   {{ return((options.lower_is_positive and request.has_direction)) }}
 {% endmacro %}
 
-{% macro _first_step_Classes(outcome, other) %}
-  {{ return({"outcome": outcome, "other": other}) }}
+{% macro _first_step_score_in(place, request, options, reading, dialect) %}
+  {% set as_printed = (reading.types.get(place, "FLOAT") == "FLOAT") %}
+  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.ranks_only))) else "number_in") %}
+  {% set score = evalsql._spelling_idiom(dialect, idiom, reading.columns[place]) %}
+  {{ return((("(0 - " ~ score ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
 
-{% macro _first_step_MISSING() %}
-  {{ return(["", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n"]) }}
+{% macro _first_step_cluster(options, reading, dialect) %}
+  {% if (options.cluster is none) %}
+    {{ return(evalsql._spelling_literal(dialect, none)) }}
+  {% endif %}
+  {% set value = evalsql._first_step_key(options.cluster, reading, dialect) %}
+  {{ return((evalsql._spelling_idiom(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
+{% endmacro %}
+
+{% macro _first_step_multiplier(name, reading, dialect) %}
+  {% if (name is none) %}
+    {{ return(evalsql._spelling_literal(dialect, 1.0)) }}
+  {% endif %}
+  {{ return(evalsql._spelling_idiom(dialect, "number_in", reading.columns[("number", name)])) }}
+{% endmacro %}
+
+{% macro _first_step_from_source(about, columns, models, options, reading, dialect) %}
+  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, reading, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, reading, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, reading, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches")} %}
+  {% set rest = ("FROM " + reading.rows) %}
+  {% if (models > 1) %}
+    {% set numbers = evalsql._first_step_from_source_1(models) %}
+    {% set rest = rest + ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers)) %}
+  {% endif %}
+  {% set rest = rest + ("" if (reading.filter is none) else ("\n  WHERE " + reading.filter)) %}
+  {{ return(evalsql._composer_Given(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
+{% endmacro %}
+
+{% macro _first_step_from_source_1(models) %}
+  {% set made = [] %}
+  {% for at in range(models) %}
+    {% do made.append({"evalsql_each_model": (at + 1)}) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _first_step_Classes(outcome, other) %}
+  {{ return({"outcome": outcome, "other": other}) }}
 {% endmacro %}
 
 {% macro _first_step_classes(name, options, reading, dialect) %}
@@ -112,32 +151,10 @@
 
 {% macro _first_step_classes_5(dialect, words) %}
   {% set made = [] %}
-  {% for word in evalsql._first_step_MISSING() if (word not in words) %}
+  {% for word in evalsql._class_steps_MISSING() if (word not in words) %}
     {% do made.append(evalsql._spelling_text(dialect, word)) %}
   {% endfor %}
   {{ return(made) }}
-{% endmacro %}
-
-{% macro _first_step_score(name, request, options, reading, dialect) %}
-  {% set as_printed = (reading.types.get(("number", name), "FLOAT") == "FLOAT") %}
-  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.ranks_only))) else "number_in") %}
-  {% set score = evalsql._spelling_idiom(dialect, idiom, reading.columns[("number", name)]) %}
-  {{ return((("(0 - " ~ score ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
-{% endmacro %}
-
-{% macro _first_step_cluster(options, reading, dialect) %}
-  {% if (options.cluster is none) %}
-    {{ return(evalsql._spelling_literal(dialect, none)) }}
-  {% endif %}
-  {% set value = evalsql._first_step_key(options.cluster, reading, dialect) %}
-  {{ return((evalsql._spelling_idiom(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
-{% endmacro %}
-
-{% macro _first_step_multiplier(name, reading, dialect) %}
-  {% if (name is none) %}
-    {{ return(evalsql._spelling_literal(dialect, 1.0)) }}
-  {% endif %}
-  {{ return(evalsql._spelling_idiom(dialect, "number_in", reading.columns[("number", name)])) }}
 {% endmacro %}
 
 {% macro _first_step_first_step(request, options, keys, reading, dialect) %}
@@ -159,14 +176,9 @@
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = ("CASE WHEN " ~ rival ~ " IS NOT NULL THEN " ~ scores[0] ~ " END") %}
   {% endif %}
-  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_cluster", evalsql._first_step_cluster(options, reading, dialect))] + [("evalsql_weight", evalsql._first_step_multiplier(options.weight, reading, dialect))] + [("evalsql_count", evalsql._first_step_multiplier(options.count, reading, dialect))] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", evalsql._spelling_by_number(number, others))] + [("evalsql_matches", ("1" if (options.labels is none) else "evalsql_matches"))]) %}
-  {% set rest = ("FROM " + reading.rows) %}
-  {% if ((models | length) > 1) %}
-    {% set numbers = evalsql._first_step_first_step_6(models) %}
-    {% set rest = rest + ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers)) %}
-  {% endif %}
-  {% set rest = rest + ("" if (reading.filter is none) else ("\n  WHERE " + reading.filter)) %}
-  {{ return(evalsql._composer_Given("The source's columns, as a label of 1 or 0 and doubles.", columns, rest)) }}
+  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", evalsql._spelling_by_number(number, others))]) %}
+  {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
+  {{ return(evalsql._first_step_from_source(about, columns, (models | length), options, reading, dialect)) }}
 {% endmacro %}
 
 {% macro _first_step_first_step_1(options, reading, dialect) %}
@@ -180,7 +192,7 @@
 {% macro _first_step_first_step_2(request, options, reading, dialect) %}
   {% set made = [] %}
   {% for name in options.scores %}
-    {% do made.append(evalsql._first_step_score(name, request, options, reading, dialect)) %}
+    {% do made.append(evalsql._first_step_score_in(("number", name), request, options, reading, dialect)) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
@@ -205,14 +217,6 @@
   {% set made = [] %}
   {% for each in predicted %}
     {% do made.append(evalsql._spelling_idiom(dialect, "as_double", each.outcome)) %}
-  {% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
-{% macro _first_step_first_step_6(models) %}
-  {% set made = [] %}
-  {% for at in range((models | length)) %}
-    {% do made.append({"evalsql_each_model": (at + 1)}) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -8,6 +8,18 @@
   {{ return((evalsql._options_models(options)[1::] if (request.shape == "pair") else evalsql._options_models(options))) }}
 {% endmacro %}
 
+{% macro _keys_class_keys(request, options) %}
+  {% if ((not options.multiclass) or ("cells" in request.slots)) %}
+    {{ return([]) }}
+  {% endif %}
+  {% if ((not request.slots) and (not evalsql._options_has_class_scores(options))) %}
+    {{ evalsql._refuse("This command needs class scores: --class-score, or a --score that is a list. For --prediction, use summary, metrics or confusion.") }}
+  {% endif %}
+  {% set keys = [evalsql._keys_Key("slot", (none if request.slots else "class"), "evalsql_slot")] %}
+  {% set name = ("class" if request["values"].get("per_class") else none) %}
+  {{ return((keys + ([evalsql._keys_Key("class", name, "evalsql_class")] if ("decided" in request.slots) else []))) }}
+{% endmacro %}
+
 {% macro _keys_keys_of(request, options) %}
   {% set keys = evalsql._keys_keys_of_1(options) %}
   {% if options.time %}
@@ -16,6 +28,7 @@
   {% if ((evalsql._keys_models_in(request, options) | length) > 1) %}
     {% do keys.append(evalsql._keys_Key("model", (none if (request.shape == "pair") else "model"), "evalsql_model")) %}
   {% endif %}
+  {% set keys = keys + evalsql._keys_class_keys(request, options) %}
   {% set names = evalsql._keys_keys_of_3(request, keys) %}
   {% for name in options.by %}
     {% if ((names.count(name.casefold()) > 1) or name.casefold().startswith("evalsql_")) %}

@@ -15,6 +15,9 @@
 {% endmacro %}
 
 {% macro _measuring_cuts_of(options, threshold, top) %}
+  {% if (options.multiclass and (threshold or top)) %}
+    {{ evalsql._refuse("--threshold and --top are for two classes. Of several, the highest score wins.") }}
+  {% endif %}
   {% if (threshold and top) %}
     {{ evalsql._refuse("--top stands in for --threshold. Give one of them.") }}
   {% endif %}
@@ -62,6 +65,90 @@
   {{ return(["joined_segments", "ranged_counts", "streamed_counts", "counted_cases"]) }}
 {% endmacro %}
 
+{% macro _measuring_with_intervals(request, options) %}
+  {% if ((options.weight is none) and (options.cluster is none)) %}
+    {{ return(request) }}
+  {% endif %}
+  {% set apart = [("score_counts", "unranked"), ("pair_counts", "unranked")] %}
+  {{ return(dict(request, by_cluster=true, steps=((request.steps | list) + (apart | list) + [("segments", "case_segments")] + [("sums", "sums_by_cluster")]), notes=(request.notes + (["few_clusters"] if options.cluster else [])))) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes(template, columns, metrics, options, known) %}
+  {% set found = dict(evalsql._measuring_measuring_classes_1(known, options, metrics)) %}
+  {% set shown_slot = ("overall" if ("accuracy" in known) else "decided") %}
+  {% set slots = evalsql._catalogue_once_each(([shown_slot] + (evalsql._measuring_measuring_classes_2(found) | list))) %}
+  {% set ranks = (evalsql._measuring_measuring_classes_3(found) | select | list | length > 0) %}
+  {% set only_areas = (evalsql._measuring_measuring_classes_4(metrics) | reject | list | length == 0) %}
+  {% set counted = evalsql._catalogue_once_each(evalsql._measuring_measuring_classes_5(found)) %}
+  {% set request = evalsql._record_Request(template, columns, types={"support": "mass", "an_unpredicted": "text", "an_unlabelled": "text"}, sources=dict(evalsql._measuring_measuring_classes_6(found)), slots=slots, steps=([("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")])), plans=((evalsql._measuring_FOR_AREAS() + evalsql._measuring_FOR_CURVES()) if ranks else []), facts=(["area_only"] if (only_areas and (slots == ["overall", "ranked"])) else []), values={"per_class": (shown_slot == "decided")}, ranks_only=true, notes=(counted + evalsql._measuring_measuring_classes_7(counted))) %}
+  {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_measuring_classes_8(metrics) | select | list | length > 0) else request)) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_1(known, options, metrics) %}
+  {% set made = [] %}
+  {% for name in metrics %}
+    {% do made.append((name, evalsql._class_catalogue_class_metric(name, known, options))) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_2(found) %}
+  {% set made = [] %}
+  {% for each in found.values() %}
+  {% for slot in each.slots.split() %}
+    {% do made.append(slot) %}
+  {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_3(found) %}
+  {% set made = [] %}
+  {% for each in found.values() %}
+    {% do made.append(each.is_ranked) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_4(metrics) %}
+  {% set made = [] %}
+  {% for name in metrics %}
+    {% do made.append((name.endswith("auc") or (name in evalsql._at_thresholds_CASES()))) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_5(found) %}
+  {% set made = [] %}
+  {% for each in found.values() if each.notes %}
+    {% do made.append(each.notes) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_6(found) %}
+  {% set made = [] %}
+  {% for name, each in found.items() if each.source %}
+    {% do made.append((name, each.source)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_7(counted) %}
+  {% set made = [] %}
+  {% for each in counted %}
+    {% do made.append(("an_" + each)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_classes_8(metrics) %}
+  {% set made = [] %}
+  {% for n in metrics %}
+    {% do made.append(evalsql._catalogue_is_interval(n)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _measuring_NOTES() %}
   {{ return({
     "calibration_slope": "slope_unfit",
@@ -85,40 +172,32 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_with_intervals(request, options) %}
-  {% if ((options.weight is none) and (options.cluster is none)) %}
-    {{ return(request) }}
-  {% endif %}
-  {% set apart = [("score_counts", "unranked"), ("pair_counts", "unranked")] %}
-  {{ return(dict(request, by_cluster=true, steps=((request.steps | list) + (apart | list) + [("segments", "case_segments")] + [("sums", "sums_by_cluster")]), notes=(request.notes + (["few_clusters"] if options.cluster else [])))) }}
-{% endmacro %}
-
-{% macro _measuring_measuring(template, columns, metrics, options, cuts) %}
-  {% set needs = evalsql._measuring_measuring_1(metrics) %}
-  {% set intervals = evalsql._measuring_measuring_2(metrics) %}
-  {% if (cuts.tops and (evalsql._measuring_measuring_3(intervals) | select | list | length > 0)) %}
+{% macro _measuring_measuring_two(template, columns, metrics, options, cuts) %}
+  {% set needs = evalsql._measuring_measuring_two_1(metrics) %}
+  {% set intervals = evalsql._measuring_measuring_two_2(metrics) %}
+  {% if (cuts.tops and (evalsql._measuring_measuring_two_3(intervals) | select | list | length > 0)) %}
     {{ evalsql._refuse("Rates under --top have no intervals. For those, give --threshold.") }}
   {% endif %}
   {% set ranks = (("ranks" in needs) or ((cuts.tops | length) > 0)) %}
-  {% set facts = {"counts_only": (evalsql._measuring_measuring_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
+  {% set facts = {"counts_only": (evalsql._measuring_measuring_two_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_two_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_two_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
   {% set doubts = (["default_threshold"] if (("matrix" in needs) and (not cuts.tops)) else []) %}
   {% set steps = ([] if ranks else [("segments", "unranked")]) %}
   {% set steps = steps + ([("fits", "newton_fits")] if ("fit" in needs) else []) %}
   {% set steps = steps + ([("decisions", "decisions_at_top")] if cuts.tops else []) %}
   {% set ranking = (["ranked_standings"] if cuts.tops else evalsql._measuring_FOR_AREAS()) %}
-  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_7(cuts)), steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._measuring_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
+  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_two_7(cuts)), steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._measuring_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_two_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_two_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
   {{ return((evalsql._measuring_with_intervals(request, options) if intervals else request)) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_1(metrics) %}
+{% macro _measuring_measuring_two_1(metrics) %}
   {% set made = [] %}
   {% for name in metrics %}
-    {% do made.append(evalsql._catalogue_COLUMNS()[name].needs) %}
+    {% do made.append(evalsql._catalogue_metric_named(name).needs) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_2(metrics) %}
+{% macro _measuring_measuring_two_2(metrics) %}
   {% set made = [] %}
   {% for name in metrics if evalsql._catalogue_is_interval(name) %}
     {% do made.append(name) %}
@@ -126,15 +205,15 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_3(intervals) %}
+{% macro _measuring_measuring_two_3(intervals) %}
   {% set made = [] %}
   {% for name in intervals %}
-    {% do made.append((evalsql._catalogue_COLUMNS()[name].needs == "matrix")) %}
+    {% do made.append((evalsql._at_thresholds_COLUMNS()[name].needs == "matrix")) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_4(needs) %}
+{% macro _measuring_measuring_two_4(needs) %}
   {% set made = [] %}
   {% for need in needs %}
     {% do made.append((need in ("cases", "matrix"))) %}
@@ -142,7 +221,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_5(metrics) %}
+{% macro _measuring_measuring_two_5(metrics) %}
   {% set made = [] %}
   {% for name in metrics %}
     {% do made.append((name in (evalsql._at_thresholds_CASES() + evalsql._at_thresholds_AREAS()))) %}
@@ -150,7 +229,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_6(metrics) %}
+{% macro _measuring_measuring_two_6(metrics) %}
   {% set made = [] %}
   {% for name in metrics %}
     {% do made.append((name in ((evalsql._at_thresholds_CASES() + evalsql._at_thresholds_AREAS()) + evalsql._at_thresholds_AUC_INTERVAL()))) %}
@@ -158,7 +237,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_7(cuts) %}
+{% macro _measuring_measuring_two_7(cuts) %}
   {% set made = [] %}
   {% for name in ("tp", "fp", "fn", "tn") if cuts.tops %}
     {% do made.append((name, "double")) %}
@@ -166,7 +245,7 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_8(facts) %}
+{% macro _measuring_measuring_two_8(facts) %}
   {% set made = [] %}
   {% for fact, holds in facts.items() if holds %}
     {% do made.append(fact) %}
@@ -174,12 +253,19 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_9(metrics) %}
+{% macro _measuring_measuring_two_9(metrics) %}
   {% set made = [] %}
   {% for name, note in evalsql._measuring_NOTES().items() if (name in metrics) %}
     {% do made.append(note) %}
   {% endfor %}
   {{ return(made) }}
+{% endmacro %}
+
+{% macro _measuring_measuring(template, columns, metrics, options, cuts) %}
+  {% if options.multiclass %}
+    {{ return(evalsql._measuring_measuring_classes(template, columns, metrics, options, evalsql._at_thresholds_OVER_CLASSES())) }}
+  {% endif %}
+  {{ return(evalsql._measuring_measuring_two(template, columns, metrics, options, cuts)) }}
 {% endmacro %}
 
 {% macro _measuring_unused(metrics, cuts, ci) %}
@@ -190,8 +276,8 @@
 
 {% macro _measuring_unused_1(metrics) %}
   {% set made = [] %}
-  {% for name in metrics %}
-    {% do made.append(evalsql._catalogue_COLUMNS()[name].needs) %}
+  {% for name in metrics if (name in evalsql._at_thresholds_COLUMNS()) %}
+    {% do made.append(evalsql._at_thresholds_COLUMNS()[name].needs) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -21,16 +21,56 @@
     "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": ["negative"], "panel": "Labels elsewhere", "edition": 2},
     "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
     "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
-    "classes": {"name": "classes", "kind": "words", "help": "The classes, in the order of a list of scores.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
+    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, as a list of scores has them.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
     "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
+    "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
+    "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
   }) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "confident_in": confident_in}) }}
+{% endmacro %}
+
+{% macro _options_may_imply_classes(this) %}
+  {{ return((((this.scores | length) > 0) and (this.positive is none) and (this.negative is none))) }}
+{% endmacro %}
+
+{% macro _options_with_classes(options, classes) %}
+  {% set for_two = {"--positive": (options.positive is not none), "--negative": (options.negative is not none), "--one-vs-rest": options.one_vs_rest, "--lower-is-positive": options.lower_is_positive, "--confidence": options.confidence, "--unlabelled": options.unlabelled} %}
+  {% for flag in evalsql._options_with_classes_1(for_two) %}
+    {{ evalsql._refuse((flag ~ " is for two classes, not for --multiclass or class scores.")) }}
+  {% endfor %}
+  {% if ((classes | length) > 10000) %}
+    {{ evalsql._refuse(("--multiclass takes at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(10000) ~ " classes.")) }}
+  {% endif %}
+  {% set pattern = options.class_score %}
+  {% if ((pattern is not none) and ((pattern.count("*") != 1) or ((pattern == "*") and (not classes)))) %}
+    {{ evalsql._refuse("--class-score takes a pattern with one *, which stands for the class, such as 'p_*'. A bare * needs --classes.") }}
+  {% endif %}
+  {% set sets = (options.scores + ([] if (pattern is none) else [pattern])) %}
+  {% if (((sets | length) > 1) or (sets and ((options.predictions | length) > 1))) %}
+    {{ evalsql._refuse("Class scores are one model's: give one --score that is a list, or --class-score, and at most one --prediction.") }}
+  {% endif %}
+  {{ return(dict(options, multiclass=true, classes=classes)) }}
+{% endmacro %}
+
+{% macro _options_with_classes_1(for_two) %}
+  {% set made = [] %}
+  {% for flag, is_given in for_two.items() if is_given %}
+    {% do made.append(flag) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_has_class_scores(this) %}
+  {{ return((this.multiclass and ((this.class_score is not none) or ((this.scores | length) > 0)))) }}
 {% endmacro %}
 
 {% macro _options_models(this) %}
+  {% if evalsql._options_has_class_scores(this) %}
+    {{ return((this.scores or [(this.class_score or "")])) }}
+  {% endif %}
   {{ return((this.scores + this.predictions)) }}
 {% endmacro %}
 
@@ -74,7 +114,8 @@
   {% if ((evalsql._options_definitions(options) | length) < (options.derived | length)) %}
     {{ evalsql._refuse("--column defines one name twice. Give each its own.") }}
   {% endif %}
-  {% if (options.classes and (((evalsql._options_check_sources_1(options) | unique(case_sensitive=true) | list) | length) < ([2, (options.classes | length)] | max))) %}
+  {% set words = (evalsql._options_check_sources_1(options) | unique(case_sensitive=true) | list) %}
+  {% if (options.classes and (((words | length) < ([2, (options.classes | length)] | max)) or ("" in words))) %}
     {{ evalsql._refuse("--classes takes two or more different classes, such as no,yes.") }}
   {% endif %}
   {{ return(none) }}
@@ -83,7 +124,7 @@
 {% macro _options_check_sources_1(options) %}
   {% set made = [] %}
   {% for each in options.classes %}
-    {% do made.append(evalsql._words_word_of(each)) %}
+    {% do made.append((evalsql._words_class_name(each) if options.multiclass else evalsql._words_word_of(each))) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
@@ -97,10 +138,14 @@
     {% do values.update({"confident_in": values["predictions"][0]}) %}
     {% do values.update({"scores": [values["confidence"]], "predictions": []}) %}
   {% endif %}
-  {% if ((not values["scores"]) and (not values["predictions"])) %}
+  {% if ((not values["scores"]) and (not values["predictions"]) and (values["class_score"] is none)) %}
     {% do values.update({"scores": ["score"]}) %}
   {% endif %}
   {% set options = evalsql._options_Options(**values) %}
+  {% set is_listed = (((options.classes | length) > 2) and evalsql._options_may_imply_classes(options)) %}
+  {% if (options.multiclass or (options.class_score is not none) or is_listed) %}
+    {% set options = evalsql._options_with_classes(options, options.classes) %}
+  {% endif %}
   {% for flags, names in (("--by", options.by), ("--score and --prediction", evalsql._options_models(options))) %}
     {% set repeated = evalsql._options_shared_options_2(names) %}
     {% if repeated %}
@@ -148,12 +193,25 @@
   {{ return(made) }}
 {% endmacro %}
 
+{% macro _options_patterned(this) %}
+  {% set pattern = this.class_score %}
+  {{ return(([] if (pattern is none) else evalsql._options_patterned_1(pattern, this))) }}
+{% endmacro %}
+
+{% macro _options_patterned_1(pattern, this) %}
+  {% set made = [] %}
+  {% for each in this.classes %}
+    {% do made.append(pattern.replace("*", each)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _options_Wanted(role, name, flag) %}
   {{ return({"role": role, "name": name, "flag": flag}) }}
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
+  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
   {{ return(evalsql._options_wanted_1(groups)) }}
 {% endmacro %}
 
@@ -193,6 +251,18 @@
   {% set made = [] %}
   {% for text in this.filters %}
     {% do made.append(evalsql._options_bracketed(text)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_class_columns(this) %}
+  {{ return(evalsql._options_class_columns_1(this)) }}
+{% endmacro %}
+
+{% macro _options_class_columns_1(this) %}
+  {% set made = [] %}
+  {% for each in evalsql._options_wanted(this) if (each.role == "class") %}
+    {% do made.append(each.name) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -2,7 +2,8 @@
 
 {% macro _plans_facts_of(request, options, keys, dialect) %}
   {% set searches = ("band_of" in dialect.patterns) %}
-  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none)), "only_scores": (not options.predictions), "by_cluster": request.by_cluster, "may_merge": (not request.by_cluster), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "unbinned": (request.score_bins is none)} %}
+  {% set reweighs = (("balanced" in request.slots) or (options.multiclass and (not evalsql._options_has_class_scores(options)))) %}
+  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.by_cluster, "may_merge": (not request.by_cluster), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "unbinned": (request.score_bins is none)} %}
   {{ return((evalsql._plans_facts_of_1(facts) + request.facts)) }}
 {% endmacro %}
 

@@ -6,7 +6,7 @@
   {% endif %}
   {% set metrics = ((evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_AREAS() | list) + ((evalsql._at_thresholds_AUC_INTERVAL() if ci else []) | list)) %}
   {% set columns = ((metrics + (["partial_auc"] if max_fpr else [])) + (["auc_error"] if bins else [])) %}
-  {% set request = evalsql._measuring_measuring("measures", columns, metrics, options, evalsql._measuring_Cuts()) %}
+  {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._measuring_Cuts()) %}
   {{ return(dict(request, steps=(request.steps + ([("predictions", "binned_predictions")] if bins else [])), plans=(["narrowed_bins"] + (request.plans | list)), facts=(request.facts if (columns == metrics) else []), values=dict((request["values"].items() | list) + [("max_fpr", max_fpr)] + [("bins", ((bins or 1) | float))]), score_bins=bins, ranks_only=true)) }}
 {% endmacro %}
 

@@ -134,7 +134,7 @@
     {{ evalsql._refuse(("The list of scores is for the classes " ~ ", ".join(evalsql._shaping_positive_place_3(classes)) ~ ". Name one with --positive, and give their order with --classes.")) }}
   {% endif %}
   {% if (((classes | length) > 2) and (not options.one_vs_rest)) %}
-    {{ evalsql._refuse(("The list has scores for " ~ (classes | length) ~ " classes. Give --positive with --one-vs-rest.")) }}
+    {{ evalsql._refuse(("The list has scores for " ~ (classes | length) ~ " classes. Leave out --positive to evaluate them all, or add --one-vs-rest.")) }}
   {% endif %}
   {% set is_the_other = ((options.positive is none) and (options.negative is not none)) %}
   {{ return(((1 - words.index(word)) if is_the_other else words.index(word))) }}
@@ -171,6 +171,9 @@
 {% macro _shaping_unseen(rows, alias, labels, options, dialect, known=[[], []]) %}
   {% set kept = namespace(rows=rows) %}
   {% set own, theirs = evalsql._shaping_unseen_2(known) %}
+  {% if (evalsql._options_has_class_scores(options) and (not options.classes)) %}
+    {{ evalsql._refuse("With no data to look at, class scores need --classes.") }}
+  {% endif %}
   {% set for_label = evalsql._spelling_named(dialect, options.label) %}
   {% if (labels is not none) %}
     {% if (not options.on) %}
@@ -198,10 +201,13 @@
         {% set value = evalsql._shaping_along(each.name, evalsql._spelling_named(dialect, modules.re.split("[.\\[]", each.name)[0]), dialect) %}
       {% endif %}
     {% endif %}
-    {% if (options.classes and (each.flag == "--score")) %}
+    {% if (options.classes and (each.flag == "--score") and (not options.multiclass)) %}
       {% set value = evalsql._shaping_along(("[" ~ evalsql._shaping_positive_place(options, options.classes) ~ "]"), value, dialect) %}
     {% endif %}
     {% do columns.update({(each.role, each.name): value}) %}
+  {% endfor %}
+  {% for at, name in evalsql._enumerated((options.classes if evalsql._options_has_class_scores(options) else [])) %}
+    {% do columns.update({("class score", name): (evalsql._shaping_along(("[" ~ at ~ "]"), columns[("number", options.scores[0])], dialect) if options.scores else columns[("number", (options.class_score or "").replace("*", name))])}) %}
   {% endfor %}
   {{ return(evalsql._shaping_Shaped(kept.rows, columns)) }}
 {% endmacro %}

@@ -75,6 +75,26 @@
   {{ return(((value | string) if (value is integer) else evalsql._spelling_text(this, value))) }}
 {% endmacro %}
 
+{% macro _spelling_by_number(number, choices) %}
+  {% if ((choices | length) == 1) %}
+    {{ return(choices[0]) }}
+  {% endif %}
+  {% set branches = evalsql._spelling_by_number_1(choices) %}
+  {{ return(("CASE " ~ number ~ " " ~ " ".join(branches) ~ " END")) }}
+{% endmacro %}
+
+{% macro _spelling_by_number_1(choices) %}
+  {% set made = [] %}
+  {% for at, choice in evalsql._enumerated(choices) %}
+    {% do made.append(("WHEN " ~ (at + 1) ~ " THEN " ~ choice)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _spelling_type_of(this, cast) %}
+  {{ return(evalsql._spelling_idiom(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
+{% endmacro %}
+
 {% macro _spelling_small_table(this, alias, rows) %}
   {% set names = (rows[0] | list) %}
   {% set cells = evalsql._spelling_small_table_2(names, this, rows) %}
@@ -143,24 +163,26 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _spelling_by_number(number, choices) %}
-  {% if ((choices | length) == 1) %}
-    {{ return(choices[0]) }}
-  {% endif %}
-  {% set branches = evalsql._spelling_by_number_1(choices) %}
-  {{ return(("CASE " ~ number ~ " " ~ " ".join(branches) ~ " END")) }}
+{% macro _spelling_nested(function, separator, items) %}
+  {% set chunks = evalsql._spelling_nested_1(items) %}
+  {% set calls = evalsql._spelling_nested_2(function, separator, chunks) %}
+  {{ return((evalsql._spelling_nested(function, separator, calls) if calls[1::] else calls[0])) }}
 {% endmacro %}
 
-{% macro _spelling_by_number_1(choices) %}
+{% macro _spelling_nested_1(items) %}
   {% set made = [] %}
-  {% for at, choice in evalsql._enumerated(choices) %}
-    {% do made.append(("WHEN " ~ (at + 1) ~ " THEN " ~ choice)) %}
+  {% for at in range(0, (items | length), 32) %}
+    {% do made.append(items[at:(at + 32):]) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _spelling_type_of(this, cast) %}
-  {{ return(evalsql._spelling_idiom(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
+{% macro _spelling_nested_2(function, separator, chunks) %}
+  {% set made = [] %}
+  {% for each in chunks %}
+    {% do made.append(((function ~ "(" ~ separator.join(each) ~ ")") if each[1::] else each[0])) %}
+  {% endfor %}
+  {{ return(made) }}
 {% endmacro %}
 
 {% macro _spelling_rising(this, column) %}

@@ -27,3 +27,21 @@
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
+
+{% macro _words_class_name(value) %}
+  {% set text = (value | string).strip() %}
+  {% set is_whole = modules.re.fullmatch("-?[0-9]{1,15}([.]0*)?", text) %}
+  {{ return((((text.partition(".")[0] | int) | string) if is_whole else text)) }}
+{% endmacro %}
+
+{% macro _words_case_matters(classes) %}
+  {{ return((((evalsql._words_case_matters_1(classes) | unique(case_sensitive=true) | list) | length) < (classes | length))) }}
+{% endmacro %}
+
+{% macro _words_case_matters_1(classes) %}
+  {% set made = [] %}
+  {% for name in classes %}
+    {% do made.append(name.lower()) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}

@@ -7,9 +7,7 @@
     "requirement": "requirement",
     "comparison": "comparison",
     "bound": "bound",
-    "few_clusters": "few_clusters",
-    "slope_unfit": "slope_unfit",
-    "intercept_unfit": "intercept_unfit",
+    "$notes": "$notes",
     "value": "$listed_value AS value",
     "all_cases": "SUM(n) OVER () AS all_cases",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_requirements" }]) }}
@@ -21,9 +19,7 @@
     "evalsql_place": "metric_number AS evalsql_place",
     "requirement": "requirement",
     "value": "value",
-    "few_clusters": "few_clusters",
-    "slope_unfit": "slope_unfit",
-    "intercept_unfit": "intercept_unfit",
+    "$notes": "$notes",
     "passed": "CASE\n  WHEN all_cases > 0\n  THEN CASE\n    WHEN ABS(value - bound) <= 1e-12\n    THEN comparison IN ('>=', '<=', '=')\n    WHEN value > bound\n    THEN comparison IN ('>=', '>')\n    WHEN value < bound\n    THEN comparison IN ('<=', '<')\n    ELSE FALSE\n  END\n  ELSE FALSE\nEND AS passed",
   }, "rest": "FROM $input_measured" }]) }}
 {% endmacro %}

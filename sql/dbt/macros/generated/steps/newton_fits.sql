@@ -50,12 +50,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_started" }]) }}
 {% endmacro %}
 
@@ -78,11 +79,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_1" }]) }}
 {% endmacro %}
 
@@ -108,12 +109,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_1" }]) }}
 {% endmacro %}
 
@@ -136,11 +138,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_2" }]) }}
 {% endmacro %}
 
@@ -166,12 +168,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_2" }]) }}
 {% endmacro %}
 
@@ -194,11 +197,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_3" }]) }}
 {% endmacro %}
 
@@ -224,12 +227,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_3" }]) }}
 {% endmacro %}
 
@@ -252,11 +256,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_4" }]) }}
 {% endmacro %}
 
@@ -282,12 +286,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_4" }]) }}
 {% endmacro %}
 
@@ -310,11 +315,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_5" }]) }}
 {% endmacro %}
 
@@ -340,12 +345,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_5" }]) }}
 {% endmacro %}
 
@@ -368,11 +374,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_6" }]) }}
 {% endmacro %}
 
@@ -398,12 +404,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_6" }]) }}
 {% endmacro %}
 
@@ -426,11 +433,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_7" }]) }}
 {% endmacro %}
 
@@ -456,12 +463,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_7" }]) }}
 {% endmacro %}
 
@@ -484,11 +492,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_8" }]) }}
 {% endmacro %}
 
@@ -514,12 +522,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_8" }]) }}
 {% endmacro %}
 
@@ -542,11 +551,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_9" }]) }}
 {% endmacro %}
 
@@ -572,12 +581,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_9" }]) }}
 {% endmacro %}
 
@@ -600,11 +610,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_10" }]) }}
 {% endmacro %}
 
@@ -630,12 +640,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_10" }]) }}
 {% endmacro %}
 
@@ -658,11 +669,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_11" }]) }}
 {% endmacro %}
 
@@ -688,12 +699,13 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "g0": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) OVER (PARTITION BY $keys) AS g0",
-    "g1": "SUM(\n  (pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30))))) * centred\n) OVER (PARTITION BY $keys) AS g1",
-    "h00": "SUM(\n  (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n) OVER (PARTITION BY $keys) AS h00",
-    "h01": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
-    "h11": "SUM(\n  (\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(height + slope * centred, -30), 30)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
-    "shift_step": "SUM(pos - (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30))))) OVER (PARTITION BY $keys) / NULLIF(\n  SUM(\n    (pos + neg) * (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))) * (1 - (1 / (1 + EXP(0 - LEAST(GREATEST(shift + x, -30), 30)))))\n  ) OVER (PARTITION BY $keys),\n  0\n) AS shift_step",
+    "g0": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS g0",
+    "g1": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS g1",
+    "h00": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS h00",
+    "h01": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS h01",
+    "h11": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS h11",
+    "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
+    "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
   }, "rest": "FROM $input_stepped_11" }]) }}
 {% endmacro %}
 
@@ -716,11 +728,11 @@
     "all_neg": "all_neg",
     "x": "x",
     "centred": "centred",
-    "height": "old_height + (\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS height",
-    "slope": "old_slope + (\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) / GREATEST(\n  1,\n  ABS(\n    (g0 * h11 - g1 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / 2,\n  ABS(\n    (g1 * h00 - g0 * h01) / NULLIF(\n      CASE\n        WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n        THEN 0\n        ELSE (h00 * h11) - (h01 * h01)\n      END,\n      0\n    )\n  ) / (0.1 + 0.7 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE WHEN shift_step < -2 THEN -2 WHEN shift_step > 2 THEN 2 ELSE shift_step END AS shift",
-    "slope_move": "ABS(\n  (g0 * h11 - g1 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) + ABS(\n  (g1 * h00 - g0 * h01) / NULLIF(\n    CASE\n      WHEN (h00 * h11) - (h01 * h01) <= 1e-12 * (h00 * h11)\n      THEN 0\n      ELSE (h00 * h11) - (h01 * h01)\n    END,\n    0\n  )\n) AS slope_move",
-    "shift_move": "ABS(shift_step) AS shift_move",
+    "height": "old_height + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
+    "slope": "old_slope + CASE\n  WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n  THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n      THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "slope_move": "ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g0 * h11 - g1 * h01) / (h00 * h11 - h01 * h01)\n  END\n) + ABS(\n  CASE\n    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11\n    THEN (g1 * h00 - g0 * h01) / (h00 * h11 - h01 * h01)\n  END\n) AS slope_move",
+    "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
   }, "rest": "FROM $input_gradients_12" }]) }}
 {% endmacro %}
 

@@ -1,0 +1,184 @@
+"""What the steps in sql/classes are given: the first step, the slots, and SQL over all classes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evalsql._commands.options import MAX_CLASSES, Options, Role
+from evalsql._commands.record import Request, Shape
+from evalsql._commands.words import MISSING, case_matters, class_name
+from evalsql._sql.composer import Given
+from evalsql._sql.spelling import CHUNK, Spelling, by_number, nested
+from evalsql._statement.first_step import from_source, score_in
+from evalsql._statement.keys import models_in
+from evalsql._statement.reading import Reading
+
+
+@dataclass(frozen=True)
+class ClassSteps:
+    first: Given
+    slots: list[dict[str, Any]]
+    stand_ins: list[tuple[str, str]]
+    parameters: dict[str, Any]
+
+
+def raw_name(column: str, options: Options) -> str:
+    """What the steps call a column of classes, as it is stored."""
+    return f"evalsql_raw_{options.class_columns.index(column)}"
+
+
+def class_steps(
+    request: Request, options: Options, groups: dict[str, str], reading: Reading, dialect: Spelling
+) -> ClassSteps:
+    raws = {
+        raw_name(name, options): dialect.idiom("as_class", reading.columns[Role.CLASS, name])
+        for name in options.class_columns
+    }
+    scored = options.classes if options.has_class_scores else []
+    scores = {
+        f"score_{at + 1}": score_in((Role.CLASS_SCORE, name), request, options, reading, dialect)
+        for at, name in enumerate(scored)
+    }
+    about, models = "The source's columns, under private names.", len(models_in(request, options))
+    first = from_source(about, {**groups, **raws, **scores}, models, options, reading, dialect)
+    kinds = request.slots or ["ranked"]
+    apart = {
+        "evalsql_cluster": request.by_cluster,
+        "evalsql_weight": options.weight,
+        "evalsql_count": options.count,
+    }
+    is_paired = request.shape == Shape.PAIR
+    stand_ins = [("predictions", "class_slots")] + (
+        [("class_cells", "class_rows")] if scores else []
+    )
+    if not (reading.is_checked or options.classes or is_paired):
+        stand_ins.append(("class_names", "respelled_names"))
+    over_group = "OVER (" + (f"PARTITION BY {', '.join(groups)})" if groups else ")")
+    parameters = {
+        **_names(is_paired, options, reading, dialect),
+        **_over_scores(list(scores), options, dialect),
+        "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
+        "actual_place": place_of("actual", options, dialect),
+        "class_place": place_of("evalsql_class", options, dialect) if "decided" in kinds else "1",
+        "top_accuracies": [
+            f"MAX(CASE WHEN evalsql_slot = {-2 - int(kind[3:])} THEN accuracy END) {over_group} "
+            f"AS {kind}_accuracy"
+            for kind in kinds
+            if kind.startswith("top")
+        ],
+        "has_class_scores": len(scores) > 0,
+        "has_predictions": len(options.predictions) > 0,
+        "has_tops": any(kind.startswith("top") for kind in kinds),
+        "decides": "decided" in kinds,
+        "balances": "balanced" in kinds,
+        "only_ranked": kinds == ["ranked"],
+    }
+    return ClassSteps(first, _slots(kinds, options), stand_ins, parameters)
+
+
+def names_of(options: Options, dialect: Spelling) -> list[str]:
+    return [dialect.text(class_name(each)) for each in options.classes]
+
+
+def place_of(column: str, options: Options, dialect: Spelling) -> str:
+    """A class's number in --classes, which is NULL outside them; 1 if there are none."""
+    places = [f"WHEN {name} THEN {at + 1}" for at, name in enumerate(names_of(options, dialect))]
+    return f"CASE {column} {' '.join(places)} END" if places else "1"
+
+
+def order_of(column: str, options: Options, dialect: Spelling) -> list[str]:
+    """The terms that sort classes: as in --classes, then numbers by value, then text."""
+    listed = [place_of(column, options, dialect)] if options.classes else []
+    return [*listed, dialect.idiom("numeral_in", column), dialect.idiom("byte_order", column)]
+
+
+def _slots(kinds: list[str], options: Options) -> list[dict[str, Any]]:
+    classes = [(at + 1, class_name(each)) for at, each in enumerate(options.classes)]
+    of_kind = {
+        "overall": [(0, "overall", 0, "")],
+        "decided": [(-1, "actual", 0, ""), (-1, "predicted", 0, "")],
+        "true_score": [(-2, "true_score", 0, "")],
+        "ranked": [(at, "ranked", at, name) for at, name in classes],
+        "balanced": [(MAX_CLASSES + at, "balanced", at, "") for at, _ in classes],
+    }
+    tops = [int(kind[3:]) for kind in kinds if kind.startswith("top")]
+    rows = [row for kind in kinds for row in of_kind.get(kind, [])]
+    rows += [(-2 - top, "top", top, "") for top in tops]
+    return [
+        {"evalsql_slot": slot, "slot_kind": kind, "slot_place": place, "slot_class": name}
+        for slot, kind, place, name in rows
+    ]
+
+
+def _names(
+    is_paired: bool, options: Options, reading: Reading, dialect: Spelling
+) -> dict[str, str]:
+    texts = [_text_of(name, options, reading, dialect) for name in options.predictions] or ["NULL"]
+    names = {
+        "actual_text": _text_of(options.label, options, reading, dialect),
+        "said_text": texts[0] if is_paired else by_number("evalsql_model", texts),
+        "rival_text": by_number("evalsql_model", texts[1:]) if is_paired else "NULL",
+        "word_of_spelling": dialect.idiom("word_in", "spelling"),
+    }
+    sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"}
+    for name, text in sides.items():
+        names[name] = text
+        if options.classes and not (reading.is_checked or case_matters(options.classes)):
+            names[name] = _as_listed(text, options, dialect)
+        elif is_paired and not (reading.is_checked or options.classes):
+            names[name] = dialect.idiom("word_in", text)
+    return names
+
+
+def _as_listed(text: str, options: Options, dialect: Spelling) -> str:
+    # The engine lowers both sides, since engines differ on letters beyond ASCII.
+    branches = [
+        f"WHEN {dialect.idiom('word_in', name)} THEN {name}" for name in names_of(options, dialect)
+    ]
+    return f"CASE {dialect.idiom('word_in', text)} {' '.join(branches)} ELSE {text} END"
+
+
+def _text_of(column: str, options: Options, reading: Reading, dialect: Spelling) -> str:
+    if reading.is_checked:
+        return dialect.idiom("as_class", reading.outcomes[column])
+    raw, listed = raw_name(column, options), [each.lower() for each in options.classes]
+    missing = ", ".join([dialect.text(word) for word in MISSING if word not in listed])
+    is_given = f"{dialect.idiom('word_in', raw)} NOT IN ({missing})"
+    return dialect.idiom(
+        "as_class", f"CASE WHEN {is_given} THEN {dialect.idiom('class_in', raw)} END"
+    )
+
+
+def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict[str, str]:
+    if not scores:
+        unused = ("score_total", "best_score", "least_score", "true_score", "classes_ahead")
+        return {
+            name: "said" if name == "predicted" else "1"
+            for name in [*unused, "slot_score", "predicted"]
+        }
+    names = names_of(options, dialect)
+    best = [f"WHEN {score} THEN {names[at]}" for at, score in enumerate(scores)]
+    # A tie goes to the class that comes first.
+    ahead = [
+        f"CASE WHEN {score} > true_score OR ({score} = true_score AND actual_place > {at + 1}) "
+        "THEN 1 ELSE 0 END"
+        for at, score in enumerate(scores)
+    ]
+    predicted = dialect.idiom("as_class", f"CASE best_score {' '.join(best)} END")
+    return {
+        "score_total": nested("", " + ", scores),
+        "best_score": nested("MAX" if dialect.name == "sqlite" else "GREATEST", ", ", scores),
+        "least_score": nested("MIN" if dialect.name == "sqlite" else "LEAST", ", ", scores),
+        "true_score": _picked("actual_place", scores),
+        "slot_score": _picked("slot_place", scores),
+        "classes_ahead": nested("", " + ", ahead),
+        "predicted": "said" if options.predictions else predicted,
+    }
+
+
+def _picked(place: str, scores: list[str]) -> str:
+    branches = [f"WHEN {at + 1} THEN {score}" for at, score in enumerate(scores)]
+    chunks = [
+        f"WHEN {place} <= {at + CHUNK} THEN CASE {place} {' '.join(branches[at : at + CHUNK])} END"
+        for at in range(0, len(scores), CHUNK)
+    ]
+    return f"CASE {' '.join(chunks)} END" if chunks[1:] else by_number(place, scores)

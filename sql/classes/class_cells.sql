@@ -1,0 +1,14 @@
+-- The rows merged into the cells of the matrix first, so that a class's name is read once a cell.
+SELECT
+  $groups,
+  $apart,
+  CASE
+    WHEN $counted AND MIN(evalsql_count) IS NULL THEN NULL
+    WHEN $weighted THEN MIN(evalsql_weight)
+    ELSE as_double(1)
+  END AS row_weight,
+  as_double(COUNT(*)) * CASE WHEN $counted THEN COALESCE(MIN(evalsql_count), 1) ELSE 1 END
+    AS row_count,
+  MAX(row_fault()) AS fault
+FROM classified
+GROUP BY $groups, $apart

@@ -1,0 +1,3 @@
+-- Rows with class scores, which cannot be merged.
+SELECT *, evalsql_weight AS row_weight, evalsql_count AS row_count, row_fault() AS fault
+FROM classified
