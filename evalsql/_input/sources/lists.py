@@ -80,7 +80,8 @@ def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None
         cell = dialect.render(columns[Role.NUMBER, name].value, pretty=False)
         first = _first(engine, table, cell, f"{cell} IS NOT NULL")
         value: Any = first and first[0]
-        value = _parsed(value) if isinstance(value, str) else value
+        # chDB gives an array as Python would print it.
+        value = _parsed(value.replace("'", '"')) if isinstance(value, str) else value
         if hasattr(value, "toArray"):
             raise InputError(f"{shown(name)} is an ML vector. Give the DataFrame as the source.")
         if _score_key(value) == "prob" and "prob_of" in dialect.patterns:
