@@ -26,6 +26,8 @@ _MAX_POINTS_IN_PANEL = 160
 
 def chart(view: View) -> Chart:
     kind = view.look.chart
+    if view.look.form == "class_table":
+        raise OptionError("Under --multiclass, metrics has no plot. Try confusion, roc or pr.")
     if not kind:
         drawn = ", ".join(name for name, command in COMMANDS.items() if command.look.chart)
         raise OptionError(f"This result has no plot. There is one of {drawn}.")
@@ -75,10 +77,15 @@ def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
 
 def _series(view: View, points: int) -> dict[str, list[Row]]:
     """As many series as there are colours, thinned to what a picture can show."""
-    kept = groups.numbered(view, view.keys).filter(
-        f"evalsql_group <= {len(style.COLOURS)} AND (evalsql_place = evalsql_size "
-        f"OR (evalsql_place - 1) % (1 + evalsql_size // {points}) = 0)"
+    rows = groups.numbered(view, view.keys).filter(f"evalsql_group <= {len(style.COLOURS)}")
+    is_kept = (
+        f"evalsql_place = evalsql_size OR (evalsql_place - 1) % (1 + evalsql_size // {points}) = 0"
     )
+    if view.look.chart in ("roc", "pr"):
+        # A rare class has its whole rise within a few of those even steps.
+        level = f"floor({'tpr' if view.look.chart == 'roc' else 'recall'} * {points})"
+        is_kept += f" OR {level} > lag({level}) OVER (ORDER BY evalsql_row)"
+    kept = rows.project(f"*, {is_kept} AS evalsql_kept").filter("evalsql_kept")
     found: dict[str, list[Row]] = {}
     for row in groups.rows(kept):
         name = ", ".join(key_text(row[key]) for key in view.keys)

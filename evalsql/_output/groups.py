@@ -1,0 +1,37 @@
+"""A result's groups, numbered in DuckDB, so that only the rows to be shown reach Python."""
+
+from collections.abc import Iterator, Sequence
+
+from duckdb import DuckDBPyRelation
+
+from evalsql._output.view import Row, View
+from evalsql._sql.dialects import quoted
+
+
+def numbered(view: View, keys: Sequence[str]) -> DuckDBPyRelation:
+    """The rows and notes, with each one's group, that group's size, and its place there from 1."""
+    group = f"PARTITION BY {', '.join(map(quoted, keys))}" if keys else ""
+    whole = view.relation if view.noted is None else view.noted
+    return (
+        whole.project("*, row_number() OVER () AS evalsql_row")
+        .project(
+            f"*, min(evalsql_row) OVER ({group}) AS evalsql_first, "
+            f"count(*) OVER ({group}) AS evalsql_size"
+        )
+        .project(
+            "*, dense_rank() OVER (ORDER BY evalsql_first) AS evalsql_group, "
+            "evalsql_row - evalsql_first + 1 AS evalsql_place"
+        )
+    )
+
+
+def rows(relation: DuckDBPyRelation) -> Iterator[Row]:
+    """What is left of `numbered`, in the result's order."""
+    columns = relation.columns
+    return (
+        dict(zip(columns, row, strict=True)) for row in relation.order("evalsql_row").iter_rows()
+    )
+
+
+def count(view: View, keys: Sequence[str]) -> int:
+    return len(view.relation.project(", ".join(map(quoted, keys))).distinct()) if keys else 1

@@ -1,0 +1,82 @@
+"""The metrics of each class, with the averages and the accuracy under each group."""
+
+from itertools import groupby, islice
+from operator import itemgetter
+
+from evalsql._output import groups
+from evalsql._output.terminal.layout import (
+    LAST_ROWS,
+    MAX_BLOCKS,
+    MAX_ROWS,
+    aligned,
+    heading,
+    rule_for,
+    showing,
+    widest,
+)
+from evalsql._output.terminal.tables import fit, interval_ends
+from evalsql._output.view import Row, View, figure_text
+
+_AVERAGES = ("macro", "weighted")
+_USUAL = {"tp", "fp", "fn", "tn", "precision", "recall", "f1"}
+
+
+def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
+    *keys, class_key = view.keys
+    numbered = groups.numbered(view, keys)
+    if may_cut:
+        numbered = numbered.filter(
+            f"evalsql_group <= {MAX_BLOCKS} AND (evalsql_place <= {MAX_ROWS - LAST_ROWS} "
+            f"OR evalsql_place > evalsql_size - {LAST_ROWS})"
+        )
+    blocks = [list(rows) for _, rows in groupby(groups.rows(numbered), itemgetter("evalsql_group"))]
+    # The groups are laid out together, so that they have the same columns.
+    cells = {name: [name] for name in (class_key, *view.figures)}
+    for rows in blocks:
+        for name, column in cells.items():
+            column += [view.text(name, row[name]) for row in rows]
+            column += [_average(kind, name, rows[0]) for kind in _AVERAGES]
+    ends = {name: interval_ends(name, view.figures) for name in view.figures}
+    for name in filter(ends.get, ends):
+        cells[name] = _with_interval(cells[name], *(cells.pop(end) for end in ends[name]))
+    is_usual = cells.keys() >= _USUAL
+    columns = fit(view, cells, width, view.look.main.split() if is_usual else view.figures)
+    header, *body = aligned([cells[name] for name in columns], list(map(view.is_number, columns)))
+    rule, unread = rule_for([header, *body]), iter(body)
+    lines = []
+    for rows in blocks:
+        first, classes = rows[0], list(islice(unread, len(rows)))
+        averages = list(islice(unread, len(_AVERAGES)))
+        if not any(f"macro_{name}" in first for name in columns):
+            averages = []
+        if left_out := first["evalsql_size"] - len(rows):
+            classes.insert(-LAST_ROWS, f"… {left_out:,} more")
+        lines += ["", *heading(view, {key: first[key] for key in keys})]
+        lines += [header, rule, *classes, rule, *averages]
+        lines.append(f"accuracy {figure_text('accuracy', first['overall_accuracy'])}")
+    shown = []
+    if len(blocks) < (total := groups.count(view, keys)):
+        shown.append(f"{len(blocks)} of {total:,} groups")
+    if (count := sum(map(len, blocks))) < sum(rows[0]["evalsql_size"] for rows in blocks):
+        shown.append(f"{count} of {len(view.relation):,} rows")
+    if len(columns) < len(cells):
+        count = len(keys) + sum(1 + len(ends.get(name, [])) for name in columns)
+        shown.append(f"{count} of {len(view.columns)} columns")
+    return "\n".join(lines[1:] + showing(shown, way_to_all))
+
+
+def _with_interval(values: list[str], lows: list[str], highs: list[str]) -> list[str]:
+    """In one column, since four more would not fit."""
+    intervals = [low and f"[{low}, {high}]" for low, high in zip(lows[1:], highs[1:], strict=True)]
+    lines = aligned([values[1:], intervals], [True, False], " ")
+    width = max(widest(lines), len(values[0]))
+    return [line.ljust(width) for line in (values[0], *lines)]
+
+
+def _average(kind: str, column: str, row: Row) -> str:
+    if column == "class":
+        return f"{kind} avg"
+    if column == "support":
+        return figure_text(column, type(row[column])(row["all_support"]))
+    note = f"{kind}_{column}"
+    return figure_text(column, row[note]) if note in row else ""
