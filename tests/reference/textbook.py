@@ -94,7 +94,8 @@ def merit_of(rule, tp, fp, fn, tn):
         case {"min_recall": limit}:
             return recall >= limit
         case {"maximize": "f1"}:
-            return Fraction(2 * tp, 2 * tp + fp + fn or 1)
+            # With no positives, flagging nobody has no F1, and loses to an F1 of 0.
+            return Fraction(2 * tp, 2 * tp + fp + fn) if tp + fp + fn else -1
         case {"maximize": "youden"}:
             return recall - fpr
         case {"maximize": "mcc"}:

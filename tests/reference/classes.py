@@ -1,0 +1,283 @@
+"""More than two classes: scikit-learn's averages, and each class against the rest."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+from sklearn import metrics
+
+from tests.reference import binned, comparisons, decisions, ranking
+from tests.reference.group import Group, listed, over
+from tests.reference.intervals import rate_interval
+from tests.reference.named import judged, picked
+from tests.reference.probabilities import EPSILON
+
+NUMERAL = re.compile(r"-?\d+(\.\d+)?")
+RATES = ("precision", "recall", "f1")
+OF_METRICS = ["class", "support", *decisions.CELLS, *RATES]
+OF_SUMMARY = [
+    *("n", "n_excluded", "accuracy", "balanced_accuracy"),
+    *(f"{average}_{rate}" for average in ("macro", "weighted") for rate in RATES),
+    *("mcc", "kappa"),
+]
+OF_SCORES = ["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]
+AGAINST_THE_REST = {
+    "auc": ranking.auc_rows,
+    "roc": ranking.roc_rows,
+    "pr": ranking.pr_rows,
+    "threshold": decisions.threshold_rows,
+    "calibration": binned.calibration_rows,
+    "lift": binned.lift_rows,
+}
+
+
+def is_multiclass(options):
+    return bool(options.get("multiclass") or options.get("class_score"))
+
+
+def _spelling(value):
+    text = str(value).strip()
+    if value is None or text.lower() in ("", "na", "nan"):
+        return None
+    text = re.sub(r"^LABEL_(?=\d+$)", "", text)
+    return re.sub(r"\.0+$", "", text) if NUMERAL.fullmatch(text) else text
+
+
+def _by_value(name):
+    return (0, float(name), b"") if NUMERAL.fullmatch(name) else (1, 0, name.encode())
+
+
+class Classes:
+    """Every class of a table, in order. Those that are listed come first."""
+
+    def __init__(self, table, options):
+        self.listed = [_spelling(each) for each in options.get("classes", ())]
+        self.score_columns = []
+        if pattern := options.get("class_score"):
+            matches = [re.fullmatch(pattern.replace("*", "(.+)"), name) for name in table[0]]
+            self.listed = self.listed or sorted((m[1] for m in matches if m), key=_by_value)
+            self.score_columns = [pattern.replace("*", name) for name in self.listed]
+        self._spellings = {name.lower(): name for name in self.listed}
+        for column in [options.get("label", "label"), *listed(options.get("prediction"))]:
+            for name in sorted({_spelling(row[column]) for row in table} - {None}):
+                self._spellings.setdefault(name.lower(), name)
+        others = set(self._spellings.values()) - set(self.listed)
+        self.names = self.listed + sorted(others, key=_by_value)
+
+    def number_of(self, value):
+        name = _spelling(value)
+        if name is None:
+            return np.nan
+        return self.names.index(name if name in self.listed else self._spellings[name.lower()])
+
+
+@dataclass
+class ClassGroup:
+    cases: pd.DataFrame
+    """Those with some mass: actual, predicted, other, size, weight, mass and cluster.
+
+    A class is its place in `classes.names`.
+    """
+    scores: np.ndarray
+    """A row for each case, and a column for each class if there are class scores."""
+    classes: Classes
+    counts: dict
+    z: float
+
+    @property
+    def held(self):
+        """The classes that have a row, and a part in the averages."""
+        seen = sorted({*self.cases.actual, *self.cases.predicted})
+        return [at for at in seen if not self.classes.listed or at < len(self.classes.listed)]
+
+    @property
+    def has_scores(self):
+        return bool(self.classes.score_columns)
+
+    def binary(self, label, score, rival=1, gives_scores=False):
+        cases = self.cases.assign(label=label, score=score, rival=rival)
+        cases = cases.astype({"label": int, "score": float, "rival": float})
+        return Group(cases, self.counts, 1, gives_scores, False, False, self.z, cases.score)
+
+    def ranked(self, at):
+        return self.binary(self.cases.actual == at, self.scores[:, at], gives_scores=True)
+
+
+def class_group_of(table, members, model, rival, options):
+    classes = Classes(table, options)
+
+    def numbers(name):
+        return pd.Series([row[name] if name else 1 for row in members], dtype=object).astype(float)
+
+    def classes_in(name):
+        return pd.Series([classes.number_of(row[name]) for row in members], dtype=float)
+
+    scores = np.array([numbers(name) for name in classes.score_columns]).reshape(-1, len(members)).T
+    size, weight = numbers(options.get("count")), numbers(options.get("weight"))
+    every = pd.DataFrame(
+        {
+            "actual": classes_in(options.get("label", "label")),
+            "predicted": classes_in(model) if "prediction" in options else scores.argmax(1),
+            "other": classes_in(rival) if rival else 0,
+            **{"size": size, "weight": weight, "mass": size * weight},
+        }
+    )
+    clusters = pd.Series([row.get(options.get("cluster")) for row in members], dtype=object)
+    usable = every[~np.isnan(scores).any(axis=1)].dropna().join(clusters.rename("cluster"))
+    usable = usable.astype(dict.fromkeys(("actual", "predicted", "other", "size"), int))
+    cases = usable[usable.mass > 0].astype({"mass": float if "weight" in options else int})
+    n = usable["size"].sum()
+    return ClassGroup(
+        cases,
+        scores[cases.index],
+        classes,
+        {"n": n, "n_excluded": int(size.fillna(1).sum()) - n},
+        norm.ppf(0.5 + options.get("level", 0.95) / 2),
+    )
+
+
+def _of_class(group, at):
+    cases = group.cases
+    decided = group.binary(cases.actual == at, cases.predicted == at)
+    matrix, ends = decided.matrix(1), decisions.rate_intervals(decided, 1)
+    found = {"class": group.classes.names[at], "support": decided.mass(1)}
+    found |= matrix | decisions.rates(matrix)
+    found |= {name: ends[name] for name in ends if name.startswith(RATES)}
+    return found | (_areas(group, at) if group.has_scores else {})
+
+
+def _areas(group, at):
+    ranked = group.ranked(at)
+    given = ranking.for_sklearn(ranked.cases)
+    return {
+        "auc": metrics.roc_auc_score(**given) if ranked.has_both_classes else np.nan,
+        "average_precision": metrics.average_precision_score(**given) if ranked.mass(1) else np.nan,
+    }
+
+
+def _of_decisions(group):
+    cases = group.cases
+    given = cases.actual, cases.predicted
+    weighed = {"sample_weight": cases.mass.astype(float)}
+    accuracy = metrics.accuracy_score(*given, **weighed)
+    found = {"accuracy": accuracy, "error_rate": 1 - accuracy}
+    for average in ("macro", "weighted"):
+        *values, _ = metrics.precision_recall_fscore_support(
+            *given, labels=group.held, average=average, zero_division=np.nan, **weighed
+        )
+        found |= {f"{average}_{rate}": value for rate, value in zip(RATES, values, strict=True)}
+    low, high = rate_interval(cases, cases.actual == cases.predicted, group.z)
+    # scikit-learn gives 0 for a correlation with a constant.
+    varies = cases.actual.nunique() > 1 and cases.predicted.nunique() > 1
+    return found | {
+        **{"accuracy_low": low, "accuracy_high": high},
+        "balanced_accuracy": metrics.balanced_accuracy_score(*given, **weighed),
+        "mcc": metrics.matthews_corrcoef(*given, **weighed) if varies else np.nan,
+        "kappa": metrics.cohen_kappa_score(*given, **weighed),
+    }
+
+
+def _mean(values, weights=None):
+    defined = ~np.isnan(values)
+    if not defined.any():
+        return np.nan
+    return np.average(values[defined], weights=None if weights is None else weights[defined])
+
+
+def _of_scores(group):
+    actual, mass = group.cases.actual.to_numpy(), group.cases.mass.to_numpy(float)
+    scores = group.scores
+    count, present = scores.shape[1], sorted(set(actual))
+    areas = pd.DataFrame([_areas(group, at) for at in present])
+    support = np.array([mass[actual == at].sum() for at in present])
+
+    def area_between(one, other):
+        pair = np.isin(actual, [one, other])
+        ranks = pd.Series(scores[pair, one]).rank()
+        return metrics.roc_auc_score(actual[pair] == one, ranks, sample_weight=mass[pair])
+
+    pairs = [area_between(a, b) + area_between(b, a) for a, b in combinations(present, 2)]
+    found = {
+        "macro_auc": _mean(areas.auc.to_numpy()),
+        "weighted_auc": _mean(areas.auc.to_numpy(), support),
+        "macro_average_precision": _mean(areas.average_precision.to_numpy()),
+        "hand_till_auc": _mean(np.array(pairs) / 2),
+    }
+    is_actual = actual[:, None] == np.arange(count)
+    places = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)[is_actual]
+    found |= {f"top{k}_accuracy": np.average(places < k, weights=mass) for k in range(2, count + 1)}
+    if ((scores >= 0) & (scores <= 1)).all() and (abs(scores.sum(axis=1) - 1) <= 0.01).all():
+        losses = -np.log(np.clip(scores[is_actual], EPSILON, 1 - EPSILON))
+        found["log_loss"] = np.average(losses, weights=mass)
+        found["brier"] = np.average(((scores - is_actual) ** 2).sum(axis=1), weights=mass)
+    return found
+
+
+def _every_metric(group):
+    n, n_excluded = group.counts.values()
+    tops = [f"top{k}_accuracy" for k in range(2, len(group.classes.score_columns) + 1)]
+    others = ["error_rate", "accuracy_low", "accuracy_high", "hand_till_auc", *tops]
+    found = dict.fromkeys(OF_SUMMARY + OF_SCORES + others, np.nan)
+    found |= group.counts | {"excluded_rate": over(n_excluded, n + n_excluded)}
+    if group.cases.empty:
+        return found
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return found | _of_decisions(group) | (_of_scores(group) if group.has_scores else {})
+
+
+def summary_rows(group, ci=False, metric=None):
+    every = OF_SUMMARY[:3] + ["accuracy_low", "accuracy_high"] * ci + OF_SUMMARY[3:]
+    first = ["n"] if metric else every + OF_SCORES * group.has_scores
+    return [picked(_every_metric(group), first, metric, ci)]
+
+
+def metrics_rows(group, ci=False, metric=None):
+    ends = [f"{rate}_{end}" for rate in ("precision", "recall") for end in ("low", "high")]
+    first = ["class", "support"] if metric else OF_METRICS + ends * ci
+    return [picked(_of_class(group, at), first, metric, ci) for at in group.held]
+
+
+def confusion_rows(group):
+    names = group.classes.names
+    return [
+        {"actual": names[actual], "predicted": names[predicted], "n": mass}
+        for (actual, predicted), mass in group.cases.groupby(["actual", "predicted"])
+        .mass.sum()
+        .items()
+    ]
+
+
+def check_rows(group, require):
+    return judged(_every_metric(group), require)
+
+
+def compare_rows(group):
+    """A model that is right flags a case whose label is 1."""
+    cases = group.cases
+    rights = (cases.predicted == cases.actual, cases.other == cases.actual)
+    return comparisons.compare_rows(group.binary(1, *rights))
+
+
+def _for_each_class(rows_of):
+    def rows(group, **arguments):
+        return [
+            {"class": name} | found
+            for at, name in enumerate(group.classes.listed)
+            for found in rows_of(group.ranked(at), **arguments)
+        ]
+
+    return rows
+
+
+OF_CLASS_GROUP = {
+    "summary": summary_rows,
+    "metrics": metrics_rows,
+    "confusion": confusion_rows,
+    "check": check_rows,
+    "compare": compare_rows,
+} | {command: _for_each_class(rows_of) for command, rows_of in AGAINST_THE_REST.items()}

@@ -1,0 +1,462 @@
+"""More than two classes, against scikit-learn, the two-class commands and hand calculations."""
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from evalsql import EvalSQLError, InputError, OptionError, Predictions
+from tests import reference
+from tests.dbt.jinja import CompileError, package
+from tests.support import assert_same, close, name_of, row, rows, synthetic
+
+SAID = {"multiclass": True, "prediction": "said"}
+SCORED = {"class_score": "p_*"}
+OF_A_CLASS = "tp,fp,fn,tn,precision,recall,f1,fnr,specificity,fpr,npv"
+FROM_PREDICTIONS = [
+    ("summary", {"ci": True}, SAID),
+    ("summary", {"metric": "error_rate,excluded_rate,macro_f1"}, SAID),
+    ("metrics", {"ci": True}, SAID),
+    ("metrics", {"metric": OF_A_CLASS}, SAID | {"prediction": ["said", "other"]}),
+    ("confusion", {}, SAID),
+    ("compare", {}, SAID | {"prediction": ["said", "other"]}),
+    ("check", {"require": ["macro_f1 > 0.4", "accuracy_low > 0.3"]}, SAID),
+]
+FROM_SCORES = [
+    ("summary", {}, SCORED),
+    ("summary", {}, SCORED | {"prediction": "said"}),
+    ("summary", {"metric": "hand_till_auc,top2_accuracy,top3_accuracy"}, SCORED),
+    ("metrics", {"metric": "f1,auc,average_precision"}, SCORED),
+    ("confusion", {}, SCORED),
+    ("auc", {"ci": True, "max_fpr": 0.4}, SCORED),
+    ("roc", {"max_points": 6}, SCORED),
+    ("pr", {}, SCORED),
+    ("threshold", {"maximize": "f1"}, SCORED),
+    ("calibration", {"bins": 3, "quantile": True, "ci": True}, SCORED),
+    ("lift", {"bins": 4}, SCORED),
+]
+every_call = pytest.mark.parametrize(
+    ("command", "arguments", "options"), FROM_PREDICTIONS + FROM_SCORES, ids=name_of
+)
+
+
+def many_classes(seed, size=90):
+    """Class 0 is never predicted, 11 is only predicted, and segment b lacks the label 1."""
+    random, count = np.random.default_rng(seed), 4 + seed % 3
+    label = random.integers(0, count, size)
+    segment = random.choice(["a", "b"], size)
+    segment[label == 1] = "a"
+
+    def guesses(skill):
+        said = np.where(random.random(size) < skill, label, random.integers(0, count, size))
+        return np.where(said == 0, 11, said)
+
+    chances = [random.dirichlet(1 + 2 * (np.arange(count) == each)) for each in label]
+    scores = random.multinomial(16, chances) / 16 if seed % 2 else np.array(chances)
+    return pd.DataFrame(
+        {"label": label, "said": guesses(0.6), "other": guesses(0.4), "segment": segment}
+        | {"weight": random.uniform(0.1, 3, size), "cases": random.integers(0, 4, size)}
+        | {"customer": random.integers(0, 20, size)}
+        | {f"p_{at}": scores[:, at] for at in range(count)}
+    )
+
+
+def with_gaps(seed):
+    """Missing values, weights of 0, a group of one class and a group that is all left out."""
+    data = many_classes(seed).astype({"label": float, "said": float})
+    data.loc[0:2, ["label", "segment"]] = [np.nan, "left out"]
+    data.loc[3:5, ["label", "said", "segment"]] = [2, 2, None]
+    for at, column in enumerate(["said", "p_1", "weight", "label"]):
+        data.loc[10 + at, column] = np.nan
+    data.loc[20:22, "weight"] = 0
+    return data
+
+
+def scores_of(data):
+    return data.filter(regex="^p_").to_numpy()
+
+
+def answers(labels, said, **more):
+    return pd.DataFrame({"label": labels, "said": said, **more})
+
+
+def column_of(name, *given, **options):
+    return [each[name] for each in rows(*given, **options)]
+
+
+def warnings_of(source, command="summary", **options):
+    return getattr(Predictions(source, **options), command)().run().warnings
+
+
+@pytest.mark.parametrize(
+    ("seed", "design"),
+    [
+        (1, {}),
+        (2, {"by": "segment"}),
+        (3, {"by": "segment", "weight": "weight", "cluster": "customer"}),
+    ],
+    ids=name_of,
+)
+@every_call
+def test_every_command_gives_the_reference_answer(command, arguments, options, seed, design):
+    data, options = with_gaps(seed), options | design
+    if not (arguments.get("ci") or command in ("compare", "check")):
+        options.pop("cluster", None)
+    records = data.astype(object).where(data.notna(), None).to_dict("records")
+    expected = reference.expected_rows(records, command, arguments, options)
+    got = rows(data, command, arguments, **options)
+    assert set(got[0]) == set(expected[0])
+    if command in ("summary", "metrics", "confusion"):
+        assert list(got[0]) == list(expected[0])
+    assert_same(got, expected)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_report_is_scikit_learns(seed, weighted):
+    data = many_classes(seed)
+    options = SAID | ({"weight": "weight"} if weighted else {})
+    given = {"y_true": data.label, "y_pred": data.said}
+    given["sample_weight"] = data.weight if weighted else None
+    report = metrics.classification_report(**given, zero_division=np.nan, output_dict=True)
+    names = {"precision": "precision", "recall": "recall", "f1": "f1-score"}
+
+    def ours(line, prefix=""):
+        return {prefix + a: None if np.isnan(line[b]) else line[b] for a, b in names.items()}
+
+    classes = [name for name in report if name.isdigit()]
+    expected = [{"class": c, "support": report[c]["support"]} | ours(report[c]) for c in classes]
+    assert (expected[0]["precision"], expected[-1]["recall"]) == (None, None)
+    assert_same(rows(data, "metrics", **options), expected)
+    averages = ours(report["macro avg"], "macro_") | ours(report["weighted avg"], "weighted_")
+    assert_same(rows(data, "summary", **options), [averages | {"accuracy": report["accuracy"]}])
+    matrix = metrics.confusion_matrix(**given)
+    cells = [
+        {"actual": classes[a], "predicted": classes[b], "n": float(matrix[a, b])}
+        for a, b in np.argwhere(matrix)
+    ]
+    assert_same(rows(data, "confusion", **options), cells)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_class_scores_give_scikit_learns_metrics(seed):
+    data = many_classes(seed)
+    y, p = data.label, scores_of(data)
+    weighed = {"sample_weight": data.weight if seed > 2 else None}
+    # scikit-learn gives a tie to the last class, so it gets the classes in reverse.
+    reverse = (p.shape[1] - 1 - y, p[:, ::-1])
+    expected = {
+        "accuracy": metrics.accuracy_score(y, p.argmax(1), **weighed),
+        "macro_auc": metrics.roc_auc_score(y, p, multi_class="ovr", **weighed),
+        "weighted_auc": metrics.roc_auc_score(
+            y, p, multi_class="ovr", average="weighted", **weighed
+        ),
+        "macro_average_precision": metrics.average_precision_score(y, p, **weighed),
+        "log_loss": metrics.log_loss(y, p, **weighed),
+        "brier": metrics.brier_score_loss(y, p, **weighed),
+        "top2_accuracy": metrics.top_k_accuracy_score(*reverse, k=2, **weighed),
+        "top3_accuracy": metrics.top_k_accuracy_score(*reverse, k=3, **weighed),
+    }
+    if seed <= 2:
+        expected["hand_till_auc"] = metrics.roc_auc_score(y, p, multi_class="ovo")
+    options = SCORED | ({"weight": "weight"} if seed > 2 else {})
+    assert_same(rows(data, "summary", {"metric": [*expected]}, **options), [expected])
+
+
+@pytest.mark.parametrize("design", [{}, {"weight": "weight", "by": "segment"}], ids=name_of)
+def test_two_classes_agree_with_the_two_class_commands(design):
+    data = synthetic(2)
+    data = data.assign(said=(data.score > 0.5) * 1, other=(data.rival > 0.5) * 1)
+    data = data.assign(p_0=1 - data.score, p_1=data.score)
+
+    def assert_agree(command, arguments, binary, multiclass):
+        got = rows(data, command, arguments, **multiclass, **design)
+        got = [each for each in got if each.get("class", "1") == "1"]
+        expected = rows(data, command, arguments, **binary, **design)
+        assert_same(got, [{k: v for k, v in each.items() if k in got[0]} for each in expected])
+
+    for command in ("summary", "metrics"):
+        assert_agree(command, {"ci": True}, {"prediction": "said"}, SAID)
+    both = {"prediction": ["said", "other"]}
+    assert_agree("compare", {}, both, SAID | both)
+    assert_agree("summary", {"metric": "log_loss"}, {}, SCORED)
+    for command, arguments, _ in FROM_SCORES[5:]:
+        assert_agree(command, arguments, {}, SCORED)
+
+
+@every_call
+def test_a_count_equals_repeated_rows(command, arguments, options):
+    data = with_gaps(5)
+    data.loc[0:5, "cases"] = 2
+    # A class that only a row of count 0 holds is no class.
+    data.loc[30, ["said", "cases"]] = [12, 0]
+    repeated = data.loc[data.index.repeat(data.cases)]
+    assert_same(
+        rows(data, command, arguments, count="cases", by="segment", **options),
+        rows(repeated, command, arguments, by="segment", **options),
+    )
+
+
+DECLINING = answers(
+    list("aabbcc"), ["a", "a", "b", "b", "c", "a"], shy=["a", "Pass", "b", "No idea", "c", "Pass"]
+)
+
+
+@pytest.mark.parametrize("classes", [None, list("abc")])
+def test_a_model_does_not_gain_by_declining(classes):
+    options = {"multiclass": True, "prediction": ["said", "shy"], "classes": classes}
+    bold, shy = rows(DECLINING, "summary", **options)
+    assert (bold["accuracy"], shy["accuracy"], shy["n"]) == (close(5 / 6), 0.5, 6)
+    assert shy["macro_f1"] == close(2 / 3 if classes else 2 / 5)
+    assert shy["mcc"] == close(metrics.matthews_corrcoef(DECLINING.label, DECLINING.shy))
+    assert shy["kappa"] == close(metrics.cohen_kappa_score(DECLINING.label, DECLINING.shy))
+    compared = row(DECLINING, "compare", **options)
+    assert (compared["n"], compared["only_a"], compared["only_b"]) == (6, 2, 0)
+
+
+def test_a_prediction_outside_the_classes_has_a_column_and_no_row():
+    options = {"multiclass": True, "prediction": "shy", "classes": list("cba")}
+    assert_same(
+        rows(DECLINING, "metrics", **options), [{"class": c, "fn": 1, "tn": 4} for c in "cba"]
+    )
+    assert column_of("predicted", DECLINING, "confusion", **options) == [
+        *("c", "Pass", "b", "No idea", "a", "Pass")
+    ]
+
+
+def test_a_missing_prediction_is_left_out_with_a_warning():
+    data = answers(list("abcab"), ["a", "b", "c", None, "NA"])
+    assert_same(rows(data, "summary", **SAID), [{"n": 3, "n_excluded": 2, "accuracy": 1.0}])
+    assert any("wrong" in each for each in warnings_of(data, **SAID))
+
+
+def test_an_average_warns_of_the_classes_that_it_leaves_out():
+    (warning,) = warnings_of(answers(["ant", "bee", "cow"], ["ant", "bee", "bee"]), **SAID)
+    assert "precision" in warning
+    assert warnings_of(answers(list("abcc"), list("abca")), **SAID) == []
+
+
+@pytest.mark.parametrize(
+    ("labels", "said", "classes", "expected"),
+    [
+        ([10, 2, 1], [10.0, 2.0, 1.0], None, ["1", "2", "10"]),
+        (["10", "2.0", "-1"], ["10.0", " 2", "-1"], None, ["-1", "2", "10"]),
+        ([0, 1, 12], ["LABEL_0", "LABEL_1", "LABEL_12"], None, ["0", "1", "12"]),
+        (["b", "10", "é", "9", "a"], ["b", "10", "é", "9", "a"], None, ["9", "10", "a", "b", "é"]),
+        (["ant", "Bee", "cow"], ["ANT", " bee ", "Cow"], None, ["Bee", "ant", "cow"]),
+        (
+            ["ant", "Bee", "cow"],
+            ["ANT", "bee", "cow"],
+            ["COW", "Ant", "bee"],
+            ["COW", "Ant", "bee"],
+        ),
+        (["a", "A", "b"], ["a", "A", "b"], ["a", "A", "b"], ["a", "A", "b"]),
+        ([1.0, 2.0, 3.0], [1, 2, 3], [3, 1, 2, 4], ["3", "1", "2"]),
+        ([2**53, 2**53 + 1, 1], [2**53, 2**53 + 1, 1], None, ["1", str(2**53), str(2**53 + 1)]),
+    ],
+)
+def test_the_names_and_the_order_of_classes(labels, said, classes, expected):
+    got = rows(answers(labels, said), "metrics", classes=classes, **SAID)
+    assert_same(got, [{"class": name, "support": 1, "tp": 1, "fp": 0} for name in expected])
+
+
+def test_labels_that_differ_in_case_are_merged_with_a_warning():
+    data = answers(["cat", "Cat", "dog", "owl"], ["cat", "cat", "dog", "owl"])
+    assert sorted(column_of("tp", data, "metrics", **SAID)) == [1, 1, 2]
+    (warning,) = warnings_of(data, **SAID)
+    assert "case" in warning
+
+
+def test_a_class_has_one_name_in_every_group():
+    data = answers(["Cat", "dog", "dog"], ["Cat", "cat", "dog"], shop=[1, 2, 2])
+    assert column_of("class", data, "metrics", by="shop", **SAID) == ["Cat", "Cat", "dog"]
+
+
+def test_ties_go_to_the_first_class():
+    data = pd.DataFrame({"label": list("abbccc")}).assign(p_a=1, p_b=1, p_c=1)
+    wanted = {"metric": "accuracy,top2_accuracy"}
+    for classes, first, first_two in ((None, 1 / 6, 3 / 6), (list("cba"), 3 / 6, 5 / 6)):
+        got = rows(data, "summary", wanted, classes=classes, **SCORED)
+        assert_same(got, [{"accuracy": first, "top2_accuracy": first_two}])
+
+
+@pytest.mark.parametrize(
+    ("last", "is_defined"),
+    [
+        ([0.2, 0.3, 0.505], True),
+        ([0.2, 0.3, 0.52], False),
+        ([0.2, 0.3, 0.48], False),
+        ([-0.1, 0.5, 0.6], False),
+    ],
+)
+def test_losses_need_probabilities_that_add_up_to_one(last, is_defined):
+    got = row(None, "summary", label=[0, 1, 2], score=[[1, 0, 0], [0, 1, 0], last])
+    assert got["log_loss"] == (close(-np.log(0.505) / 3) if is_defined else None)
+    assert got["brier"] == (close((0.2**2 + 0.3**2 + 0.495**2) / 3) if is_defined else None)
+    assert got["macro_auc"] == 1
+
+
+def as_csv(data, saved, between):
+    lines = [
+        f'{y},"[{between.join(map(str, p))}]"'
+        for y, p in zip(data.label, scores_of(data), strict=True)
+    ]
+    return {"source": saved("\n".join(["label,score", *lines]))}
+
+
+FORMS = {
+    "lists": lambda data, _: {"label": data.label.tolist(), "score": scores_of(data).tolist()},
+    "array": lambda data, _: {"label": data.label.to_numpy(), "score": scores_of(data)},
+    "frame": lambda data, _: {"label": data.label, "score": pd.DataFrame(scores_of(data))},
+    "column of lists": lambda data, _: {"source": data.assign(score=scores_of(data).tolist())},
+    "text with commas": lambda data, saved: as_csv(data, saved, ", "),
+    "text with spaces": lambda data, saved: as_csv(data, saved, " "),
+    "pattern": lambda data, saved: {"source": saved(data.to_csv(index=False)), **SCORED},
+    "LABEL_n": lambda data, _: {
+        "label": "LABEL_" + data.label.astype(str),
+        "score": scores_of(data),
+    },
+    "named list": lambda data, _: {
+        "label": np.array(list("zyxwv"))[data.label],
+        "score": scores_of(data),
+        "classes": list("zyxwv"),
+    },
+    "bare star": lambda data, _: {
+        "source": data.rename(columns=lambda name: name.removeprefix("p_")),
+        "class_score": "*",
+        "classes": [0, 1, 2, 3, 4],
+    },
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_class_scores_in_every_form(form, saved):
+    data = many_classes(1)
+    expected = {
+        "n": len(data),
+        "accuracy": metrics.accuracy_score(data.label, scores_of(data).argmax(1)),
+        "macro_auc": metrics.roc_auc_score(data.label, scores_of(data), multi_class="ovr"),
+    }
+    got = Predictions(**FORMS[form](data, saved)).summary().run().to_dicts()
+    assert_same(got, [expected])
+
+
+def test_a_thousand_classes():
+    random = np.random.default_rng(0)
+    label = np.arange(3000) % 1000
+    said = np.where(random.random(3000) < 0.7, label, random.integers(0, 1000, 3000))
+    data = answers(label, said)
+    expected = {
+        "macro_f1": metrics.f1_score(label, said, average="macro"),
+        "mcc": metrics.matthews_corrcoef(label, said),
+    }
+    assert_same(rows(data, "summary", **SAID), [expected])
+    assert column_of("class", data, "metrics", **SAID) == [str(at) for at in range(1000)]
+    assert len(rows(data, "confusion", **SAID)) == len(data.drop_duplicates())
+
+
+def test_a_thousand_class_scores():
+    label = np.arange(1000)
+    scores = np.random.default_rng(0).random((1000, 1000)) + 0.3 * np.eye(1000)
+    # With one positive, a class's AUC is the share of the other rows that score lower.
+    area = (scores < scores.diagonal()).sum(axis=0).mean() / 999
+    got = rows(None, "summary", {"metric": "accuracy,macro_auc"}, label=label, score=scores)
+    assert_same(got, [{"accuracy": (scores.argmax(1) == label).mean(), "macro_auc": area}])
+
+
+SMALL = (
+    "label,said,score,p_a,p_b,p_c\na,a,0.9,0.8,0.1,0.1\nb,c,0.4,0.1,0.4,0.5\nc,c,0.7,0.1,0.2,0.7\n"
+)
+FLAGS = ("--multiclass", "--prediction", "said")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["summary", *FLAGS, "--threshold", "0.5"], ["--threshold"]),
+        (["metrics", "--class-score", "p_*", "--threshold", "0.5"], ["--threshold"]),
+        (["metrics", "--class-score", "p_*", "--top", "2"], ["--top"]),
+        (["summary", *FLAGS, "--positive", "a"], ["--positive"]),
+        (["summary", *FLAGS, "--negative", "a"], ["--negative"]),
+        (["summary", *FLAGS, "--one-vs-rest"], ["--one-vs-rest"]),
+        (["auc", "--class-score", "p_*", "--lower-is-positive"], ["--lower-is-positive"]),
+        (["summary", *FLAGS, "--confidence", "score"], ["--confidence"]),
+        (["summary", *FLAGS, "--classes", "a,b"], ["'c'", "--classes"]),
+        (["summary", "--class-score", "p_*", "--classes", "a,b,c,d"], ["p_d"]),
+        (["summary", "--class-score", "*"], ["--classes"]),
+        (["summary", "--class-score", "q_*"], ["q_*"]),
+        (["summary", "--class-score", "p_a"], ["*"]),
+        (["summary", "--multiclass", "--prediction", "score"], ["'score'"]),
+        (["summary", *FLAGS, "--metric", "macro_auc"], ["macro_auc"]),
+        (["summary", *FLAGS, "--metric", "top2_accuracy"], ["top2_accuracy"]),
+        (["metrics", *FLAGS, "--metric", "auc"], ["auc"]),
+        (["compare", *FLAGS], ["--prediction"]),
+        (["summary", "--prediction", "said"], ["--multiclass"]),
+        (["auc", "--positive", "a"], ["--multiclass"]),
+        *(
+            ([command, *FLAGS], ["--class-score"])
+            for command in ("auc", "roc", "pr", "calibration", "lift")
+        ),
+        (["threshold", *FLAGS, "--maximize", "f1"], ["--class-score"]),
+    ],
+    ids=" ".join,
+)
+def test_refusals(cli, saved, arguments, words):
+    command, *flags = arguments
+    assert cli(command, saved(SMALL), *flags).is_refusal(*words)
+
+
+def test_unlabelled_rows_have_no_class_to_take(cli, saved):
+    joined = ("--labels", saved(SMALL, "truth.csv"), "--on", "score", "--unlabelled", "negative")
+    assert cli("summary", saved(SMALL), *FLAGS, *joined).is_refusal("--unlabelled")
+
+
+def test_a_label_without_a_class_score_is_refused():
+    with pytest.raises(InputError, match="3"):
+        rows(None, "summary", label=[0, 1, 3], score=np.eye(3))
+    with pytest.raises(InputError, match="'d'"):
+        rows(pd.DataFrame({"label": ["a", "d"], "p_a": 1, "p_b": 0, "p_c": 0}), "summary", **SCORED)
+
+
+def test_a_list_must_have_a_score_for_each_class():
+    with pytest.raises(EvalSQLError, match="`classes`"):
+        rows(None, "summary", label=list("abc"), score=np.eye(3), classes=list("abcd"))
+
+
+@pytest.mark.parametrize(("label", "said"), [("range", "range % 3"), ("range % 3", "range")])
+def test_a_column_of_ids_is_refused(label, said):
+    query = f"SELECT {label} AS label, {said} AS said FROM range({{}})"
+    assert row(None, "summary", query=query.format(10_000), **SAID)["n"] == 10_000
+    with pytest.raises(InputError, match="10,000"):
+        rows(None, "summary", query=query.format(10_001), **SAID)
+
+
+def test_without_a_connection_class_scores_need_the_classes():
+    with pytest.raises(OptionError, match="classes"):
+        Predictions("t", **SCORED).summary().sql("postgres")
+    with pytest.raises(CompileError, match="`classes`"):
+        package("duckdb").summary("t", **SCORED)
+
+
+@pytest.mark.parametrize(
+    ("bad", "options"),
+    [
+        ("'d', 'a', 1", {"classes": list("abc")}),
+        ("'c', 'a', -1", {"weight": "w"}),
+        ("'c', 'a', 1.5", {"count": "w"}),
+    ],
+    ids=name_of,
+)
+def test_what_a_run_refuses_blanks_its_group_in_printed_sql_and_dbt(bad, options):
+    values = f"(1, 'a', 'a', 1), (1, 'b', 'c', 1), (2, 'a', 'a', 1), (2, {bad})"
+    table, options = (
+        f"(VALUES {values}) AS t (shop, label, said, w)",
+        SAID | options | {"by": "shop"},
+    )
+    query = Predictions(query=f"FROM {table}", **options).summary()
+    with pytest.raises(InputError):
+        query.run()
+    for sql in (query.sql("duckdb"), package("duckdb").summary(table, **options)):
+        found = duckdb.sql(sql).select("n, n_excluded, accuracy").fetchall()
+        assert found == [(2, 0, 0.5), (0, 2, None)]
