@@ -356,11 +356,12 @@ def test_a_thousand_classes():
     assert len(rows(data, "confusion", **SAID)) == len(data.drop_duplicates())
 
 
-def test_a_thousand_class_scores():
-    label = np.arange(1000)
-    scores = np.random.default_rng(0).random((1000, 1000)) + 0.3 * np.eye(1000)
+@pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.heavy)])
+def test_a_long_list_of_class_scores(count):
+    label = np.arange(count)
+    scores = np.random.default_rng(0).random((count, count)) + 0.3 * np.eye(count)
     # With one positive, a class's AUC is the share of the other rows that score lower.
-    area = (scores < scores.diagonal()).sum(axis=0).mean() / 999
+    area = (scores < scores.diagonal()).sum(axis=0).mean() / (count - 1)
     got = rows(None, "summary", {"metric": "accuracy,macro_auc"}, label=label, score=scores)
     assert_same(got, [{"accuracy": (scores.argmax(1) == label).mean(), "macro_auc": area}])
 
