@@ -88,7 +88,13 @@ def confusion(options: Options, threshold: list[float]) -> Request:
     if options.multiclass:
         look = Look(form="class_matrix", chart="class_confusion")
         return Request(
-            "class_confusion", columns, types=types, slots=["cells"], look=look, ranks_only=True
+            "class_confusion",
+            columns,
+            types=types,
+            slots=["cells"],
+            sources={"actual": "actual_class", "predicted": "predicted_class"},
+            look=look,
+            ranks_only=True,
         )
     request = measuring("confusion", columns, ["tp"], options, cuts)
     return replace(request, is_ordered=True, types=types)

@@ -154,11 +154,12 @@ def measuring_classes(
     )
     ranks = any(each.is_ranked for each in found.values())
     only_areas = all(name.endswith("auc") or name in CASES for name in metrics)
+    a_class = "whole" if options.numbers_classes else "text"
     counted = once_each([each.notes for each in found.values() if each.notes])
     request = Request(
         template,
         columns,
-        types={"support": "mass", "an_unpredicted": "text", "an_unlabelled": "text"},
+        types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class},
         sources={name: each.source for name, each in found.items() if each.source},
         slots=slots,
         steps=[("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")]),

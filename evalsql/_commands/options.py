@@ -146,6 +146,11 @@ class Options:
         return self.multiclass and (self.class_score is not None or len(self.scores) > 0)
 
     @property
+    def numbers_classes(self) -> bool:
+        """Whether the steps know a class by its number. A prediction may be none of them."""
+        return self.has_class_scores and not self.predictions
+
+    @property
     def patterned(self) -> list[str]:
         """The column that --class-score gives for each class."""
         pattern = self.class_score

@@ -146,7 +146,7 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
     asked += _RANGE if only is None or only.needs_probabilities else ()
-    for name, column in table.class_scores.items():
+    for name, column in table.class_scores.items() if asked else ():
         value = dialect.call("number_in", column.value)
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
     counted = {}
@@ -174,9 +174,10 @@ def missing_numbers(
 ) -> dict[str, int]:
     """By column. Scores that the checks passed over are counted now."""
     present = {name: found.get("present") for (_, name), found in profile.columns.items()}
-    if scores := [engine.dialect.call("number_in", c.value) for c in table.class_scores.values()]:
-        texts = [engine.dialect.render(each, pretty=False) for each in scores]
-        total = verbatim(nested("", " + ", texts))
+    dialect = engine.dialect
+    scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
+    if scores:
+        total = verbatim(nested("", " + ", [dialect.idiom("number_in", each) for each in scores]))
         ((present[options.models[0]],),) = _asked_of("present_scores", engine, table, total)
     for name in () if profile.scores_checked or scores else options.scores:
         ((present[name],),) = _asked("present_scores", engine, table, name)

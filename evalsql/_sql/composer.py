@@ -35,6 +35,8 @@ class Recipe:
     """
     rereads: bool = False
     """Whether a step that is read a few times is computed each time, and not kept in memory."""
+    kept: tuple[str, ...] = ()
+    """The steps that are kept in memory, if any step is read twice."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,7 @@ def with_clause(links: dict[str, Link], recipe: Recipe) -> tuple[str, str]:
         comment = "" if link.template in described else f"-- {about}\n"
         described.append(link.template)
         hint = " NOT MATERIALIZED" if recipe.rereads and 1 < sources.count(name) < 8 else ""
+        hint = " MATERIALIZED" if name in recipe.kept and len(set(sources)) < len(sources) else hint
         ctes.append(f"{comment}{names[name]} AS{hint} (\n  {body}\n)")
     return "WITH\n" + ",\n".join(ctes), names[list(links)[-1]]
 

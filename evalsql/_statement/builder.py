@@ -51,7 +51,9 @@ def build(
     shown = [key for key in keys if key.name is not None and request.is_about_groups]
     types = {name: _type_of(name, request, options) for name in request.columns}
     columns = [_key_column(key, request, options, reading, dialect) for key in shown]
-    columns += [_result_column(name, kind, request, dialect) for name, kind in types.items()]
+    columns += [
+        _result_column(name, kind, request, options, dialect) for name, kind in types.items()
+    ]
     columns += request.notes
     sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(columns) + f"\nFROM {last}"
     if order and sorts:
@@ -66,8 +68,8 @@ def _order(
     """The columns that sort the result, each with its terms."""
     columns = list(keys) if request.is_about_groups else []
     columns += ["evalsql_place"] if request.is_ordered else []
-    columns += ["actual", "predicted"] if "cells" in request.slots else []
-    of_classes = ("actual", "predicted", "evalsql_class")
+    columns += ["actual_class", "predicted_class"] if "cells" in request.slots else []
+    of_classes = ("actual_class", "predicted_class", "evalsql_class")
     is_idle = not request.values.get("per_class")
     return {
         column: order_of(column, options, dialect) if column in of_classes else [column]
@@ -93,8 +95,7 @@ def _recipe(
     tables = _tables(request, options, reading)
     if options.multiclass:
         steps = class_steps(request, options, groups, reading, dialect)
-        given = {"classified": steps.first}
-        tables.update({"slots": steps.slots})
+        given = steps.given
         parameters.update(steps.parameters)
         stand_ins += steps.stand_ins
     else:
@@ -102,7 +103,9 @@ def _recipe(
         stand_ins += [("predictions", "guarded_predictions")] if guarded else []
     given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
     rereads = dialect.name == "duckdb" and reading.rereadable
-    return Recipe(request.template, outputs, given, parameters, stand_ins, rereads)
+    # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
+    kept = ("class_slots",) if dialect.name == "duckdb" else ()
+    return Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)
 
 
 def critical_value(level: float) -> float:
@@ -189,7 +192,7 @@ def _key_column(
     name, value = key.name or "", key.column
     if key.kind == "model":
         value = _model_name(request, options, dialect)
-    elif key.kind == "slot":
+    elif key.kind == "slot" or (key.kind == "class" and options.numbers_classes):
         value = by_number(value, names_of(options, dialect))
     elif key.kind == "by" and name in reading.short_keys:
         value = f"CAST({value} AS {reading.types[Role.KEY, name]})"
@@ -211,8 +214,12 @@ def _bare(column: str, request: Request, dialect: Spelling) -> str:
     return dialect.named(column) if column in _RESERVED else _inner(column, request)
 
 
-def _result_column(column: str, kind: str, request: Request, dialect: Spelling) -> str:
+def _result_column(
+    column: str, kind: str, request: Request, options: Options, dialect: Spelling
+) -> str:
     value = _bare(column, request, dialect)
+    if options.numbers_classes and column in ("actual", "predicted"):
+        value = by_number(value, names_of(options, dialect))
     name = dialect.named(column) if column in _PREFIXED + _RESERVED else column
     value = dialect.idiom("as_whole", value) if kind == "whole" else value
     return value if value == name else f"{value} AS {name}"

@@ -15,8 +15,7 @@ from evalsql._statement.reading import Reading
 
 @dataclass(frozen=True)
 class ClassSteps:
-    first: Given
-    slots: list[dict[str, Any]]
+    given: dict[str, Given]
     stand_ins: list[tuple[str, str]]
     parameters: dict[str, Any]
 
@@ -72,7 +71,8 @@ def class_steps(
         "balances": "balanced" in kinds,
         "only_ranked": kinds == ["ranked"],
     }
-    return ClassSteps(first, _slots(kinds, options), stand_ins, parameters)
+    slots = {} if "cells" in kinds else {"slots": _slots(kinds, options, dialect)}
+    return ClassSteps({"classified": first, **slots}, stand_ins, parameters)
 
 
 def names_of(options: Options, dialect: Spelling) -> list[str]:
@@ -81,17 +81,21 @@ def names_of(options: Options, dialect: Spelling) -> list[str]:
 
 def place_of(column: str, options: Options, dialect: Spelling) -> str:
     """A class's number in --classes, which is NULL outside them; 1 if there are none."""
+    if options.numbers_classes:
+        return f"NULLIF({column}, 0)"
     places = [f"WHEN {name} THEN {at + 1}" for at, name in enumerate(names_of(options, dialect))]
     return f"CASE {column} {' '.join(places)} END" if places else "1"
 
 
 def order_of(column: str, options: Options, dialect: Spelling) -> list[str]:
     """The terms that sort classes: as in --classes, then numbers by value, then text."""
+    if options.numbers_classes:
+        return [column]
     listed = [place_of(column, options, dialect)] if options.classes else []
     return [*listed, dialect.idiom("numeral_in", column), dialect.idiom("byte_order", column)]
 
 
-def _slots(kinds: list[str], options: Options) -> list[dict[str, Any]]:
+def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
     classes = [(at + 1, class_name(each)) for at, each in enumerate(options.classes)]
     of_kind = {
         "overall": [(0, "overall", 0, "")],
@@ -103,10 +107,23 @@ def _slots(kinds: list[str], options: Options) -> list[dict[str, Any]]:
     tops = [int(kind[3:]) for kind in kinds if kind.startswith("top")]
     rows = [row for kind in kinds for row in of_kind.get(kind, [])]
     rows += [(-2 - top, "top", top, "") for top in tops]
-    return [
-        {"evalsql_slot": slot, "slot_kind": kind, "slot_place": place, "slot_class": name}
+    table = [
+        {
+            "slot": slot,
+            "slot_kind": kind,
+            "slot_place": place,
+            "class_of_slot": (place if name else 0) if options.numbers_classes else name,
+        }
         for slot, kind, place, name in rows
     ]
+    short = "as_short" if options.numbers_classes else "as_class"
+    columns = {
+        "evalsql_slot": dialect.idiom("as_short", "slot"),
+        "slot_kind": "slot_kind",
+        "slot_place": "slot_place",
+        "slot_class": dialect.idiom(short, "class_of_slot"),
+    }
+    return Given("The slots.", columns, "FROM " + dialect.small_table("given", table))
 
 
 def _names(
@@ -120,21 +137,26 @@ def _names(
         "word_of_spelling": dialect.idiom("word_in", "spelling"),
     }
     sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"}
+    folds = not (reading.is_checked or case_matters(options.classes))
     for name, text in sides.items():
-        names[name] = text
-        if options.classes and not (reading.is_checked or case_matters(options.classes)):
-            names[name] = _as_listed(text, options, dialect)
-        elif is_paired and not (reading.is_checked or options.classes):
-            names[name] = dialect.idiom("word_in", text)
+        word = dialect.idiom("word_in", text) if folds else text
+        names[name] = word if is_paired else text
+        if options.numbers_classes or (options.classes and folds):
+            names[name] = _as_listed(text, folds, options, dialect)
     return names
 
 
-def _as_listed(text: str, options: Options, dialect: Spelling) -> str:
+def _as_listed(text: str, folds: bool, options: Options, dialect: Spelling) -> str:
+    """The class of --classes that a text names. Any other is itself, or has the number 0."""
+    names = names_of(options, dialect)
     # The engine lowers both sides, since engines differ on letters beyond ASCII.
-    branches = [
-        f"WHEN {dialect.idiom('word_in', name)} THEN {name}" for name in names_of(options, dialect)
-    ]
-    return f"CASE {dialect.idiom('word_in', text)} {' '.join(branches)} ELSE {text} END"
+    words = [dialect.idiom("word_in", each) if folds else each for each in [text, *names]]
+    meanings = [str(at + 1) if options.numbers_classes else name for at, name in enumerate(names)]
+    branches = " ".join([f"WHEN {words[at + 1]} THEN {each}" for at, each in enumerate(meanings)])
+    if not options.numbers_classes:
+        return f"CASE {words[0]} {branches} ELSE {text} END"
+    number = f"CASE WHEN {text} IS NOT NULL THEN CASE {words[0]} {branches} ELSE 0 END END"
+    return dialect.idiom("as_short", number)
 
 
 def _text_of(column: str, options: Options, reading: Reading, dialect: Spelling) -> str:
@@ -150,26 +172,26 @@ def _text_of(column: str, options: Options, reading: Reading, dialect: Spelling)
 
 def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict[str, str]:
     if not scores:
-        unused = ("score_total", "best_score", "least_score", "true_score", "classes_ahead")
-        return {
-            name: "said" if name == "predicted" else "1"
-            for name in [*unused, "slot_score", "predicted"]
-        }
-    names = names_of(options, dialect)
-    best = [f"WHEN {score} THEN {names[at]}" for at, score in enumerate(scores)]
+        unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"]
+        unused += ["all_scores", "slot_score", "predicted"]
+        return {name: "said" if name == "predicted" else "1" for name in unused}
+    best = " ".join([f"WHEN {score} THEN {at + 1}" for at, score in enumerate(scores)])
     # A tie goes to the class that comes first.
     ahead = [
         f"CASE WHEN {score} > true_score OR ({score} = true_score AND actual_place > {at + 1}) "
         "THEN 1 ELSE 0 END"
         for at, score in enumerate(scores)
     ]
-    predicted = dialect.idiom("as_class", f"CASE best_score {' '.join(best)} END")
+    predicted = dialect.idiom("as_short", f"CASE best_score {best} END")
+    # DuckDB would copy every column for every slot, but not a list's elements.
+    as_list = dialect.name == "duckdb" and len(scores) > CHUNK
     return {
         "score_total": nested("", " + ", scores),
         "best_score": nested("MAX" if dialect.name == "sqlite" else "GREATEST", ", ", scores),
         "least_score": nested("MIN" if dialect.name == "sqlite" else "LEAST", ", ", scores),
         "true_score": _picked("actual_place", scores),
-        "slot_score": _picked("slot_place", scores),
+        "all_scores": f"[{', '.join(scores)}]",
+        "slot_score": "all_scores[slot_place]" if as_list else _picked("slot_place", scores),
         "classes_ahead": nested("", " + ", ahead),
         "predicted": "said" if options.predictions else predicted,
     }

@@ -29,7 +29,7 @@ slotted AS (
     CASE
       WHEN slot_kind = 'actual' THEN actual
       WHEN slot_kind = 'predicted' THEN predicted
-      ELSE NULLIF(slot_class, '')
+      ELSE slot_class
     END AS evalsql_class
   FROM standings_of_truth
   CROSS JOIN slots

@@ -9,6 +9,7 @@ SELECT
   *,
   $predicted AS predicted,
   $true_score AS true_score,
+  $all_scores AS all_scores,
   CASE
     WHEN $guarded AND MAX(
       CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END

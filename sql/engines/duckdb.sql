@@ -15,6 +15,9 @@ CREATE MACRO day_of(x) AS CAST(MAKE_TIMESTAMP(EPOCH_US(x)) AS DATE);
 -- A connection's default collation could put 'a' and 'A' in one group.
 CREATE MACRO uncollated(x) AS x COLLATE "C";
 
+-- A short key sorts faster.
+CREATE MACRO as_short(x) AS CAST(x AS SMALLINT);
+
 CREATE MACRO element_of(x, i) AS LIST_EXTRACT(x, i + 1);
 CREATE MACRO field_of(x, name) AS STRUCT_EXTRACT(x, name);
 CREATE MACRO at_path(x, path) AS CASE WHEN JSON_VALID(x) THEN JSON_EXTRACT_STRING(x, path) END;

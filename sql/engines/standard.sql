@@ -33,6 +33,9 @@ CREATE MACRO class_in(x) AS
     ELSE TRIM(as_text(x))
   END;
 
+-- A whole number of our own that fits 16 bits.
+CREATE MACRO as_short(x) AS x;
+
 -- A double that a window can be partitioned by.
 CREATE MACRO partition_key(x) AS x;
 

@@ -3,8 +3,8 @@
 {% macro _builder_order(request, options, keys, dialect) %}
   {% set columns = ((keys | list) if request.is_about_groups else []) %}
   {% set columns = columns + (["evalsql_place"] if request.is_ordered else []) %}
-  {% set columns = columns + (["actual", "predicted"] if ("cells" in request.slots) else []) %}
-  {% set of_classes = ("actual", "predicted", "evalsql_class") %}
+  {% set columns = columns + (["actual_class", "predicted_class"] if ("cells" in request.slots) else []) %}
+  {% set of_classes = ("actual_class", "predicted_class", "evalsql_class") %}
   {% set is_idle = (not request["values"].get("per_class")) %}
   {{ return(dict(evalsql._builder_order_1(of_classes, options, dialect, columns, is_idle, request))) }}
 {% endmacro %}
@@ -156,8 +156,7 @@
   {% set tables = evalsql._builder_tables(request, options, reading) %}
   {% if options.multiclass %}
     {% set steps = evalsql._class_steps_class_steps(request, options, groups, reading, dialect) %}
-    {% set given = {"classified": steps.first} %}
-    {% do tables.update({"slots": steps.slots}) %}
+    {% set given = steps.given %}
     {% do parameters.update(steps.parameters) %}
     {% set stand_ins = stand_ins + steps.stand_ins %}
   {% else %}
@@ -166,7 +165,8 @@
   {% endif %}
   {% do given.update(dict(evalsql._builder_recipe_1(dialect, tables))) %}
   {% set rereads = ((dialect.name == "duckdb") and reading.rereadable) %}
-  {{ return(evalsql._composer_Recipe(request.template, outputs, given, parameters, stand_ins, rereads)) }}
+  {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
+  {{ return(evalsql._composer_Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)) }}
 {% endmacro %}
 
 {% macro _builder_recipe_1(dialect, tables) %}
@@ -190,7 +190,7 @@
   {% if (key.kind == "model") %}
     {% set value = evalsql._builder_model_name(request, options, dialect) %}
   {% else %}
-    {% if (key.kind == "slot") %}
+    {% if ((key.kind == "slot") or ((key.kind == "class") and evalsql._options_numbers_classes(options))) %}
       {% set value = evalsql._spelling_by_number(value, evalsql._class_steps_names_of(options, dialect)) %}
     {% else %}
       {% if ((key.kind == "by") and (name in reading.short_keys)) %}
@@ -201,8 +201,11 @@
   {{ return((value ~ " AS " ~ evalsql._spelling_named(dialect, name))) }}
 {% endmacro %}
 
-{% macro _builder_result_column(column, kind, request, dialect) %}
+{% macro _builder_result_column(column, kind, request, options, dialect) %}
   {% set value = evalsql._builder_bare(column, request, dialect) %}
+  {% if (evalsql._options_numbers_classes(options) and (column in ("actual", "predicted"))) %}
+    {% set value = evalsql._spelling_by_number(value, evalsql._class_steps_names_of(options, dialect)) %}
+  {% endif %}
   {% set name = (evalsql._spelling_named(dialect, column) if (column in (evalsql._builder_PREFIXED() + evalsql._builder_RESERVED())) else column) %}
   {% set value = (evalsql._spelling_idiom(dialect, "as_whole", value) if (kind == "whole") else value) %}
   {{ return((value if (value == name) else (value ~ " AS " ~ name))) }}
@@ -225,7 +228,7 @@
   {% set shown = evalsql._builder_build_3(keys, request) %}
   {% set types = dict(evalsql._builder_build_4(request, options)) %}
   {% set columns = evalsql._builder_build_5(request, options, reading, dialect, shown) %}
-  {% set columns = columns + evalsql._builder_build_6(request, dialect, types) %}
+  {% set columns = columns + evalsql._builder_build_6(request, options, dialect, types) %}
   {% set columns = columns + request.notes %}
   {% set sql = (((ctes ~ "\nSELECT\n  ") + ",\n  ".join(columns)) + ("\nFROM " ~ last)) %}
   {% if (order and sorts) %}
@@ -275,10 +278,10 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _builder_build_6(request, dialect, types) %}
+{% macro _builder_build_6(request, options, dialect, types) %}
   {% set made = [] %}
   {% for name, kind in types.items() %}
-    {% do made.append(evalsql._builder_result_column(name, kind, request, dialect)) %}
+    {% do made.append(evalsql._builder_result_column(name, kind, request, options, dialect)) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -13,6 +13,9 @@
 {% endmacro %}
 
 {% macro _class_steps_place_of(column, options, dialect) %}
+  {% if evalsql._options_numbers_classes(options) %}
+    {{ return(("NULLIF(" ~ column ~ ", 0)")) }}
+  {% endif %}
   {% set places = evalsql._class_steps_place_of_1(options, dialect) %}
   {{ return((("CASE " ~ column ~ " " ~ " ".join(places) ~ " END") if places else "1")) }}
 {% endmacro %}
@@ -26,6 +29,9 @@
 {% endmacro %}
 
 {% macro _class_steps_order_of(column, options, dialect) %}
+  {% if evalsql._options_numbers_classes(options) %}
+    {{ return([column]) }}
+  {% endif %}
   {% set listed = ([evalsql._class_steps_place_of(column, options, dialect)] if options.classes else []) %}
   {{ return(((listed | list) + [evalsql._spelling_idiom(dialect, "numeral_in", column)] + [evalsql._spelling_idiom(dialect, "byte_order", column)])) }}
 {% endmacro %}
@@ -64,15 +70,38 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _class_steps_as_listed(text, options, dialect) %}
-  {% set branches = evalsql._class_steps_as_listed_1(dialect, options) %}
-  {{ return(("CASE " ~ evalsql._spelling_idiom(dialect, "word_in", text) ~ " " ~ " ".join(branches) ~ " ELSE " ~ text ~ " END")) }}
+{% macro _class_steps_as_listed(text, folds, options, dialect) %}
+  {% set names = evalsql._class_steps_names_of(options, dialect) %}
+  {% set words = evalsql._class_steps_as_listed_1(folds, dialect, text, names) %}
+  {% set meanings = evalsql._class_steps_as_listed_2(options, names) %}
+  {% set branches = " ".join(evalsql._class_steps_as_listed_3(words, meanings)) %}
+  {% if (not evalsql._options_numbers_classes(options)) %}
+    {{ return(("CASE " ~ words[0] ~ " " ~ branches ~ " ELSE " ~ text ~ " END")) }}
+  {% endif %}
+  {% set number = ("CASE WHEN " ~ text ~ " IS NOT NULL THEN CASE " ~ words[0] ~ " " ~ branches ~ " ELSE 0 END END") %}
+  {{ return(evalsql._spelling_idiom(dialect, "as_short", number)) }}
 {% endmacro %}
 
-{% macro _class_steps_as_listed_1(dialect, options) %}
+{% macro _class_steps_as_listed_1(folds, dialect, text, names) %}
   {% set made = [] %}
-  {% for name in evalsql._class_steps_names_of(options, dialect) %}
-    {% do made.append(("WHEN " ~ evalsql._spelling_idiom(dialect, "word_in", name) ~ " THEN " ~ name)) %}
+  {% for each in ([text] + (names | list)) %}
+    {% do made.append((evalsql._spelling_idiom(dialect, "word_in", each) if folds else each)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _class_steps_as_listed_2(options, names) %}
+  {% set made = [] %}
+  {% for at, name in evalsql._enumerated(names) %}
+    {% do made.append((((at + 1) | string) if evalsql._options_numbers_classes(options) else name)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _class_steps_as_listed_3(words, meanings) %}
+  {% set made = [] %}
+  {% for at, each in evalsql._enumerated(meanings) %}
+    {% do made.append(("WHEN " ~ words[(at + 1)] ~ " THEN " ~ each)) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
@@ -81,14 +110,12 @@
   {% set texts = (evalsql._class_steps_names_1(options, reading, dialect) or ["NULL"]) %}
   {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, reading, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL"), "word_of_spelling": evalsql._spelling_idiom(dialect, "word_in", "spelling")} %}
   {% set sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"} %}
+  {% set folds = (not (reading.is_checked or evalsql._words_case_matters(options.classes))) %}
   {% for name, text in sides.items() %}
-    {% do names.update({name: text}) %}
-    {% if (options.classes and (not (reading.is_checked or evalsql._words_case_matters(options.classes)))) %}
-      {% do names.update({name: evalsql._class_steps_as_listed(text, options, dialect)}) %}
-    {% else %}
-      {% if (is_paired and (not (reading.is_checked or options.classes))) %}
-        {% do names.update({name: evalsql._spelling_idiom(dialect, "word_in", text)}) %}
-      {% endif %}
+    {% set word = (evalsql._spelling_idiom(dialect, "word_in", text) if folds else text) %}
+    {% do names.update({name: (word if is_paired else text)}) %}
+    {% if (evalsql._options_numbers_classes(options) or (options.classes and folds)) %}
+      {% do names.update({name: evalsql._class_steps_as_listed(text, folds, options, dialect)}) %}
     {% endif %}
   {% endfor %}
   {{ return(names) }}
@@ -126,28 +153,29 @@
 
 {% macro _class_steps_over_scores(scores, options, dialect) %}
   {% if (not scores) %}
-    {% set unused = ("score_total", "best_score", "least_score", "true_score", "classes_ahead") %}
+    {% set unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"] %}
+    {% set unused = unused + ["all_scores", "slot_score", "predicted"] %}
     {{ return(dict(evalsql._class_steps_over_scores_1(unused))) }}
   {% endif %}
-  {% set names = evalsql._class_steps_names_of(options, dialect) %}
-  {% set best = evalsql._class_steps_over_scores_2(names, scores) %}
+  {% set best = " ".join(evalsql._class_steps_over_scores_2(scores)) %}
   {% set ahead = evalsql._class_steps_over_scores_3(scores) %}
-  {% set predicted = evalsql._spelling_idiom(dialect, "as_class", ("CASE best_score " ~ " ".join(best) ~ " END")) %}
-  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "slot_score": evalsql._class_steps_picked("slot_place", scores), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("said" if options.predictions else predicted)}) }}
+  {% set predicted = evalsql._spelling_idiom(dialect, "as_short", ("CASE best_score " ~ best ~ " END")) %}
+  {% set as_list = ((dialect.name == "duckdb") and ((scores | length) > 32)) %}
+  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ ", ".join(scores) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("said" if options.predictions else predicted)}) }}
 {% endmacro %}
 
 {% macro _class_steps_over_scores_1(unused) %}
   {% set made = [] %}
-  {% for name in ((unused | list) + ["slot_score"] + ["predicted"]) %}
+  {% for name in unused %}
     {% do made.append((name, ("said" if (name == "predicted") else "1"))) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _class_steps_over_scores_2(names, scores) %}
+{% macro _class_steps_over_scores_2(scores) %}
   {% set made = [] %}
   {% for at, score in evalsql._enumerated(scores) %}
-    {% do made.append(("WHEN " ~ score ~ " THEN " ~ names[at])) %}
+    {% do made.append(("WHEN " ~ score ~ " THEN " ~ (at + 1))) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
@@ -160,13 +188,16 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _class_steps_slots(kinds, options) %}
+{% macro _class_steps_slots(kinds, options, dialect) %}
   {% set classes = evalsql._class_steps_slots_1(options) %}
   {% set of_kind = {"overall": [(0, "overall", 0, "")], "decided": [((-1), "actual", 0, ""), ((-1), "predicted", 0, "")], "true_score": [((-2), "true_score", 0, "")], "ranked": evalsql._class_steps_slots_2(classes), "balanced": evalsql._class_steps_slots_3(classes)} %}
   {% set tops = evalsql._class_steps_slots_4(kinds) %}
   {% set rows = evalsql._class_steps_slots_5(kinds, of_kind) %}
   {% set rows = rows + evalsql._class_steps_slots_6(tops) %}
-  {{ return(evalsql._class_steps_slots_7(rows)) }}
+  {% set table = evalsql._class_steps_slots_7(options, rows) %}
+  {% set short = ("as_short" if evalsql._options_numbers_classes(options) else "as_class") %}
+  {% set columns = {"evalsql_slot": evalsql._spelling_idiom(dialect, "as_short", "slot"), "slot_kind": "slot_kind", "slot_place": "slot_place", "slot_class": evalsql._spelling_idiom(dialect, short, "class_of_slot")} %}
+  {{ return(evalsql._composer_Given("The slots.", columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", table)))) }}
 {% endmacro %}
 
 {% macro _class_steps_slots_1(options) %}
@@ -218,16 +249,16 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _class_steps_slots_7(rows) %}
+{% macro _class_steps_slots_7(options, rows) %}
   {% set made = [] %}
   {% for slot, kind, place, name in rows %}
-    {% do made.append({"evalsql_slot": slot, "slot_kind": kind, "slot_place": place, "slot_class": name}) %}
+    {% do made.append({"slot": slot, "slot_kind": kind, "slot_place": place, "class_of_slot": ((place if name else 0) if evalsql._options_numbers_classes(options) else name)}) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _class_steps_ClassSteps(first, slots, stand_ins, parameters) %}
-  {{ return({"first": first, "slots": slots, "stand_ins": stand_ins, "parameters": parameters}) }}
+{% macro _class_steps_ClassSteps(given, stand_ins, parameters) %}
+  {{ return({"given": given, "stand_ins": stand_ins, "parameters": parameters}) }}
 {% endmacro %}
 
 {% macro _class_steps_class_steps(request, options, groups, reading, dialect) %}
@@ -245,7 +276,8 @@
   {% endif %}
   {% set over_group = ("OVER (" + (("PARTITION BY " ~ ", ".join(groups) ~ ")") if groups else ")")) %}
   {% set parameters = dict((evalsql._class_steps_names(is_paired, options, reading, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(over_group, kinds))] + [("has_class_scores", ((scores | length) > 0))] + [("has_predictions", ((options.predictions | length) > 0))] + [("has_tops", (evalsql._class_steps_class_steps_5(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
-  {{ return(evalsql._class_steps_ClassSteps(first, evalsql._class_steps_slots(kinds, options), stand_ins, parameters)) }}
+  {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
+  {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
 
 {% macro _class_steps_class_steps_1(options, dialect, reading) %}

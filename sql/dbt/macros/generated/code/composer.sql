@@ -4,8 +4,8 @@
   {{ return({"about": about, "columns": columns, "rest": rest}) }}
 {% endmacro %}
 
-{% macro _composer_Recipe(template, outputs, given, parameters, stand_ins, rereads=false) %}
-  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads}) }}
+{% macro _composer_Recipe(template, outputs, given, parameters, stand_ins, rereads=false, kept=[]) %}
+  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept}) }}
 {% endmacro %}
 
 {% macro _composer_Link(template, inputs, selects) %}
@@ -193,6 +193,7 @@
     {% set comment = ("" if (link.template in described) else ("-- " ~ about ~ "\n")) %}
     {% do described.append(link.template) %}
     {% set hint = (" NOT MATERIALIZED" if (recipe.rereads and (1 < sources.count(name) < 8)) else "") %}
+    {% set hint = (" MATERIALIZED" if ((name in recipe.kept) and (((sources | unique(case_sensitive=true) | list) | length) < (sources | length))) else hint) %}
     {% do ctes.append((comment ~ names[name] ~ " AS" ~ hint ~ " (\n  " ~ body ~ "\n)")) %}
   {% endfor %}
   {{ return((("WITH\n" + ",\n".join(ctes)), names[(links | list)[(-1)]])) }}

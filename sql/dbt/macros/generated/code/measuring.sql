@@ -79,8 +79,9 @@
   {% set slots = evalsql._catalogue_once_each(([shown_slot] + (evalsql._measuring_measuring_classes_2(found) | list))) %}
   {% set ranks = (evalsql._measuring_measuring_classes_3(found) | select | list | length > 0) %}
   {% set only_areas = (evalsql._measuring_measuring_classes_4(metrics) | reject | list | length == 0) %}
+  {% set a_class = ("whole" if evalsql._options_numbers_classes(options) else "text") %}
   {% set counted = evalsql._catalogue_once_each(evalsql._measuring_measuring_classes_5(found)) %}
-  {% set request = evalsql._record_Request(template, columns, types={"support": "mass", "an_unpredicted": "text", "an_unlabelled": "text"}, sources=dict(evalsql._measuring_measuring_classes_6(found)), slots=slots, steps=([("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")])), plans=((evalsql._measuring_FOR_AREAS() + evalsql._measuring_FOR_CURVES()) if ranks else []), facts=(["area_only"] if (only_areas and (slots == ["overall", "ranked"])) else []), values={"per_class": (shown_slot == "decided")}, ranks_only=true, notes=(counted + evalsql._measuring_measuring_classes_7(counted))) %}
+  {% set request = evalsql._record_Request(template, columns, types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}, sources=dict(evalsql._measuring_measuring_classes_6(found)), slots=slots, steps=([("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")])), plans=((evalsql._measuring_FOR_AREAS() + evalsql._measuring_FOR_CURVES()) if ranks else []), facts=(["area_only"] if (only_areas and (slots == ["overall", "ranked"])) else []), values={"per_class": (shown_slot == "decided")}, ranks_only=true, notes=(counted + evalsql._measuring_measuring_classes_7(counted))) %}
   {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_measuring_classes_8(metrics) | select | list | length > 0) else request)) }}
 {% endmacro %}
 

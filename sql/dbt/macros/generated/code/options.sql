@@ -193,6 +193,10 @@
   {{ return(made) }}
 {% endmacro %}
 
+{% macro _options_numbers_classes(this) %}
+  {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
+{% endmacro %}
+
 {% macro _options_patterned(this) %}
   {% set pattern = this.class_score %}
   {{ return(([] if (pattern is none) else evalsql._options_patterned_1(pattern, this))) }}

@@ -3,8 +3,8 @@
 {% macro _step_class_confusion(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
-    "actual": "actual",
-    "predicted": "predicted",
+    "actual_class": "actual AS actual_class",
+    "predicted_class": "predicted AS predicted_class",
     "n": "SUM(case_weight * row_count) AS n",
   }, "rest": "FROM $input_judged_classes\nWHERE\n  case_weight * row_count > 0\nGROUP BY\n  $keys,\n  actual,\n  predicted" }]) }}
 {% endmacro %}

@@ -13,7 +13,7 @@
 {% macro _step_slotted(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "evalsql_class": "CASE WHEN slot_kind = 'actual' THEN actual WHEN slot_kind = 'predicted' THEN predicted ELSE NULLIF(slot_class, '') END AS evalsql_class",
+    "evalsql_class": "CASE WHEN slot_kind = 'actual' THEN actual WHEN slot_kind = 'predicted' THEN predicted ELSE slot_class END AS evalsql_class",
   }, "rest": ("FROM $input_standings_of_truth\nCROSS JOIN $input_slots\nWHERE\n  evalsql_slot <> -1\n  OR (case_weight * row_count > 0 AND (slot_kind = 'actual' OR is_right = 0))" if on["decides"] else "FROM $input_standings_of_truth\nCROSS JOIN $input_slots") }]) }}
 {% endmacro %}
 
