@@ -135,14 +135,14 @@ CREATE MACRO both_tails(z, u) AS
     )
   END;
 
--- A value within 1e-12 of the bound equals it, so that rounding never decides a release. NULL fails.
-CREATE MACRO meets(value, comparison, bound) AS
-  CASE
-    WHEN ABS(value - bound) <= 1e-12 THEN comparison IN ('>=', '<=', '=')
-    WHEN value > bound THEN comparison IN ('>=', '>')
-    WHEN value < bound THEN comparison IN ('<=', '<')
-    ELSE FALSE
-  END;
+-- Both infinities together have no mean.
+CREATE MACRO mean_of(total, mass, low, high) AS
+  CASE WHEN is_bounded(low) OR is_bounded(high) OR low = high THEN ratio(total, mass) END;
+
+-- One bin's part of the population stability index. An empty bin counts as a small one.
+CREATE MACRO psi_of(a, b) AS (GREATEST(a, 1e-4) - GREATEST(b, 1e-4)) * LN(GREATEST(a, 1e-4) / GREATEST(b, 1e-4));
+CREATE MACRO of_baseline(x) AS CASE WHEN evalsql_side = 1 THEN x END;
+CREATE MACRO baseline_part(x) AS CASE WHEN evalsql_side = 1 THEN x ELSE 0 END;
 
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS

@@ -12,14 +12,15 @@ from pathlib import Path
 from sqlglot import exp
 
 from evalsql._commands import COMMANDS
-from evalsql._commands.option import Option
+from evalsql._commands.gate import REQUIRE, gated
+from evalsql._commands.option import Option, checked
 from evalsql._commands.options import SHARED, Options
 from evalsql._commands.record import Command, own_options
 from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
 from evalsql._sql.spelling import Spelling
-from evalsql._statement import builder, for_dbt, guard, reading
+from evalsql._statement import for_dbt, guard, parameters, reading
 from evalsql._statement.learned import OF_DATA
 from evalsql._statement.plans import PLANS
 from tools.to_jinja import Translator, literal, macro, returning, table
@@ -37,7 +38,7 @@ PRIMITIVES = {
     suggestion: "_nothing",
     verifier.verify: "_nothing",
     for_dbt.warn: "_warn",
-    builder.critical_value: "_z",
+    parameters.critical_value: "_z",
     reading.columns_in: "_columns_in",
     steps.inputs_of: "_inputs_of",
     steps.selects_of: "_selects_of",
@@ -124,7 +125,8 @@ def dialect_macros() -> str:
 
 
 def arguments_of(command: Command) -> list[Option]:
-    return sorted([*command.options, *SHARED.values()], key=lambda option: option.edition)
+    gate = [] if command.name == "check" else [REQUIRE]
+    return sorted([*command.options, *SHARED.values(), *gate], key=lambda option: option.edition)
 
 
 def command_macro(command: Command, translator: Translator) -> str:
@@ -134,14 +136,29 @@ def command_macro(command: Command, translator: Translator) -> str:
     given = ", ".join(f'"{each.name}": {each.name}' for each in arguments)
     name = translator.macro_for
     own = f"{name(own_options)}({literal(command.options)}, given)"
+    request = f"{name(command.prepare)}(options, **{own})"
+    if REQUIRE in arguments:
+        request = f"{name(gated)}({request}, {name(checked)}({literal(REQUIRE)}, require))"
+    labelled = literal(command.reads_labels)
     return (
         f"{{% macro {command.name}(relation, {signature}) -%}}\n"
         f"  {{%- set given = {{{given}}} -%}}\n"
-        f"  {{%- set options = {name(for_dbt.known_options)}(given, kwargs) -%}}\n"
-        f"  {{%- set request = {name(command.prepare)}(options, **{own}) -%}}\n"
+        f"  {{%- set options = {name(for_dbt.known_options)}(given, kwargs, {labelled}) -%}}\n"
+        f"  {{%- set request = {request} -%}}\n"
         f"  {{{{ {name(for_dbt.model_sql)}(relation, request, options, evalsql._dialect()) }}}}\n"
         "{% endmacro %}\n"
     )
+
+
+def by_name() -> str:
+    """For the test `gate`. Each is named in full, because dbt reads a test's text for macros."""
+    branches = [
+        f'{{% if command == "{name}" %}}{returning(call)}{{% endif %}}'
+        for name in WITH_MACROS
+        for call in [f"evalsql.{name}(relation, **given)"]
+    ]
+    refusal = f'{{{{ evalsql._refuse("--command takes {", ".join(WITH_MACROS)}.") }}}}'
+    return macro("_command", ["command", "relation", "given"], [*branches, refusal])
 
 
 def documentation() -> str:
@@ -166,7 +183,7 @@ def files() -> dict[str, str]:
         translator.macro_for(used_by_hand)
     names = template_names()
     generated = {
-        "commands.sql": header("evalsql/_commands") + "\n".join(commands),
+        "commands.sql": header("evalsql/_commands") + "\n".join([*commands, by_name()]),
         "commands.yml": documentation(),
         "dialects.sql": header("sql/engines, which says why each differs,") + dialect_macros(),
         "steps.sql": header("the files in sql/") + index_of(names),

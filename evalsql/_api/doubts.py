@@ -71,7 +71,8 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
     if improper := profile.improper_score(options):
         holds = f"{shown(improper[0])} holds {improper[1]:g}, which is not a probability"
         if request.needs_probabilities:
-            raise InputError(f"{holds}. Equal-width bins need scores in [0, 1]; use --quantile.")
+            advice = "Equal-width bins need scores in [0, 1]; use --quantile."
+            raise InputError(f"{holds}. {'Choose another --metric.' if request.masks else advice}")
         if "default_threshold" in request.doubts and not request.thresholds:
             warnings.append(
                 f"{holds}, so the default threshold of {DEFAULT_THRESHOLD} may not suit it. "
@@ -95,7 +96,7 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
 def about_notes(options: Options, stored: Stored) -> list[str]:
     warnings = []
     for note in (each for each in stored.notes if each in _LEFT_OUT):
-        noted = stored.connection.table("result").filter(f"{note} > 0")
+        noted = stored.with_notes.filter(f"{note} > 0")
         for count, example in (
             noted.order(f"{note} DESC").project(f"{note}, an_{note}").limit(1).fetchall()
         ):
@@ -108,7 +109,7 @@ def about_notes(options: Options, stored: Stored) -> list[str]:
             )
             warnings.append(_LEFT_OUT[note].format(classes=shown(name) + others, where=where))
     for note in (each for each in stored.notes if each in _NOTED):
-        noted = stored.connection.table("result").filter(f"{note} > 0")
+        noted = stored.with_notes.filter(f"{note} > 0")
         if count := len(noted):
             total = len(stored.relation)
             where = f" in {count:,} of {total:,} rows" if count < total else ""
@@ -116,8 +117,9 @@ def about_notes(options: Options, stored: Stored) -> list[str]:
     return warnings
 
 
-def about_periods(options: Options, stored: Stored) -> list[str]:
-    if options.every is None:
+def about_periods(request: Request, options: Options, stored: Stored) -> list[str]:
+    # A period may well have no bad slice.
+    if options.every is None or "period" not in stored.relation.columns or request.masks:
         return []
     periods = {"periods": Given("The result's periods.", {"period": "period"}, "FROM result")}
     sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {options.every}")

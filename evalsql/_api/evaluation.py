@@ -20,9 +20,10 @@ from evalsql._input.sources import lists
 from evalsql._input.sources.source import Source
 from evalsql._input.sources.table import Table
 from evalsql._output.view import View
-from evalsql._sql.dialects import Dialect
+from evalsql._sql.dialects import DUCKDB, Dialect, quoted
 from evalsql._statement import builder
 from evalsql._statement.builder import Statement
+from evalsql._statement.keys import Key
 from evalsql._statement.learned import reading_of
 
 _WAS_STOPPED = re.compile(r"cancel|interrupt|time ?out|timed out|exceeded", re.IGNORECASE)
@@ -36,17 +37,23 @@ class Answer:
     warnings: list[str]
     """About this request and its result."""
     look: Look | None
-    classes: list[str]
+    options: Options
 
     def view(self, usual: Look) -> View:
-        whole = self.stored.connection.table("result")
-        keys = self.statement.leading
-        return View(self.stored.relation, self.look or usual, keys, whole, self.classes)
+        return View(
+            self.stored.relation,
+            self.look or usual,
+            self.statement.leading,
+            self.stored.with_notes,
+            classes=list(map(class_name, self.options.classes)),
+            across=[key.source for key in self.statement.keys if key.kind == "across"],
+            every=self.options.every,
+        )
 
     @property
     def leaves_rows_out(self) -> bool:
-        counted = "n_excluded" in self.statement.types
-        return not counted or len(self.stored.relation.filter("n_excluded > 0")) > 0
+        counted = "n_excluded" in [*self.statement.types, *self.stored.notes]
+        return not counted or len(self.stored.with_notes.filter("n_excluded > 0")) > 0
 
 
 @dataclass(frozen=True)
@@ -71,27 +78,41 @@ class Evaluation:
             with translated_errors():
                 stored = store.from_relation(self.engine.relation(statement.sql))
         else:
-            # Drivers spell types in many ways. Keys keep theirs.
-            types: dict[str, str | None] = dict.fromkeys(statement.leading)
-            types |= {"period": "DATE"} if options.time else {}
-            types |= {name: _TYPES[kind] for name, kind in statement.types.items()}
-            types |= {name: _TYPES[request.types.get(name, "double")] for name in request.notes}
             rows = self.engine.fetch(statement.sql).rows
-            stored = store.from_rows(rows, types, options.group_names)
+            order = _order_of(statement.keys, request, options)
+            stored = store.from_rows(rows, _types_of(statement, request, options), order)
         stored = stored._replace(notes=request.notes)
         warnings += doubts.about_notes(options, stored)
-        warnings += doubts.about_periods(options, stored)
+        warnings += doubts.about_periods(request, options, stored)
         warnings += doubts.about_models(request, options, self.profile, stored)
-        classes = list(map(class_name, options.classes))
-        return Answer(statement, stored, warnings, request.look, classes)
+        return Answer(statement, stored, warnings, request.look, options)
 
     def about_input(self, may_lack_numbers: bool = True) -> list[str]:
+        if not self.options.reads_labels:
+            return self.of_source
         missing = self._missing_numbers if may_lack_numbers or self.profile.scores_checked else {}
         return self.of_source + doubts.about_input(self.profile, missing)
 
     @cached_property
     def _missing_numbers(self) -> dict[str, int]:
         return profile.missing_numbers(self.engine, self.table, self.options, self.profile)
+
+
+def _types_of(statement: Statement, request: Request, options: Options) -> dict[str, str | None]:
+    """Drivers spell types in many ways. The user's own keys keep theirs."""
+    types: dict[str, str | None] = dict.fromkeys(statement.leading)
+    types |= {"period": "DATE"} if options.time and "period" in types else {}
+    types |= {"total": "BOOLEAN"} if options.total else {}
+    kinds = statement.types | {name: request.types.get(name, "double") for name in request.notes}
+    return types | {name: _TYPES[kind] for name, kind in kinds.items()}
+
+
+def _order_of(keys: list[Key], request: Request, options: Options) -> list[str]:
+    """DuckDB's order of groups, since engines sort text by their own rules."""
+    kinds = ["total", "by", "period"] + (["model", "across"] if request.across == "shown" else [])
+    models = f"list_position([{', '.join(map(DUCKDB.text, options.models))}], model)"
+    named = [(kind, key.name or "") for kind in kinds for key in keys if key.kind == kind]
+    return [models if kind == "model" else quoted(name) for kind, name in named]
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,8 +13,9 @@ from evalsql._api import doubts
 from evalsql._api.evaluation import Answer, opened, statement_for
 from evalsql._api.wording import worded
 from evalsql._commands import COMMANDS
+from evalsql._commands.gate import REQUIRE, gated
 from evalsql._commands.option import checked
-from evalsql._commands.options import THREADS, Options, with_classes
+from evalsql._commands.options import THREADS, Options, shared_options, with_classes
 from evalsql._commands.record import Command, Request, own_options, remarks_on
 from evalsql._engines import duck
 from evalsql._errors import EvalSQLWarning, OptionError
@@ -47,9 +48,9 @@ def source_of(given: Mapping[str, Any]) -> Source:
     )
 
 
-def request_for(name: str, options: Options, **given: Any) -> Request:
+def request_for(name: str, options: Options, gate: Sequence[str] = (), **given: Any) -> Request:
     command = COMMANDS[name]
-    request = command.prepare(options, **own_options(command.options, given))
+    request = gated(command.prepare(options, **own_options(command.options, given)), list(gate))
     keys_of(request, options)  # It refuses a key that has the name of a column.
     return request
 
@@ -61,21 +62,28 @@ class Job:
     options: Options
     own: Mapping[str, Any]
     """The command's own options, as they were checked."""
+    gate: Sequence[str] = ()
+    """The requirements on its columns."""
 
     @staticmethod
-    def of(name: str, source: Source, options: Options, given: Mapping[str, Any]) -> "Job":
-        """It refuses options that cannot be right, whatever the source holds."""
+    def of(name: str, source: Source, given: Mapping[str, Any]) -> "Job":
         command = COMMANDS[name]
+        options = shared_options(given, command.reads_labels)
         job = Job(command, source, options, own_options(command.options, given))
+        return job.requiring(None if name == "check" else given.get("require"))
+
+    def requiring(self, rules: Any) -> "Job":
+        """It refuses options that cannot be right, whatever the source holds."""
+        job = replace(self, gate=[*self.gate, *checked(REQUIRE, rules)])
         try:
-            job.prepare(options)
+            job.prepare(job.options)
         except OptionError:
             if not job._would_suit_a_list():
                 raise
         return job
 
     def prepare(self, options: Options) -> Request:
-        return request_for(self.command.name, options, **self.own)
+        return request_for(self.command.name, options, self.gate, **self.own)
 
     def _would_suit_a_list(self) -> bool:
         """The score may turn out to be class scores."""
@@ -86,7 +94,7 @@ class Job:
 
     @property
     def is_gate(self) -> bool:
-        return self.command.name == "check"
+        return self.command.name == "check" or bool(self.gate)
 
     def run(self) -> Answer:
         """The answer, with every warning."""

@@ -77,6 +77,7 @@ class Predictions:
         cluster: Column | None = None,
         multiclass: bool = False,
         class_score: str | None = None,
+        total: bool = False,
     ) -> None:
         given = dict(locals())
         if connection is not None and db is not None:
@@ -186,6 +187,51 @@ class Predictions:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
         return Query(self._job("check", locals()))
 
+    def spread(
+        self,
+        across: Names = None,
+        *,
+        metric: Names = None,
+        min_n: int = 1,
+        threshold: Thresholds = None,
+        top: Top = None,
+    ) -> Query[Result]:
+        """The mean, spread and range of each metric across groups or, with `time`, periods."""
+        return Query(self._job("spread", locals()))
+
+    def gaps(
+        self,
+        baseline: str,
+        *,
+        across: Names = None,
+        metric: Names = None,
+        threshold: Thresholds = None,
+        top: Top = None,
+        level: float | None = None,
+    ) -> Query[Result]:
+        """Each group's or period's metrics against those of the rows that `baseline` keeps."""
+        return Query(self._job("gaps", locals()))
+
+    def drift(
+        self, baseline: str, *, across: Names = None, bins: int = 10, threshold: Thresholds = None
+    ) -> Query[Result]:
+        """PSI and KS of each score against the rows that `baseline` keeps. It reads no label."""
+        return Query(self._job("drift", locals()))
+
+    def slices(
+        self,
+        across: Names,
+        *,
+        metric: str = "error_rate",
+        depth: int = 2,
+        min_n: int = 30,
+        limit: int = 20,
+        baseline: str | None = None,
+        threshold: Thresholds = None,
+    ) -> Query[Result]:
+        """The values, and combinations of values, of `across` where the model does worst."""
+        return Query(self._job("slices", locals()))
+
     @worded_errors()
     def report(self, threshold: Thresholds = None, *, level: float | None = None) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
@@ -194,8 +240,12 @@ class Predictions:
     @worded_errors()
     def _job(self, command: str, given: dict[str, Any]) -> Job:
         """A method's own `level` overrides the shared one."""
-        level = {} if given.get("level") is None else {"level": given["level"]}
-        return Job.of(command, self._source, shared_options(self._shared | level), given)
+        own = {
+            name: list(value) if isinstance(value, Iterator) else value
+            for name, value in given.items()
+            if name != "level" or value is not None
+        }
+        return Job.of(command, self._source, self._shared | own)
 
 
 Predictions.__doc__ = (Predictions.__doc__ or "").rstrip() + "".join(

@@ -1,11 +1,13 @@
 """A command on a source, which has not run yet."""
 
 import os
+from collections.abc import Iterable
 from typing import Any, Generic, TypeVar, cast
 
 from evalsql._api.job import Job, emit
 from evalsql._api.result import CheckResult, Result
 from evalsql._api.wording import worded_errors
+from evalsql._commands.option import as_list
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 
@@ -26,6 +28,14 @@ class Query(Generic[ResultT]):
         emit(answer.warnings)
         kind = CheckResult if job.is_gate else Result
         return cast(ResultT, kind(answer, job.command.look, job.source.paths))
+
+    def require(self, *requirements: str | Iterable[str]) -> "Query[CheckResult]":
+        """A gate on this query's own columns, such as 'psi < 0.2'. The result gains `passed`."""
+        rules = [rule for each in requirements for rule in as_list(each)]
+        with worded_errors():
+            if not rules:
+                raise OptionError("Give require() one or more requirements, such as 'n >= 100'.")
+            return Query(self._job.requiring(rules))
 
     def sql(self, dialect: str | None = None) -> str:
         """One self-contained SELECT.

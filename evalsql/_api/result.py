@@ -77,7 +77,7 @@ class Result:
 
     @worded_errors()
     def plot(self) -> Any:
-        """An Altair chart of a confusion matrix, a ROC or PR curve, calibration or lift."""
+        """An Altair chart of the result, for the commands that have one."""
         from evalsql._output.charts import plots
 
         with self._reading:
@@ -141,7 +141,7 @@ class Result:
 
 
 class CheckResult(Result):
-    """The result of `check`. It is true only if it passed."""
+    """The result of `check`, or of a query with `require`. It is true only if it passed."""
 
     @property
     def passed(self) -> bool:

@@ -31,8 +31,12 @@ class Stored(NamedTuple):
     """The table's last columns, which are no part of the result."""
 
     @property
+    def with_notes(self) -> DuckDBPyRelation:
+        return self.connection.table("result")
+
+    @property
     def relation(self) -> DuckDBPyRelation:
-        table = self.connection.table("result")
+        table = self.with_notes
         return table.project(f"* EXCLUDE ({', '.join(self.notes)})") if self.notes else table
 
 
@@ -57,14 +61,14 @@ def from_relation(relation: DuckDBPyRelation) -> Stored:
 def from_rows(
     rows: Sequence[Sequence[Any]], types: Mapping[str, str | None], sort_by: Sequence[str]
 ) -> Stored:
-    """Rows from a driver, given DuckDB's types and DuckDB's order of groups."""
+    """Rows from a driver, given DuckDB's types, and sorted by these terms."""
     cursor = shared_cursor()
     values = [_of_one_type([row[at] for row in rows]) for at in range(len(types))]
     columns = [
         f"unnest({f'CAST(? AS {type_}[])' if type_ else '?'}) AS {quoted(name)}"
         for name, type_ in types.items()
     ]
-    order = ", ".join([*map(quoted, sort_by), "evalsql_row"])
+    order = ", ".join([*sort_by, "evalsql_row"])
     with translated_errors():
         cursor.execute(
             f"CREATE TEMP TABLE fetched AS SELECT {', '.join(columns)}, "

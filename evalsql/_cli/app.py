@@ -12,8 +12,9 @@ from evalsql import __version__
 from evalsql._api.job import Job, source_of
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
+from evalsql._commands.gate import REQUIRE
 from evalsql._commands.option import Option, flag_of
-from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
+from evalsql._commands.options import OF_SOURCES, SHARED
 from evalsql._commands.record import Command
 from evalsql._errors import EvalSQLWarning, shown
 from evalsql._input.sources.files import paths_of
@@ -66,6 +67,7 @@ def _evalsql(
 
 def _function_for(command: Command) -> Callable[..., None]:
     options = [*command.options, *SHARED.values(), *OF_SOURCES, *OF_OUTPUT]
+    options += [REQUIRE] if command.gives_rows and command.name != "check" else []
     options += [PLOT] if command.look.chart else []
 
     def run(source: str | None, help: bool, **typed: Any) -> None:
@@ -73,8 +75,7 @@ def _function_for(command: Command) -> Callable[..., None]:
         # The variable names a default database; a file that exists is still read as a file.
         if given["db"] is None and not (source is not None and (source == "-" or paths_of(source))):
             given["db"] = os.environ.get("EVALSQL_DB") or None
-        shared = shared_options(given)
-        job = Job.of(command.name, source_of(given | {"source": source}), shared, given)
+        job = Job.of(command.name, source_of(given | {"source": source}), given)
         Delivery(*map(given.get, Delivery._fields)).deliver(job)
 
     declared: dict[str, Any] = {"source": Annotated[str | None, _SOURCE]}

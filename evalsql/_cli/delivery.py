@@ -90,7 +90,9 @@ class Delivery(NamedTuple):
                 writers.to_stdout(view, format, before_printing=stop_progress)
         if job.is_gate and (view.failures or not len(view.relation)):
             with suppress(BrokenPipeError):
-                print(f"Failed: {view.failures} of {len(view.relation)} checks.", file=sys.stderr)
+                rows, unit = len(view.relation), "rows" if job.gate else "checks"
+                verdict = f"{view.failures:,} of {rows:,} {unit}" if rows else "there are no rows"
+                print(f"Failed: {verdict}.", file=sys.stderr)
             raise typer.Exit(1)
 
 

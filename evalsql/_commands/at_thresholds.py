@@ -41,6 +41,7 @@ MAIN_RATES = "top threshold cost precision recall fpr f1 tp fp fn tn accuracy mc
 _OF_SEVERAL = Look(
     "n accuracy accuracy_low accuracy_high macro_f1 macro_auc balanced_accuracy log_loss",
     "accuracy macro_precision weighted_precision mcc macro_auc",
+    chart="over_time",
 )
 
 
@@ -55,6 +56,7 @@ def _picked(first: list[str], metric: list[str], ci: bool, known: Mapping[str, A
     Look(
         "n auc auc_low auc_high tp fp fn tn precision recall fpr f1 average_precision",
         "auc threshold accuracy average_precision",
+        chart="over_time",
     ),
 )
 def summary(

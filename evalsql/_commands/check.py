@@ -1,38 +1,17 @@
 """The gate."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.catalogue import METRICS
+from evalsql._commands.gate import MAX_REQUIREMENTS, requirements_in
 from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Request, command
-from evalsql._errors import OptionError, shown
+from evalsql._errors import OptionError
 
-MAX_REQUIREMENTS = 100
 _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=True)
-_PATTERN = r"\s*(\w+)\s*(>=|<=|==?|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
-
-
-@dataclass(frozen=True)
-class Requirement:
-    written: str
-    subject: str
-    comparison: str
-    bound: float
-
-
-def requirement_in(text: str, subjects: list[str]) -> Requirement:
-    match = re.fullmatch(_PATTERN, text)
-    if not match:
-        raise OptionError(
-            f"{shown(text)} is not a requirement. Write a name, one of >=, >, <=, < and =, and a "
-            f"number, in quotes: --require 'auc >= 0.8'. The names are {', '.join(subjects)}."
-        )
-    subject, comparison, bound = match.groups()
-    return Requirement(text.strip(), subject, comparison.replace("==", "="), float(bound))
 
 
 @command(
@@ -46,8 +25,8 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
         raise OptionError(
             f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
         )
-    requirements = [requirement_in(text, list(METRICS)) for text in require]
-    metrics = [each.subject.lower() for each in requirements]
+    requirements = requirements_in(require, list(METRICS))
+    metrics = [each.subject for each in requirements]
     rows = [
         {
             "metric_number": at + 1,

@@ -125,6 +125,7 @@ def measuring_two(
         template,
         columns,
         types={name: "double" for name in ("tp", "fp", "fn", "tn") if cuts.tops},
+        measured=metrics,
         steps=steps,
         plans=["joined_fits"] + (ranking + FOR_CURVES if ranks else ["counted_cases"]),
         facts=[fact for fact, holds in facts.items() if holds],
@@ -154,6 +155,8 @@ def measuring_classes(
     )
     ranks = any(each.is_ranked for each in found.values())
     only_areas = all(name.endswith("auc") or name in CASES for name in metrics)
+    # Where no row is left out, that spares a scan for the missing scores.
+    hides = template == "measures" and "n" in columns and "n_excluded" not in columns
     a_class = "whole" if options.numbers_classes else "text"
     counted = once_each([each.notes for each in found.values() if each.notes])
     request = Request(
@@ -161,13 +164,14 @@ def measuring_classes(
         columns,
         types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class},
         sources={name: each.source for name, each in found.items() if each.source},
+        measured=metrics,
         slots=slots,
         steps=[("measures", "class_measures")] + ([] if ranks else [("segments", "unranked")]),
         plans=_FOR_AREAS + FOR_CURVES if ranks else [],
         facts=["area_only"] if only_areas and slots == ["overall", "ranked"] else [],
         values={"per_class": shown_slot == "decided"},
         ranks_only=True,
-        notes=counted + ["an_" + each for each in counted],
+        notes=counted + ["an_" + each for each in counted] + (["n_excluded"] if hides else []),
     )
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
 

@@ -12,6 +12,8 @@ from evalsql._errors import OptionError, shown
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 MAX_CLASSES = 10_000
+IS_BASELINE = "evalsql_is_baseline"
+"""The derived column that --baseline stands for."""
 
 
 class Role(StrEnum):
@@ -115,6 +117,11 @@ class Options:
     class_score: str | None = _option(
         "Columns", "text", "A score per class, such as 'p_*'.", metavar="PATTERN", edition=2
     )
+    total: bool = _option("Rows", "switch", "Add rows for all --by groups together.", edition=2)
+    across: list[str] = field(default_factory=list)
+    baseline: str | None = None
+    """These two are some commands' own, but they say which columns are read."""
+    reads_labels: bool = True
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
 
@@ -171,13 +178,15 @@ class Options:
     @property
     def wanted(self) -> list[Wanted]:
         groups: list[tuple[Role, str, list[Any]]] = [
-            (Role.CLASS, "--label", [self.label]),
+            (Role.CLASS, "--label", [self.label] if self.reads_labels else []),
             (Role.NUMBER, "--confidence" if self.confidence else "--score", self.scores),
             (Role.NUMBER, "--class-score", self.patterned),
             (Role.CLASS, "--prediction", [*self.predictions, self.confident_in]),
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
             (Role.KEY, "--by", self.by),
+            (Role.KEY, "--across", [name for name in self.across if not self.is_period(name)]),
+            (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
             (Role.KEY, "--cluster", [self.cluster]),
             (Role.TIME, "--time", [self.time]),
         ]
@@ -192,6 +201,9 @@ class Options:
     def expects_other_classes(self) -> bool:
         return self.one_vs_rest or (self.positive is not None and self.negative is not None)
 
+    def is_period(self, name: str) -> bool:
+        return name == "period" and self.time is not None
+
     @property
     def group_names(self) -> list[str]:
         return self.by + (["period"] if self.time else [])
@@ -203,6 +215,9 @@ SHARED = {
     if each.metadata
 }
 """By the field that holds each."""
+
+ACROSS = Option("across", "column", "Groups to set beside each other.", "COL", repeats=True)
+BASELINE = Option("baseline", "text", "A filter for the reference rows.", "SQL")
 
 THREADS = Option("threads", "whole", "For DuckDB. Default: all cores.", "N", low=1, high=1024)
 OF_SOURCES = [
@@ -222,12 +237,21 @@ OF_SOURCES = [
 """They say where the rows are, so dbt has none of them."""
 
 
+def flag_defining(column: str) -> str:
+    return "--baseline" if column == IS_BASELINE else "--column"
+
+
 def bracketed(sql: str) -> str:
     return f"({sql}\n)" if re.search("--|#|//", sql) else f"({sql})"
 
 
-def shared_options(given: Mapping[str, Any]) -> Options:
+def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Options:
     values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
+    values.update({each.name: checked(each, given.get(each.name)) for each in (ACROSS, BASELINE)})
+    values["reads_labels"] = reads_labels
+    if values["baseline"] is not None:
+        sql = f"CASE WHEN {bracketed(values['baseline'])} THEN 1 ELSE 0 END"
+        values["derived"].append(f"{IS_BASELINE}={sql}")
     if values["confidence"] is not None:
         if len(values["predictions"]) != 1 or values["scores"]:
             raise OptionError("--confidence goes with one --prediction, and no --score.")
@@ -239,12 +263,18 @@ def shared_options(given: Mapping[str, Any]) -> Options:
     is_listed = len(options.classes) > 2 and options.may_imply_classes
     if options.multiclass or options.class_score is not None or is_listed:
         options = with_classes(options, options.classes)
-    for flags, names in (("--by", options.by), ("--score and --prediction", options.models)):
+    both = "--by and --across" if options.across else "--by"
+    for flags, names in (
+        (both, options.by + options.across),
+        ("--score and --prediction", options.models),
+    ):
         repeated = [name for name in names if names.count(name) > 1]
         if repeated:
             raise OptionError(f"{shown(repeated[0])} is given twice in {flags}. Give it once.")
     if (options.time is None) != (options.every is None):
         raise OptionError(f"--time and --every go together; --every is {'|'.join(PERIODS)}.")
+    if options.total and not options.by:
+        raise OptionError("--total adds up the groups of --by, so it needs --by.")
     if options.one_vs_rest and (options.positive is None or options.negative is not None):
         raise OptionError("--one-vs-rest needs --positive, and does not go with --negative.")
     if options.lower_is_positive and not options.scores:

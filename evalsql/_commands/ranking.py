@@ -26,7 +26,11 @@ _BINS = Option(
 @command(
     "scores.csv --ci --time day --every week",
     [CI, _MAX_FPR, _BINS],
-    Look("auc auc_low auc_high partial_auc auc_error n positives n_excluded", "auc"),
+    Look(
+        "auc auc_low auc_high partial_auc auc_error n positives n_excluded",
+        "auc",
+        chart="over_time",
+    ),
 )
 def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> Request:
     """The area under the ROC curve."""

@@ -20,6 +20,14 @@ class Shape(StrEnum):
 
 
 @dataclass(frozen=True)
+class Requirement:
+    written: str
+    subject: str
+    comparison: str
+    bound: float
+
+
+@dataclass(frozen=True)
 class Request:
     """What one call of a command asks of the statement."""
 
@@ -29,6 +37,12 @@ class Request:
     shape: Shape = Shape.ONE_MODEL
     is_ordered: bool = False
     """Whether a group has several rows, which the template orders by `evalsql_place`."""
+    across: str = ""
+    """What becomes of the --across keys: they are `pooled`, `shown` or `sliced`."""
+    masks: list[list[int]] = field(default_factory=list)
+    """For slices, each set of --across columns, by their positions."""
+    requirements: list[Requirement] = field(default_factory=list)
+    """Of --require, which the last column, `passed`, answers."""
     has_places: bool = False
     """Whether the metrics are taken at each `evalsql_place`: a threshold, a top or a bin."""
     by_cluster: bool = False
@@ -53,6 +67,8 @@ class Request:
     """Small tables for the templates to read."""
     listed: list[str] = field(default_factory=list)
     """Columns that become rows: `$listed_value` is the one that `metric_number` points to."""
+    measured: list[str] = field(default_factory=list)
+    """Every metric that is computed, with the ends of intervals."""
     thresholds: list[float] = field(default_factory=list)
     """Those that were given, strictest first."""
     score_bins: int | None = None
@@ -81,7 +97,7 @@ class Look:
     paragraphs: str = ""
     """If given, a single row is shown as a card, with a paragraph starting at each of these."""
     form: str = "table"
-    """Or `matrix`."""
+    """Or `matrix`, `class_matrix`, `class_table` or `slices`."""
     chart: str = ""
     """Its name in _output/charts/plots.py."""
 
@@ -98,6 +114,7 @@ class Command:
     streams: bool = False
     """Its result may be as long as its input, so a file is written without keeping it."""
     gives_rows: bool = True
+    reads_labels: bool = True
 
 
 COMMANDS: dict[str, Command] = {}

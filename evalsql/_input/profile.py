@@ -40,7 +40,7 @@ _COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
     **dict.fromkeys(("lowest", "lowest_finite"), min),
     **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
     # The slices may share all of their values or none, so this is a lower bound.
-    "distinct_values": max,
+    **dict.fromkeys(("distinct_values", "counted_values"), max),
 }
 
 
@@ -63,7 +63,8 @@ class Profile:
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
-        keys = [(Role.KEY, name) for name in options.by] + [(Role.TIME, options.time or "")]
+        keys = [(Role.KEY, name) for name in options.by + options.across]
+        keys += [(Role.TIME, options.time or "")]
         return math.prod(self.columns.get(key, {}).get("distinct_values") or 1 for key in keys)
 
     def fits_16_bits(self, key: str) -> bool:
@@ -108,21 +109,22 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     of_scores += _FINITE_RANGE if binned or not only else ()
 
     limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
-    scan = _scan(table, options, dialect, of_scores)
+    scan = _scan(table, options, dialect, of_scores, only)
     slices = _slices(engine, table, options, options.class_columns, scan, limit + 1)
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
-    classes = labels.classify(options, found)
+    classes = labels.classify(options, found) if options.reads_labels else {}
     if len(slices) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
-    lists.check_classes(table, options, classes[options.label])
-    columns = _combined(slices)
+    rows, columns = sum(each.rows for each in slices), _combined(slices)
     refusals.refuse_bad_values(options, columns)
-    refusals.refuse_no_usable_rows(options, slices, classes)
+    refusals.refuse_bad_groups(options, only, columns, rows)
+    if options.reads_labels:
+        lists.check_classes(table, options, classes[options.label])
+        refusals.refuse_no_usable_rows(options, slices, classes)
 
-    rows = sum(each.rows for each in slices)
     distinct = None
     if dialect is DUCKDB and rows > FEW_ROWS:
         distinct = 0 if binned else _distinct_scores(engine, table, options)
@@ -131,6 +133,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         name
         for name in options.scores
         if rows >= ENOUGH_TO_DOUBT
+        and options.reads_labels
         and not options.confidence
         and _are_all_high(engine, table, name, columns)
     ]
@@ -142,7 +145,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
 def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
     """Each column of classes is counted alone, since their combinations may be a million."""
     dialect, limit = engine.dialect, class_names.MAX_VALUES
-    scan = _scan(table, options, dialect, [])
+    scan = _scan(table, options, dialect, [], only)
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
     asked += _RANGE if only is None or only.needs_probabilities else ()
@@ -162,6 +165,7 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
     columns = _combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None
+    refusals.refuse_bad_groups(options, only, columns, rows)
     if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
         first = next(iter(table.class_scores.values()))
         sample = _asked_of("distinct_scores", engine, table, first.value, f" LIMIT {_SAMPLE_ROWS}")
@@ -216,7 +220,9 @@ def _asked_of(
     return engine.fetch(question(template, engine.dialect, given)).rows
 
 
-def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str]) -> Scan:
+def _scan(
+    table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str], only: Request | None
+) -> Scan:
     def number(name: str) -> exp.Expr:
         return dialect.call("number_in", table.columns[Role.NUMBER, name].value)
 
@@ -241,6 +247,10 @@ def _scan(table: Table, options: Options, dialect: Dialect, of_scores: Sequence[
         elif role is Role.TIME:
             value = dialect.call(f"{options.every}_of", value)
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
+        elif flag == "--baseline":
+            asked += _RANGE
+        elif flag == "--across" and not in_duckdb and only and only.masks:
+            asked += ["counted_values"]
         elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]
             asked += _RANGE if column.type in ("INTEGER", "BIGINT") else ()
@@ -259,8 +269,9 @@ def _slices(
     if "exact_spelling" in dialect.macros:
         groups += [dialect.call("exact_spelling", value) for value in values]
     select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
-    select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit)
-    if not (rows := engine.fetch(dialect.render(select)).rows):
+    select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit) if groups else select
+    rows = engine.fetch(dialect.render(select)).rows
+    if not (rows and rows[0][0]):
         cause = "--where keeps no rows" if options.where else "the source has no rows"
         raise InputError(f"Nothing to evaluate: {cause}.")
     return [

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from evalsql._commands.options import Options, Role
+from evalsql._commands.options import IS_BASELINE, Options, Role
+from evalsql._commands.record import Request
 from evalsql._errors import InputError, shown
 from evalsql._input.labels import Classes
 
@@ -14,6 +15,8 @@ Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
 
 # Beyond these, a product of four sums would leave the range of a double, or `n` that of an integer.
 _SIZES = {"weight": (1e-50, 1e50), "count": (0, 1e15)}
+_FEW_VALUES = 50
+_MAX_SLICES = 5_000_000
 
 
 class Slice(NamedTuple):
@@ -62,6 +65,36 @@ def refuse_bad_values(options: Options, columns: Columns) -> None:
             raise InputError(
                 f"{holds} {found['fraction']}, but --count takes whole numbers. Use --weight."
             )
+
+
+def refuse_bad_groups(
+    options: Options, request: Request | None, columns: Columns, rows: int
+) -> None:
+    if options.baseline is not None:
+        found = columns[Role.KEY, IS_BASELINE]
+        if found["lowest"] == found["highest"]:
+            kept = (
+                "every row, which leaves none to set against it" if found["lowest"] else "no rows"
+            )
+            raise InputError(f"--baseline keeps {kept}. Check its condition, and any --where.")
+    if request is None or not request.masks:
+        return
+    values = []
+    for name in options.across:
+        found = columns.get((Role.KEY, name), {})
+        values.append(int(found.get("distinct_values") or found.get("counted_values") or 1))
+        # It is counted within one label, which may have only half of the rows.
+        if values[-1] > max(_FEW_VALUES, rows / 4):
+            raise InputError(
+                f"Nearly every row has a {shown(name)} of its own, so it makes no slices. Band it "
+                "with --column, such as 'band=FLOOR(age / 10)'."
+            )
+    slices = sum(min(rows, math.prod(values[at] for at in mask)) for mask in request.masks)
+    if slices > _MAX_SLICES:
+        raise InputError(
+            f"These columns make about {slices:,} slices, and the limit is {_MAX_SLICES:,}. "
+            "Lower --depth, or band the columns that have many values with --column."
+        )
 
 
 def refuse_no_usable_rows(

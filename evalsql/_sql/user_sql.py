@@ -1,4 +1,4 @@
-"""Parses --where, --column and --query, the only text of the user's that is read as SQL."""
+"""Parses --where, --column, --baseline and --query: all of the user's text that is read as SQL."""
 
 import sqlglot
 from sqlglot import TokenType, exp
@@ -27,8 +27,8 @@ def condition(text: str, dialect: Dialect, runs_on: Dialect | None = None) -> ex
     return _as_written(text, dialect) if runs_on is dialect else parsed
 
 
-def expression(text: str, dialect: Dialect, runs_on: Dialect | None = None) -> exp.Expr:
-    parsed = _parse(text, "--column", dialect)
+def expression(text: str, flag: str, dialect: Dialect, runs_on: Dialect | None = None) -> exp.Expr:
+    parsed = _parse(text, flag, dialect)
     if isinstance(parsed, exp.Alias | exp.Star | exp.Command | exp.Select | exp.DDL | exp.Drop):
         raise OptionError("--column takes a name and one expression, such as 'mass=w * k'.")
     return _as_written(text, dialect) if runs_on is dialect else parsed

@@ -13,7 +13,7 @@ from evalsql._commands.words import MISSING, words_of
 from evalsql._errors import OptionError
 from evalsql._sql.composer import Given
 from evalsql._sql.spelling import Spelling, by_number
-from evalsql._statement.keys import Key, models_in
+from evalsql._statement.keys import key_in, models_in
 from evalsql._statement.reading import Reading
 
 
@@ -25,42 +25,10 @@ class _Classes:
     """Any class that is not the positive one."""
 
 
-def key_columns(
-    keys: list[Key], options: Options, reading: Reading, dialect: Spelling
-) -> dict[str, str]:
-    """All that the steps group by, but for the keys of classes."""
-    columns = {}
-    for key in keys:
-        if key.kind == "period":
-            time = reading.columns[Role.TIME, options.time or ""]
-            columns[key.column] = dialect.idiom(f"{options.every}_of", time)
-        elif key.kind == "model":
-            columns[key.column] = "evalsql_each_model"
-        elif key.kind == "by":
-            columns.update(_group_columns(key, reading, dialect))
-    return columns
-
-
-def _group_columns(key: Key, reading: Reading, dialect: Spelling) -> dict[str, str]:
-    if key.name in reading.short_keys:
-        # A short sort key is faster. Should the data outgrow it, the cast fails loudly.
-        return {key.column: f"CAST({reading.columns[Role.KEY, key.name or '']} AS SMALLINT)"}
-    value = _key(key.name or "", reading, dialect)
-    if "exact_key" in dialect.patterns:
-        return {key.column: value, key.column + "_exact": dialect.idiom("exact_key", value)}
-    return {key.column: value}
-
-
-def _key(name: str, reading: Reading, dialect: Spelling) -> str:
-    value = reading.columns[Role.KEY, name]
-    may_be_nan = reading.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
-    return dialect.idiom("key_in", value) if may_be_nan else value
-
-
 def _cluster(options: Options, reading: Reading, dialect: Spelling) -> str:
     if options.cluster is None:
         return dialect.literal(None)
-    value = _key(options.cluster, reading, dialect)
+    value = key_in(options.cluster, reading, dialect)
     return dialect.idiom("exact_key", value) if "exact_key" in dialect.patterns else value
 
 
@@ -69,7 +37,9 @@ def first_step(
 ) -> Given:
     models = models_in(request, options)
     number = "evalsql_each_model" if len(models) > 1 else "1"
-    label = _classes(options.label, options, reading, dialect)
+    label = _Classes("1", "NULL")
+    if options.reads_labels:
+        label = _classes(options.label, options, reading, dialect)
     predicted = [_classes(name, options, reading, dialect) for name in options.predictions]
     scores = [
         score_in((Role.NUMBER, name), request, options, reading, dialect) for name in options.scores
@@ -106,7 +76,7 @@ def from_source(
     reading: Reading,
     dialect: Spelling,
 ) -> Given:
-    """These columns and those that say what a row weighs, with each row once for each model."""
+    """These columns and what a row weighs, with each row once for each model and total."""
     weighing = {
         "evalsql_cluster": _cluster(options, reading, dialect),
         "evalsql_weight": _multiplier(options.weight, reading, dialect),
@@ -117,6 +87,9 @@ def from_source(
     if models > 1:
         numbers = [{"evalsql_each_model": at + 1} for at in range(models)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_models", numbers)
+    if options.total:
+        both = [{"evalsql_each_total": each} for each in (0, 1)]
+        rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_totals", both)
     rest += "" if reading.filter is None else "\n  WHERE " + reading.filter
     return Given(about, {**columns, **weighing}, rest)
 

@@ -12,10 +12,12 @@ from evalsql._statement.builder import build
 from evalsql._statement.reading import of_relation
 
 
-def known_options(given: Mapping[str, Any], unknown: Mapping[str, Any]) -> Options:
+def known_options(
+    given: Mapping[str, Any], unknown: Mapping[str, Any], reads_labels: bool = True
+) -> Options:
     for name in unknown:
         raise OptionError(f"unknown argument `{name}`. The arguments are {', '.join(given)}.")
-    return shared_options(given)
+    return shared_options(given, reads_labels)
 
 
 def warn(message: str) -> None:

@@ -46,6 +46,7 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
         ),
         ("repeated_key", options.labels is not None, "A key is in the labels more than once."),
     ]
+    faults = faults if options.reads_labels else faults[6:]
     return {fault: meaning for fault, applies, meaning in faults if applies}
 
 

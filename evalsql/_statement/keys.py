@@ -1,20 +1,24 @@
-"""The keys of a result: what says which group or model a row is about."""
+"""The keys of a result: what says which group, model or class a row is about."""
 
 from dataclasses import dataclass
 
-from evalsql._commands.options import Options
+from evalsql._commands.options import IS_BASELINE, Options, Role
 from evalsql._commands.record import Request, Shape
 from evalsql._errors import OptionError, shown
+from evalsql._sql.spelling import Spelling
+from evalsql._statement.reading import Reading
 
 
 @dataclass(frozen=True)
 class Key:
     kind: str
-    """`by`, `period`, `model` or, under --multiclass, `slot` and `class`."""
+    """by, period, model, total, across, side (1 in the baseline), slot or class."""
     name: str | None
     """In the result; None for one that is not shown."""
     column: str
     """Its private name in the steps."""
+    source: str = ""
+    """The user's column that it comes from, or `period`."""
 
 
 def models_in(request: Request, options: Options) -> list[str]:
@@ -23,17 +27,29 @@ def models_in(request: Request, options: Options) -> list[str]:
 
 
 def keys_of(request: Request, options: Options) -> list[Key]:
-    keys = [Key("by", name, f"evalsql_key_{at + 1}") for at, name in enumerate(options.by)]
-    if options.time:
-        keys.append(Key("period", "period", "evalsql_period"))
+    across = options.across or (["period"] if request.across == "pooled" else [])
+    keys = [Key("by", name, f"evalsql_key_{at + 1}", name) for at, name in enumerate(options.by)]
+    if options.time and "period" not in across:
+        keys.append(Key("period", "period", "evalsql_period", "period"))
     if len(models_in(request, options)) > 1:
         keys.append(Key("model", None if request.shape == Shape.PAIR else "model", "evalsql_model"))
+    keys += [Key("total", "total", "evalsql_total")] if options.total else []
+    keys += [
+        Key(
+            "across", None if request.across == "pooled" else name, f"evalsql_across_{at + 1}", name
+        )
+        for at, name in enumerate(across)
+    ]
+    keys += [] if options.baseline is None else [Key("side", None, "evalsql_side")]
     keys += _class_keys(request, options)
-    names = [name.casefold() for name in [key.name or "" for key in keys] + request.columns]
-    for name in options.by:
-        if names.count(name.casefold()) > 1 or name.casefold().startswith("evalsql_"):
+    columns = request.columns + (["passed"] if request.requirements else [])
+    names = [name.casefold() for name in [key.name or "" for key in keys] + columns]
+    for key in [key for key in keys if key.kind in ("by", "across") and key.name]:
+        name = key.source.casefold()
+        if names.count(name) > 1 or name.startswith("evalsql_"):
             raise OptionError(
-                f"--by {shown(name)} has the name of a result column. Rename it in a query."
+                f"--{key.kind} {shown(key.source)} has the name of a result column. "
+                "Give it another with --column."
             )
     return keys
 
@@ -49,3 +65,51 @@ def _class_keys(request: Request, options: Options) -> list[Key]:
     keys = [Key("slot", None if request.slots else "class", "evalsql_slot")]
     name = "class" if request.values.get("per_class") else None
     return keys + ([Key("class", name, "evalsql_class")] if "decided" in request.slots else [])
+
+
+def columns_of(keys: list[Key], kinds: list[str], dialect: Spelling) -> list[str]:
+    """The private columns of the keys of these kinds, in the order of the kinds."""
+    return [
+        name for kind in kinds for key in keys if key.kind == kind for name in _names(key, dialect)
+    ]
+
+
+def _names(key: Key, dialect: Spelling) -> list[str]:
+    is_doubled = key.kind in ("by", "across") and "exact_key" in dialect.patterns
+    return [key.column, key.column + "_exact"] if is_doubled else [key.column]
+
+
+def group_columns(
+    keys: list[Key], request: Request, options: Options, reading: Reading, dialect: Spelling
+) -> dict[str, str]:
+    """The SQL of all that the steps group by, but for the keys of classes."""
+    columns = {}
+    for key in [key for key in keys if key.kind not in ("slot", "class")]:
+        value = _value(key, options, reading, dialect)
+        is_pooled = key.kind == "period" or (key.kind == "across" and request.across == "shown")
+        if options.baseline is not None and is_pooled:
+            value = f"CASE WHEN {reading.columns[Role.KEY, IS_BASELINE]} = 0 THEN {value} END"
+        if options.total and key.kind == "by":
+            value = f"CASE WHEN evalsql_each_total = 0 THEN {value} END"
+        for name in _names(key, dialect):
+            columns[name] = value if name == key.column else dialect.idiom("exact_key", value)
+    return columns
+
+
+def _value(key: Key, options: Options, reading: Reading, dialect: Spelling) -> str:
+    if key.kind in ("model", "total"):
+        return "evalsql_each_" + key.kind
+    if key.kind == "side":
+        return dialect.idiom("as_short", reading.columns[Role.KEY, IS_BASELINE])
+    if key.kind != "by" and options.is_period(key.source):
+        return dialect.idiom(f"{options.every}_of", reading.columns[Role.TIME, options.time or ""])
+    if key.source in reading.short_keys:
+        # Should the data outgrow it, the cast fails loudly.
+        return dialect.idiom("as_short", reading.columns[Role.KEY, key.source])
+    return key_in(key.source, reading, dialect)
+
+
+def key_in(name: str, reading: Reading, dialect: Spelling) -> str:
+    value = reading.columns[Role.KEY, name]
+    may_be_nan = reading.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
+    return dialect.idiom("key_in", value) if may_be_nan else value

@@ -52,7 +52,11 @@ def reading_of(
             if name in options.class_columns
         },
         facts=facts,
-        short_keys=[name for name in options.by if sorts_rows and profile.fits_16_bits(name)],
+        short_keys=[
+            name
+            for name in options.by + options.across
+            if sorts_rows and profile.fits_16_bits(name)
+        ],
         score_ends=_score_ends(profile, request, options),
     )
 

@@ -7,6 +7,7 @@ from evalsql._commands.options import Options
 from evalsql._commands.record import Request, Shape
 from evalsql._sql import templates
 from evalsql._sql.spelling import Spelling
+from evalsql._statement.keys import Key
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ PLANS = {
 }
 
 
-def facts_of(request: Request, options: Options, keys: list[str], dialect: Spelling) -> list[str]:
+def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spelling) -> list[str]:
     """What holds of this call on this engine. The input checks add what they find in the data."""
     searches = "band_of" in dialect.patterns
     reweighs = "balanced" in request.slots or (options.multiclass and not options.has_class_scores)

@@ -20,5 +20,10 @@ SELECT
   requirement,
   value,
   $notes,
-  CASE WHEN all_cases > 0 THEN meets(value, comparison, bound) ELSE FALSE END AS passed
+  CASE
+    WHEN all_cases = 0 OR value IS NULL THEN FALSE
+    WHEN reaches(value, bound) AND reaches(bound, value) THEN comparison IN ('>=', '<=', '=')
+    WHEN value > bound THEN comparison IN ('>=', '>')
+    ELSE comparison IN ('<=', '<')
+  END AS passed
 FROM measured

@@ -33,6 +33,9 @@ CREATE MACRO class_in(x) AS
     ELSE TRIM(as_text(x))
   END;
 
+-- A value within 1e-12 of a bound equals it, so that rounding never decides a release.
+CREATE MACRO reaches(x, bound) AS x >= bound - 1e-12;
+
 -- A whole number of our own that fits 16 bits.
 CREATE MACRO as_short(x) AS x;
 

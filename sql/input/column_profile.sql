@@ -11,4 +11,5 @@ SELECT
   MAX(
     CASE WHEN $value IS NULL AND word_in($raw) NOT IN ($missing) THEN as_text($raw) END
   ) AS unreadable,
+  COUNT(DISTINCT $value) AS counted_values,
   APPROX_COUNT_DISTINCT($value) AS distinct_values

@@ -8,5 +8,11 @@ SELECT
         + CASE WHEN score > 1e-20 THEN neg * score * score ELSE 0 END
     END
   ) AS squared_error,
+  SUM(
+    CASE
+      WHEN is_probability(score)
+      THEN pos * POWER(1 - score, 4) + CASE WHEN score > 1e-20 THEN neg * POWER(score, 4) ELSE 0 END
+    END
+  ) AS error_squares,
   ratio(squared_error, probability_mass) AS brier
 FROM decisions

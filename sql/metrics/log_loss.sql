@@ -5,6 +5,10 @@ SELECT
     CASE WHEN pos > 0 THEN pos * clipped_log(score) ELSE 0 END
     + CASE WHEN neg > 0 THEN neg * clipped_log(1 - score) ELSE 0 END
   ) AS log_likelihood,
+  SUM(
+    CASE WHEN pos > 0 THEN pos * POWER(clipped_log(score), 2) ELSE 0 END
+    + CASE WHEN neg > 0 THEN neg * POWER(clipped_log(1 - score), 2) ELSE 0 END
+  ) AS log_squares,
   -- The weight of all cases, if their scores are probabilities of the positive class.
   CASE
     WHEN gives_scores() AND NOT $lower_is_positive AND out_of_range = 0 THEN positives + negatives

@@ -20,6 +20,8 @@ class Report:
     def __init__(self, job: Job) -> None:
         if len(job.options.models) > _MAX_MODELS:
             raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. Give fewer.")
+        if job.options.total:
+            raise OptionError("A report always shows the total, so it takes no --total.")
         self._source = job.source
         self._options = job.options
         self._thresholds = job.prepare(job.options).thresholds

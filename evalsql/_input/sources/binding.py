@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalsql._commands.options import Options, Role, Wanted, with_classes
+from evalsql._commands.options import Options, Role, Wanted, flag_defining, with_classes
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, OptionError, listed, shown
@@ -110,11 +110,10 @@ def _bound(engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: 
 def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTable:
     if matches(name, raw.fields):
         raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
-    value = user_sql.expression(text, engine.dialect, None if raw.is_text else engine.dialect)
+    flag, dialect = flag_defining(name), engine.dialect
+    value = user_sql.expression(text, flag, dialect, None if raw.is_text else dialect)
     if raw.is_text and isinstance(engine, Duck):
-        value = filters.typed(
-            value, raw.fields, Survey(engine, raw.rows, raw.fields[0]), "--column"
-        )
+        value = filters.typed(value, raw.fields, Survey(engine, raw.rows, raw.fields[0]), flag)
     sql = engine.dialect.render(value, pretty=False)
     return _with_field(engine, raw, Field(name, engine.dialect.folded(name)), sql)
 

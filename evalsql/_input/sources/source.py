@@ -13,7 +13,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
-from evalsql._commands.options import Options, Role
+from evalsql._commands.options import Options, Role, flag_defining
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
@@ -191,8 +191,9 @@ class Source:
             or options.has_class_scores
         ):
             derived = [
-                f"{name}={dialect.render(user_sql.expression(text, written_in, dialect))}"
+                f"{name}={dialect.render(parsed)}"
                 for name, text in options.definitions.items()
+                for parsed in [user_sql.expression(text, flag_defining(name), written_in, dialect)]
             ]
             labels = None if self.labels is None else dialect.render(rows_of(self.labels, "labels"))
             alias = alias_of(rows, dialect)

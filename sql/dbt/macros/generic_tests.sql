@@ -1,12 +1,13 @@
-{% test gate(model, require=none, threshold=none) %}
-  {#- The outer join leaves one row of NULLs for an empty table, which fails like any other NULL. #}
+{% test gate(model, require=none, threshold=none, command='check') %}
+  {%- if not require %}{{ evalsql._refuse("gate needs --require, such as 'auc >= 0.8'.") }}{% endif %}
+  {%- set given = dict(kwargs, require=require, **({} if threshold is none else {'threshold': threshold})) %}
+  {#- The outer join leaves one row of NULLs for an empty result, which fails like any other NULL. #}
 SELECT evalsql_checked.*
 FROM (SELECT 1 AS evalsql_one) AS evalsql_anchor
 LEFT JOIN (
-  SELECT *, 1 AS evalsql_found
-  FROM ({{ evalsql.check(model, require=require, threshold=threshold, **kwargs) }}) AS evalsql_result
-) AS evalsql_checked ON evalsql_one = evalsql_found
-WHERE passed IS NULL OR NOT passed
+  {{ evalsql._command(command, model, given) }}
+) AS evalsql_checked ON evalsql_one = CASE WHEN evalsql_checked.passed IS NULL THEN 0 ELSE 1 END
+WHERE evalsql_checked.passed IS NULL OR NOT evalsql_checked.passed
 {% endtest %}
 
 {% test valid_predictions(

@@ -9,12 +9,17 @@
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
+    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"drift_bins": ["beside_baseline"], "bin_sums": ["drift_bins"], "bin_shares": ["bin_sums"], "sides": ["bin_shares"], "beside": ["sides"], "drift": ["beside"]}},
+    "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"listed": ["measures", "listed_metrics"], "beside": ["listed"], "gaps": ["beside"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "A row for each thing that the input checks would refuse.", "inputs": {"problems": ["faults", "possible_problems"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
+    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"cells": ["measures"], "masked": ["cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
+    "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
+    "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["score_counts"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
@@ -75,14 +80,35 @@
   {% if part == "compare" %}{{ return(evalsql._step_compare(on)) }}{% endif %}
   {% if part == "cells" %}{{ return(evalsql._step_cells(on)) }}{% endif %}
   {% if part == "confusion" %}{{ return(evalsql._step_confusion(on)) }}{% endif %}
+  {% if part == "drift_bins" %}{{ return(evalsql._step_drift_bins(on)) }}{% endif %}
+  {% if part == "bin_sums" %}{{ return(evalsql._step_bin_sums(on)) }}{% endif %}
+  {% if part == "bin_shares" %}{{ return(evalsql._step_bin_shares(on)) }}{% endif %}
+  {% if part == "sides" %}{{ return(evalsql._step_sides(on)) }}{% endif %}
+  {% if part == "beside" %}{{ return(evalsql._step_beside(on)) }}{% endif %}
+  {% if part == "drift" %}{{ return(evalsql._step_drift(on)) }}{% endif %}
+  {% if part == "listed" %}{{ return(evalsql._step_listed(on)) }}{% endif %}
+  {% if part == "beside" %}{{ return(evalsql._step_beside(on)) }}{% endif %}
+  {% if part == "gaps" %}{{ return(evalsql._step_gaps(on)) }}{% endif %}
   {% if part == "lift_bins" %}{{ return(evalsql._step_lift_bins(on)) }}{% endif %}
   {% if part == "bin_totals" %}{{ return(evalsql._step_bin_totals(on)) }}{% endif %}
   {% if part == "lift" %}{{ return(evalsql._step_lift(on)) }}{% endif %}
   {% if part == "pr" %}{{ return(evalsql._step_pr(on)) }}{% endif %}
   {% if part == "problems" %}{{ return(evalsql._step_problems(on)) }}{% endif %}
   {% if part == "roc" %}{{ return(evalsql._step_roc(on)) }}{% endif %}
+  {% if part == "cells" %}{{ return(evalsql._step_cells(on)) }}{% endif %}
+  {% if part == "masked" %}{{ return(evalsql._step_masked(on)) }}{% endif %}
+  {% if part == "slice_sums" %}{{ return(evalsql._step_slice_sums(on)) }}{% endif %}
+  {% if part == "against" %}{{ return(evalsql._step_against(on)) }}{% endif %}
+  {% if part == "tried" %}{{ return(evalsql._step_tried(on)) }}{% endif %}
+  {% if part == "worse" %}{{ return(evalsql._step_worse(on)) }}{% endif %}
+  {% if part == "slices" %}{{ return(evalsql._step_slices(on)) }}{% endif %}
+  {% if part == "listed" %}{{ return(evalsql._step_listed(on)) }}{% endif %}
+  {% if part == "centred" %}{{ return(evalsql._step_centred(on)) }}{% endif %}
+  {% if part == "spread_sums" %}{{ return(evalsql._step_spread_sums(on)) }}{% endif %}
+  {% if part == "spread" %}{{ return(evalsql._step_spread(on)) }}{% endif %}
   {% if part == "threshold" %}{{ return(evalsql._step_threshold(on)) }}{% endif %}
   {% if part == "bands" %}{{ return(evalsql._step_bands(on)) }}{% endif %}
+  {% if part == "beside_baseline" %}{{ return(evalsql._step_beside_baseline(on)) }}{% endif %}
   {% if part == "candidates" %}{{ return(evalsql._step_candidates(on)) }}{% endif %}
   {% if part == "preferred" %}{{ return(evalsql._step_preferred(on)) }}{% endif %}
   {% if part == "best_point" %}{{ return(evalsql._step_best_point(on)) }}{% endif %}

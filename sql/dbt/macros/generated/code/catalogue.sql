@@ -12,28 +12,6 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _catalogue_with_ends(names, known) %}
-  {% set ends = evalsql._catalogue_with_ends_1(names) %}
-  {{ return(evalsql._catalogue_once_each(evalsql._catalogue_with_ends_2(ends, known))) }}
-{% endmacro %}
-
-{% macro _catalogue_with_ends_1(names) %}
-  {% set made = [] %}
-  {% for name in names %}
-  {% for end in ("", "_low", "_high") %}
-    {% do made.append((name, end)) %}
-  {% endfor %}{% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
-{% macro _catalogue_with_ends_2(ends, known) %}
-  {% set made = [] %}
-  {% for name, end in ends if ((not end) or ((name + end) in known)) %}
-    {% do made.append((name + end)) %}
-  {% endfor %}
-  {{ return(made) }}
-{% endmacro %}
-
 {% macro _catalogue_metrics_in(given) %}
   {{ return(evalsql._catalogue_once_each(evalsql._catalogue_metrics_in_1(given))) }}
 {% endmacro %}
@@ -130,11 +108,33 @@
 {% endmacro %}
 
 {% macro _catalogue_metric_named(name) %}
-  {% if ((name not in evalsql._at_thresholds_COLUMNS()) and ((name in evalsql._at_thresholds_OVER_CLASSES()) or name.startswith("top"))) %}
+  {% if ((name not in evalsql._last_select_COLUMNS()) and ((name in evalsql._measuring_OVER_CLASSES()) or name.startswith("top"))) %}
     {{ evalsql._refuse((evalsql._shown(name) ~ " is a metric of several classes. Add --multiclass.")) }}
   {% endif %}
-  {% if (name not in evalsql._at_thresholds_COLUMNS()) %}
-    {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._at_thresholds_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_METRICS()) ~ ".")) }}
+  {% if (name not in evalsql._last_select_COLUMNS()) %}
+    {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._last_select_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_METRICS()) ~ ".")) }}
   {% endif %}
-  {{ return(evalsql._at_thresholds_COLUMNS()[name]) }}
+  {{ return(evalsql._last_select_COLUMNS()[name]) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends(names, known) %}
+  {% set ends = evalsql._catalogue_with_ends_1(names) %}
+  {{ return(evalsql._catalogue_once_each(evalsql._catalogue_with_ends_2(ends, known))) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends_1(names) %}
+  {% set made = [] %}
+  {% for name in names %}
+  {% for end in ("", "_low", "_high") %}
+    {% do made.append((name, end)) %}
+  {% endfor %}{% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _catalogue_with_ends_2(ends, known) %}
+  {% set made = [] %}
+  {% for name, end in ends if ((not end) or ((name + end) in known)) %}
+    {% do made.append((name + end)) %}
+  {% endfor %}
+  {{ return(made) }}
 {% endmacro %}

@@ -25,11 +25,24 @@
     "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
     "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
     "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
+    "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 2},
   }) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "confident_in": confident_in}) }}
+{% macro _options_ACROSS() %}
+  {{ return({"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Options", "edition": 1}) }}
+{% endmacro %}
+
+{% macro _options_BASELINE() %}
+  {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Options", "edition": 1}) }}
+{% endmacro %}
+
+{% macro _options_bracketed(sql) %}
+  {{ return((("(" ~ sql ~ "\n)") if modules.re.search("--|#|//", sql) else ("(" ~ sql ~ ")"))) }}
+{% endmacro %}
+
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, across=[], baseline=none, reads_labels=true, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "across": across, "baseline": baseline, "reads_labels": reads_labels, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -129,8 +142,14 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _options_shared_options(given) %}
+{% macro _options_shared_options(given, reads_labels=true) %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
+  {% do values.update(dict(evalsql._options_shared_options_2(given))) %}
+  {% do values.update({"reads_labels": reads_labels}) %}
+  {% if (values["baseline"] is not none) %}
+    {% set sql = ("CASE WHEN " ~ evalsql._options_bracketed(values["baseline"]) ~ " THEN 1 ELSE 0 END") %}
+    {% do values["derived"].append(("evalsql_is_baseline" ~ "=" ~ sql)) %}
+  {% endif %}
   {% if (values["confidence"] is not none) %}
     {% if (((values["predictions"] | length) != 1) or values["scores"]) %}
       {{ evalsql._refuse("--confidence goes with one --prediction, and no --score.") }}
@@ -146,14 +165,18 @@
   {% if (options.multiclass or (options.class_score is not none) or is_listed) %}
     {% set options = evalsql._options_with_classes(options, options.classes) %}
   {% endif %}
-  {% for flags, names in (("--by", options.by), ("--score and --prediction", evalsql._options_models(options))) %}
-    {% set repeated = evalsql._options_shared_options_2(names) %}
+  {% set both = ("--by and --across" if options.across else "--by") %}
+  {% for flags, names in ((both, (options.by + options.across)), ("--score and --prediction", evalsql._options_models(options))) %}
+    {% set repeated = evalsql._options_shared_options_3(names) %}
     {% if repeated %}
       {{ evalsql._refuse((evalsql._shown(repeated[0]) ~ " is given twice in " ~ flags ~ ". Give it once.")) }}
     {% endif %}
   {% endfor %}
   {% if ((options.time is none) != (options.every is none)) %}
     {{ evalsql._refuse(("--time and --every go together; --every is " ~ "|".join(evalsql._options_PERIODS()) ~ ".")) }}
+  {% endif %}
+  {% if (options.total and (not options.by)) %}
+    {{ evalsql._refuse("--total adds up the groups of --by, so it needs --by.") }}
   {% endif %}
   {% if (options.one_vs_rest and ((options.positive is none) or (options.negative is not none))) %}
     {{ evalsql._refuse("--one-vs-rest needs --positive, and does not go with --negative.") }}
@@ -164,7 +187,7 @@
   {% if (not (0 < options.level < 1)) %}
     {{ evalsql._refuse(("--level takes a number between 0 and 1, such as 0.95, not " ~ given["level"] ~ ".")) }}
   {% endif %}
-  {% do evalsql._words_words_of(evalsql._options_shared_options_3(options)) %}
+  {% do evalsql._words_words_of(evalsql._options_shared_options_4(options)) %}
   {% do evalsql._options_check_sources(options) %}
   {{ return(options) }}
 {% endmacro %}
@@ -177,7 +200,15 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _options_shared_options_2(names) %}
+{% macro _options_shared_options_2(given) %}
+  {% set made = [] %}
+  {% for each in (evalsql._options_ACROSS(), evalsql._options_BASELINE()) %}
+    {% do made.append((each.name, evalsql._option_checked(each, given.get(each.name)))) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_shared_options_3(names) %}
   {% set made = [] %}
   {% for name in names if (names.count(name) > 1) %}
     {% do made.append(name) %}
@@ -185,16 +216,12 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _options_shared_options_3(options) %}
+{% macro _options_shared_options_4(options) %}
   {% set made = [] %}
   {% for label in (options.positive, options.negative) if (label is not none) %}
     {% do made.append(label) %}
   {% endfor %}
   {{ return(made) }}
-{% endmacro %}
-
-{% macro _options_numbers_classes(this) %}
-  {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
 {% endmacro %}
 
 {% macro _options_patterned(this) %}
@@ -210,16 +237,28 @@
   {{ return(made) }}
 {% endmacro %}
 
+{% macro _options_is_period(this, name) %}
+  {{ return(((name == "period") and (this.time is not none))) }}
+{% endmacro %}
+
 {% macro _options_Wanted(role, name, flag) %}
   {{ return({"role": role, "name": name, "flag": flag}) }}
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", [this.label]), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
-  {{ return(evalsql._options_wanted_1(groups)) }}
+  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
+  {{ return(evalsql._options_wanted_2(groups)) }}
 {% endmacro %}
 
-{% macro _options_wanted_1(groups) %}
+{% macro _options_wanted_1(this) %}
+  {% set made = [] %}
+  {% for name in this.across if (not evalsql._options_is_period(this, name)) %}
+    {% do made.append(name) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_wanted_2(groups) %}
   {% set made = [] %}
   {% for role, flag, names in groups %}
   {% for name in names if (name is not none) %}
@@ -240,10 +279,6 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _options_bracketed(sql) %}
-  {{ return((("(" ~ sql ~ "\n)") if modules.re.search("--|#|//", sql) else ("(" ~ sql ~ ")"))) }}
-{% endmacro %}
-
 {% macro _options_where(this) %}
   {% if ((this.filters | length) < 2) %}
     {{ return((this.filters[0] if this.filters else none)) }}
@@ -257,6 +292,10 @@
     {% do made.append(evalsql._options_bracketed(text)) %}
   {% endfor %}
   {{ return(made) }}
+{% endmacro %}
+
+{% macro _options_numbers_classes(this) %}
+  {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
 {% endmacro %}
 
 {% macro _options_class_columns(this) %}

@@ -27,6 +27,7 @@
     "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "narrowed_bins": {"replaces": "predictions", "valid_when": ["duckdb", "bins_fit_16_bits"], "faster_when": ["many_rows"]},
     "ranged_counts": {"replaces": "running_counts", "valid_when": ["always"], "faster_when": ["distributed", "unbinned"]},
+    "ranked_beside_baseline": {"replaces": "beside_baseline", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_scores"]},
     "ranked_cases": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "placements_only"], "faster_when": ["many_scores", "by_cluster"]},
     "ranked_placements": {"replaces": "placements", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_rows"]},
     "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},

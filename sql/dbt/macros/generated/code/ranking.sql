@@ -4,7 +4,7 @@
   {% if (max_fpr == 0) %}
     {{ evalsql._refuse("--max-fpr must be above 0: there is no area left of it.") }}
   {% endif %}
-  {% set metrics = ((evalsql._at_thresholds_CASES() | list) + (evalsql._at_thresholds_AREAS() | list) + ((evalsql._at_thresholds_AUC_INTERVAL() if ci else []) | list)) %}
+  {% set metrics = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list)) %}
   {% set columns = ((metrics + (["partial_auc"] if max_fpr else [])) + (["auc_error"] if bins else [])) %}
   {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._measuring_Cuts()) %}
   {{ return(dict(request, steps=(request.steps + ([("predictions", "binned_predictions")] if bins else [])), plans=(["narrowed_bins"] + (request.plans | list)), facts=(request.facts if (columns == metrics) else []), values=dict((request["values"].items() | list) + [("max_fpr", max_fpr)] + [("bins", ((bins or 1) | float))]), score_bins=bins, ranks_only=true)) }}
@@ -12,7 +12,7 @@
 
 {% macro _ranking_curve(template, columns, max_points) %}
   {% set values = {"thinned": (max_points is not none), "max_points": max_points} %}
-  {{ return(evalsql._record_Request(template, columns, is_ordered=true, plans=evalsql._measuring_FOR_CURVES(), values=values)) }}
+  {{ return(evalsql._record_Request(template, columns, is_ordered=true, plans=evalsql._binned_FOR_CURVES(), values=values)) }}
 {% endmacro %}
 
 {% macro _ranking_roc(options, max_points) %}

@@ -12,8 +12,19 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _record_Request(template, columns, shape="one model", is_ordered=false, has_places=false, by_cluster=false, types={}, sources={}, slots=[], look=none, steps=[], plans=[], facts=[], values={}, tables={}, listed=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, is_about_groups=true, doubts=[], notes=[], remarks=[]) %}
-  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "has_places": has_places, "by_cluster": by_cluster, "types": types, "sources": sources, "slots": slots, "look": look, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "is_about_groups": is_about_groups, "doubts": doubts, "notes": notes, "remarks": remarks}) }}
+{% macro _record_need_scores(name, options) %}
+  {% if (options.predictions and (not options.multiclass)) %}
+    {{ evalsql._refuse((name ~ " needs --score. A --prediction has no scores to rank.")) }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _record_Request(template, columns, shape="one model", is_ordered=false, across="", masks=[], requirements=[], has_places=false, by_cluster=false, types={}, sources={}, slots=[], look=none, steps=[], plans=[], facts=[], values={}, tables={}, listed=[], measured=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, is_about_groups=true, doubts=[], notes=[], remarks=[]) %}
+  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "across": across, "masks": masks, "requirements": requirements, "has_places": has_places, "by_cluster": by_cluster, "types": types, "sources": sources, "slots": slots, "look": look, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "measured": measured, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "is_about_groups": is_about_groups, "doubts": doubts, "notes": notes, "remarks": remarks}) }}
+{% endmacro %}
+
+{% macro _record_Requirement(written, subject, comparison, bound) %}
+  {{ return({"written": written, "subject": subject, "comparison": comparison, "bound": bound}) }}
 {% endmacro %}
 
 {% macro _record_remarks_on(request, options) %}
@@ -29,11 +40,4 @@
 
 {% macro _record_Look(main="", paragraphs="", form="table", chart="") %}
   {{ return({"main": main, "paragraphs": paragraphs, "form": form, "chart": chart}) }}
-{% endmacro %}
-
-{% macro _record_need_scores(name, options) %}
-  {% if (options.predictions and (not options.multiclass)) %}
-    {{ evalsql._refuse((name ~ " needs --score. A --prediction has no scores to rank.")) }}
-  {% endif %}
-  {{ return(none) }}
 {% endmacro %}

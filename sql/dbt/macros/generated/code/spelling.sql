@@ -45,6 +45,22 @@
   {{ return((evalsql._spelling_idiom(this, "as_text", text) if (this.name == "redshift") else text)) }}
 {% endmacro %}
 
+{% macro _spelling_by_number(number, choices) %}
+  {% if ((choices | length) == 1) %}
+    {{ return(choices[0]) }}
+  {% endif %}
+  {% set branches = evalsql._spelling_by_number_1(choices) %}
+  {{ return(("CASE " ~ number ~ " " ~ " ".join(branches) ~ " END")) }}
+{% endmacro %}
+
+{% macro _spelling_by_number_1(choices) %}
+  {% set made = [] %}
+  {% for at, choice in evalsql._enumerated(choices) %}
+    {% do made.append(("WHEN " ~ (at + 1) ~ " THEN " ~ choice)) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _spelling_double(this, value) %}
   {% set sign = ("-" if (value < 0) else "") %}
   {% if ((value | abs) == evalsql._float("inf")) %}
@@ -62,6 +78,10 @@
   {{ return(evalsql._spelling_idiom(this, "as_double", ((value | string) if (this.name == "clickhouse") else ("'" ~ value ~ "'")))) }}
 {% endmacro %}
 
+{% macro _spelling_rising(this, column) %}
+  {{ return(((column ~ " IS NULL, " ~ column) if (this.name == "mysql") else (column ~ " ASC NULLS LAST"))) }}
+{% endmacro %}
+
 {% macro _spelling_literal(this, value) %}
   {% if (value is none) %}
     {{ return(evalsql._spelling_idiom(this, "as_double", "NULL")) }}
@@ -73,22 +93,6 @@
     {{ return(evalsql._spelling_double(this, value)) }}
   {% endif %}
   {{ return(((value | string) if (value is integer) else evalsql._spelling_text(this, value))) }}
-{% endmacro %}
-
-{% macro _spelling_by_number(number, choices) %}
-  {% if ((choices | length) == 1) %}
-    {{ return(choices[0]) }}
-  {% endif %}
-  {% set branches = evalsql._spelling_by_number_1(choices) %}
-  {{ return(("CASE " ~ number ~ " " ~ " ".join(branches) ~ " END")) }}
-{% endmacro %}
-
-{% macro _spelling_by_number_1(choices) %}
-  {% set made = [] %}
-  {% for at, choice in evalsql._enumerated(choices) %}
-    {% do made.append(("WHEN " ~ (at + 1) ~ " THEN " ~ choice)) %}
-  {% endfor %}
-  {{ return(made) }}
 {% endmacro %}
 
 {% macro _spelling_type_of(this, cast) %}
@@ -183,10 +187,6 @@
     {% do made.append(((function ~ "(" ~ separator.join(each) ~ ")") if each[1::] else each[0])) %}
   {% endfor %}
   {{ return(made) }}
-{% endmacro %}
-
-{% macro _spelling_rising(this, column) %}
-  {{ return(((column ~ " IS NULL, " ~ column) if (this.name == "mysql") else (column ~ " ASC NULLS LAST"))) }}
 {% endmacro %}
 
 {% macro _spelling_unsubstituted(this, sql) %}

@@ -20,6 +20,6 @@
     "requirement": "requirement",
     "value": "value",
     "$notes": "$notes",
-    "passed": "CASE\n  WHEN all_cases > 0\n  THEN CASE\n    WHEN ABS(value - bound) <= 1e-12\n    THEN comparison IN ('>=', '<=', '=')\n    WHEN value > bound\n    THEN comparison IN ('>=', '>')\n    WHEN value < bound\n    THEN comparison IN ('<=', '<')\n    ELSE FALSE\n  END\n  ELSE FALSE\nEND AS passed",
+    "passed": "CASE\n  WHEN all_cases = 0 OR value IS NULL\n  THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12\n  THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound\n  THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS passed",
   }, "rest": "FROM $input_measured" }]) }}
 {% endmacro %}

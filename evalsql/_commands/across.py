@@ -1,0 +1,133 @@
+"""The commands that set groups beside each other."""
+
+from dataclasses import replace
+from typing import Any
+
+from evalsql._commands.binned import BINS
+from evalsql._commands.catalogue import COLUMNS, metrics_in, with_ends
+from evalsql._commands.class_catalogue import OVER_CLASSES
+from evalsql._commands.measuring import METRIC, THRESHOLD, TOP, Cuts, measuring, one_cut, unused
+from evalsql._commands.option import Option
+from evalsql._commands.options import ACROSS, BASELINE, Options
+from evalsql._commands.record import Look, Request, command
+from evalsql._errors import OptionError
+
+MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1, low=1, high=10**15)
+
+
+def _listing(
+    template: str,
+    columns: list[str],
+    metrics: list[str],
+    ends: list[str],
+    options: Options,
+    cuts: Cuts,
+) -> Request:
+    """A request with a row for each of these metrics."""
+    request = measuring(template, ["metric", *columns], metrics + ends, options, cuts)
+    rows = [{"metric_number": at + 1, "metric": name} for at, name in enumerate(metrics)]
+    whole = {"groups": "whole", "groups_undefined": "whole", "baseline_n": "whole"}
+    return replace(
+        request,
+        is_ordered=True,
+        types={**request.types, **whole, "metric": "text"},
+        tables={**request.tables, "listed_metrics": rows},
+        listed=metrics,
+        remarks=request.remarks + unused(metrics, cuts, False),
+    )
+
+
+@command(
+    "scores.csv --across fold --metric auc,recall",
+    [ACROSS, METRIC, MIN_N, THRESHOLD, TOP],
+    Look("metric mean groups sd lowest highest range ratio", "mean lowest"),
+)
+def spread(
+    options: Options,
+    across: list[str],
+    metric: list[str],
+    min_n: int,
+    threshold: list[float],
+    top: list[Any],
+) -> Request:
+    """How a metric varies across folds, users, groups or periods."""
+    if not (across or options.time):
+        raise OptionError("spread needs groups to set beside each other: --across, or --time.")
+    metrics = metrics_in(metric) or ["accuracy" if options.multiclass else "auc"]
+    columns = ["groups", "groups_undefined", "mean", "weighted_mean", "sd", "lowest", "highest"]
+    cuts = one_cut("spread", options, threshold, top)
+    request = _listing("spread", [*columns, "range", "ratio"], metrics, [], options, cuts)
+    return replace(request, across="pooled", values={**request.values, "min_n": min_n})
+
+
+def _need_baseline(name: str, baseline: str | None) -> None:
+    if baseline is None:
+        raise OptionError(f"{name} needs --baseline, a filter such as \"day < '2026-02-01'\".")
+
+
+@command(
+    "scores.csv --across region --baseline \"region = 'north'\"",
+    [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
+    Look("metric diff n value baseline_value diff_low diff_high ratio", chart="gaps"),
+)
+def gaps(
+    options: Options,
+    baseline: str | None,
+    across: list[str],
+    metric: list[str],
+    threshold: list[float],
+    top: list[Any],
+) -> Request:
+    """Each group's or period's metrics against a baseline's, with intervals."""
+    _need_baseline("gaps", baseline)
+    of_two = ["auc", "precision", "recall", "fpr", "flag_rate"]
+    metrics = metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)
+    cuts = one_cut("gaps", options, threshold, top)
+    sure = [
+        name
+        for name in metrics
+        if not (top and name in COLUMNS and COLUMNS[name].needs == "matrix")
+    ]
+    ends = with_ends(sure, OVER_CLASSES if options.multiclass else COLUMNS)
+    columns = [
+        "n",
+        "baseline_n",
+        "value",
+        "baseline_value",
+        "diff",
+        "diff_low",
+        "diff_high",
+        "ratio",
+    ]
+    return replace(_listing("gaps", columns, metrics, ends, options, cuts), across="shown")
+
+
+@command(
+    "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
+    [BASELINE, ACROSS, BINS, THRESHOLD],
+    Look(
+        "psi ks n mean_score baseline_mean_score missing_rate flag_rate",
+        "psi mean_score flag_rate missing_rate",
+        chart="drift",
+    ),
+    reads_labels=False,
+)
+def drift(
+    options: Options, baseline: str | None, across: list[str], bins: int, threshold: list[float]
+) -> Request:
+    """How scores or features have moved from a baseline's. It needs no label."""
+    _need_baseline("drift", baseline)
+    if options.predictions or options.confidence or options.multiclass:
+        raise OptionError("drift watches numbers. Give each column to --score.")
+    paired = ["mean_score", "flag_rate", "missing_rate"]
+    columns = [side + name for name in paired for side in ("", "baseline_")]
+    return Request(
+        "drift",
+        ["n", "baseline_n", "psi", "ks", *columns],
+        across="shown",
+        types={"baseline_n": "whole"},
+        plans=["ranked_beside_baseline", "counted_cases"],
+        values={"bins": float(bins), "flags_low": options.lower_is_positive},
+        thresholds=one_cut("drift", options, threshold, []).thresholds,
+        has_direction=False,
+    )

@@ -1,0 +1,52 @@
+"""Requirements: those of `check` on metrics, and those of --require on any command's columns."""
+
+import re
+from dataclasses import replace
+
+from evalsql._commands.option import Option
+from evalsql._commands.record import Request, Requirement
+from evalsql._errors import OptionError, shown, suggestion
+
+MAX_REQUIREMENTS = 100
+REQUIRE = Option(
+    "require",
+    "text",
+    "A gate on this result's columns, such as 'n >= 100'.",
+    "RULE",
+    repeats=True,
+    panel="Output",
+    edition=2,
+)
+_PATTERN = r"\s*(\w+)\s*(>=|<=|==?|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
+
+
+def requirements_in(texts: list[str], subjects: list[str]) -> list[Requirement]:
+    if len(texts) > MAX_REQUIREMENTS:
+        raise OptionError(f"--require takes 1 to {MAX_REQUIREMENTS} requirements.")
+    return [_requirement_in(text, subjects) for text in texts]
+
+
+def _requirement_in(text: str, subjects: list[str]) -> Requirement:
+    match = re.fullmatch(_PATTERN, text)
+    if not match:
+        raise OptionError(
+            f"{shown(text)} is not a requirement. Write a name, one of >=, >, <=, < and =, and a "
+            f"number, in quotes: --require 'auc >= 0.8'. The names are {', '.join(subjects)}."
+        )
+    subject, comparison, bound = match.groups()
+    return Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), float(bound))
+
+
+def gated(request: Request, require: list[str]) -> Request:
+    if not require:
+        return request
+    if "passed" in request.columns:
+        raise OptionError("check is a gate already. Give it all the requirements at once.")
+    numbers = [name for name in request.columns if request.types.get(name) != "text"]
+    requirements = requirements_in(require, numbers)
+    for subject in [each.subject for each in requirements if each.subject not in numbers]:
+        raise OptionError(
+            f"--require names {shown(subject)}, which is not a number in this result."
+            f"{suggestion(subject, numbers)} It has {', '.join(numbers)}."
+        )
+    return replace(request, requirements=requirements)

@@ -1,0 +1,72 @@
+"""Finding where a model does worst."""
+
+from dataclasses import replace
+
+from evalsql._commands.across import MIN_N
+from evalsql._commands.measuring import THRESHOLD, measuring, one_cut, unused
+from evalsql._commands.option import Option
+from evalsql._commands.options import ACROSS, BASELINE, Options
+from evalsql._commands.record import Look, Request, command
+from evalsql._errors import OptionError
+
+MAX_COLUMNS = 12
+_MEANS = ("error_rate", "fpr", "fnr", "log_loss", "brier")
+
+
+@command(
+    "scores.csv --across region --across device --metric log_loss",
+    [
+        replace(ACROSS, help="A column to slice by."),
+        Option("metric", "choice", f"{', '.join(_MEANS)}.", "NAME", "error_rate", choices=_MEANS),
+        Option("depth", "whole", "The most columns in a slice.", "N", default=2, low=1, high=3),
+        replace(MIN_N, default=30),
+        Option("limit", "whole", "How many slices to give.", "N", default=20, low=1, high=10**6),
+        BASELINE,
+        THRESHOLD,
+    ],
+    Look("n value rest_value p_value z", form="slices"),
+)
+def slices(
+    options: Options,
+    across: list[str],
+    metric: str,
+    depth: int,
+    min_n: int,
+    limit: int,
+    baseline: str | None,
+    threshold: list[float],
+) -> Request:
+    """The slices in which the model does worst."""
+    if not 1 <= len(across) <= MAX_COLUMNS:
+        raise OptionError(f"slices takes 1 to {MAX_COLUMNS} columns to slice by, in --across.")
+    if options.weight or options.cluster:
+        raise OptionError("slices tests independent cases, so it takes no --weight or --cluster.")
+    if options.multiclass and metric != "error_rate":
+        raise OptionError("Under --multiclass, slices takes only the metric error_rate.")
+    of_scores = metric in ("log_loss", "brier")
+    if of_scores and (options.predictions or options.lower_is_positive):
+        raise OptionError(f"{metric} needs a --score that is the positive class's probability.")
+    cuts = one_cut("slices", options, threshold, [])
+    columns = ["sliced_by", "n", "value", "rest_value", "z", "p_value"]
+    request = measuring("slices", columns, [metric], options, cuts)
+    switches = {"of_" + name: name == metric for name in _MEANS}
+    return replace(
+        request,
+        is_ordered=True,
+        across="sliced",
+        masks=_masks(len(across), depth),
+        types={"sliced_by": "text"},
+        values={**request.values, **switches, "min_n": min_n, "most_slices": limit},
+        needs_probabilities=of_scores,
+        remarks=unused([metric], cuts, False),
+    )
+
+
+def _masks(columns: int, depth: int) -> list[list[int]]:
+    """Each set of up to `depth` columns, the smaller first."""
+    masks: list[list[int]] = []
+    longest = [[at] for at in range(columns)]
+    for _ in range(depth):
+        masks += longest
+        longest = [[*mask, at] for mask in longest for at in range(mask[-1] + 1, columns)]
+    return masks

@@ -1,0 +1,109 @@
+"""The last SELECT. It only gives names, so that no name of the user's can collide with ours."""
+
+from dataclasses import dataclass
+
+from evalsql._commands.catalogue import COLUMNS
+from evalsql._commands.options import Options, Role
+from evalsql._commands.record import Request, Requirement
+from evalsql._sql.spelling import Spelling, by_number
+from evalsql._statement.class_steps import names_of, order_of
+from evalsql._statement.keys import Key, columns_of, models_in
+from evalsql._statement.reading import Reading
+
+# Some engine reserves each of these.
+_RESERVED = ("precision",)
+# These too. The templates put evalsql_ before them.
+_PREFIXED = ("top", "groups", "range", "count")
+_OF_CLASSES = ("actual_class", "predicted_class", "evalsql_class")
+
+
+@dataclass(frozen=True)
+class LastSelect:
+    columns: list[str]
+    order: list[str]
+    reads: list[str]
+    shown: list[Key]
+    types: dict[str, str]
+
+
+def of(
+    keys: list[Key], request: Request, options: Options, reading: Reading, dialect: Spelling
+) -> LastSelect:
+    shown = [key for key in keys if key.name is not None and request.is_about_groups]
+    types = {name: _type_of(name, request, options) for name in request.columns}
+    columns = [_key_column(key, request, options, reading, dialect) for key in shown]
+    columns += [_figure(name, kind, request, options, dialect) for name, kind in types.items()]
+    if request.requirements:
+        met = " AND ".join([_is_met(each, request, dialect) for each in request.requirements])
+        columns.append(f"CASE WHEN {met} THEN TRUE ELSE FALSE END AS passed")
+        types["passed"] = "boolean"
+    sorted_by = _sorted_by(keys, request, dialect)
+    terms = [
+        order_of(name, options, dialect) if name in _OF_CLASSES else [name] for name in sorted_by
+    ]
+    reads = [_inner(name, request) for name in request.columns] + request.notes + sorted_by
+    order = [dialect.rising(term) for each in terms for term in each]
+    reads += [key.column for key in shown]
+    return LastSelect(columns + request.notes, order, reads, shown, types)
+
+
+def _sorted_by(keys: list[Key], request: Request, dialect: Spelling) -> list[str]:
+    kinds = ["total", "by", "period", "model"] if request.is_about_groups else []
+    kinds += ["across"] if request.across == "shown" else []
+    kinds += [key.kind for key in keys if key.name == "class" and key.kind in ("slot", "class")]
+    columns = columns_of(keys, kinds, dialect) + (["evalsql_place"] if request.is_ordered else [])
+    return columns + (["actual_class", "predicted_class"] if "cells" in request.slots else [])
+
+
+def model_name(request: Request, options: Options, dialect: Spelling) -> str:
+    return by_number("evalsql_model", [dialect.text(name) for name in models_in(request, options)])
+
+
+def _key_column(
+    key: Key, request: Request, options: Options, reading: Reading, dialect: Spelling
+) -> str:
+    value = key.column
+    if key.kind == "model":
+        value = model_name(request, options, dialect)
+    elif key.kind == "total":
+        value = f"CASE WHEN {value} = 1 THEN TRUE ELSE FALSE END"
+    elif key.kind == "slot" or (key.kind == "class" and options.numbers_classes):
+        value = by_number(value, names_of(options, dialect))
+    elif key.source in reading.short_keys:
+        value = f"CAST({value} AS {reading.types[Role.KEY, key.source]})"
+    return f"{value} AS {dialect.named(key.name or '')}"
+
+
+def _type_of(column: str, request: Request, options: Options) -> str:
+    kind = request.types.get(column) or (COLUMNS[column].type if column in COLUMNS else "double")
+    if kind == "mass":
+        return "double" if options.weight else "whole"
+    return kind
+
+
+def _inner(column: str, request: Request) -> str:
+    return "evalsql_" + column if column in _PREFIXED else request.sources.get(column, column)
+
+
+def in_steps(column: str, request: Request, dialect: Spelling) -> str:
+    """A result's column, or a metric, as the steps spell it."""
+    return dialect.named(column) if column in _RESERVED else _inner(column, request)
+
+
+def _figure(column: str, kind: str, request: Request, options: Options, dialect: Spelling) -> str:
+    value = in_steps(column, request, dialect)
+    if options.numbers_classes and column in ("actual", "predicted"):
+        value = by_number(value, names_of(options, dialect))
+    name = dialect.named(column) if column in _PREFIXED + _RESERVED else column
+    value = dialect.idiom("as_whole", value) if kind == "whole" else value
+    return value if value == name else f"{value} AS {name}"
+
+
+def _is_met(requirement: Requirement, request: Request, dialect: Spelling) -> str:
+    """NULL where the value is."""
+    value = in_steps(requirement.subject, request, dialect)
+    bound = dialect.double(requirement.bound)
+    at_least = dialect.idiom("reaches", value, bound)
+    at_most = dialect.idiom("reaches", bound, value)
+    tests = {">=": at_least, "<=": at_most, ">": "NOT " + at_most, "<": "NOT " + at_least}
+    return tests.get(requirement.comparison, f"{at_least} AND {at_most}")

@@ -1,0 +1,149 @@
+"""What the templates' `$name`s and small tables stand for."""
+
+from statistics import NormalDist
+from typing import Any
+
+from evalsql._commands.measuring import DEFAULT_THRESHOLD
+from evalsql._commands.options import Options
+from evalsql._commands.record import Request, Shape
+from evalsql._sql.spelling import Spelling, by_number
+from evalsql._statement.first_step import is_negated
+from evalsql._statement.guard import faults_of
+from evalsql._statement.keys import Key, columns_of
+from evalsql._statement.last_select import in_steps, model_name
+from evalsql._statement.reading import Reading
+
+_LISTED = {"listed_value": "", "listed_low": "_low", "listed_high": "_high"}
+
+
+def critical_value(level: float) -> float:
+    """The z that a confidence level stands for."""
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def parameters_of(
+    keys: list[Key],
+    groups: list[str],
+    request: Request,
+    options: Options,
+    reading: Reading,
+    dialect: Spelling,
+) -> dict[str, Any]:
+    values = {
+        "has_cutoffs": False,
+        "lower_is_positive": is_negated(request, options),
+        "clustered": options.cluster is not None,
+        "by_cluster": request.by_cluster,
+        "paired": request.shape == Shape.PAIR,
+        "weighted": options.weight is not None,
+        "counted": options.count is not None,
+        "joined": options.labels is not None,
+        "has_baseline": options.baseline is not None,
+        "guarded": not reading.is_checked and request.is_about_groups,
+        "only_scores": options.multiclass or not options.predictions,
+        "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
+        "score_count": len(options.scores),
+        "z": critical_value(options.level),
+        **request.values,
+    }
+    return {
+        **{
+            name: value if isinstance(value, bool) else dialect.literal(value)
+            for name, value in values.items()
+        },
+        **_of_keys(keys, groups, request, dialect),
+        **_of_cutoffs(request, options, dialect),
+        **{name: _listed(end, request, dialect) for name, end in _LISTED.items()},
+        "notes": request.notes,
+        "greatest_notes": [f"MAX({name}) AS {name}" for name in request.notes],
+        "tie": dialect.idiom("partition_key", "score"),
+        "model_name": model_name(request, options, dialect),
+        "faults": " + ".join(faults_of(options, request.needs_probabilities)),
+        "double_type": dialect.type_of("as_double"),
+        "whole_type": dialect.type_of("as_whole"),
+    }
+
+
+def _listed(end: str, request: Request, dialect: Spelling) -> str:
+    """The metric that `metric_number` points to, or one end of its interval."""
+    columns = [
+        in_steps(name + end, request, dialect)
+        if not end or name + end in request.measured
+        else "NULL"
+        for name in request.listed
+    ]
+    return by_number("metric_number", [dialect.idiom("as_double", each) for each in columns])
+
+
+def _of_keys(
+    keys: list[Key], groups: list[str], request: Request, dialect: Spelling
+) -> dict[str, Any]:
+    lists = {
+        "keys": groups + columns_of(keys, ["slot", "class"], dialect),
+        "groups": groups,
+        # Within which groups are set beside each other, and which share a baseline.
+        "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
+        "pooled": columns_of(keys, ["by", "model", "total"], dialect),
+        "side": columns_of(keys, ["side"], dialect),
+        "places": ["evalsql_place"] if request.has_places else [],
+    }
+    return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}
+
+
+def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[str, Any]:
+    """A slice has its own name for each column, which is NULL where the mask leaves that out."""
+    if not request.masks:
+        return {}
+    columns = [
+        (at, name)
+        for at, key in enumerate(across)
+        for name in columns_of([key], ["across"], dialect)
+    ]
+    names = [", ".join([across[at].source for at in mask]) for mask in request.masks]
+    return {
+        "masked": [
+            f"CASE WHEN keeps_{at} = 1 THEN {name} END AS {name}_in" for at, name in columns
+        ],
+        "slices": [name + "_in" for _, name in columns],
+        "slice_order": [f"{name}_in IS NULL, {name}_in" for _, name in columns],
+        "unmasked": [f"{key.column}_in AS {key.column}" for key in across],
+        "sliced_by": by_number("mask", [dialect.text(each) for each in names]),
+    }
+
+
+def _cutoffs(request: Request, options: Options) -> list[float]:
+    thresholds = request.thresholds or [DEFAULT_THRESHOLD]
+    return [0.0 - each for each in thresholds] if is_negated(request, options) else thresholds
+
+
+def _of_cutoffs(request: Request, options: Options, dialect: Spelling) -> dict[str, str]:
+    cutoffs = _cutoffs(request, options)
+    # A predicted class has the score 1 or 0.
+    of_models = [1.0 if name in options.predictions else cutoffs[0] for name in options.models]
+    parameters = {
+        "threshold": dialect.double(cutoffs[0]),
+        "cutoff_a": dialect.double(of_models[0]),
+        "cutoff_b": by_number("evalsql_model", [dialect.double(each) for each in of_models[1:]]),
+    }
+    if len(cutoffs) > 1:
+        parameters["negated_cutoffs"] = ", ".join([dialect.double(0.0 - each) for each in cutoffs])
+    if len(cutoffs) > 1 and "band_of" in dialect.patterns:
+        rising = ", ".join([dialect.double(each) for each in cutoffs[::-1]])
+        parameters["band_of_score"] = dialect.idiom("band_of", "score", rising)
+    return parameters
+
+
+def tables_of(
+    request: Request, options: Options, reading: Reading
+) -> dict[str, list[dict[str, Any]]]:
+    cutoffs = enumerate(_cutoffs(request, options))
+    columns = range(len(options.across))
+    return {
+        "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
+        "score_ends": reading.score_ends,
+        "masks": [
+            {"mask": number + 1, **{f"keeps_{at}": 1 if at in mask else 0 for at in columns}}
+            for number, mask in enumerate(request.masks)
+        ],
+        **request.tables,
+    }

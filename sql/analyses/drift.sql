@@ -1,0 +1,82 @@
+-- How each group's scores differ from the baseline's. It needs no label.
+WITH drift_bins AS (
+  SELECT
+    *,
+    CASE
+      WHEN score IS NOT NULL AND base_total > 0 THEN as_whole(quantile_bin(base_below, base_total))
+    END AS bin,
+    CASE
+      WHEN CASE WHEN $flags_low THEN score <= $threshold ELSE score >= $threshold END THEN pos ELSE 0
+    END AS flagged
+  FROM beside_baseline
+),
+
+bin_sums AS (
+  SELECT
+    $keys,
+    bin,
+    SUM(pos) AS mass,
+    SUM(flagged) AS bin_flagged,
+    SUM(score * pos) AS bin_score,
+    MIN(score) AS bin_low,
+    MAX(score) AS bin_high,
+    SUM(n) AS bin_n,
+    SUM(n_excluded) AS bin_missing,
+    -- The widest gap lies at one of the group's own scores, or just before it.
+    MAX(ratio(own_upto, own_total) - ratio(base_upto, base_total)) AS gap_at,
+    MAX(ratio(base_below, base_total) - ratio(own_below, own_total)) AS gap_before
+  FROM drift_bins
+  GROUP BY $keys, bin
+),
+
+bin_shares AS (
+  SELECT
+    *,
+    COALESCE(ratio(mass, SUM(mass) OVER (PARTITION BY $keys)), 0) AS own_share,
+    COALESCE(
+      ratio(
+        SUM(baseline_part(mass)) OVER (PARTITION BY $pooled, bin),
+        SUM(baseline_part(mass)) OVER (PARTITION BY $pooled)
+      ),
+      0
+    ) AS base_share
+  FROM bin_sums
+),
+
+-- A group has no row for a bin that it leaves empty. So the index starts from all bins being
+-- empty, which the baseline's row holds, and each bin that is not corrects it.
+sides AS (
+  SELECT
+    $keys,
+    SUM(bin_n) AS n,
+    SUM(psi_of(as_double(0), base_share)) AS psi_if_empty,
+    SUM(psi_of(own_share, base_share)) AS psi_of_present,
+    GREATEST(MAX(gap_at), MAX(gap_before)) AS widest_gap,
+    mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high)) AS mean_score,
+    ratio(SUM(bin_flagged), SUM(mass)) AS flag_rate,
+    ratio(as_double(SUM(bin_missing)), SUM(bin_n + bin_missing)) AS missing_rate
+  FROM bin_shares
+  GROUP BY $keys
+),
+
+beside AS (
+  SELECT
+    *,
+    MAX(of_baseline(n)) OVER same AS baseline_n,
+    MAX(of_baseline(psi_if_empty)) OVER same - psi_if_empty AS psi_of_absent,
+    MAX(of_baseline(mean_score)) OVER same AS baseline_mean_score,
+    MAX(of_baseline(flag_rate)) OVER same AS baseline_flag_rate,
+    MAX(of_baseline(missing_rate)) OVER same AS baseline_missing_rate
+  FROM sides
+  WINDOW same AS (PARTITION BY $pooled)
+)
+
+SELECT
+  *,
+  CASE
+    WHEN widest_gap IS NOT NULL
+    THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END
+  END AS psi,
+  ABS(widest_gap) AS ks
+FROM beside
+WHERE evalsql_side = 0

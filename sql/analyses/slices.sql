@@ -1,0 +1,93 @@
+-- The slices in which a mean loss is highest, against the other rows or the baseline's.
+-- The finest cells are summed in one scan, and rolled up once for each `mask`, or set of columns.
+-- Masks of fewer columns have lower numbers.
+WITH cells AS (
+  SELECT
+    *,
+    CASE WHEN $of_fpr THEN fp + tn WHEN $of_fnr THEN tp + fn ELSE positives + negatives END AS size,
+    CASE
+      WHEN $of_fpr THEN fp
+      WHEN $of_fnr THEN fn
+      WHEN $of_log_loss THEN log_loss * probability_mass
+      WHEN $of_brier THEN brier * probability_mass
+      ELSE fp + fn
+    END AS loss
+  FROM measures
+),
+
+masked AS (
+  SELECT
+    $outer, $side, $masked, mask, size, loss,
+    CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares
+  FROM cells
+  CROSS JOIN masks
+  WHERE size > 0
+),
+
+slice_sums AS (
+  SELECT
+    $outer, $side, $slices, mask,
+    SUM(size) AS n,
+    SUM(loss) AS slice_loss,
+    SUM(squares) AS slice_squares
+  FROM masked
+  GROUP BY $outer, $side, $slices, mask
+),
+
+-- The joint sums are of a slice together with what it is set against.
+against AS (
+  SELECT
+    *,
+    CASE WHEN $has_baseline THEN n + MAX(of_baseline(n)) OVER same ELSE SUM(n) OVER whole END
+      AS joint_n,
+    CASE
+      WHEN $has_baseline THEN slice_loss + MAX(of_baseline(slice_loss)) OVER same
+      ELSE SUM(slice_loss) OVER whole
+    END AS joint_loss,
+    CASE
+      WHEN $has_baseline THEN slice_squares + MAX(of_baseline(slice_squares)) OVER same
+      ELSE SUM(slice_squares) OVER whole
+    END AS joint_squares
+  FROM slice_sums
+  WINDOW same AS (PARTITION BY $pooled, $slices, mask), whole AS (PARTITION BY $outer, mask)
+),
+
+tried AS (
+  SELECT
+    *,
+    ratio(slice_loss, n) AS value,
+    ratio(joint_loss - slice_loss, joint_n - n) AS rest_value,
+    SQRT(ratio(joint_n, n * (joint_n - n))) AS spread_per_sd,
+    SQRT(net_of(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2))) AS sd,
+    COUNT(*) OVER (PARTITION BY $outer) AS slices_tried
+  FROM against
+  WHERE
+    (NOT $has_baseline OR evalsql_side = 0)
+    AND n >= $min_n
+    AND joint_n - n >= $min_n
+    AND net_of(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
+),
+
+worse AS (
+  SELECT
+    *,
+    ratio(value - rest_value, sd * spread_per_sd) AS z,
+    tail_point(ratio(value - rest_value, sd * spread_per_sd)) AS u,
+    -- Nine decimals, so that rounding does not decide between slices of the same rows.
+    ROW_NUMBER() OVER (
+      PARTITION BY $outer
+      ORDER BY FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5) DESC, mask, $slice_order
+    ) AS evalsql_place
+  FROM tried
+  WHERE net_of(value, rest_value) > 0
+)
+
+SELECT
+  $outer,
+  $unmasked,
+  evalsql_place,
+  $sliced_by AS sliced_by,
+  n, value, rest_value, z,
+  LEAST(1, both_tails(z, u) / 2 * slices_tried) AS p_value
+FROM worse
+WHERE evalsql_place <= $most_slices

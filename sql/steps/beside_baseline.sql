@@ -1,0 +1,22 @@
+-- How much of its own group, and of the baseline, scores below each score and up to it.
+-- All groups share one order with the baseline, which therefore is never repeated.
+SELECT
+  $keys,
+  score, pos, n, n_excluded,
+  SUM(pos) OVER own - pos AS own_below,
+  SUM(pos) OVER own AS own_upto,
+  SUM(pos) OVER (PARTITION BY $keys) AS own_total,
+  SUM(baseline_part(pos)) OVER baseline_last - baseline_part(pos) AS base_below,
+  SUM(baseline_part(pos)) OVER baseline_first AS base_upto,
+  SUM(baseline_part(pos)) OVER (PARTITION BY $pooled) AS base_total
+FROM score_counts
+WINDOW
+  own AS (PARTITION BY $keys ORDER BY score ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
+  baseline_last AS (
+    PARTITION BY $pooled ORDER BY score, evalsql_side
+    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+  ),
+  baseline_first AS (
+    PARTITION BY $pooled ORDER BY score, evalsql_side DESC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+  )
