@@ -3,14 +3,18 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from duckdb import DuckDBPyRelation
 
 from evalsql._commands.record import Look
+from evalsql._sql.dialects import quoted
 
 Row = Mapping[str, Any]
+
+_ALL = "all"
 
 # Control characters, and those that reorder the text around them.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -33,6 +37,11 @@ class View:
     """The same rows with the request's notes: columns that only a table or a chart may show."""
     classes: Sequence[str] = ()
     """Those of --classes or of the class scores, in order, under --multiclass."""
+    across: Sequence[str] = ()
+    """The keys of --across."""
+    every: str | None = None
+    required: Sequence[str] = ()
+    """The columns that --require names, which a narrow table keeps."""
 
     @property
     def columns(self) -> list[str]:
@@ -44,12 +53,42 @@ class View:
         return self.columns[len(self.keys) :]
 
     @property
+    def chosen_metrics(self) -> list[str]:
+        """The columns that --metric named. A command's own set has `n_excluded` after `n`."""
+        figures = [name for name in self.figures if name != "passed"]
+        after_n = figures[figures.index("n") + 1 :] if "n" in figures else []
+        is_usual = after_n[:1] in (["n_excluded"], ["baseline_n"])
+        return after_n if self.look.paragraphs and not is_usual else []
+
+    @cached_property
+    def pooled(self) -> list[str]:
+        """The keys that a total row has no value of. None if `total` is a column of the user's."""
+        if "total" not in self.keys or "total" in self.across or self._type("total") != "BOOLEAN":
+            return []
+        keys = list(self.keys[: self.keys.index("total")])
+        totals = self.relation.filter("total")
+        named = [key for key in keys if len(totals.filter(f"{quoted(key)} IS NOT NULL"))]
+        apart = ["period"] * bool(self.every) + ["model"] * ("model" in named)
+        return [key for key in keys if key not in apart] if set(named) <= set(apart) else []
+
+    @cached_property
+    def shown_keys(self) -> list[str]:
+        """A total row reads as "all", so `total` is needed only beside a group of that name."""
+        alike = " AND ".join(f"CAST({quoted(key)} AS VARCHAR) = '{_ALL}'" for key in self.pooled)
+        is_plain = self.pooled and not len(self.relation.filter(alike))
+        return [key for key in self.keys if key != "total" or not is_plain]
+
+    @property
     def is_gate(self) -> bool:
         return "passed" in self.figures
 
     @property
     def failures(self) -> int:
-        return len(self.relation.filter("NOT passed"))
+        return len(self.failed.relation)
+
+    @property
+    def failed(self) -> "View":
+        return replace(self, relation=self.relation.filter("passed IS NOT TRUE"), noted=None)
 
     def rows(self, limit: int | None = None, offset: int = 0) -> Iterator[dict[str, Any]]:
         relation = self.relation if limit is None else self.relation.limit(limit, offset)
@@ -57,11 +96,26 @@ class View:
         return (dict(zip(columns, row, strict=True)) for row in relation.iter_rows())
 
     def text(self, column: str, value: object) -> str:
-        return key_text(value) if column in self.keys else figure_text(column, value)
+        if column in self.keys:
+            return key_text(value)
+        # With four decimals, `check` could show 0.8000 failing `>= 0.8`.
+        if column == "value" and isinstance(value, float) and "requirement" in self.figures:
+            return repr(round(value, 8)).removesuffix(".0")
+        return figure_text(column, value)
+
+    def cell(self, row: Row, column: str) -> str:
+        """As `text`, for a form that may leave out the key `total`."""
+        return _ALL if column in self.pooled and row["total"] else self.text(column, row[column])
+
+    def name(self, row: Row, keys: Sequence[str]) -> str:
+        """The row's group, for a legend or an axis."""
+        return ", ".join(self.cell(row, key) for key in keys if key in self.shown_keys)
 
     def is_number(self, column: str) -> bool:
-        kind = str(self.relation.types[self.columns.index(column)])
-        return column not in self.keys and kind in ("BIGINT", "DOUBLE")
+        return column not in self.keys and self._type(column) in ("BIGINT", "DOUBLE")
+
+    def _type(self, column: str) -> str:
+        return str(self.relation.types[self.columns.index(column)])
 
 
 def visible(text: str) -> str:
@@ -85,9 +139,6 @@ def figure_text(column: str, value: object, brief: bool = False) -> str:
     # A threshold must give the same counts when typed back in.
     if column == "threshold" or not math.isfinite(value):
         return repr(value).removesuffix(".0")
-    # With four decimals, a gate could show 0.8000 failing `>= 0.8`.
-    if column == "value":
-        return repr(round(value, 8)).removesuffix(".0")
     if column in ("p_value", "spiegelhalter_p"):
         return f"{value:.{2 if brief else 6}g}"
     if value == 0 or abs(value) >= 0.001:

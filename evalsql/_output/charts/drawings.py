@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import altair as alt
 
+from evalsql._output.charts import estimates
 from evalsql._output.charts.style import (
     COLOURS,
     GUIDE,
@@ -157,35 +158,8 @@ def distributions(rows: Rows, width: float) -> Chart:
     return square(bars)
 
 
-def auc_over_time(rows: Rows, series: Names) -> Chart:
-    dated = [{**row, "period": row["period"] and row["period"].isoformat()} for row in rows]
-    # Left to itself, the axis marks weeks on Sundays, a day before the points.
-    starts = sorted({row["period"] for row in dated if row["period"]})
-    x = alt.X(
-        "period:T",
-        title="Start of the period",
-        scale=alt.Scale(type="utc"),
-        axis=alt.Axis(
-            format="%Y-%m-%d",
-            values=starts,
-            tickCount={"expr": "ceil(width / 110)"},
-            labelOverlap=True,
-            labelSeparation=8,
-        ),
-    )
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(
-            f"{field}:Q", title="AUC", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)
-        )
-
-    band = of(dated, "series", "period", "auc_low", "auc_high").mark_area(opacity=0.16)
-    aucs = of(dated, "series", "period", "auc").encode(x, y("auc"), colour(series))
-    return square(
-        band.encode(x, y("auc_low"), alt.Y2("auc_high:Q"), colour(series)),
-        aucs.mark_line(strokeWidth=2).encode(dash(series)),
-        aucs.mark_circle(size=30 if len(rows) < 100 else 4, opacity=1),
-    )
+def auc_over_time(rows: Rows, series: Names, every: str | None = None) -> Chart:
+    return estimates.over_time(estimates.points(rows, "auc"), series, "AUC", every)
 
 
 def confusion(rows: Rows, series: Names) -> Chart:

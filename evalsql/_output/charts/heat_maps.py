@@ -28,7 +28,7 @@ def chart(view: View) -> tuple[Chart, int, list[str]]:
             notes = [f"Only the classes of the largest confusions are drawn, up to {_MAX_SIDE}."]
             notes += [] if view.keys else [f"There are {first['evalsql_labels']:,} actual classes."]
         panel = _heat_map(view, list(groups.rows(own)))
-        name = ", ".join(key_text(first[key]) for key in view.keys)
+        name = view.name(first, view.keys)
         panels.append(
             panel.properties(title=alt.Title(name, fontSize=12, limit=SIZE)) if name else panel
         )

@@ -1,14 +1,16 @@
 """The chart of one result."""
 
+from dataclasses import replace
+
 import altair as alt
 from duckdb import ColumnExpression, ConstantExpression
 
 from evalsql._commands import COMMANDS
 from evalsql._errors import OptionError
 from evalsql._output import groups
-from evalsql._output.charts import drawings, heat_maps, style, sweeps
+from evalsql._output.charts import drawings, heat_maps, monitors, style, sweeps
 from evalsql._output.charts.style import Chart
-from evalsql._output.view import Row, View, key_text, visible
+from evalsql._output.view import Row, View, visible
 
 _TITLES = {
     "confusion": "Confusion matrix",
@@ -33,6 +35,8 @@ def chart(view: View) -> Chart:
         raise OptionError(f"This result has no plot. There is one of {drawn}.")
     if not len(view.relation):
         raise OptionError("This result has no rows to plot.")
+    if kind in monitors.KINDS:
+        return style.themed(monitors.chart(view))
     title, keys = _TITLES.get(kind, ""), view.keys
     notes: list[str] = []
     if kind == "class_confusion":
@@ -47,7 +51,8 @@ def chart(view: View) -> Chart:
             drawing, title, notes = sweeps.chart(view, _joined(by_series), list(by_series))
         else:
             drawing = _drawing(kind, by_series, list(by_series))
-    subtitle = f"by {', '.join(map(visible, keys))}" if keys else ""
+    named = [visible(key) for key in keys if key in view.shown_keys]
+    subtitle = f"by {', '.join(named)}" if keys else ""
     if (total := groups.count(view, keys)) > shown:
         subtitle += f": the first {shown} of {total:,}"
     lines = [line for line in (subtitle, *notes) if line]
@@ -60,7 +65,8 @@ def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
     by_class = {}
     for name in view.classes[:_MAX_PANELS]:
         own = view.relation.filter(ColumnExpression("class") == ConstantExpression(name))
-        if by_series := _series(View(own, view.look, view.keys[:-1]), _MAX_POINTS_IN_PANEL):
+        of_class = replace(view, relation=own, keys=view.keys[:-1], noted=None)
+        if by_series := _series(of_class, _MAX_POINTS_IN_PANEL):
             by_class[name] = by_series
     names = list(dict.fromkeys(name for each in by_class.values() for name in each))
     panels = [
@@ -88,7 +94,7 @@ def _series(view: View, points: int) -> dict[str, list[Row]]:
     kept = rows.project(f"*, {is_kept} AS evalsql_kept").filter("evalsql_kept")
     found: dict[str, list[Row]] = {}
     for row in groups.rows(kept):
-        name = ", ".join(key_text(row[key]) for key in view.keys)
+        name = view.name(row, view.keys)
         found.setdefault(name, []).append(
             {**row, "series": name, "recall": row.get("tpr", row.get("recall"))}
         )

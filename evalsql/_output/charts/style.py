@@ -1,6 +1,7 @@
 """What all charts share: size, colours, and how they become files."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +24,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _DASHES = ([1, 0], [6, 2], [2, 2], [8, 2, 2, 2]) * 2
 GUIDE = "#767676"
 _FORMATS = (".png", ".svg", ".html")
+_HOVERED = "data point"
+_HOVERED_MARK = re.compile(rf'(<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"[^>]*)/>')
 
 
 def of(rows: Iterable[Row], *fields: str) -> alt.Chart:
@@ -30,12 +33,12 @@ def of(rows: Iterable[Row], *fields: str) -> alt.Chart:
     values = [
         {field: row[field] for field in fields}
         for row in rows
-        if all(_is_drawable(row[field]) for field in fields)
+        if all(is_drawable(row[field]) for field in fields)
     ]
     return alt.Chart(alt.InlineData(values=values))
 
 
-def _is_drawable(value: object) -> bool:
+def is_drawable(value: object) -> bool:
     return value is not None and (not isinstance(value, float) or math.isfinite(value))
 
 
@@ -74,6 +77,14 @@ def guide(start: tuple[float, float], end: tuple[float, float]) -> Chart:
     return line.encode(x="x:Q", y="y:Q")
 
 
+def dots(points: alt.Chart) -> Chart:
+    """Dots that show their `hover` text. A clear stroke makes a small one easy to point at."""
+    marks = points.mark_circle(
+        opacity=1, stroke="transparent", strokeWidth=8, ariaRoleDescription=_HOVERED
+    )
+    return marks.encode(tooltip="hover:N", description="hover:N")
+
+
 def square(*layers: Chart) -> Chart:
     return alt.layer(*layers).properties(width=SIZE, height=SIZE)
 
@@ -91,7 +102,9 @@ def themed(chart: alt.LayerChart) -> Chart:
 
 
 def svg(chart: Chart) -> str:
-    return str(vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[]))
+    picture = vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
+    # A browser shows a title on hover, with no script. Vega has escaped the label's text.
+    return _HOVERED_MARK.sub(r"\1><title>\2</title></path>", picture)
 
 
 def check_format(path: Path) -> None:

@@ -52,7 +52,7 @@ def chart(view: View, rows: Rows, series: Sequence[str]) -> tuple[Chart, str, li
 def _drawn(figures: list[str]) -> list[str]:
     if set(RATES) <= set(figures):
         return _USUAL
-    asked = figures[figures.index("n") + 1 :]
+    asked = [name for name in figures[figures.index("n") + 1 :] if name != "passed"]
     bands = {f"{name}_{end}" for name in asked for end in ("low", "high") if _has_band(asked, name)}
     return [name for name in asked if name not in bands] or ["n"]
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from evalsql._commands.catalogue import METRICS
 from evalsql._commands.class_catalogue import OVER_CLASSES
 from evalsql._output.terminal.layout import aligned, heading
-from evalsql._output.terminal.tables import chosen_metrics, interval_ends
+from evalsql._output.terminal.tables import interval_ends
 from evalsql._output.view import View
 
 _MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
@@ -21,18 +21,35 @@ _MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
 }
 _OF_CLASSES = {name: metric.meaning for name, metric in OVER_CLASSES.items() if metric.meaning}
 _OF_DECISIONS = {"p_value": "McNemar's test, two-sided"}
+_OF_MONITORING = {
+    "groups": "in which the metric is defined",
+    "groups_undefined": "in which it is not, or that are too small",
+    "weighted_mean": "each group by its number of cases",
+    "sd": "sample standard deviation",
+    "range": "highest minus lowest",
+    "diff": "value minus baseline_value",
+    "psi": "population stability index",
+    "missing_rate": "share of rows with no score",
+}
 _OF_BINS = {"auc_error": "the exact AUC is within this"}
 
 
 def render(view: View, row: Mapping[str, Any], width: int) -> str:
-    chosen = chosen_metrics(view)
-    paragraphs = chosen[:1] or view.look.paragraphs.split()
+    chosen = view.chosen_metrics
+    paragraphs = [*(chosen[:1] or view.look.paragraphs.split()), "passed"]
     meanings = _MEANINGS | (_OF_DECISIONS if "only_a" in view.figures else {})
     meanings |= {} if chosen else _OF_BINS
     if view.classes or "macro_f1" in view.figures:
         meanings |= _OF_CLASSES
     else:
         meanings |= {name: text for name, text in _OF_CLASSES.items() if name not in METRICS}
+    if "groups" in view.figures:
+        meanings = _OF_MONITORING | {"ratio": "lowest over highest"}
+    elif "baseline_n" in view.figures:
+        meanings = _OF_MONITORING | {
+            "ratio": "value over baseline_value",
+            "ks": "largest distance from the baseline's distribution",
+        }
     intervals = {name: interval_ends(name, view.figures) for name in view.figures}
     entries: list[tuple[str, str, str, str]] = []
     for name, ends in intervals.items():

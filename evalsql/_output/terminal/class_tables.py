@@ -4,10 +4,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from evalsql._output import groups
+from evalsql._output.excerpts import LAST_ROWS, MAX_ROWS
 from evalsql._output.terminal.layout import (
-    LAST_ROWS,
     MAX_BLOCKS,
-    MAX_ROWS,
     aligned,
     heading,
     rule_for,
@@ -19,6 +18,11 @@ from evalsql._output.view import Row, View, figure_text
 
 _AVERAGES = ("macro", "weighted")
 _USUAL = {"tp", "fp", "fn", "tn", "precision", "recall", "f1"}
+
+
+def is_short(view: View) -> bool:
+    """Whether every row is sure to be shown."""
+    return len(view.relation) <= MAX_ROWS and groups.count(view, view.keys[:-1]) <= MAX_BLOCKS
 
 
 def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:

@@ -7,8 +7,6 @@ from rich.cells import cell_len, set_cell_size
 
 from evalsql._output.view import View, visible
 
-MAX_ROWS = 40
-LAST_ROWS = 5
 MAX_BLOCKS = 6
 """Groups to show, where each has a matrix or a table of its own."""
 MAX_TEXT_WIDTH = 24
@@ -46,7 +44,7 @@ def rule_for(lines: Sequence[str]) -> str:
 
 
 def heading(view: View, row: Mapping[str, Any]) -> list[str]:
-    keys = [f"{visible(key)}: {view.text(key, row[key])}" for key in view.keys if key in row]
+    keys = [f"{visible(key)}: {view.cell(row, key)}" for key in view.shown_keys if key in row]
     return [", ".join(keys), ""] if keys else []
 
 
