@@ -36,18 +36,19 @@ class Answer:
     stored: Stored
     warnings: list[str]
     """About this request and its result."""
-    look: Look | None
+    request: Request
     options: Options
 
     def view(self, usual: Look) -> View:
         return View(
             self.stored.relation,
-            self.look or usual,
+            self.request.look or usual,
             self.statement.leading,
             self.stored.with_notes,
             classes=list(map(class_name, self.options.classes)),
             across=[key.source for key in self.statement.keys if key.kind == "across"],
             every=self.options.every,
+            required=[each.subject for each in self.request.requirements],
         )
 
     @property
@@ -85,7 +86,7 @@ class Evaluation:
         warnings += doubts.about_notes(options, stored)
         warnings += doubts.about_periods(request, options, stored)
         warnings += doubts.about_models(request, options, self.profile, stored)
-        return Answer(statement, stored, warnings, request.look, options)
+        return Answer(statement, stored, warnings, request, options)
 
     def about_input(self, may_lack_numbers: bool = True) -> list[str]:
         if not self.options.reads_labels:

@@ -68,7 +68,7 @@ def _need_baseline(name: str, baseline: str | None) -> None:
 @command(
     "scores.csv --across region --baseline \"region = 'north'\"",
     [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
-    Look("metric diff n value baseline_value diff_low diff_high ratio", chart="gaps"),
+    Look("metric diff n diff_low diff_high value baseline_value ratio", chart="gaps"),
 )
 def gaps(
     options: Options,
