@@ -9,10 +9,12 @@ import sys
 import tempfile
 import time
 import warnings
+from itertools import combinations
 from pathlib import Path
 
 THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
 OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
+BASELINE_ENDS = "2026-02-02"
 
 
 def evalsql(path, task, score="score", by=None, **options):
@@ -25,7 +27,11 @@ def evalsql(path, task, score="score", by=None, **options):
     scores = [score, f"{score}_rival"] if task == "compare" else score
     if not {"prediction", "class_score"} & set(options):
         options["score"] = scores
-    predictions = Predictions(path, by=by, **options)
+    predictions = Predictions(path, by=None if task in ("spread", "slices") else by, **options)
+    if task == "metrics by all six":
+        # Making dicts of a million rows would slow the base, and flatter what is set against it.
+        return [len(predictions.metrics().run())]
+    baseline = f"day < DATE '{BASELINE_ENDS}'"
     if task in ("roc.parquet", "roc.csv", "report.html"):
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, task)
@@ -44,6 +50,10 @@ def evalsql(path, task, score="score", by=None, **options):
         "macro_f1": (lambda: predictions.summary(metric=task), [task]),
         "macro_auc": (lambda: predictions.summary(metric=task), [task]),
         "class summary": (predictions.summary, OF_CLASSES),
+        "spread": (lambda: predictions.spread(by), ["groups", "mean"]),
+        "gaps": (lambda: predictions.gaps(baseline), ["diff"]),
+        "drift": (lambda: predictions.drift(baseline), ["psi", "ks"]),
+        "slices": (lambda: predictions.slices(by), ["n", "value", "z"]),
     }[task]
     return [row[column] for row in query().run().to_dicts() for column in columns]
 
@@ -99,6 +109,10 @@ def polars_ds(path, task, score="score", by=None):
 
     auc = pds.query_roc_auc(pl.col("label").cast(pl.UInt32), score).alias("auc")
     rows = pl.scan_parquet(path)
+    if task == "spread":
+        groups = rows.group_by(by).agg(auc, pl.col("label").mean())
+        defined = groups.filter(pl.col("label").is_between(0, 1, closed="none")).collect()
+        return [len(defined), defined["auc"].mean()]
     result = rows.group_by(by).agg(auc).sort(by) if by else rows.select(auc)
     return result.collect()["auc"].to_list()
 
@@ -150,6 +164,53 @@ def numpy(path, task, cluster=None):
     return [auc, variance**0.5]
 
 
+def weekly(path, task, **_):
+    """Each later week against the baseline, by scikit-learn and SciPy."""
+    import numpy as np
+    import pandas as pd
+    from scipy.stats import ks_2samp
+    from sklearn.metrics import confusion_matrix, roc_auc_score
+
+    data = pd.read_parquet(path, columns=["label", "score", "day"])
+    data["day"] = pd.to_datetime(data.day)
+    baseline, later = data[data.day < BASELINE_ENDS], data[data.day >= BASELINE_ENDS]
+    weeks = [rows for _, rows in later.groupby(later.day.dt.to_period("W"))]
+    ordered = np.sort(baseline.score)
+
+    def measures(rows):
+        tn, fp, fn, tp = confusion_matrix(rows.label, rows.score >= 0.5).ravel()
+        rates = [tp / (tp + fp), tp / (tp + fn), fp / (fp + tn), (tp + fp) / len(rows)]
+        return np.array([roc_auc_score(rows.label, rows.score), *rates])
+
+    def shares(rows):
+        bins = np.minimum(10 * np.searchsorted(ordered, rows.score) // len(ordered), 9)
+        return np.maximum(np.bincount(bins, minlength=10) / len(rows), 0.0001)
+
+    if task == "gaps":
+        return (np.array([measures(rows) for rows in weeks]) - measures(baseline)).ravel().tolist()
+    answers, before = [], shares(baseline)
+    for rows in weeks:
+        psi = (shares(rows) - before) @ np.log(shares(rows) / before)
+        answers += [psi, ks_2samp(rows.score, ordered, method="asymp").statistic]
+    return answers
+
+
+def worst_slices(path, task, by):
+    """The definition, written out for the error rate and slices that are all large enough."""
+    import pandas as pd
+
+    data = pd.read_parquet(path, columns=["label", "score", *by])
+    data["wrong"] = (data.score >= 0.5) != data.label
+    sets = [list(names) for depth in (1, 2) for names in combinations(by, depth)]
+    tried = [data.groupby(names).wrong.agg(n="size", value="mean") for names in sets]
+    slices, rate = pd.concat([each.reset_index(drop=True) for each in tried]), data.wrong.mean()
+    rest_n = len(data) - slices.n
+    rest_value = (rate * len(data) - slices.value * slices.n) / rest_n
+    variance = rate * (1 - rate) * (1 / slices.n + 1 / rest_n)
+    slices["z"] = (slices.value - rest_value) / variance**0.5
+    return slices.nlargest(20, "z").to_numpy().ravel().tolist()
+
+
 IMPORTS = {
     "evalsql": ["evalsql"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
@@ -158,6 +219,8 @@ IMPORTS = {
     "rapidstats": ["polars", "rapidstats.metrics"],
     "statsmodels": ["pandas", "pyarrow.parquet", "statsmodels.api"],
     "numpy": [],
+    "weekly": [],
+    "worst_slices": [],
 }
 
 

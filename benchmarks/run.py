@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import synthetic
-from works import CLASS_WORKS, WITH_LABELS, WORKS
+from works import CLASS_WORKS, MONITORING_WORKS, WITH_LABELS, WORKS
 
 HERE = Path(__file__).parent
 
@@ -153,6 +153,11 @@ def main():
             joined = Path(folder, "joined.parquet")
             synthetic.with_labels_apart(path, joined)
             measure(WITH_LABELS, joined, options.rounds)
+        if chosen := [work for work in MONITORING_WORKS if options.only in work.name]:
+            grouped = Path(folder, "grouped.parquet")
+            synthetic.with_groups(path, grouped)
+            for work in chosen:
+                measure(work, grouped, options.rounds)
         for each in CLASS_WORKS:
             if options.only in each.work.name:
                 with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)

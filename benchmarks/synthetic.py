@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 
 CHUNK = 1_000_000
 ROWS_PER_CLUSTER = 10
+ROWS_PER_USER = 100
+TRAITS = [f"trait_{number}" for number in range(6)]
 
 
 def write(path, rows):
@@ -68,6 +70,26 @@ def _chunk(random, rows):
             "segment": random.integers(0, 1000, rows),
         }
     )
+
+
+def with_groups(source, path):
+    """The same rows with a user, a day in 52 weeks, and six traits of ten values each."""
+    random = np.random.default_rng(2029)
+    file = pq.ParquetFile(source)
+
+    def widened(batch):
+        size = len(batch)
+        return pa.table(
+            {
+                "label": batch["label"],
+                "score": batch["score"],
+                "user_id": random.integers(0, file.metadata.num_rows // ROWS_PER_USER, size),
+                "day": np.datetime64("2026-01-05") + random.integers(0, 52 * 7, size),
+            }
+            | {name: random.integers(0, 10, size) for name in TRAITS}
+        )
+
+    _write_all(path, map(widened, file.iter_batches(CHUNK, columns=["label", "score"])))
 
 
 def with_labels_apart(source, path, labels=100_000):

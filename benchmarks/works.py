@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from synthetic import TRAITS
+
 
 @dataclass(frozen=True)
 class Work:
@@ -62,6 +64,22 @@ WORKS = [
 ]
 WITH_LABELS = Work("auc with --labels", "auc with --labels", base="auc", limit=2, same_as_base=ALL)
 """It reads files of its own."""
+
+WEEKLY = {"time": "day", "every": "week"}
+MONITORING_WORKS = [
+    Work("spread, mean AUC of users with 100 rows", "spread", {"by": "user_id"}, {"polars_ds": 12}),
+    Work("gaps over 52 weeks", "gaps", WEEKLY, base="summary", limit=2, checked_by="weekly"),
+    Work("drift over 52 weeks", "drift", WEEKLY, base="summary", limit=3, checked_by="weekly"),
+    Work(
+        "slices of six columns of ten values",
+        "slices",
+        {"by": TRAITS},
+        base="metrics by all six",
+        limit=3,
+        checked_by="worst_slices",
+    ),
+]
+"""They read a file with more columns. For `spread` and `slices`, `by` stands for `across`."""
 
 
 @dataclass(frozen=True)

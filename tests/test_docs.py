@@ -63,7 +63,8 @@ def test_the_dbt_page_shows_the_project_that_is_built():
     first, weekly = blocks("dbt.md", "sql")
     assert first in project
     assert weekly[weekly.index("WITH") :] in project
-    assert blocks("dbt.md", "yaml")[1] in project
+    for tests in blocks("dbt.md", "yaml")[1:]:
+        assert tests in project
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -135,6 +135,31 @@ def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project):
     assert [(each.status, each.failures) for each in outcome.result][1:] == [("fail", 1)] * 2
 
 
+def test_each_gate_of_the_example_catches_its_fault(project):
+    # The last week's north has one score. Other weeks lack most labels, all rows or a region.
+    broken = "region = 'north' AND day >= DATE '2026-03-23'"
+    project.write(
+        "models/faulty.sql",
+        f"""SELECT day, region, CASE WHEN {broken} THEN 0.99 ELSE score END AS score,
+          CASE WHEN day NOT BETWEEN DATE '2026-01-05' AND DATE '2026-01-08' THEN churned END
+            AS churned
+        FROM {{{{ ref('predictions') }}}}
+        WHERE day NOT BETWEEN DATE '2026-02-02' AND DATE '2026-02-08'
+          AND NOT (region = 'west' AND day BETWEEN DATE '2026-02-09' AND DATE '2026-02-15')""",
+    )
+    schema = (project.folder / "seeds/schema.yml").read_text()
+    schema = schema.replace("seeds:", "models:").replace("name: predictions", "name: faulty")
+    project.write("models/faulty.yml", schema.replace("  name: ", "  name: faulty_"))
+    outcome = project.dbt("build", "--select", "faulty")
+    for name in ("faulty.sql", "faulty.yml"):
+        (project.folder / "models" / name).unlink()
+    failures = {each.node.name: each.failures for each in outcome.result if each.status == "fail"}
+    gates = ("no_region_is_missing", "no_week_is_missing", "scores_are_stable", "no_week_is_worse")
+    assert [failures.pop(f"faulty_{gate}", 0) for gate in gates] == [1] * 4
+    # The weekly gate: excluded_rate in the first week, and auc in the last.
+    assert list(failures.values()) == [2]
+
+
 def test_being_listed_in_a_second_model_is_the_label(project):
     numbered = (
         "SELECT ROW_NUMBER() OVER (ORDER BY score, old_score, day, region) AS id, churned, score"
