@@ -80,6 +80,11 @@ def variants(holder: exp.Tuple, written_in: Dialect) -> str:
     return literal(text)
 
 
+def _step_name(template: str, part: str) -> str:
+    """Two templates may give a CTE the same name."""
+    return f"_step_{template}_{part}"
+
+
 def step_macros(template: str) -> str:
     """Each is rendered once. Only the names of types differ between adapters."""
     only_duckdb = template in PLANS and "duckdb" in PLANS[template].valid_when
@@ -93,7 +98,11 @@ def step_macros(template: str) -> str:
         return f'{{"columns": {{\n{columns}}}, "rest": {text(steps.rest_of(select))} }}'
 
     return "\n".join(
-        macro(f"_step_{part}", ["on"], [returning(f"[{', '.join(map(select_text, selects))}]")])
+        macro(
+            _step_name(template, part),
+            ["on"],
+            [returning(f"[{', '.join(map(select_text, selects))}]")],
+        )
         for part, query in templates.parts(template).items()
         for selects in [steps.branches(query)]
     )
@@ -103,11 +112,12 @@ def index_of(names: list[str]) -> str:
     about = {n: {"comment": templates.comment(n), "inputs": steps.inputs_of(n)} for n in names}
     # Each macro is named in full, because dbt finds a test's macros by reading their text.
     branches = [
-        f'{{% if part == "{part}" %}}{returning(f"evalsql._step_{part}(on)")}{{% endif %}}'
+        f'{{% if step == "{own}" %}}{returning(f"evalsql.{own}(on)")}{{% endif %}}'
         for name in names
         for part in templates.parts(name)
+        for own in [_step_name(name, part)]
     ]
-    lookup = macro("_step", ["part", "on"], branches)
+    lookup = macro("_step", ["step", "on"], branches)
     return macro("_templates", [], [returning(table(about))]) + "\n" + lookup
 
 
