@@ -33,21 +33,23 @@ _NOTED = {
 
 
 def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[str]:
-    slices, classes = profile.slices, profile.classes
+    missing = {name: _left_out(profile, name, "missing") for name in profile.classes}
+    parts = [f"{n:,} in {shown(name)}" for name, n in {**missing, **missing_numbers}.items() if n]
+    message = (
+        "Rows with a missing value are left out and counted in n_excluded: "
+        f"{', '.join(parts)}, of {profile.rows:,} rows."
+    )
+    return [message] * bool(parts) + about_classes(profile)
 
-    def left_out(name: str, why: str) -> int:
-        reason = classes[name].why_left_out
-        return sum(each.rows for each in slices if reason(each.classes[name]) == why)
 
-    total = profile.rows
-    missing = {name: left_out(name, "missing") for name in classes} | dict(missing_numbers)
+def _left_out(profile: Profile, name: str, why: str) -> int:
+    reason = profile.classes[name].why_left_out
+    return sum(each.rows for each in profile.slices if reason(each.classes[name]) == why)
+
+
+def about_classes(profile: Profile) -> list[str]:
     messages = list(profile.warnings)
-    if parts := [f"{count:,} in {shown(name)}" for name, count in missing.items() if count]:
-        messages.append(
-            f"Rows with a missing value are left out and counted in n_excluded: "
-            f"{', '.join(parts)}, of {total:,} rows."
-        )
-    for name, each in classes.items():
+    for name, each in profile.classes.items():
         if each.has_two_negatives:
             messages.append(
                 f"{shown(name)} holds both 0 and -1, and both are read as negative. "
@@ -60,8 +62,8 @@ def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[st
             )
         if each.other:
             messages.append(
-                f"{left_out(name, 'other'):,} of {total:,} rows are left out and counted in "
-                f"n_excluded, because {shown(name)} is {listed(each.other)}."
+                f"{_left_out(profile, name, 'other'):,} of {profile.rows:,} rows are left out and "
+                f"counted in n_excluded, because {shown(name)} is {listed(each.other)}."
             )
     return messages
 

@@ -67,6 +67,8 @@ class Evaluation:
     profile: Profile
     of_source: list[str]
     """The warnings from opening it."""
+    keeps_all_rows: bool
+    """Whether the result has the rows with missing values, and so needs no warning of them."""
 
     def statement(self, request: Request, options: Options) -> Statement:
         return statement_for(request, options, self.table, self.engine.dialect, self.profile)
@@ -89,8 +91,8 @@ class Evaluation:
         return Answer(statement, stored, warnings, request, options)
 
     def about_input(self, may_lack_numbers: bool = True) -> list[str]:
-        if not self.options.reads_labels:
-            return self.of_source
+        if self.keeps_all_rows:
+            return self.of_source + doubts.about_classes(self.profile)
         missing = self._missing_numbers if may_lack_numbers or self.profile.scores_checked else {}
         return self.of_source + doubts.about_input(self.profile, missing)
 
@@ -131,8 +133,10 @@ def opened(
 
         def checked(table: Table) -> Evaluation:
             settled = _settled(options, table)
-            found = profile.take(engine, table, settled, prepare(settled))
-            return Evaluation(engine, table, settled, found, warnings)
+            only = prepare(settled)
+            found = profile.take(engine, table, settled, only)
+            keeps_all_rows = only is not None and only.keeps_all_rows
+            return Evaluation(engine, table, settled, found, warnings, keeps_all_rows)
 
         try:
             evaluation = checked(table)

@@ -109,8 +109,9 @@ class Job:
     @contextmanager
     def streamed(self) -> Iterator[tuple[View, list[str]]]:
         """Rows that can be read once, and the warnings. A long result in DuckDB is not kept."""
-        # Periods are kept, to be looked through for gaps.
-        if not self.command.streams or self.options.time:
+        # A curve's periods are kept, to be looked through for gaps.
+        has_gaps = self.options.time and self.command.name != "counts"
+        if not self.command.streams or has_gaps:
             answer = self.run()
             yield self.view(answer), answer.warnings
             return

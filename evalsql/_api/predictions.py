@@ -232,6 +232,10 @@ class Predictions:
         """The values, and combinations of values, of `across` where the model does worst."""
         return Query(self._job("slices", locals()))
 
+    def counts(self, decimals: int | None = None) -> Query[Result]:
+        """How many cases have each label and score. Every method reads it back, with `count`."""
+        return Query(self._job("counts", locals()))
+
     @worded_errors()
     def report(self, threshold: Thresholds = None, *, level: float | None = None) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""

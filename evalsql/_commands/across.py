@@ -130,4 +130,6 @@ def drift(
         values={"bins": float(bins), "flags_low": options.lower_is_positive},
         thresholds=one_cut("drift", options, threshold, []).thresholds,
         has_direction=False,
+        keeps_all_rows=True,
+        guarded_at="running_counts",
     )

@@ -94,6 +94,7 @@ def confusion(options: Options, threshold: list[float]) -> Request:
             columns,
             types=types,
             slots=["cells"],
+            sorted_by=["actual_class", "predicted_class"],
             sources={"actual": "actual_class", "predicted": "predicted_class"},
             look=look,
             ranks_only=True,

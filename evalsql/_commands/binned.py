@@ -49,4 +49,5 @@ def lift(options: Options, bins: int) -> Request:
         types={"bin": "whole"},
         plans=FOR_CURVES,
         values={"bins": float(bins)},
+        guarded_at="running_counts",
     )

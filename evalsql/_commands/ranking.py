@@ -52,7 +52,14 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
 
 def _curve(template: str, columns: list[str], max_points: int | None) -> Request:
     values = {"thinned": max_points is not None, "max_points": max_points}
-    return Request(template, columns, is_ordered=True, plans=FOR_CURVES, values=values)
+    return Request(
+        template,
+        columns,
+        is_ordered=True,
+        plans=FOR_CURVES,
+        values=values,
+        guarded_at="running_counts",
+    )
 
 
 @command(

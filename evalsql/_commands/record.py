@@ -55,6 +55,8 @@ class Request:
     """Under --multiclass, those of sql/classes/class_slots.sql. With none, it is `ranked`."""
     look: "Look | None" = None
     """In place of the command's."""
+    sorted_by: list[str] = field(default_factory=list)
+    """The template's columns that order a group's rows, in place of `evalsql_place`."""
     steps: list[tuple[str, str]] = field(default_factory=list)
     """Steps, each with a template that takes its place and changes what is computed."""
     plans: list[str] = field(default_factory=list)
@@ -78,8 +80,11 @@ class Request:
     has_direction: bool = True
     """Whether it matters which end of the scores is positive."""
     needs_probabilities: bool = False
-    is_about_groups: bool = True
-    """If not, the result has no keys, and is about the source itself, unguarded."""
+    guarded_at: str = "sums"
+    """Where a statement that runs without our checks blanks a faulty group: in the step `sums` or
+    `running_counts`, in its own `template`, or `nowhere`."""
+    keeps_all_rows: bool = False
+    """Even those with no label or score, so that none is no error."""
     doubts: list[str] = field(default_factory=list)
     """What to look for and warn of: see _api/doubts.py."""
     notes: list[str] = field(default_factory=list)

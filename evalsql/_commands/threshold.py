@@ -49,6 +49,7 @@ def threshold(options: Options, **rules: Any) -> Request:
         ["threshold", *CASES, *RATES, *(["cost"] if by_cost else [])],
         steps=[("sums", "best_point")],
         plans=FOR_CURVES,
+        guarded_at="running_counts",
         values={
             **{"by_" + name: name == rule for name in [*_BOUNDS, *_GOALS, "cost"]},
             **rules,

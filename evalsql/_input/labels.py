@@ -76,7 +76,9 @@ def unwrapped(value: object) -> str:
     return next(filter(None, wrapped.groups())) if wrapped else text
 
 
-def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[str, Classes]:
+def classify(
+    options: Options, found: Mapping[str, Sequence[object]], may_lack_labels: bool = False
+) -> dict[str, Classes]:
     """`found` holds the values of the label column and of each prediction column."""
     found = {
         column: [value for value in dict.fromkeys(values) if value is not None]
@@ -88,7 +90,7 @@ def classify(options: Options, found: Mapping[str, Sequence[object]]) -> dict[st
         for column, values in found.items()
     }
     labels = words[options.label]
-    if not labels and options.unlabelled:
+    if not labels and (options.unlabelled or may_lack_labels):
         labels = {named[0]: options.positive} if options.positive is not None else {"0": 0}
     if not labels:
         raise InputError(f"No usable rows: every value in {shown(options.label)} is missing.")

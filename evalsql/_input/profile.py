@@ -95,6 +95,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     if options.multiclass:
         return _of_classes(engine, table, options, only)
     dialect = engine.dialect
+    keeps_all_rows = only is not None and only.keeps_all_rows
     binned = only is not None and only.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
     ranks_only = only is not None and only.ranks_only
@@ -112,7 +113,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     scan = _scan(table, options, dialect, of_scores, only)
     slices = _slices(engine, table, options, options.class_columns, scan, limit + 1)
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
-    classes = labels.classify(options, found) if options.reads_labels else {}
+    classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
     if len(slices) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
@@ -123,6 +124,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     refusals.refuse_bad_groups(options, only, columns, rows)
     if options.reads_labels:
         lists.check_classes(table, options, classes[options.label])
+    if not keeps_all_rows:
         refusals.refuse_no_usable_rows(options, slices, classes)
 
     distinct = None

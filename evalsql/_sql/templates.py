@@ -20,6 +20,7 @@ _REPEATED = re.compile(r"^-- Repeated (\d+) times: (.*)$", re.MULTILINE)
 GATHERED = {
     "sums": "The sums over each group that its metrics are made of.",
     "sums_by_cluster": "The sums over each cluster, and then over each group's clusters.",
+    "guarded_sums": "No case counts in a group that has a fault: n is 0, and each metric NULL.",
     "measures": "The metrics, each from the columns before it.",
 }
 """The steps that are gathered from the files in sql/metrics."""
@@ -48,7 +49,7 @@ def macros(path: str, written_in: str = "duckdb") -> dict[str, Macro]:
 @cache
 def paths() -> dict[str, Path]:
     """Every template that is a step of its own."""
-    folders = ("analyses", "steps", "classes", "plans", "input", "review")
+    folders = ("analyses", "steps", "classes", "guards", "plans", "input", "review")
     found = (path for folder in folders for path in sorted(SQL_FOLDER.glob(f"{folder}/*.sql")))
     return {path.stem: path for path in found}
 
@@ -123,6 +124,7 @@ def _gathered() -> dict[str, dict[str, exp.Query]]:
     return {
         "sums": {"sums": _grouped(aggregates("decisions"), "decisions")},
         "sums_by_cluster": _by_cluster(aggregates("decisions"), aggregates("cluster_sums")),
+        "guarded_sums": _guarded(aggregates("decisions") + aggregates("cluster_sums")),
         "measures": layers,
     }
 
@@ -146,3 +148,18 @@ def _by_cluster(of_cases: list[exp.Expr], of_clusters: list[exp.Expr]) -> dict[s
         "cluster_sums": _grouped(inner, "clustered", *alike),
         "sums_by_cluster": _grouped(outer + of_clusters, "cluster_sums"),
     }
+
+
+def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
+    if_faulty = {
+        "n": "0",
+        "n_excluded": "all_rows",
+        "cutoff": "cutoff",
+        "evalsql_top": "evalsql_top",
+    }
+    columns = [
+        f"CASE WHEN faulty = 0 THEN {name} ELSE {if_faulty.get(name, 'NULL')} END AS {name}"
+        for name in (each.alias for each in sums)
+    ]
+    query = f"SELECT $keys, $places, {', '.join(columns)} FROM checked_sums"
+    return {"guarded_sums": sqlglot.parse_one(query, read="duckdb", into=exp.Select)}

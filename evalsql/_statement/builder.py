@@ -12,7 +12,7 @@ from evalsql._sql.spelling import Spelling
 from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
 from evalsql._statement.first_step import first_step
-from evalsql._statement.guard import faults_of
+from evalsql._statement.guard import guard_of
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
 from evalsql._statement.reading import Reading
@@ -54,9 +54,12 @@ def _recipe(
     dialect: Dialect,
 ) -> Recipe:
     groups = group_columns(keys, request, options, reading, dialect)
+    guard = guard_of(request, options, reading)
     facts = plans.facts_of(request, options, keys, dialect) + reading.facts
-    stand_ins = plans.chosen(request.plans, facts) + request.steps
-    parameters = parameters_of(keys, list(groups), request, options, reading, dialect)
+    facts += [] if guard.parameters["marked"] else ["unmarked"]
+    stand_ins = guard.outer + plans.chosen(request.plans, facts) + request.steps + guard.inner
+    parameters = parameters_of(keys, list(groups), request, options, dialect)
+    parameters.update(guard.parameters)
     if options.multiclass:
         steps = class_steps(request, options, groups, reading, dialect)
         given = steps.given
@@ -64,8 +67,6 @@ def _recipe(
         stand_ins += steps.stand_ins
     else:
         given = {"predictions": first_step(request, options, groups, reading, dialect)}
-        if parameters["guarded"] and faults_of(options, request.needs_probabilities):
-            stand_ins += [("predictions", "guarded_predictions")]
     tables = tables_of(request, options, reading)
     given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
     rereads = dialect.name == "duckdb" and reading.rereadable

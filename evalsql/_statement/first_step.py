@@ -6,6 +6,7 @@ and doubles.
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from evalsql._commands.options import Options, Role
 from evalsql._commands.record import Request, Shape
@@ -44,7 +45,9 @@ def first_step(
     scores = [
         score_in((Role.NUMBER, name), request, options, reading, dialect) for name in options.scores
     ]
-    others = ["NULL" for _ in scores] + [each.other for each in predicted]
+    # A NULL that has the label's type.
+    none = f"CASE WHEN 1 = 0 THEN {label.other} END"
+    others = [none for _ in scores] + [each.other for each in predicted]
     if options.confident_in is not None:
         said = _classes(options.confident_in, options, reading, dialect)
         opposite = dialect.idiom("complement", scores[0])
@@ -52,7 +55,8 @@ def first_step(
         others = [said.other]
     scores += [dialect.idiom("as_double", each.outcome) for each in predicted]
     score, rival = by_number(number, scores), dialect.literal(None)
-    if request.shape == Shape.PAIR:
+    is_paired = request.shape == Shape.PAIR
+    if is_paired:
         rival = by_number(number, scores[1:])
         score = f"CASE WHEN {rival} IS NOT NULL THEN {scores[0]} END"
     columns = {
@@ -62,7 +66,8 @@ def first_step(
         "evalsql_score": score,
         "evalsql_rival": rival,
         "evalsql_other_label": label.other,
-        "evalsql_other_prediction": by_number(number, others),
+        "evalsql_other_prediction": others[0] if is_paired else by_number(number, others),
+        "evalsql_other_rival": by_number(number, others[1:]) if is_paired else none,
     }
     about = "The source's columns, as a label of 1 or 0 and doubles."
     return from_source(about, columns, len(models), options, reading, dialect)
@@ -119,21 +124,32 @@ def _multiplier(name: str | None, reading: Reading, dialect: Spelling) -> str:
     return dialect.idiom("number_in", reading.columns[Role.NUMBER, name])
 
 
-def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -> _Classes:
+def _named(options: Options) -> list[Any]:
+    positive = 1 if options.positive is None else options.positive
+    return [positive] if options.negative is None else [positive, options.negative]
+
+
+def label_type(options: Options) -> str:
     """Unless the checks have seen the column, the spelling of --positive gives its type."""
+    words = words_of(_named(options))
+    if all(word in ("true", "false") for word in words):
+        return "boolean"
+    return "number" if all(re.fullmatch(r"-?\d+(\.\d+)?", word) for word in words) else "text"
+
+
+def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -> _Classes:
     if reading.is_checked:
         return _Classes(reading.outcomes[name], "NULL")
     if options.positive is None and options.negative is not None:
         raise OptionError("With no data to look at, --negative needs --positive too.")
-    named = [1 if options.positive is None else options.positive]
-    named += [] if options.negative is None else [options.negative]
+    named, kind = _named(options), label_type(options)
     words, column = words_of(named), reading.columns[Role.CLASS, name]
-    is_boolean = all(word in ("true", "false") for word in words)
-    if is_boolean:
+    if kind == "boolean":
         value, is_given, poles = column, column + " IS NOT NULL", [word.upper() for word in words]
-    elif all(re.fullmatch(r"-?\d+(\.\d+)?", word) for word in words):
-        value, poles = dialect.idiom("as_double", column), words
-        is_given = dialect.idiom("holds_number", column)
+    elif kind == "number":
+        value, poles = dialect.idiom("label_in", column), words
+        is_plain = value == dialect.idiom("as_double", column)
+        is_given = dialect.idiom("holds_number", column if is_plain else value)
     else:
         # The engine lowers both sides, since engines differ on letters beyond ASCII.
         value = dialect.idiom("word_in", column)
@@ -144,7 +160,7 @@ def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -
     if options.unlabelled and name == options.label:
         is_negative = f"NOT COALESCE({is_given}, FALSE) OR {is_negative}"
     # Not every engine has MIN of a boolean.
-    other = "0" if is_boolean else value
+    other = "0" if kind == "boolean" else value
     return _Classes(
         f"CASE WHEN {value} = {poles[0]} THEN 1 WHEN {is_negative} THEN 0 END",
         f"CASE WHEN {value} <> {poles[0]} AND {is_given} THEN {other} END",

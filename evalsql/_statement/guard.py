@@ -1,12 +1,60 @@
 """The faults that a statement looks for itself, when it runs without our input checks."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from evalsql._commands.options import Options
 from evalsql._commands.record import Request
 from evalsql._commands.words import USUAL, word_of
+from evalsql._errors import OptionError
+from evalsql._statement.first_step import label_type
+from evalsql._statement.reading import Reading
+
+_OF_LABELS = ("third_label", "unknown_positive", "third_prediction", "unknown_predictions")
+_STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
+
+
+@dataclass(frozen=True)
+class Guard:
+    outer: list[tuple[str, str]]
+    """The stand-ins that come before all others."""
+    inner: list[tuple[str, str]]
+    parameters: dict[str, Any]
+
+
+def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
+    """The files in sql/guards say how it works. Several classes have a guard in their own steps."""
+    is_guarded = not reading.is_checked and request.guarded_at != "nowhere"
+    faults = faults_of(options, request.needs_probabilities)
+    kind = label_type(options) if options.reads_labels and not reading.is_checked else ""
+    is_unnamed_text = kind == "text" and options.negative is None
+    across = [fault for fault in faults if fault in _OF_LABELS and is_unnamed_text]
+    own = [fault for fault in faults if fault not in across]
+    if kind == "boolean" or options.by or options.time or options.across or options.baseline:
+        # A group may well lack a class.
+        own = [fault for fault in own if not fault.startswith("unknown")]
+    own = [fault for fault in own if kind == "number" or not fault.startswith("third")]
+    is_marked = is_guarded and len(own) > 0 and not options.multiclass
+    parameters = {
+        "guarded": is_guarded,
+        "marked": is_marked,
+        "faults": " + ".join(across),
+        "usual_labels": "unusual_label" in own,
+        "marks_labels": "third_label" in own,
+        "marks_predictions": "third_prediction" in own,
+        "needs_probabilities": "not_probability" in own,
+        "needs_positives": "unknown_positive" in own,
+        "needs_both": "unknown_class" in own,
+    }
+    step = request.guarded_at
+    outer = [(step, _STAND_INS[step])] if is_marked and step in _STAND_INS else []
+    inner = [("predictions", "marked_predictions")] if is_marked else []
+    inner += [("predictions", "guarded_predictions")] if is_guarded and across else []
+    return Guard(outer, inner, parameters)
 
 
 def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
-    """The columns of sql/steps/faults.sql that apply, each with what it means."""
+    """The columns of sql/guards/faults.sql that apply, each with what it means."""
     two_classes = options.negative is None and not options.one_vs_rest
     # A table of yes and no may well hold no yes, but any other name is likely misspelt.
     is_unusual = options.positive is not None and word_of(options.positive) not in USUAL
@@ -51,15 +99,22 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
 
 
 def valid_predictions(options: Options) -> Request:
-    """For the dbt test of that name: a row for each fault."""
+    """For the dbt test of that name: a row for each fault, group and offending value."""
+    if options.multiclass:
+        raise OptionError("valid_predictions is for two classes. For more, use gate with 'n > 0'.")
     faults = faults_of(options, False)
     faults["no_usable_rows"] = "No row has a label, a score and some weight."
-    rows = [{"metric_number": at + 1, "problem": text} for at, text in enumerate(faults.values())]
+    rows = [
+        {"metric_number": at + 1, "fault_name": name, "problem": faults[name]}
+        for at, name in enumerate(faults)
+    ]
     return Request(
         "problems",
-        ["problem"],
+        ["problem", "value", "n"],
+        is_ordered=True,
+        values={"has_predictions": len(options.class_columns) > 1},
         tables={"possible_problems": rows},
         listed=list(faults),
         ranks_only=True,
-        is_about_groups=False,
+        guarded_at="nowhere",
     )

@@ -112,4 +112,6 @@ def _value(key: Key, options: Options, reading: Reading, dialect: Spelling) -> s
 def key_in(name: str, reading: Reading, dialect: Spelling) -> str:
     value = reading.columns[Role.KEY, name]
     may_be_nan = reading.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
-    return dialect.idiom("key_in", value) if may_be_nan else value
+    # PostgreSQL cannot fold the test away, so a filter on a view would never reach an index.
+    may_be_viewed = dialect.name == "postgres" and not reading.is_checked
+    return dialect.idiom("key_in", value) if may_be_nan and not may_be_viewed else value

@@ -29,7 +29,7 @@ class LastSelect:
 def of(
     keys: list[Key], request: Request, options: Options, reading: Reading, dialect: Spelling
 ) -> LastSelect:
-    shown = [key for key in keys if key.name is not None and request.is_about_groups]
+    shown = [key for key in keys if key.name is not None]
     types = {name: _type_of(name, request, options) for name in request.columns}
     columns = [_key_column(key, request, options, reading, dialect) for key in shown]
     columns += [_figure(name, kind, request, options, dialect) for name, kind in types.items()]
@@ -48,11 +48,11 @@ def of(
 
 
 def _sorted_by(keys: list[Key], request: Request, dialect: Spelling) -> list[str]:
-    kinds = ["total", "by", "period", "model"] if request.is_about_groups else []
+    kinds = ["total", "by", "period", "model"]
     kinds += ["across"] if request.across == "shown" else []
     kinds += [key.kind for key in keys if key.name == "class" and key.kind in ("slot", "class")]
     columns = columns_of(keys, kinds, dialect) + (["evalsql_place"] if request.is_ordered else [])
-    return columns + (["actual_class", "predicted_class"] if "cells" in request.slots else [])
+    return columns + request.sorted_by
 
 
 def model_name(request: Request, options: Options, dialect: Spelling) -> str:

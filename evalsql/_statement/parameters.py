@@ -8,7 +8,6 @@ from evalsql._commands.options import Options
 from evalsql._commands.record import Request, Shape
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.first_step import is_negated
-from evalsql._statement.guard import faults_of
 from evalsql._statement.keys import Key, columns_of
 from evalsql._statement.last_select import in_steps, model_name
 from evalsql._statement.reading import Reading
@@ -26,7 +25,6 @@ def parameters_of(
     groups: list[str],
     request: Request,
     options: Options,
-    reading: Reading,
     dialect: Spelling,
 ) -> dict[str, Any]:
     values = {
@@ -39,7 +37,6 @@ def parameters_of(
         "counted": options.count is not None,
         "joined": options.labels is not None,
         "has_baseline": options.baseline is not None,
-        "guarded": not reading.is_checked and request.is_about_groups,
         "only_scores": options.multiclass or not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
         "score_count": len(options.scores),
@@ -58,7 +55,7 @@ def parameters_of(
         "greatest_notes": [f"MAX({name}) AS {name}" for name in request.notes],
         "tie": dialect.idiom("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
-        "faults": " + ".join(faults_of(options, request.needs_probabilities)),
+        "weight_key": ["weight"] if options.weight else [],
         "double_type": dialect.type_of("as_double"),
         "whole_type": dialect.type_of("as_whole"),
     }
@@ -87,6 +84,8 @@ def _of_keys(
         "side": columns_of(keys, ["side"], dialect),
         "places": ["evalsql_place"] if request.has_places else [],
     }
+    # A slice is made of many cells, so a fault in one blanks them all.
+    lists["blanked"] = lists["pooled"] if request.masks else groups
     return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}
 
 

@@ -12,3 +12,4 @@ SELECT
   prevalence_high AS observed_rate_high,
   few_clusters
 FROM measures
+WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL

@@ -51,7 +51,9 @@ sides AS (
     SUM(bin_n) AS n,
     SUM(psi_of(as_double(0), base_share)) AS psi_if_empty,
     SUM(psi_of(own_share, base_share)) AS psi_of_present,
-    GREATEST(MAX(gap_at), MAX(gap_before)) AS widest_gap,
+    GREATEST(
+      MAX(CASE WHEN bin IS NOT NULL THEN gap_at END), MAX(CASE WHEN bin IS NOT NULL THEN gap_before END)
+    ) AS widest_gap,
     mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high)) AS mean_score,
     ratio(SUM(bin_flagged), SUM(mass)) AS flag_rate,
     ratio(as_double(SUM(bin_missing)), SUM(bin_n + bin_missing)) AS missing_rate

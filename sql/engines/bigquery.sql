@@ -12,3 +12,6 @@ CREATE MACRO year_of(x) AS DATE_TRUNC(day_of(x), YEAR);
 CREATE MACRO element_of(x, i) AS x[SAFE_OFFSET(i)];
 CREATE MACRO prob_of(x, class) AS
   (SELECT MAX(entry.prob) FROM UNNEST(x) AS entry WHERE CAST(entry.label AS STRING) = class);
+
+-- A boolean has no cast to a double.
+CREATE MACRO label_in(x) AS spelled_label(x);

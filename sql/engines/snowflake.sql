@@ -11,3 +11,6 @@ CREATE MACRO week_of(x) AS DATEADD(DAY, 1 - DAYOFWEEKISO(day_of(x)), day_of(x));
 
 CREATE MACRO element_of(x, i) AS GET(x, i);
 CREATE MACRO field_of(x, name) AS GET(x, name);
+
+-- A boolean has no cast to a double.
+CREATE MACRO label_in(x) AS spelled_label(x);

@@ -14,6 +14,11 @@ CREATE MACRO through_text(x) AS as_double(as_text(x));
 
 CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) END;
 CREATE MACRO printed_number_in(x) AS CASE WHEN holds_number(x) THEN as_printed(x) END;
+-- A label that is a number, or a boolean for 1 and 0.
+CREATE MACRO label_in(x) AS as_double(x);
+CREATE MACRO spelled_label(x) AS
+  CASE as_text(x) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE through_text(x) END;
+
 CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 
 -- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.

@@ -12,5 +12,7 @@ SELECT
   ratio(positives, positives + negatives) AS prevalence,
   CASE WHEN $has_cutoffs THEN MIN(tried_cutoff) ELSE $threshold END AS cutoff,
   shown_threshold(cutoff) AS threshold,
+  MIN(low_mark) AS least_mark,
+  MAX(high_mark) AS greatest_mark,
   MIN(top_typed) AS evalsql_top
 FROM decisions

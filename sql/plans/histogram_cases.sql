@@ -2,7 +2,7 @@
 -- A histogram's bins are closed on the right, so it is given the negated scores.
 --
 -- Replaces: cases
--- Valid when: duckdb, equal_weights, only_scores, counts_only, may_merge
+-- Valid when: duckdb, unmarked, equal_weights, only_scores, counts_only, may_merge
 -- Faster when: several_thresholds
 WITH histograms AS (
   SELECT

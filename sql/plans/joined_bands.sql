@@ -7,6 +7,6 @@ SELECT
   $keys,
   score AS case_score,
   CASE WHEN gives_scores() THEN tried_cutoff ELSE score END AS band,
-  pos, neg, n, n_excluded
+  pos, neg, n, n_excluded, low_mark, high_mark
 FROM cases
 ASOF LEFT JOIN thresholds ON score >= tried_cutoff

@@ -30,6 +30,8 @@ within_range AS (
     COUNT(score) OVER stricter AS range_point,
     SUM(n) OVER stricter AS range_n,
     SUM(n_excluded) OVER stricter AS range_excluded,
+    MIN(low_mark) OVER stricter AS range_low,
+    MAX(high_mark) OVER stricter AS range_high,
     -- The last row of every range gets the same value here, which no range has.
     CASE
       WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 9999999
@@ -51,6 +53,8 @@ across_ranges AS (
     CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER everything END AS all_tp,
     CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER everything END AS all_fp,
     CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER everything END AS all_points,
+    CASE WHEN meeting = 9999999 THEN MIN(range_low) OVER everything END AS all_low,
+    CASE WHEN meeting = 9999999 THEN MAX(range_high) OVER everything END AS all_high,
     CASE WHEN meeting = 9999999 THEN SUM(range_n) OVER everything END AS all_n,
     CASE WHEN meeting = 9999999 THEN SUM(range_excluded) OVER everything END AS all_excluded
   FROM within_range
@@ -64,7 +68,7 @@ across_ranges AS (
 
 SELECT
   $keys,
-  cluster_key,
+  cluster_key, low_mark, high_mark,
   score,
   pos,
   neg,
@@ -76,6 +80,8 @@ SELECT
   MAX(all_tp) OVER same_range AS positives,
   MAX(all_fp) OVER same_range AS negatives,
   MAX(all_points) OVER same_range AS points,
+  MAX(all_low) OVER same_range AS group_low,
+  MAX(all_high) OVER same_range AS group_high,
   MAX(all_n) OVER same_range AS group_n,
   MAX(all_excluded) OVER same_range AS group_excluded
 FROM across_ranges

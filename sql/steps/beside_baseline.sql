@@ -3,15 +3,14 @@
 SELECT
   $keys,
   score, pos, n, n_excluded,
-  SUM(pos) OVER own - pos AS own_below,
-  SUM(pos) OVER own AS own_upto,
-  SUM(pos) OVER (PARTITION BY $keys) AS own_total,
+  rest(positives, tp) AS own_below,
+  rest(positives, tp - pos) AS own_upto,
+  positives AS own_total,
   SUM(baseline_part(pos)) OVER baseline_last - baseline_part(pos) AS base_below,
   SUM(baseline_part(pos)) OVER baseline_first AS base_upto,
   SUM(baseline_part(pos)) OVER (PARTITION BY $pooled) AS base_total
-FROM score_counts
+FROM running_counts
 WINDOW
-  own AS (PARTITION BY $keys ORDER BY score ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW),
   baseline_last AS (
     PARTITION BY $pooled ORDER BY score, evalsql_side
     ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW

@@ -15,6 +15,7 @@ SELECT
   CASE WHEN mass > 0 THEN evalsql_score END AS score,
   CASE WHEN mass > 0 THEN evalsql_rival END AS rival,
   CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key,
+  low_mark, high_mark,
   CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
   CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg,
   CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n,

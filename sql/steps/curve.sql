@@ -15,10 +15,12 @@ reached AS (
     positives,
     negatives,
     CASE
-      WHEN part = 1 AND (gives_scores() OR score = 1) THEN tp WHEN part = 2 THEN positives ELSE 0
+      WHEN part = 1 AND (gives_scores() OR score = 1) THEN tp WHEN part = 2 THEN positives
+      ELSE 0 * positives
     END AS reached_pos,
     CASE
-      WHEN part = 1 AND (gives_scores() OR score = 1) THEN fp WHEN part = 2 THEN negatives ELSE 0
+      WHEN part = 1 AND (gives_scores() OR score = 1) THEN fp WHEN part = 2 THEN negatives
+      ELSE 0 * negatives
     END AS reached_neg
   FROM running_counts
   CROSS JOIN parts

@@ -38,7 +38,7 @@ started AS (
 
 gradients AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded,
+    $keys, cluster_key, score, pos, neg, n, n_excluded, low_mark, high_mark,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,
@@ -58,7 +58,7 @@ gradients AS (
 
 stepped AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded,
+    $keys, cluster_key, score, pos, neg, n, n_excluded, low_mark, high_mark,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,

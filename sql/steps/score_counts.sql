@@ -2,6 +2,8 @@
 SELECT
   $keys,
   score,
+  MIN(low_mark) AS low_mark,
+  MAX(high_mark) AS high_mark,
   SUM(pos) AS pos,
   SUM(neg) AS neg,
   SUM(n) AS n,

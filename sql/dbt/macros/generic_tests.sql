@@ -13,12 +13,12 @@ WHERE evalsql_checked.passed IS NULL OR NOT evalsql_checked.passed
 {% test valid_predictions(
   model, label='label', score=none, prediction=none, positive=none, negative=none,
   one_vs_rest=false, weight=none, count=none, labels=none, on=none, unlabelled=none,
-  confidence=none, column=none, classes=none
+  confidence=none, column=none, classes=none, by=none
 ) %}
   {%- set options = evalsql._for_dbt_known_options({
     'label': label, 'score': score, 'prediction': prediction, 'positive': positive, 'negative': negative,
     'one_vs_rest': one_vs_rest, 'weight': weight, 'count': count, 'labels': labels, 'on': on,
-    'unlabelled': unlabelled, 'confidence': confidence, 'column': column, 'classes': classes,
+    'unlabelled': unlabelled, 'confidence': confidence, 'column': column, 'classes': classes, 'by': by,
   }, kwargs) -%}
   {{ evalsql._for_dbt_model_sql(model, evalsql._guard_valid_predictions(options), options, evalsql._dialect()) }}
 {% endtest %}

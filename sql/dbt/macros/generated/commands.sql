@@ -70,6 +70,13 @@
   {{ evalsql._for_dbt_model_sql(relation, request, options, evalsql._dialect()) }}
 {% endmacro %}
 
+{% macro counts(relation, decimals=none, label='label', score=none, prediction=none, positive=none, negative=none, one_vs_rest=false, lower_is_positive=false, weight=none, count=none, by=none, time=none, every=none, where=none, level=0.95, labels=none, on=none, unlabelled=none, confidence=none, column=none, classes=none, cluster=none, multiclass=false, class_score=none, total=false, require=none) -%}
+  {%- set given = {"decimals": decimals, "label": label, "score": score, "prediction": prediction, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "where": where, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "column": column, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "require": require} -%}
+  {%- set options = evalsql._for_dbt_known_options(given, kwargs, true) -%}
+  {%- set request = evalsql._gate_gated(evalsql._counts_counts(options, **evalsql._record_own_options([{"name": "decimals", "kind": "whole", "help": "Lower each score to D decimals.", "metavar": "D", "default": none, "repeats": false, "low": 0, "high": 15, "choices": [], "panel": "Options", "edition": 1}], given)), evalsql._option_checked({"name": "require", "kind": "text", "help": "A gate on this result's columns, such as 'n >= 100'.", "metavar": "RULE", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Output", "edition": 2}, require)) -%}
+  {{ evalsql._for_dbt_model_sql(relation, request, options, evalsql._dialect()) }}
+{% endmacro %}
+
 {% macro auc(relation, ci=false, max_fpr=none, bins=none, label='label', score=none, prediction=none, positive=none, negative=none, one_vs_rest=false, lower_is_positive=false, weight=none, count=none, by=none, time=none, every=none, where=none, level=0.95, labels=none, on=none, unlabelled=none, confidence=none, column=none, classes=none, cluster=none, multiclass=false, class_score=none, total=false, require=none) -%}
   {%- set given = {"ci": ci, "max_fpr": max_fpr, "bins": bins, "label": label, "score": score, "prediction": prediction, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "where": where, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "column": column, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "require": require} -%}
   {%- set options = evalsql._for_dbt_known_options(given, kwargs, true) -%}
@@ -116,10 +123,11 @@
   {% if command == "metrics" %}{{ return(evalsql.metrics(relation, **given)) }}{% endif %}
   {% if command == "check" %}{{ return(evalsql.check(relation, **given)) }}{% endif %}
   {% if command == "compare" %}{{ return(evalsql.compare(relation, **given)) }}{% endif %}
+  {% if command == "counts" %}{{ return(evalsql.counts(relation, **given)) }}{% endif %}
   {% if command == "auc" %}{{ return(evalsql.auc(relation, **given)) }}{% endif %}
   {% if command == "roc" %}{{ return(evalsql.roc(relation, **given)) }}{% endif %}
   {% if command == "pr" %}{{ return(evalsql.pr(relation, **given)) }}{% endif %}
   {% if command == "slices" %}{{ return(evalsql.slices(relation, **given)) }}{% endif %}
   {% if command == "threshold" %}{{ return(evalsql.threshold(relation, **given)) }}{% endif %}
-  {{ evalsql._refuse("--command takes calibration, lift, spread, gaps, drift, summary, confusion, metrics, check, compare, auc, roc, pr, slices, threshold.") }}
+  {{ evalsql._refuse("--command takes calibration, lift, spread, gaps, drift, summary, confusion, metrics, check, compare, counts, auc, roc, pr, slices, threshold.") }}
 {% endmacro %}

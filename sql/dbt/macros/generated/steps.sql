@@ -4,8 +4,10 @@
   {{ return({
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
     "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
+    "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures_4": ["measures_3"], "measures_5": ["measures_4"], "measures": ["measures_5"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"calibration": ["measures"]}},
+    "case_counts": {"comment": "How many cases have each label, score and weight. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"], "tallies": ["lowered"], "case_counts": ["tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
@@ -13,13 +15,13 @@
     "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"listed": ["measures", "listed_metrics"], "beside": ["listed"], "gaps": ["beside"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
-    "problems": {"comment": "A row for each thing that the input checks would refuse.", "inputs": {"problems": ["faults", "possible_problems"]}},
+    "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
     "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"cells": ["measures"], "masked": ["cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
-    "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["score_counts"]}},
+    "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
@@ -29,9 +31,7 @@
     "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fits"]}},
     "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fits", "thresholds"]}},
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["standings", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
-    "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "fits": {"comment": "The segments as they are, where no regression is fitted to them.", "inputs": {"fits": ["segments"]}},
-    "guarded_predictions": {"comment": "No row counts if the input has a fault: n is then 0, and every metric is NULL.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
     "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
@@ -54,6 +54,11 @@
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"standings_of_truth": ["judged_classes"], "slotted": ["standings_of_truth", "slots"], "class_slots": ["slotted"]}},
     "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "respelled": ["spellings"], "respelled_names": ["respelled"]}},
+    "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
+    "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
+    "guarded_counts": {"comment": "A group that has a fault shrinks to one row, in which all its cases are left out.", "inputs": {"checked_counts": ["running_counts"], "kept_counts": ["checked_counts"], "guarded_counts": ["kept_counts"]}},
+    "guarded_predictions": {"comment": "No row counts if the labels have a fault.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
+    "marked_predictions": {"comment": "Each row with two marks, which the steps carry along as a MIN and a MAX, in the one scan.", "inputs": {"judged_rows": ["predictions"], "marked_predictions": ["judged_rows"]}},
     "banded_cases": {"comment": "Cases that meet the same thresholds, added up under the lowest of their scores.", "inputs": {"banded_cases": ["bands"]}},
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "judged_bars": ["bars"], "histogram_cases": ["judged_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
@@ -62,146 +67,161 @@
   }) }}
 {% endmacro %}
 
-{% macro _step(step, on) %}
-  {% if step == "_step_sums_sums" %}{{ return(evalsql._step_sums_sums(on)) }}{% endif %}
-  {% if step == "_step_sums_by_cluster_cluster_sums" %}{{ return(evalsql._step_sums_by_cluster_cluster_sums(on)) }}{% endif %}
-  {% if step == "_step_sums_by_cluster_sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster_sums_by_cluster(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_2" %}{{ return(evalsql._step_measures_measures_2(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_3" %}{{ return(evalsql._step_measures_measures_3(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_4" %}{{ return(evalsql._step_measures_measures_4(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_5" %}{{ return(evalsql._step_measures_measures_5(on)) }}{% endif %}
-  {% if step == "_step_measures_measures" %}{{ return(evalsql._step_measures_measures(on)) }}{% endif %}
-  {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
-  {% if step == "_step_check_measured" %}{{ return(evalsql._step_check_measured(on)) }}{% endif %}
-  {% if step == "_step_check_check" %}{{ return(evalsql._step_check_check(on)) }}{% endif %}
-  {% if step == "_step_compare_tested" %}{{ return(evalsql._step_compare_tested(on)) }}{% endif %}
-  {% if step == "_step_compare_tailed" %}{{ return(evalsql._step_compare_tailed(on)) }}{% endif %}
-  {% if step == "_step_compare_compare" %}{{ return(evalsql._step_compare_compare(on)) }}{% endif %}
-  {% if step == "_step_confusion_cells" %}{{ return(evalsql._step_confusion_cells(on)) }}{% endif %}
-  {% if step == "_step_confusion_confusion" %}{{ return(evalsql._step_confusion_confusion(on)) }}{% endif %}
-  {% if step == "_step_drift_drift_bins" %}{{ return(evalsql._step_drift_drift_bins(on)) }}{% endif %}
-  {% if step == "_step_drift_bin_sums" %}{{ return(evalsql._step_drift_bin_sums(on)) }}{% endif %}
-  {% if step == "_step_drift_bin_shares" %}{{ return(evalsql._step_drift_bin_shares(on)) }}{% endif %}
-  {% if step == "_step_drift_sides" %}{{ return(evalsql._step_drift_sides(on)) }}{% endif %}
-  {% if step == "_step_drift_beside" %}{{ return(evalsql._step_drift_beside(on)) }}{% endif %}
-  {% if step == "_step_drift_drift" %}{{ return(evalsql._step_drift_drift(on)) }}{% endif %}
-  {% if step == "_step_gaps_listed" %}{{ return(evalsql._step_gaps_listed(on)) }}{% endif %}
-  {% if step == "_step_gaps_beside" %}{{ return(evalsql._step_gaps_beside(on)) }}{% endif %}
-  {% if step == "_step_gaps_gaps" %}{{ return(evalsql._step_gaps_gaps(on)) }}{% endif %}
-  {% if step == "_step_lift_lift_bins" %}{{ return(evalsql._step_lift_lift_bins(on)) }}{% endif %}
-  {% if step == "_step_lift_bin_totals" %}{{ return(evalsql._step_lift_bin_totals(on)) }}{% endif %}
-  {% if step == "_step_lift_lift" %}{{ return(evalsql._step_lift_lift(on)) }}{% endif %}
-  {% if step == "_step_pr_pr" %}{{ return(evalsql._step_pr_pr(on)) }}{% endif %}
-  {% if step == "_step_problems_problems" %}{{ return(evalsql._step_problems_problems(on)) }}{% endif %}
-  {% if step == "_step_roc_roc" %}{{ return(evalsql._step_roc_roc(on)) }}{% endif %}
-  {% if step == "_step_slices_cells" %}{{ return(evalsql._step_slices_cells(on)) }}{% endif %}
-  {% if step == "_step_slices_masked" %}{{ return(evalsql._step_slices_masked(on)) }}{% endif %}
-  {% if step == "_step_slices_slice_sums" %}{{ return(evalsql._step_slices_slice_sums(on)) }}{% endif %}
-  {% if step == "_step_slices_against" %}{{ return(evalsql._step_slices_against(on)) }}{% endif %}
-  {% if step == "_step_slices_tried" %}{{ return(evalsql._step_slices_tried(on)) }}{% endif %}
-  {% if step == "_step_slices_worse" %}{{ return(evalsql._step_slices_worse(on)) }}{% endif %}
-  {% if step == "_step_slices_slices" %}{{ return(evalsql._step_slices_slices(on)) }}{% endif %}
-  {% if step == "_step_spread_listed" %}{{ return(evalsql._step_spread_listed(on)) }}{% endif %}
-  {% if step == "_step_spread_centred" %}{{ return(evalsql._step_spread_centred(on)) }}{% endif %}
-  {% if step == "_step_spread_spread_sums" %}{{ return(evalsql._step_spread_spread_sums(on)) }}{% endif %}
-  {% if step == "_step_spread_spread" %}{{ return(evalsql._step_spread_spread(on)) }}{% endif %}
-  {% if step == "_step_threshold_threshold" %}{{ return(evalsql._step_threshold_threshold(on)) }}{% endif %}
-  {% if step == "_step_bands_bands" %}{{ return(evalsql._step_bands_bands(on)) }}{% endif %}
-  {% if step == "_step_beside_baseline_beside_baseline" %}{{ return(evalsql._step_beside_baseline_beside_baseline(on)) }}{% endif %}
-  {% if step == "_step_best_point_candidates" %}{{ return(evalsql._step_best_point_candidates(on)) }}{% endif %}
-  {% if step == "_step_best_point_preferred" %}{{ return(evalsql._step_best_point_preferred(on)) }}{% endif %}
-  {% if step == "_step_best_point_best_point" %}{{ return(evalsql._step_best_point_best_point(on)) }}{% endif %}
-  {% if step == "_step_binned_predictions_binned_predictions" %}{{ return(evalsql._step_binned_predictions_binned_predictions(on)) }}{% endif %}
-  {% if step == "_step_case_segments_tied" %}{{ return(evalsql._step_case_segments_tied(on)) }}{% endif %}
-  {% if step == "_step_case_segments_case_segments" %}{{ return(evalsql._step_case_segments_case_segments(on)) }}{% endif %}
-  {% if step == "_step_cases_weighed" %}{{ return(evalsql._step_cases_weighed(on)) }}{% endif %}
-  {% if step == "_step_cases_cases" %}{{ return(evalsql._step_cases_cases(on)) }}{% endif %}
-  {% if step == "_step_clustered_clustered" %}{{ return(evalsql._step_clustered_clustered(on)) }}{% endif %}
-  {% if step == "_step_curve_parts" %}{{ return(evalsql._step_curve_parts(on)) }}{% endif %}
-  {% if step == "_step_curve_reached" %}{{ return(evalsql._step_curve_reached(on)) }}{% endif %}
-  {% if step == "_step_curve_curve" %}{{ return(evalsql._step_curve_curve(on)) }}{% endif %}
-  {% if step == "_step_decisions_decisions" %}{{ return(evalsql._step_decisions_decisions(on)) }}{% endif %}
-  {% if step == "_step_decisions_at_each_decisions_at_each" %}{{ return(evalsql._step_decisions_at_each_decisions_at_each(on)) }}{% endif %}
-  {% if step == "_step_decisions_at_top_budgeted" %}{{ return(evalsql._step_decisions_at_top_budgeted(on)) }}{% endif %}
-  {% if step == "_step_decisions_at_top_shared" %}{{ return(evalsql._step_decisions_at_top_shared(on)) }}{% endif %}
-  {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
-  {% if step == "_step_faults_seen" %}{{ return(evalsql._step_faults_seen(on)) }}{% endif %}
-  {% if step == "_step_faults_faults" %}{{ return(evalsql._step_faults_faults(on)) }}{% endif %}
-  {% if step == "_step_fits_fits" %}{{ return(evalsql._step_fits_fits(on)) }}{% endif %}
-  {% if step == "_step_guarded_predictions_guarded_predictions" %}{{ return(evalsql._step_guarded_predictions_guarded_predictions(on)) }}{% endif %}
-  {% if step == "_step_moved_placements_moved_placements" %}{{ return(evalsql._step_moved_placements_moved_placements(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_logits" %}{{ return(evalsql._step_newton_fits_logits(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_moments" %}{{ return(evalsql._step_newton_fits_moments(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_started" %}{{ return(evalsql._step_newton_fits_started(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_1" %}{{ return(evalsql._step_newton_fits_gradients_1(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_1" %}{{ return(evalsql._step_newton_fits_stepped_1(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_2" %}{{ return(evalsql._step_newton_fits_gradients_2(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_2" %}{{ return(evalsql._step_newton_fits_stepped_2(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_3" %}{{ return(evalsql._step_newton_fits_gradients_3(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_3" %}{{ return(evalsql._step_newton_fits_stepped_3(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_4" %}{{ return(evalsql._step_newton_fits_gradients_4(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_4" %}{{ return(evalsql._step_newton_fits_stepped_4(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_5" %}{{ return(evalsql._step_newton_fits_gradients_5(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_5" %}{{ return(evalsql._step_newton_fits_stepped_5(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_6" %}{{ return(evalsql._step_newton_fits_gradients_6(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_6" %}{{ return(evalsql._step_newton_fits_stepped_6(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_7" %}{{ return(evalsql._step_newton_fits_gradients_7(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_7" %}{{ return(evalsql._step_newton_fits_stepped_7(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_8" %}{{ return(evalsql._step_newton_fits_gradients_8(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_8" %}{{ return(evalsql._step_newton_fits_stepped_8(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_9" %}{{ return(evalsql._step_newton_fits_gradients_9(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_9" %}{{ return(evalsql._step_newton_fits_stepped_9(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_10" %}{{ return(evalsql._step_newton_fits_gradients_10(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_10" %}{{ return(evalsql._step_newton_fits_stepped_10(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_11" %}{{ return(evalsql._step_newton_fits_gradients_11(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_11" %}{{ return(evalsql._step_newton_fits_stepped_11(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_12" %}{{ return(evalsql._step_newton_fits_gradients_12(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_12" %}{{ return(evalsql._step_newton_fits_stepped_12(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_newton_fits" %}{{ return(evalsql._step_newton_fits_newton_fits(on)) }}{% endif %}
-  {% if step == "_step_pair_counts_classed" %}{{ return(evalsql._step_pair_counts_classed(on)) }}{% endif %}
-  {% if step == "_step_pair_counts_pair_counts" %}{{ return(evalsql._step_pair_counts_pair_counts(on)) }}{% endif %}
-  {% if step == "_step_paired_decisions_paired_decisions" %}{{ return(evalsql._step_paired_decisions_paired_decisions(on)) }}{% endif %}
-  {% if step == "_step_placements_sided" %}{{ return(evalsql._step_placements_sided(on)) }}{% endif %}
-  {% if step == "_step_placements_placements" %}{{ return(evalsql._step_placements_placements(on)) }}{% endif %}
-  {% if step == "_step_quantile_bins_quantile_bins" %}{{ return(evalsql._step_quantile_bins_quantile_bins(on)) }}{% endif %}
-  {% if step == "_step_running_counts_counted_down" %}{{ return(evalsql._step_running_counts_counted_down(on)) }}{% endif %}
-  {% if step == "_step_running_counts_running_counts" %}{{ return(evalsql._step_running_counts_running_counts(on)) }}{% endif %}
-  {% if step == "_step_score_bins_near_edge" %}{{ return(evalsql._step_score_bins_near_edge(on)) }}{% endif %}
-  {% if step == "_step_score_bins_score_bins" %}{{ return(evalsql._step_score_bins_score_bins(on)) }}{% endif %}
-  {% if step == "_step_score_counts_score_counts" %}{{ return(evalsql._step_score_counts_score_counts(on)) }}{% endif %}
-  {% if step == "_step_score_ends_score_ends" %}{{ return(evalsql._step_score_ends_score_ends(on)) }}{% endif %}
-  {% if step == "_step_score_ranges_score_ranges" %}{{ return(evalsql._step_score_ranges_score_ranges(on)) }}{% endif %}
-  {% if step == "_step_segments_segments" %}{{ return(evalsql._step_segments_segments(on)) }}{% endif %}
-  {% if step == "_step_standings_standings" %}{{ return(evalsql._step_standings_standings(on)) }}{% endif %}
-  {% if step == "_step_unranked_unranked" %}{{ return(evalsql._step_unranked_unranked(on)) }}{% endif %}
-  {% if step == "_step_class_cells_class_cells" %}{{ return(evalsql._step_class_cells_class_cells(on)) }}{% endif %}
-  {% if step == "_step_class_confusion_class_confusion" %}{{ return(evalsql._step_class_confusion_class_confusion(on)) }}{% endif %}
-  {% if step == "_step_class_measures_placed_classes" %}{{ return(evalsql._step_class_measures_placed_classes(on)) }}{% endif %}
-  {% if step == "_step_class_measures_over_classes" %}{{ return(evalsql._step_class_measures_over_classes(on)) }}{% endif %}
-  {% if step == "_step_class_measures_shown_slot" %}{{ return(evalsql._step_class_measures_shown_slot(on)) }}{% endif %}
-  {% if step == "_step_class_measures_class_measures" %}{{ return(evalsql._step_class_measures_class_measures(on)) }}{% endif %}
-  {% if step == "_step_class_names_class_texts" %}{{ return(evalsql._step_class_names_class_texts(on)) }}{% endif %}
-  {% if step == "_step_class_names_class_names" %}{{ return(evalsql._step_class_names_class_names(on)) }}{% endif %}
-  {% if step == "_step_class_rows_class_rows" %}{{ return(evalsql._step_class_rows_class_rows(on)) }}{% endif %}
-  {% if step == "_step_class_slots_standings_of_truth" %}{{ return(evalsql._step_class_slots_standings_of_truth(on)) }}{% endif %}
-  {% if step == "_step_class_slots_slotted" %}{{ return(evalsql._step_class_slots_slotted(on)) }}{% endif %}
-  {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
-  {% if step == "_step_judged_classes_placed_labels" %}{{ return(evalsql._step_judged_classes_placed_labels(on)) }}{% endif %}
-  {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
-  {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}
-  {% if step == "_step_respelled_names_spellings" %}{{ return(evalsql._step_respelled_names_spellings(on)) }}{% endif %}
-  {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
-  {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
-  {% if step == "_step_banded_cases_banded_cases" %}{{ return(evalsql._step_banded_cases_banded_cases(on)) }}{% endif %}
-  {% if step == "_step_histogram_cases_histograms" %}{{ return(evalsql._step_histogram_cases_histograms(on)) }}{% endif %}
-  {% if step == "_step_histogram_cases_bars" %}{{ return(evalsql._step_histogram_cases_bars(on)) }}{% endif %}
-  {% if step == "_step_histogram_cases_judged_bars" %}{{ return(evalsql._step_histogram_cases_judged_bars(on)) }}{% endif %}
-  {% if step == "_step_histogram_cases_histogram_cases" %}{{ return(evalsql._step_histogram_cases_histogram_cases(on)) }}{% endif %}
-  {% if step == "_step_joined_bands_joined_bands" %}{{ return(evalsql._step_joined_bands_joined_bands(on)) }}{% endif %}
-  {% if step == "_step_ranged_counts_ranged" %}{{ return(evalsql._step_ranged_counts_ranged(on)) }}{% endif %}
-  {% if step == "_step_ranged_counts_within_range" %}{{ return(evalsql._step_ranged_counts_within_range(on)) }}{% endif %}
-  {% if step == "_step_ranged_counts_across_ranges" %}{{ return(evalsql._step_ranged_counts_across_ranges(on)) }}{% endif %}
-  {% if step == "_step_ranged_counts_ranged_counts" %}{{ return(evalsql._step_ranged_counts_ranged_counts(on)) }}{% endif %}
-  {% if step == "_step_searched_bands_searched_bands" %}{{ return(evalsql._step_searched_bands_searched_bands(on)) }}{% endif %}
+{% macro _step(part, on) %}
+  {% if part == "sums" %}{{ return(evalsql._step_sums(on)) }}{% endif %}
+  {% if part == "cluster_sums" %}{{ return(evalsql._step_cluster_sums(on)) }}{% endif %}
+  {% if part == "sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster(on)) }}{% endif %}
+  {% if part == "guarded_sums" %}{{ return(evalsql._step_guarded_sums(on)) }}{% endif %}
+  {% if part == "measures_1" %}{{ return(evalsql._step_measures_1(on)) }}{% endif %}
+  {% if part == "measures_2" %}{{ return(evalsql._step_measures_2(on)) }}{% endif %}
+  {% if part == "measures_3" %}{{ return(evalsql._step_measures_3(on)) }}{% endif %}
+  {% if part == "measures_4" %}{{ return(evalsql._step_measures_4(on)) }}{% endif %}
+  {% if part == "measures_5" %}{{ return(evalsql._step_measures_5(on)) }}{% endif %}
+  {% if part == "measures" %}{{ return(evalsql._step_measures(on)) }}{% endif %}
+  {% if part == "calibration" %}{{ return(evalsql._step_calibration(on)) }}{% endif %}
+  {% if part == "near_decimal" %}{{ return(evalsql._step_near_decimal(on)) }}{% endif %}
+  {% if part == "lowered" %}{{ return(evalsql._step_lowered(on)) }}{% endif %}
+  {% if part == "tallies" %}{{ return(evalsql._step_tallies(on)) }}{% endif %}
+  {% if part == "case_counts" %}{{ return(evalsql._step_case_counts(on)) }}{% endif %}
+  {% if part == "measured" %}{{ return(evalsql._step_measured(on)) }}{% endif %}
+  {% if part == "check" %}{{ return(evalsql._step_check(on)) }}{% endif %}
+  {% if part == "tested" %}{{ return(evalsql._step_tested(on)) }}{% endif %}
+  {% if part == "tailed" %}{{ return(evalsql._step_tailed(on)) }}{% endif %}
+  {% if part == "compare" %}{{ return(evalsql._step_compare(on)) }}{% endif %}
+  {% if part == "cells" %}{{ return(evalsql._step_cells(on)) }}{% endif %}
+  {% if part == "confusion" %}{{ return(evalsql._step_confusion(on)) }}{% endif %}
+  {% if part == "drift_bins" %}{{ return(evalsql._step_drift_bins(on)) }}{% endif %}
+  {% if part == "bin_sums" %}{{ return(evalsql._step_bin_sums(on)) }}{% endif %}
+  {% if part == "bin_shares" %}{{ return(evalsql._step_bin_shares(on)) }}{% endif %}
+  {% if part == "sides" %}{{ return(evalsql._step_sides(on)) }}{% endif %}
+  {% if part == "beside" %}{{ return(evalsql._step_beside(on)) }}{% endif %}
+  {% if part == "drift" %}{{ return(evalsql._step_drift(on)) }}{% endif %}
+  {% if part == "listed" %}{{ return(evalsql._step_listed(on)) }}{% endif %}
+  {% if part == "beside" %}{{ return(evalsql._step_beside(on)) }}{% endif %}
+  {% if part == "gaps" %}{{ return(evalsql._step_gaps(on)) }}{% endif %}
+  {% if part == "lift_bins" %}{{ return(evalsql._step_lift_bins(on)) }}{% endif %}
+  {% if part == "bin_totals" %}{{ return(evalsql._step_bin_totals(on)) }}{% endif %}
+  {% if part == "lift" %}{{ return(evalsql._step_lift(on)) }}{% endif %}
+  {% if part == "pr" %}{{ return(evalsql._step_pr(on)) }}{% endif %}
+  {% if part == "commonest" %}{{ return(evalsql._step_commonest(on)) }}{% endif %}
+  {% if part == "usual" %}{{ return(evalsql._step_usual(on)) }}{% endif %}
+  {% if part == "suspects" %}{{ return(evalsql._step_suspects(on)) }}{% endif %}
+  {% if part == "offences" %}{{ return(evalsql._step_offences(on)) }}{% endif %}
+  {% if part == "problems" %}{{ return(evalsql._step_problems(on)) }}{% endif %}
+  {% if part == "roc" %}{{ return(evalsql._step_roc(on)) }}{% endif %}
+  {% if part == "cells" %}{{ return(evalsql._step_cells(on)) }}{% endif %}
+  {% if part == "masked" %}{{ return(evalsql._step_masked(on)) }}{% endif %}
+  {% if part == "slice_sums" %}{{ return(evalsql._step_slice_sums(on)) }}{% endif %}
+  {% if part == "against" %}{{ return(evalsql._step_against(on)) }}{% endif %}
+  {% if part == "tried" %}{{ return(evalsql._step_tried(on)) }}{% endif %}
+  {% if part == "worse" %}{{ return(evalsql._step_worse(on)) }}{% endif %}
+  {% if part == "slices" %}{{ return(evalsql._step_slices(on)) }}{% endif %}
+  {% if part == "listed" %}{{ return(evalsql._step_listed(on)) }}{% endif %}
+  {% if part == "centred" %}{{ return(evalsql._step_centred(on)) }}{% endif %}
+  {% if part == "spread_sums" %}{{ return(evalsql._step_spread_sums(on)) }}{% endif %}
+  {% if part == "spread" %}{{ return(evalsql._step_spread(on)) }}{% endif %}
+  {% if part == "threshold" %}{{ return(evalsql._step_threshold(on)) }}{% endif %}
+  {% if part == "bands" %}{{ return(evalsql._step_bands(on)) }}{% endif %}
+  {% if part == "beside_baseline" %}{{ return(evalsql._step_beside_baseline(on)) }}{% endif %}
+  {% if part == "candidates" %}{{ return(evalsql._step_candidates(on)) }}{% endif %}
+  {% if part == "preferred" %}{{ return(evalsql._step_preferred(on)) }}{% endif %}
+  {% if part == "best_point" %}{{ return(evalsql._step_best_point(on)) }}{% endif %}
+  {% if part == "binned_predictions" %}{{ return(evalsql._step_binned_predictions(on)) }}{% endif %}
+  {% if part == "tied" %}{{ return(evalsql._step_tied(on)) }}{% endif %}
+  {% if part == "case_segments" %}{{ return(evalsql._step_case_segments(on)) }}{% endif %}
+  {% if part == "weighed" %}{{ return(evalsql._step_weighed(on)) }}{% endif %}
+  {% if part == "cases" %}{{ return(evalsql._step_cases(on)) }}{% endif %}
+  {% if part == "clustered" %}{{ return(evalsql._step_clustered(on)) }}{% endif %}
+  {% if part == "parts" %}{{ return(evalsql._step_parts(on)) }}{% endif %}
+  {% if part == "reached" %}{{ return(evalsql._step_reached(on)) }}{% endif %}
+  {% if part == "curve" %}{{ return(evalsql._step_curve(on)) }}{% endif %}
+  {% if part == "decisions" %}{{ return(evalsql._step_decisions(on)) }}{% endif %}
+  {% if part == "decisions_at_each" %}{{ return(evalsql._step_decisions_at_each(on)) }}{% endif %}
+  {% if part == "budgeted" %}{{ return(evalsql._step_budgeted(on)) }}{% endif %}
+  {% if part == "shared" %}{{ return(evalsql._step_shared(on)) }}{% endif %}
+  {% if part == "decisions_at_top" %}{{ return(evalsql._step_decisions_at_top(on)) }}{% endif %}
+  {% if part == "fits" %}{{ return(evalsql._step_fits(on)) }}{% endif %}
+  {% if part == "moved_placements" %}{{ return(evalsql._step_moved_placements(on)) }}{% endif %}
+  {% if part == "logits" %}{{ return(evalsql._step_logits(on)) }}{% endif %}
+  {% if part == "moments" %}{{ return(evalsql._step_moments(on)) }}{% endif %}
+  {% if part == "started" %}{{ return(evalsql._step_started(on)) }}{% endif %}
+  {% if part == "gradients_1" %}{{ return(evalsql._step_gradients_1(on)) }}{% endif %}
+  {% if part == "stepped_1" %}{{ return(evalsql._step_stepped_1(on)) }}{% endif %}
+  {% if part == "gradients_2" %}{{ return(evalsql._step_gradients_2(on)) }}{% endif %}
+  {% if part == "stepped_2" %}{{ return(evalsql._step_stepped_2(on)) }}{% endif %}
+  {% if part == "gradients_3" %}{{ return(evalsql._step_gradients_3(on)) }}{% endif %}
+  {% if part == "stepped_3" %}{{ return(evalsql._step_stepped_3(on)) }}{% endif %}
+  {% if part == "gradients_4" %}{{ return(evalsql._step_gradients_4(on)) }}{% endif %}
+  {% if part == "stepped_4" %}{{ return(evalsql._step_stepped_4(on)) }}{% endif %}
+  {% if part == "gradients_5" %}{{ return(evalsql._step_gradients_5(on)) }}{% endif %}
+  {% if part == "stepped_5" %}{{ return(evalsql._step_stepped_5(on)) }}{% endif %}
+  {% if part == "gradients_6" %}{{ return(evalsql._step_gradients_6(on)) }}{% endif %}
+  {% if part == "stepped_6" %}{{ return(evalsql._step_stepped_6(on)) }}{% endif %}
+  {% if part == "gradients_7" %}{{ return(evalsql._step_gradients_7(on)) }}{% endif %}
+  {% if part == "stepped_7" %}{{ return(evalsql._step_stepped_7(on)) }}{% endif %}
+  {% if part == "gradients_8" %}{{ return(evalsql._step_gradients_8(on)) }}{% endif %}
+  {% if part == "stepped_8" %}{{ return(evalsql._step_stepped_8(on)) }}{% endif %}
+  {% if part == "gradients_9" %}{{ return(evalsql._step_gradients_9(on)) }}{% endif %}
+  {% if part == "stepped_9" %}{{ return(evalsql._step_stepped_9(on)) }}{% endif %}
+  {% if part == "gradients_10" %}{{ return(evalsql._step_gradients_10(on)) }}{% endif %}
+  {% if part == "stepped_10" %}{{ return(evalsql._step_stepped_10(on)) }}{% endif %}
+  {% if part == "gradients_11" %}{{ return(evalsql._step_gradients_11(on)) }}{% endif %}
+  {% if part == "stepped_11" %}{{ return(evalsql._step_stepped_11(on)) }}{% endif %}
+  {% if part == "gradients_12" %}{{ return(evalsql._step_gradients_12(on)) }}{% endif %}
+  {% if part == "stepped_12" %}{{ return(evalsql._step_stepped_12(on)) }}{% endif %}
+  {% if part == "newton_fits" %}{{ return(evalsql._step_newton_fits(on)) }}{% endif %}
+  {% if part == "classed" %}{{ return(evalsql._step_classed(on)) }}{% endif %}
+  {% if part == "pair_counts" %}{{ return(evalsql._step_pair_counts(on)) }}{% endif %}
+  {% if part == "paired_decisions" %}{{ return(evalsql._step_paired_decisions(on)) }}{% endif %}
+  {% if part == "sided" %}{{ return(evalsql._step_sided(on)) }}{% endif %}
+  {% if part == "placements" %}{{ return(evalsql._step_placements(on)) }}{% endif %}
+  {% if part == "quantile_bins" %}{{ return(evalsql._step_quantile_bins(on)) }}{% endif %}
+  {% if part == "counted_down" %}{{ return(evalsql._step_counted_down(on)) }}{% endif %}
+  {% if part == "running_counts" %}{{ return(evalsql._step_running_counts(on)) }}{% endif %}
+  {% if part == "near_edge" %}{{ return(evalsql._step_near_edge(on)) }}{% endif %}
+  {% if part == "score_bins" %}{{ return(evalsql._step_score_bins(on)) }}{% endif %}
+  {% if part == "score_counts" %}{{ return(evalsql._step_score_counts(on)) }}{% endif %}
+  {% if part == "score_ends" %}{{ return(evalsql._step_score_ends(on)) }}{% endif %}
+  {% if part == "score_ranges" %}{{ return(evalsql._step_score_ranges(on)) }}{% endif %}
+  {% if part == "segments" %}{{ return(evalsql._step_segments(on)) }}{% endif %}
+  {% if part == "standings" %}{{ return(evalsql._step_standings(on)) }}{% endif %}
+  {% if part == "unranked" %}{{ return(evalsql._step_unranked(on)) }}{% endif %}
+  {% if part == "class_cells" %}{{ return(evalsql._step_class_cells(on)) }}{% endif %}
+  {% if part == "class_confusion" %}{{ return(evalsql._step_class_confusion(on)) }}{% endif %}
+  {% if part == "placed_classes" %}{{ return(evalsql._step_placed_classes(on)) }}{% endif %}
+  {% if part == "over_classes" %}{{ return(evalsql._step_over_classes(on)) }}{% endif %}
+  {% if part == "shown_slot" %}{{ return(evalsql._step_shown_slot(on)) }}{% endif %}
+  {% if part == "class_measures" %}{{ return(evalsql._step_class_measures(on)) }}{% endif %}
+  {% if part == "class_texts" %}{{ return(evalsql._step_class_texts(on)) }}{% endif %}
+  {% if part == "class_names" %}{{ return(evalsql._step_class_names(on)) }}{% endif %}
+  {% if part == "class_rows" %}{{ return(evalsql._step_class_rows(on)) }}{% endif %}
+  {% if part == "standings_of_truth" %}{{ return(evalsql._step_standings_of_truth(on)) }}{% endif %}
+  {% if part == "slotted" %}{{ return(evalsql._step_slotted(on)) }}{% endif %}
+  {% if part == "class_slots" %}{{ return(evalsql._step_class_slots(on)) }}{% endif %}
+  {% if part == "placed_labels" %}{{ return(evalsql._step_placed_labels(on)) }}{% endif %}
+  {% if part == "judged_classes" %}{{ return(evalsql._step_judged_classes(on)) }}{% endif %}
+  {% if part == "sides" %}{{ return(evalsql._step_sides(on)) }}{% endif %}
+  {% if part == "spellings" %}{{ return(evalsql._step_spellings(on)) }}{% endif %}
+  {% if part == "respelled" %}{{ return(evalsql._step_respelled(on)) }}{% endif %}
+  {% if part == "respelled_names" %}{{ return(evalsql._step_respelled_names(on)) }}{% endif %}
+  {% if part == "checked_sums" %}{{ return(evalsql._step_checked_sums(on)) }}{% endif %}
+  {% if part == "seen" %}{{ return(evalsql._step_seen(on)) }}{% endif %}
+  {% if part == "faults" %}{{ return(evalsql._step_faults(on)) }}{% endif %}
+  {% if part == "checked_counts" %}{{ return(evalsql._step_checked_counts(on)) }}{% endif %}
+  {% if part == "kept_counts" %}{{ return(evalsql._step_kept_counts(on)) }}{% endif %}
+  {% if part == "guarded_counts" %}{{ return(evalsql._step_guarded_counts(on)) }}{% endif %}
+  {% if part == "guarded_predictions" %}{{ return(evalsql._step_guarded_predictions(on)) }}{% endif %}
+  {% if part == "judged_rows" %}{{ return(evalsql._step_judged_rows(on)) }}{% endif %}
+  {% if part == "marked_predictions" %}{{ return(evalsql._step_marked_predictions(on)) }}{% endif %}
+  {% if part == "banded_cases" %}{{ return(evalsql._step_banded_cases(on)) }}{% endif %}
+  {% if part == "histograms" %}{{ return(evalsql._step_histograms(on)) }}{% endif %}
+  {% if part == "bars" %}{{ return(evalsql._step_bars(on)) }}{% endif %}
+  {% if part == "judged_bars" %}{{ return(evalsql._step_judged_bars(on)) }}{% endif %}
+  {% if part == "histogram_cases" %}{{ return(evalsql._step_histogram_cases(on)) }}{% endif %}
+  {% if part == "joined_bands" %}{{ return(evalsql._step_joined_bands(on)) }}{% endif %}
+  {% if part == "ranged" %}{{ return(evalsql._step_ranged(on)) }}{% endif %}
+  {% if part == "within_range" %}{{ return(evalsql._step_within_range(on)) }}{% endif %}
+  {% if part == "across_ranges" %}{{ return(evalsql._step_across_ranges(on)) }}{% endif %}
+  {% if part == "ranged_counts" %}{{ return(evalsql._step_ranged_counts(on)) }}{% endif %}
+  {% if part == "searched_bands" %}{{ return(evalsql._step_searched_bands(on)) }}{% endif %}
 {% endmacro %}

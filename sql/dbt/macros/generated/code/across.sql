@@ -59,7 +59,7 @@
   {% endif %}
   {% set paired = ["mean_score", "flag_rate", "missing_rate"] %}
   {% set columns = evalsql._across_drift_1(paired) %}
-  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": (bins | float), "flags_low": options.lower_is_positive}, thresholds=evalsql._measuring_one_cut("drift", options, threshold, []).thresholds, has_direction=false)) }}
+  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": (bins | float), "flags_low": options.lower_is_positive}, thresholds=evalsql._measuring_one_cut("drift", options, threshold, []).thresholds, has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
 {% endmacro %}
 
 {% macro _across_drift_1(paired) %}

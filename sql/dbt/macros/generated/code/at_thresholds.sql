@@ -44,7 +44,7 @@
   {% set columns, types = (["actual", "predicted", "n"], {"actual": "text", "predicted": "text", "n": "mass"}) %}
   {% if options.multiclass %}
     {% set look = evalsql._record_Look(form="class_matrix", chart="class_confusion") %}
-    {{ return(evalsql._record_Request("class_confusion", columns, types=types, slots=["cells"], sources={"actual": "actual_class", "predicted": "predicted_class"}, look=look, ranks_only=true)) }}
+    {{ return(evalsql._record_Request("class_confusion", columns, types=types, slots=["cells"], sorted_by=["actual_class", "predicted_class"], sources={"actual": "actual_class", "predicted": "predicted_class"}, look=look, ranks_only=true)) }}
   {% endif %}
   {% set request = evalsql._measuring_measuring("confusion", columns, ["tp"], options, cuts) %}
   {{ return(dict(request, is_ordered=true, types=types)) }}

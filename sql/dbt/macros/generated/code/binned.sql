@@ -13,5 +13,5 @@
 
 {% macro _binned_lift(options, bins) %}
   {% do evalsql._record_need_scores("lift", options) %}
-  {{ return(evalsql._record_Request("lift", ["bin", "threshold", "n", "positives", "observed_rate", "lift", "gain"], is_ordered=true, types={"bin": "whole"}, plans=evalsql._binned_FOR_CURVES(), values={"bins": (bins | float)})) }}
+  {{ return(evalsql._record_Request("lift", ["bin", "threshold", "n", "positives", "observed_rate", "lift", "gain"], is_ordered=true, types={"bin": "whole"}, plans=evalsql._binned_FOR_CURVES(), values={"bins": (bins | float)}, guarded_at="running_counts")) }}
 {% endmacro %}

@@ -14,9 +14,12 @@
 
 {% macro _builder_recipe(keys, outputs, request, options, reading, dialect) %}
   {% set groups = evalsql._keys_group_columns(keys, request, options, reading, dialect) %}
+  {% set guard = evalsql._guard_guard_of(request, options, reading) %}
   {% set facts = (evalsql._plans_facts_of(request, options, keys, dialect) + reading.facts) %}
-  {% set stand_ins = (evalsql._plans_chosen(request.plans, facts) + request.steps) %}
-  {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, reading, dialect) %}
+  {% set facts = facts + ([] if guard.parameters["marked"] else ["unmarked"]) %}
+  {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.plans, facts)) + request.steps) + guard.inner) %}
+  {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
+  {% do parameters.update(guard.parameters) %}
   {% if options.multiclass %}
     {% set steps = evalsql._class_steps_class_steps(request, options, groups, reading, dialect) %}
     {% set given = steps.given %}
@@ -24,9 +27,6 @@
     {% set stand_ins = stand_ins + steps.stand_ins %}
   {% else %}
     {% set given = {"predictions": evalsql._first_step_first_step(request, options, groups, reading, dialect)} %}
-    {% if (parameters["guarded"] and evalsql._guard_faults_of(options, request.needs_probabilities)) %}
-      {% set stand_ins = stand_ins + [("predictions", "guarded_predictions")] %}
-    {% endif %}
   {% endif %}
   {% set tables = evalsql._parameters_tables_of(request, options, reading) %}
   {% do given.update(dict(evalsql._builder_recipe_1(dialect, tables))) %}

@@ -16,17 +16,87 @@
   {{ return(made) }}
 {% endmacro %}
 
+{% macro _guard_OF_LABELS() %}
+  {{ return(["third_label", "unknown_positive", "third_prediction", "unknown_predictions"]) }}
+{% endmacro %}
+
+{% macro _guard_STAND_INS() %}
+  {{ return({
+    "sums": "guarded_sums",
+    "running_counts": "guarded_counts",
+  }) }}
+{% endmacro %}
+
+{% macro _guard_Guard(outer, inner, parameters) %}
+  {{ return({"outer": outer, "inner": inner, "parameters": parameters}) }}
+{% endmacro %}
+
+{% macro _guard_guard_of(request, options, reading) %}
+  {% set is_guarded = ((not reading.is_checked) and (request.guarded_at != "nowhere")) %}
+  {% set faults = evalsql._guard_faults_of(options, request.needs_probabilities) %}
+  {% set kind = (evalsql._first_step_label_type(options) if (options.reads_labels and (not reading.is_checked)) else "") %}
+  {% set is_unnamed_text = ((kind == "text") and (options.negative is none)) %}
+  {% set across = evalsql._guard_guard_of_1(faults, is_unnamed_text) %}
+  {% set own = evalsql._guard_guard_of_2(faults, across) %}
+  {% if ((kind == "boolean") or options.by or options.time or options.across or options.baseline) %}
+    {% set own = evalsql._guard_guard_of_3(own) %}
+  {% endif %}
+  {% set own = evalsql._guard_guard_of_4(own, kind) %}
+  {% set is_marked = (is_guarded and ((own | length) > 0) and (not options.multiclass)) %}
+  {% set parameters = {"guarded": is_guarded, "marked": is_marked, "faults": " + ".join(across), "usual_labels": ("unusual_label" in own), "marks_labels": ("third_label" in own), "marks_predictions": ("third_prediction" in own), "needs_probabilities": ("not_probability" in own), "needs_positives": ("unknown_positive" in own), "needs_both": ("unknown_class" in own)} %}
+  {% set step = request.guarded_at %}
+  {% set outer = ([(step, evalsql._guard_STAND_INS()[step])] if (is_marked and (step in evalsql._guard_STAND_INS())) else []) %}
+  {% set inner = ([("predictions", "marked_predictions")] if is_marked else []) %}
+  {% set inner = inner + ([("predictions", "guarded_predictions")] if (is_guarded and across) else []) %}
+  {{ return(evalsql._guard_Guard(outer, inner, parameters)) }}
+{% endmacro %}
+
+{% macro _guard_guard_of_1(faults, is_unnamed_text) %}
+  {% set made = [] %}
+  {% for fault in faults if ((fault in evalsql._guard_OF_LABELS()) and is_unnamed_text) %}
+    {% do made.append(fault) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _guard_guard_of_2(faults, across) %}
+  {% set made = [] %}
+  {% for fault in faults if (fault not in across) %}
+    {% do made.append(fault) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _guard_guard_of_3(own) %}
+  {% set made = [] %}
+  {% for fault in own if (not fault.startswith("unknown")) %}
+    {% do made.append(fault) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _guard_guard_of_4(own, kind) %}
+  {% set made = [] %}
+  {% for fault in own if ((kind == "number") or (not fault.startswith("third"))) %}
+    {% do made.append(fault) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
 {% macro _guard_valid_predictions(options) %}
+  {% if options.multiclass %}
+    {{ evalsql._refuse("valid_predictions is for two classes. For more, use gate with 'n > 0'.") }}
+  {% endif %}
   {% set faults = evalsql._guard_faults_of(options, false) %}
   {% do faults.update({"no_usable_rows": "No row has a label, a score and some weight."}) %}
   {% set rows = evalsql._guard_valid_predictions_1(faults) %}
-  {{ return(evalsql._record_Request("problems", ["problem"], tables={"possible_problems": rows}, listed=(faults | list), ranks_only=true, is_about_groups=false)) }}
+  {{ return(evalsql._record_Request("problems", ["problem", "value", "n"], is_ordered=true, values={"has_predictions": ((evalsql._options_class_columns(options) | length) > 1)}, tables={"possible_problems": rows}, listed=(faults | list), ranks_only=true, guarded_at="nowhere")) }}
 {% endmacro %}
 
 {% macro _guard_valid_predictions_1(faults) %}
   {% set made = [] %}
-  {% for at, text in evalsql._enumerated(faults.values()) %}
-    {% do made.append({"metric_number": (at + 1), "problem": text}) %}
+  {% for at, name in evalsql._enumerated(faults) %}
+    {% do made.append({"metric_number": (at + 1), "fault_name": name, "problem": faults[name]}) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}

@@ -107,7 +107,8 @@
 {% macro _keys_key_in(name, reading, dialect) %}
   {% set value = reading.columns[("key", name)] %}
   {% set may_be_nan = (reading.types.get(("key", name), "DOUBLE") in ("FLOAT", "DOUBLE")) %}
-  {{ return((evalsql._spelling_idiom(dialect, "key_in", value) if may_be_nan else value)) }}
+  {% set may_be_viewed = ((dialect.name == "postgres") and (not reading.is_checked)) %}
+  {{ return((evalsql._spelling_idiom(dialect, "key_in", value) if (may_be_nan and (not may_be_viewed)) else value)) }}
 {% endmacro %}
 
 {% macro _keys_value(key, options, reading, dialect) %}

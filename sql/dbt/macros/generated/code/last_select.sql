@@ -149,11 +149,11 @@
 {% endmacro %}
 
 {% macro _last_select_sorted_by(keys, request, dialect) %}
-  {% set kinds = (["total", "by", "period", "model"] if request.is_about_groups else []) %}
+  {% set kinds = ["total", "by", "period", "model"] %}
   {% set kinds = kinds + (["across"] if (request.across == "shown") else []) %}
   {% set kinds = kinds + evalsql._last_select_sorted_by_1(keys) %}
   {% set columns = (evalsql._keys_columns_of(keys, kinds, dialect) + (["evalsql_place"] if request.is_ordered else [])) %}
-  {{ return((columns + (["actual_class", "predicted_class"] if ("cells" in request.slots) else []))) }}
+  {{ return((columns + request.sorted_by)) }}
 {% endmacro %}
 
 {% macro _last_select_sorted_by_1(keys) %}
@@ -173,7 +173,7 @@
 {% endmacro %}
 
 {% macro _last_select_of(keys, request, options, reading, dialect) %}
-  {% set shown = evalsql._last_select_of_1(keys, request) %}
+  {% set shown = evalsql._last_select_of_1(keys) %}
   {% set types = dict(evalsql._last_select_of_2(request, options)) %}
   {% set columns = evalsql._last_select_of_3(request, options, reading, dialect, shown) %}
   {% set columns = columns + evalsql._last_select_of_4(request, options, dialect, types) %}
@@ -190,9 +190,9 @@
   {{ return(evalsql._last_select_LastSelect((columns + request.notes), order, reads, shown, types)) }}
 {% endmacro %}
 
-{% macro _last_select_of_1(keys, request) %}
+{% macro _last_select_of_1(keys) %}
   {% set made = [] %}
-  {% for key in keys if ((key.name is not none) and request.is_about_groups) %}
+  {% for key in keys if (key.name is not none) %}
     {% do made.append(key) %}
   {% endfor %}
   {{ return(made) }}

@@ -76,6 +76,7 @@
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
   {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, ["by", "model", "total"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.has_places else [])} %}
+  {% do lists.update({"blanked": (lists["pooled"] if request.masks else groups)}) %}
   {{ return(dict((lists.items() | list) + (evalsql._parameters_of_slices(evalsql._parameters_of_keys_1(keys), request, dialect).items() | list))) }}
 {% endmacro %}
 
@@ -175,9 +176,9 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of(keys, groups, request, options, reading, dialect) %}
-  {% set values = dict([("has_cutoffs", false)] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("guarded", ((not reading.is_checked) and request.is_about_groups))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(dialect, values)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", request.notes)] + [("greatest_notes", evalsql._parameters_parameters_of_3(request))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("faults", " + ".join(evalsql._guard_faults_of(options, request.needs_probabilities)))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+{% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
+  {% set values = dict([("has_cutoffs", false)] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(dialect, values)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", request.notes)] + [("greatest_notes", evalsql._parameters_parameters_of_3(request))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_1(dialect, values) %}

@@ -19,7 +19,7 @@
   {{ return({
     "banded_cases": {"replaces": "cases", "valid_when": ["counts_only", "may_merge"], "faster_when": ["several_thresholds", "finds_bands"]},
     "counted_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "one_model", "may_merge"], "faster_when": ["few_scores"]},
-    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
+    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "unmarked", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
     "joined_bands": {"replaces": "bands", "valid_when": ["duckdb"], "faster_when": ["several_thresholds"]},
     "joined_fits": {"replaces": "fits", "valid_when": ["duckdb"], "faster_when": ["many_rows", "fitted"]},
     "joined_placements": {"replaces": "placements", "valid_when": ["duckdb", "one_group"], "faster_when": ["few_scores"]},

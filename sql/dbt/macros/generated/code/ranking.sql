@@ -12,7 +12,7 @@
 
 {% macro _ranking_curve(template, columns, max_points) %}
   {% set values = {"thinned": (max_points is not none), "max_points": max_points} %}
-  {{ return(evalsql._record_Request(template, columns, is_ordered=true, plans=evalsql._binned_FOR_CURVES(), values=values)) }}
+  {{ return(evalsql._record_Request(template, columns, is_ordered=true, plans=evalsql._binned_FOR_CURVES(), values=values, guarded_at="running_counts")) }}
 {% endmacro %}
 
 {% macro _ranking_roc(options, max_points) %}

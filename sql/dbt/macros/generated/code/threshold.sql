@@ -20,7 +20,7 @@
     {{ evalsql._refuse("Give one rule: --max-fpr, --min-recall, --min-precision, --budget, --maximize, or both --cost-fp and --cost-fn.") }}
   {% endif %}
   {% set rule = ("cost" if by_cost else (rules["maximize"] or given[0])) %}
-  {{ return(evalsql._record_Request("threshold", (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((["cost"] if by_cost else []) | list)), steps=[("sums", "best_point")], plans=evalsql._binned_FOR_CURVES(), values=dict((dict(evalsql._threshold_threshold_2(rule)).items() | list) + (rules.items() | list) + [("bound", (rules[rule] if (rule in evalsql._threshold_BOUNDS()) else none))] + [("thinned", false)]), doubts=["flagging_nobody"])) }}
+  {{ return(evalsql._record_Request("threshold", (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((["cost"] if by_cost else []) | list)), steps=[("sums", "best_point")], plans=evalsql._binned_FOR_CURVES(), guarded_at="running_counts", values=dict((dict(evalsql._threshold_threshold_2(rule)).items() | list) + (rules.items() | list) + [("bound", (rules[rule] if (rule in evalsql._threshold_BOUNDS()) else none))] + [("thinned", false)]), doubts=["flagging_nobody"])) }}
 {% endmacro %}
 
 {% macro _threshold_threshold_1(rules) %}

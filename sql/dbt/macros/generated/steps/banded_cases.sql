@@ -4,6 +4,8 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "score": "MIN(case_score) AS score",
+    "low_mark": "MIN(low_mark) AS low_mark",
+    "high_mark": "MAX(high_mark) AS high_mark",
     "pos": "SUM(pos) AS pos",
     "neg": "SUM(neg) AS neg",
     "n": "SUM(n) AS n",

@@ -9,5 +9,7 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
+    "low_mark": "low_mark",
+    "high_mark": "high_mark",
   }, "rest": "FROM $input_cases" }]) }}
 {% endmacro %}

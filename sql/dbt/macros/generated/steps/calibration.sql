@@ -13,5 +13,5 @@
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
     "few_clusters": "few_clusters",
-  }, "rest": "FROM $input_measures" }]) }}
+  }, "rest": "FROM $input_measures\nWHERE\n  evalsql_place IS NOT NULL AND positives IS NOT NULL" }]) }}
 {% endmacro %}

@@ -13,6 +13,8 @@
     "score": "CASE WHEN mass > 0 THEN evalsql_score END AS score",
     "rival": "CASE WHEN mass > 0 THEN evalsql_rival END AS rival",
     "cluster_key": "CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key",
+    "low_mark": "low_mark",
+    "high_mark": "high_mark",
     "pos": "CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos",
     "neg": "CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg",
     "n": "CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n",

@@ -38,7 +38,7 @@
     "n": "SUM(bin_n) AS n",
     "psi_if_empty": "SUM(\n  (GREATEST(CAST(0 AS $double_type), 1e-4) - GREATEST(base_share, 1e-4)) * LN(GREATEST(CAST(0 AS $double_type), 1e-4) / GREATEST(base_share, 1e-4))\n) AS psi_if_empty",
     "psi_of_present": "SUM((GREATEST(own_share, 1e-4) - GREATEST(base_share, 1e-4)) * LN(GREATEST(own_share, 1e-4) / GREATEST(base_share, 1e-4))) AS psi_of_present",
-    "widest_gap": "GREATEST(MAX(gap_at), MAX(gap_before)) AS widest_gap",
+    "widest_gap": "GREATEST(MAX(CASE WHEN bin IS NOT NULL THEN gap_at END), MAX(CASE WHEN bin IS NOT NULL THEN gap_before END)) AS widest_gap",
     "mean_score": "CASE\n  WHEN ABS(MIN(bin_low)) <= CAST('1.79769313486231e308' AS $double_type)\n  OR ABS(MAX(bin_high)) <= CAST('1.79769313486231e308' AS $double_type)\n  OR MIN(bin_low) = MAX(bin_high)\n  THEN SUM(bin_score) / NULLIF(SUM(mass), 0)\nEND AS mean_score",
     "flag_rate": "SUM(bin_flagged) / NULLIF(SUM(mass), 0) AS flag_rate",
     "missing_rate": "CAST(SUM(bin_missing) AS $double_type) / NULLIF(SUM(bin_n + bin_missing), 0) AS missing_rate",

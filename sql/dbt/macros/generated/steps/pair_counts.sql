@@ -12,6 +12,8 @@
     "$keys": "$keys",
     "score": "score",
     "rival": "rival",
+    "low_mark": "MIN(low_mark) AS low_mark",
+    "high_mark": "MAX(high_mark) AS high_mark",
     "pos": "SUM(pos) AS pos",
     "neg": "SUM(neg) AS neg",
     "n": "SUM(n) AS n",

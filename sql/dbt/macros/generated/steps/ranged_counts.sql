@@ -15,6 +15,8 @@
     "range_point": "COUNT(score) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_point",
     "range_n": "SUM(n) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_n",
     "range_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_excluded",
+    "range_low": "MIN(low_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_low",
+    "range_high": "MAX(high_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_high",
     "meeting": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, score_range\n    ORDER BY score DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 9999999\n  ELSE score_range\nEND AS meeting",
   }, "rest": "FROM $input_ranged" }]) }}
 {% endmacro %}
@@ -28,6 +30,8 @@
     "all_tp": "CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER (PARTITION BY $keys, meeting) END AS all_tp",
     "all_fp": "CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER (PARTITION BY $keys, meeting) END AS all_fp",
     "all_points": "CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER (PARTITION BY $keys, meeting) END AS all_points",
+    "all_low": "CASE WHEN meeting = 9999999 THEN MIN(range_low) OVER (PARTITION BY $keys, meeting) END AS all_low",
+    "all_high": "CASE WHEN meeting = 9999999 THEN MAX(range_high) OVER (PARTITION BY $keys, meeting) END AS all_high",
     "all_n": "CASE WHEN meeting = 9999999 THEN SUM(range_n) OVER (PARTITION BY $keys, meeting) END AS all_n",
     "all_excluded": "CASE WHEN meeting = 9999999 THEN SUM(range_excluded) OVER (PARTITION BY $keys, meeting) END AS all_excluded",
   }, "rest": "FROM $input_within_range" }]) }}
@@ -37,6 +41,8 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "cluster_key": "cluster_key",
+    "low_mark": "low_mark",
+    "high_mark": "high_mark",
     "score": "score",
     "pos": "pos",
     "neg": "neg",
@@ -48,6 +54,8 @@
     "positives": "MAX(all_tp) OVER (PARTITION BY $keys, score_range) AS positives",
     "negatives": "MAX(all_fp) OVER (PARTITION BY $keys, score_range) AS negatives",
     "points": "MAX(all_points) OVER (PARTITION BY $keys, score_range) AS points",
+    "group_low": "MAX(all_low) OVER (PARTITION BY $keys, score_range) AS group_low",
+    "group_high": "MAX(all_high) OVER (PARTITION BY $keys, score_range) AS group_high",
     "group_n": "MAX(all_n) OVER (PARTITION BY $keys, score_range) AS group_n",
     "group_excluded": "MAX(all_excluded) OVER (PARTITION BY $keys, score_range) AS group_excluded",
   }, "rest": "FROM $input_across_ranges" }]) }}

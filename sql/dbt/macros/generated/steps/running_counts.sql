@@ -15,6 +15,8 @@
     "positives": "MAX(tp) OVER (PARTITION BY $keys) AS positives",
     "negatives": "MAX(fp) OVER (PARTITION BY $keys) AS negatives",
     "points": "MAX(point) OVER (PARTITION BY $keys) AS points",
+    "group_low": "MIN(low_mark) OVER (PARTITION BY $keys) AS group_low",
+    "group_high": "MAX(high_mark) OVER (PARTITION BY $keys) AS group_high",
     "group_n": "SUM(n) OVER (PARTITION BY $keys) AS group_n",
     "group_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys) AS group_excluded",
   }, "rest": "FROM $input_counted_down" }]) }}

@@ -3,8 +3,8 @@
 {% macro _step_score_bins_near_edge(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "edge": "FLOOR(score * $bins + 0.5) AS edge",
-  }, "rest": "FROM $input_cases\nWHERE\n  score IS NOT NULL" }]) }}
+    "edge": "FLOOR(CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END * $bins + 0.5) AS edge",
+  }, "rest": "FROM $input_cases" }]) }}
 {% endmacro %}
 
 {% macro _step_score_bins_score_bins(on) %}

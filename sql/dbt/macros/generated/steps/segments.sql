@@ -8,6 +8,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
+    "low_mark": "low_mark",
+    "high_mark": "high_mark",
     "rise": "pos AS rise",
     "tied_pos": "pos AS tied_pos",
     "run": "neg AS run",

@@ -20,6 +20,8 @@
     "fn": "SUM(pos * (1 - flagged)) AS fn",
     "tn": "SUM(neg * (1 - flagged)) AS tn",
     "cutoff": ("MIN(tried_cutoff) AS cutoff" if on["has_cutoffs"] else "$threshold AS cutoff"),
+    "least_mark": "MIN(low_mark) AS least_mark",
+    "greatest_mark": "MAX(high_mark) AS greatest_mark",
     "evalsql_top": "MIN(top_typed) AS evalsql_top",
     "pos_squares": "SUM(rise * placement * placement) AS pos_squares",
     "neg_squares": "SUM(\n  rise * ((all_neg - neg_reached) * (2 * pos_reached - rise) + run * (pos_reached - 3 * rise / 4))\n) AS neg_squares",

@@ -7,20 +7,18 @@ WITH seen AS (
     MIN(evalsql_other_label) AS first_label,
     MAX(evalsql_other_label) AS last_label,
     COUNT(CASE WHEN evalsql_label IS NULL THEN evalsql_other_label END) AS unnamed_labels,
-    COUNT(CASE WHEN evalsql_other_label NOT IN (0, -1) THEN 1 END) AS unusual_labels,
+    COUNT(CASE WHEN is_unusual(evalsql_other_label) THEN 1 END) AS unusual_labels,
     MIN(evalsql_other_prediction) AS first_prediction,
     MAX(evalsql_other_prediction) AS last_prediction,
+    MIN(evalsql_other_rival) AS first_rival,
+    MAX(evalsql_other_rival) AS last_rival,
     COUNT(CASE WHEN evalsql_other_prediction = evalsql_other_label THEN 1 END) AS others_right,
     MIN(evalsql_score) AS least_score,
     MAX(evalsql_score) AS greatest_score,
     MAX(evalsql_matches) AS most_matches,
-    MIN(evalsql_weight) AS least_weight,
+    any_row(is_bad_weight()) AS bad_weights,
     MAX(evalsql_weight) AS greatest_weight,
-    MIN(evalsql_count) AS least_count,
-    MAX(evalsql_count) AS greatest_count,
-    COUNT(
-      CASE WHEN is_bounded(evalsql_count) THEN NULLIF(evalsql_count, FLOOR(evalsql_count)) END
-    ) AS fractions,
+    any_row(is_bad_count()) AS bad_counts,
     COUNT(
       CASE WHEN evalsql_weight * evalsql_count > 0 THEN evalsql_label + SIGN(evalsql_score) END
     ) AS usable_rows
@@ -33,14 +31,15 @@ SELECT
   any_row(unusual_labels > 0) AS unusual_label,
   any_row(greatest_label = 0) AS unknown_positive,
   any_row(least_label = greatest_label AND unnamed_labels > 0) AS unknown_class,
-  any_row(first_prediction <> last_prediction OR first_prediction <> first_label) AS third_prediction,
+  any_row(
+    first_prediction <> last_prediction OR first_prediction <> first_label
+    OR ($paired AND (first_rival <> last_rival OR first_rival <> first_label))
+  ) AS third_prediction,
   any_row(
     greatest_score = 0 AND first_prediction IS NOT NULL AND others_right = 0
   ) AS unknown_predictions,
-  any_row(
-    least_weight < 0 OR greatest_weight > 1e50 OR (greatest_weight > 0 AND greatest_weight < 1e-50)
-  ) AS bad_weight,
-  any_row(least_count < 0 OR greatest_count > 1e15 OR fractions > 0) AS bad_count,
+  any_row(bad_weights = 1 OR (greatest_weight > 0 AND greatest_weight < 1e-50)) AS bad_weight,
+  any_row(bad_counts = 1) AS bad_count,
   any_row(least_score < 0 OR greatest_score > 1) AS not_probability,
   any_row(most_matches > 1) AS repeated_key,
   CASE WHEN MAX(usable_rows) > 0 THEN 0 ELSE 1 END AS no_usable_rows

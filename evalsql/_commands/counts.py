@@ -1,0 +1,36 @@
+"""Shrinking predictions to a table that users keep, in the format of docs/counts.md."""
+
+from evalsql._commands.option import Option
+from evalsql._commands.options import Options
+from evalsql._commands.record import Look, Request, command
+from evalsql._errors import OptionError
+
+_DECIMALS = Option("decimals", "whole", "Lower each score to D decimals.", "D", low=0, high=15)
+
+
+@command(
+    "scores.csv --decimals 4 --time day --every day -o counts.parquet",
+    [_DECIMALS],
+    Look("label score count weight"),
+    streams=True,
+)
+def counts(options: Options, decimals: int | None) -> Request:
+    """A small table that every command reads back with --count count."""
+    if options.multiclass:
+        raise OptionError("counts is for two classes. Give --positive with --one-vs-rest.")
+    if options.cluster:
+        raise OptionError("counts keeps clusters apart only as groups. Give the column to --by.")
+    if options.total:
+        raise OptionError("--total would count each case twice. Counts add up without it.")
+    if decimals is not None and not options.scores:
+        raise OptionError("--decimals is for --score. With --prediction the classes are given.")
+    apart = ["label", "score"] + (["weight"] if options.weight else [])
+    return Request(
+        "case_counts",
+        [*apart, "count"],
+        types={"label": "whole", "count": "whole"},
+        sorted_by=apart,
+        values={"rounds": decimals is not None, "scale": float(10 ** (decimals or 0))},
+        guarded_at="template",
+        keeps_all_rows=True,
+    )

@@ -1,0 +1,29 @@
+-- A group that has a fault shrinks to one row, in which all its cases are left out.
+WITH checked_counts AS (
+  SELECT
+    *,
+    group_n + group_excluded AS all_rows,
+    CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END AS faulty
+  FROM running_counts
+),
+
+kept_counts AS (
+  SELECT * FROM checked_counts WHERE faulty = 0 OR points = 0 OR (point = 1 AND score IS NOT NULL)
+)
+
+SELECT
+  $keys,
+  CASE WHEN faulty = 0 THEN score END AS score,
+  pos * (1 - faulty) AS pos,
+  neg * (1 - faulty) AS neg,
+  n * (1 - faulty) AS n,
+  CASE WHEN faulty = 0 THEN n_excluded ELSE all_rows END AS n_excluded,
+  tp * (1 - faulty) AS tp,
+  fp * (1 - faulty) AS fp,
+  point * (1 - faulty) AS point,
+  points * (1 - faulty) AS points,
+  CASE WHEN faulty = 0 THEN positives END AS positives,
+  CASE WHEN faulty = 0 THEN negatives END AS negatives,
+  group_n * (1 - faulty) AS group_n,
+  CASE WHEN faulty = 0 THEN group_excluded ELSE all_rows END AS group_excluded
+FROM kept_counts

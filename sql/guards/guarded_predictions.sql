@@ -1,0 +1,14 @@
+-- No row counts if the labels have a fault.
+-- Only all groups together can show which text is the negative label, so this takes a second scan.
+SELECT
+  $keys,
+  evalsql_number,
+  CASE WHEN $faults = 0 THEN evalsql_label END AS evalsql_label,
+  evalsql_score,
+  evalsql_rival,
+  evalsql_cluster,
+  evalsql_weight,
+  evalsql_count,
+  evalsql_matches
+FROM predictions
+CROSS JOIN faults
