@@ -46,8 +46,8 @@ def first_step(
         score_in((Role.NUMBER, name), request, options, reading, dialect) for name in options.scores
     ]
     # A NULL that has the label's type.
-    none = f"CASE WHEN 1 = 0 THEN {label.other} END"
-    others = [none for _ in scores] + [each.other for each in predicted]
+    blank = f"CASE WHEN 1 = 0 THEN {label.other} END"
+    others = [blank for _ in scores] + [each.other for each in predicted]
     if options.confident_in is not None:
         said = _classes(options.confident_in, options, reading, dialect)
         opposite = dialect.idiom("complement", scores[0])
@@ -67,7 +67,7 @@ def first_step(
         "evalsql_rival": rival,
         "evalsql_other_label": label.other,
         "evalsql_other_prediction": others[0] if is_paired else by_number(number, others),
-        "evalsql_other_rival": by_number(number, others[1:]) if is_paired else none,
+        "evalsql_other_rival": by_number(number, others[1:]) if is_paired else blank,
     }
     about = "The source's columns, as a label of 1 or 0 and doubles."
     return from_source(about, columns, len(models), options, reading, dialect)
