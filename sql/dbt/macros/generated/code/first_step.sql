@@ -154,8 +154,8 @@
   {% endif %}
   {% set predicted = evalsql._first_step_first_step_1(options, reading, dialect) %}
   {% set scores = evalsql._first_step_first_step_2(request, options, reading, dialect) %}
-  {% set none = ("CASE WHEN 1 = 0 THEN " ~ label.other ~ " END") %}
-  {% set others = (evalsql._first_step_first_step_3(none, scores) + evalsql._first_step_first_step_4(predicted)) %}
+  {% set blank = ("CASE WHEN 1 = 0 THEN " ~ label.other ~ " END") %}
+  {% set others = (evalsql._first_step_first_step_3(blank, scores) + evalsql._first_step_first_step_4(predicted)) %}
   {% if (options.confident_in is not none) %}
     {% set said = evalsql._first_step_classes(options.confident_in, options, reading, dialect) %}
     {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
@@ -169,7 +169,7 @@
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = ("CASE WHEN " ~ rival ~ " IS NOT NULL THEN " ~ scores[0] ~ " END") %}
   {% endif %}
-  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", (others[0] if is_paired else evalsql._spelling_by_number(number, others)))] + [("evalsql_other_rival", (evalsql._spelling_by_number(number, others[1::]) if is_paired else none))]) %}
+  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", (others[0] if is_paired else evalsql._spelling_by_number(number, others)))] + [("evalsql_other_rival", (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank))]) %}
   {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
   {{ return(evalsql._first_step_from_source(about, columns, (models | length), options, reading, dialect)) }}
 {% endmacro %}
@@ -190,10 +190,10 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_3(none, scores) %}
+{% macro _first_step_first_step_3(blank, scores) %}
   {% set made = [] %}
   {% for _ in scores %}
-    {% do made.append(none) %}
+    {% do made.append(blank) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
