@@ -38,6 +38,7 @@ def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
     parameters = {
         "guarded": is_guarded,
         "marked": is_marked,
+        "sums_in_parts": request.template in ("calibration", "slices"),
         "faults": " + ".join(across),
         "usual_labels": "unusual_label" in own,
         "marks_labels": "third_label" in own,

@@ -45,7 +45,7 @@ bin_shares AS (
 
 -- A group has no row for a bin that it leaves empty. So the index starts from all bins being
 -- empty, which the baseline's row holds, and each bin that is not corrects it.
-sides AS (
+side_sums AS (
   SELECT
     $keys,
     SUM(bin_n) AS n,
@@ -61,7 +61,7 @@ sides AS (
   GROUP BY $keys
 ),
 
-beside AS (
+drift_beside AS (
   SELECT
     *,
     MAX(of_baseline(n)) OVER same AS baseline_n,
@@ -69,7 +69,7 @@ beside AS (
     MAX(of_baseline(mean_score)) OVER same AS baseline_mean_score,
     MAX(of_baseline(flag_rate)) OVER same AS baseline_flag_rate,
     MAX(of_baseline(missing_rate)) OVER same AS baseline_missing_rate
-  FROM sides
+  FROM side_sums
   WINDOW same AS (PARTITION BY $pooled)
 )
 
@@ -80,5 +80,5 @@ SELECT
     THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END
   END AS psi,
   ABS(widest_gap) AS ks
-FROM beside
+FROM drift_beside
 WHERE evalsql_side = 0

@@ -1,5 +1,5 @@
 -- Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.
-WITH listed AS (
+WITH gap_metrics AS (
   SELECT
     $keys, $notes, metric_number, metric, n,
     $listed_value AS value,
@@ -16,7 +16,7 @@ beside AS (
     MAX(of_baseline(value)) OVER same AS baseline_value,
     MAX(of_baseline(below)) OVER same AS baseline_below,
     MAX(of_baseline(above)) OVER same AS baseline_above
-  FROM listed
+  FROM gap_metrics
   WINDOW same AS (PARTITION BY $pooled, metric_number)
 )
 

@@ -1,7 +1,7 @@
 -- The slices in which a mean loss is highest, against the other rows or the baseline's.
 -- The finest cells are summed in one scan, and rolled up once for each `mask`, or set of columns.
 -- Masks of fewer columns have lower numbers.
-WITH cells AS (
+WITH finest_cells AS (
   SELECT
     *,
     CASE WHEN $of_fpr THEN fp + tn WHEN $of_fnr THEN tp + fn ELSE positives + negatives END AS size,
@@ -19,7 +19,7 @@ masked AS (
   SELECT
     $outer, $side, $masked, mask, size, loss,
     CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares
-  FROM cells
+  FROM finest_cells
   CROSS JOIN masks
   WHERE size > 0
 ),

@@ -1,9 +1,10 @@
--- Whether each group has a fault.
+-- Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.
 SELECT
   *,
   n + n_excluded AS all_rows,
   CASE
-    WHEN is_faulty(
+    WHEN NOT $sums_in_parts AND is_faulty(least_mark, greatest_mark, positives, negatives) THEN 1
+    WHEN $sums_in_parts AND is_faulty(
       MIN(least_mark) OVER same, MAX(greatest_mark) OVER same,
       SUM(positives) OVER same, SUM(negatives) OVER same
     ) THEN 1

@@ -68,7 +68,7 @@ def test_what_a_run_refuses_is_found_and_gives_no_number(cases, options, problem
     with pytest.raises(InputError):
         rows(None, "summary", query=f"FROM {table(*cases)}", **options)
     valid = package("duckdb").test_valid_predictions(table(*cases), **options)
-    ((found,),) = duckdb.sql(valid).fetchall()
+    (found,) = {problem for problem, _, _ in duckdb.sql(valid).fetchall()}
     assert problem in found
     assert summaries(cases, options) == [[(0, len(cases), None, None)]] * 2
 
@@ -93,7 +93,7 @@ def test_sound_predictions_are_valid_and_an_empty_table_is_not():
     valid = package("duckdb").test_valid_predictions
     assert duckdb.sql(valid(table((1, 0.9, 1), (0, 0.1, 1)))).fetchall() == []
     assert duckdb.sql(valid("(SELECT 1 AS label, 0.5 AS score WHERE FALSE)")).fetchall() == [
-        ("No row has a label, a score and some weight.",)
+        ("No row has a label, a score and some weight.", None, None)
     ]
 
 

@@ -11,13 +11,13 @@
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
-    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"drift_bins": ["beside_baseline"], "bin_sums": ["drift_bins"], "bin_shares": ["bin_sums"], "sides": ["bin_shares"], "beside": ["sides"], "drift": ["beside"]}},
-    "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"listed": ["measures", "listed_metrics"], "beside": ["listed"], "gaps": ["beside"]}},
+    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"drift_bins": ["beside_baseline"], "bin_sums": ["drift_bins"], "bin_shares": ["bin_sums"], "side_sums": ["bin_shares"], "drift_beside": ["side_sums"], "drift": ["drift_beside"]}},
+    "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "beside": ["gap_metrics"], "gaps": ["beside"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
-    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"cells": ["measures"], "masked": ["cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
+    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "masked": ["finest_cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
@@ -54,7 +54,7 @@
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"standings_of_truth": ["judged_classes"], "slotted": ["standings_of_truth", "slots"], "class_slots": ["slotted"]}},
     "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "respelled": ["spellings"], "respelled_names": ["respelled"]}},
-    "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
+    "checked_sums": {"comment": "Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "guarded_counts": {"comment": "A group that has a fault shrinks to one row, in which all its cases are left out.", "inputs": {"checked_counts": ["running_counts"], "kept_counts": ["checked_counts"], "guarded_counts": ["kept_counts"]}},
     "guarded_predictions": {"comment": "No row counts if the labels have a fault.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
@@ -93,10 +93,10 @@
   {% if step == "_step_drift_drift_bins" %}{{ return(evalsql._step_drift_drift_bins(on)) }}{% endif %}
   {% if step == "_step_drift_bin_sums" %}{{ return(evalsql._step_drift_bin_sums(on)) }}{% endif %}
   {% if step == "_step_drift_bin_shares" %}{{ return(evalsql._step_drift_bin_shares(on)) }}{% endif %}
-  {% if step == "_step_drift_sides" %}{{ return(evalsql._step_drift_sides(on)) }}{% endif %}
-  {% if step == "_step_drift_beside" %}{{ return(evalsql._step_drift_beside(on)) }}{% endif %}
+  {% if step == "_step_drift_side_sums" %}{{ return(evalsql._step_drift_side_sums(on)) }}{% endif %}
+  {% if step == "_step_drift_drift_beside" %}{{ return(evalsql._step_drift_drift_beside(on)) }}{% endif %}
   {% if step == "_step_drift_drift" %}{{ return(evalsql._step_drift_drift(on)) }}{% endif %}
-  {% if step == "_step_gaps_listed" %}{{ return(evalsql._step_gaps_listed(on)) }}{% endif %}
+  {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
   {% if step == "_step_gaps_beside" %}{{ return(evalsql._step_gaps_beside(on)) }}{% endif %}
   {% if step == "_step_gaps_gaps" %}{{ return(evalsql._step_gaps_gaps(on)) }}{% endif %}
   {% if step == "_step_lift_lift_bins" %}{{ return(evalsql._step_lift_lift_bins(on)) }}{% endif %}
@@ -109,7 +109,7 @@
   {% if step == "_step_problems_offences" %}{{ return(evalsql._step_problems_offences(on)) }}{% endif %}
   {% if step == "_step_problems_problems" %}{{ return(evalsql._step_problems_problems(on)) }}{% endif %}
   {% if step == "_step_roc_roc" %}{{ return(evalsql._step_roc_roc(on)) }}{% endif %}
-  {% if step == "_step_slices_cells" %}{{ return(evalsql._step_slices_cells(on)) }}{% endif %}
+  {% if step == "_step_slices_finest_cells" %}{{ return(evalsql._step_slices_finest_cells(on)) }}{% endif %}
   {% if step == "_step_slices_masked" %}{{ return(evalsql._step_slices_masked(on)) }}{% endif %}
   {% if step == "_step_slices_slice_sums" %}{{ return(evalsql._step_slices_slice_sums(on)) }}{% endif %}
   {% if step == "_step_slices_against" %}{{ return(evalsql._step_slices_against(on)) }}{% endif %}

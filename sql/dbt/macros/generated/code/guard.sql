@@ -43,7 +43,7 @@
   {% endif %}
   {% set own = evalsql._guard_guard_of_4(own, kind) %}
   {% set is_marked = (is_guarded and ((own | length) > 0) and (not options.multiclass)) %}
-  {% set parameters = {"guarded": is_guarded, "marked": is_marked, "faults": " + ".join(across), "usual_labels": ("unusual_label" in own), "marks_labels": ("third_label" in own), "marks_predictions": ("third_prediction" in own), "needs_probabilities": ("not_probability" in own), "needs_positives": ("unknown_positive" in own), "needs_both": ("unknown_class" in own)} %}
+  {% set parameters = {"guarded": is_guarded, "marked": is_marked, "sums_in_parts": (request.template in ("calibration", "slices")), "faults": " + ".join(across), "usual_labels": ("unusual_label" in own), "marks_labels": ("third_label" in own), "marks_predictions": ("third_prediction" in own), "needs_probabilities": ("not_probability" in own), "needs_positives": ("unknown_positive" in own), "needs_both": ("unknown_class" in own)} %}
   {% set step = request.guarded_at %}
   {% set outer = ([(step, evalsql._guard_STAND_INS()[step])] if (is_marked and (step in evalsql._guard_STAND_INS())) else []) %}
   {% set inner = ([("predictions", "marked_predictions")] if is_marked else []) %}

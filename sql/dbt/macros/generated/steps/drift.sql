@@ -32,7 +32,7 @@
   }, "rest": "FROM $input_bin_sums" }]) }}
 {% endmacro %}
 
-{% macro _step_drift_sides(on) %}
+{% macro _step_drift_side_sums(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
     "n": "SUM(bin_n) AS n",
@@ -45,7 +45,7 @@
   }, "rest": "FROM $input_bin_shares\nGROUP BY\n  $keys" }]) }}
 {% endmacro %}
 
-{% macro _step_drift_beside(on) %}
+{% macro _step_drift_drift_beside(on) %}
   {{ return([{"columns": {
     "*": "*",
     "baseline_n": "MAX(CASE WHEN evalsql_side = 1 THEN n END) OVER (PARTITION BY $pooled) AS baseline_n",
@@ -53,7 +53,7 @@
     "baseline_mean_score": "MAX(CASE WHEN evalsql_side = 1 THEN mean_score END) OVER (PARTITION BY $pooled) AS baseline_mean_score",
     "baseline_flag_rate": "MAX(CASE WHEN evalsql_side = 1 THEN flag_rate END) OVER (PARTITION BY $pooled) AS baseline_flag_rate",
     "baseline_missing_rate": "MAX(CASE WHEN evalsql_side = 1 THEN missing_rate END) OVER (PARTITION BY $pooled) AS baseline_missing_rate",
-  }, "rest": "FROM $input_sides" }]) }}
+  }, "rest": "FROM $input_side_sums" }]) }}
 {% endmacro %}
 
 {% macro _step_drift_drift(on) %}
@@ -61,5 +61,5 @@
     "*": "*",
     "psi": "CASE WHEN widest_gap IS NOT NULL THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END END AS psi",
     "ks": "ABS(widest_gap) AS ks",
-  }, "rest": "FROM $input_beside\nWHERE\n  evalsql_side = 0" }]) }}
+  }, "rest": "FROM $input_drift_beside\nWHERE\n  evalsql_side = 0" }]) }}
 {% endmacro %}
