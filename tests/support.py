@@ -31,8 +31,16 @@ TEXTBOOK = pd.DataFrame(
 )
 
 
+def query_for(source, command, arguments=None, **options):
+    """As in dbt, `require` is an argument of every command."""
+    arguments = dict(arguments or {})
+    required = None if command == "check" else arguments.pop("require", None)
+    query = getattr(Predictions(source, **options), command)(**arguments)
+    return query.require(required) if required else query
+
+
 def rows(source, command, arguments=None, **options):
-    return getattr(Predictions(source, **options), command)(**arguments or {}).run().to_dicts()
+    return query_for(source, command, arguments, **options).run().to_dicts()
 
 
 def row(source, command, arguments=None, **options):
@@ -71,6 +79,7 @@ def synthetic(seed, size=120):
             "weight": random.uniform(0.1, 3, size),
             "cases": random.integers(1, 4, size),
             "segment": group,
+            "rating": np.arange(size) // 2 % 3 + 1,
         }
     )
 
@@ -104,6 +113,17 @@ EVERY_COMMAND = [
     ("lift", {"bins": 5}),
     ("check", {"require": ["auc >= 0.7", "recall_low > 0.2", "fp < 5"], "threshold": 0.4}),
     ("check", {"require": ["precision >= 0.6", "oe_ratio < 1"], "top": 4}),
+    ("spread", {"across": "cases", "metric": ["fpr", "auc"], "min_n": 4, "threshold": 0.4}),
+    ("spread", {"across": ["rating", "cases"], "metric": "precision,tp", "top": "50%"}),
+    ("gaps", {"baseline": "weight > 2", "across": "cases", "threshold": 0.4}),
+    ("gaps", {"baseline": "weight > 2", "metric": ["recall", "gini", "brier"], "top": 3}),
+    ("drift", {"baseline": "weight > 2", "across": "cases", "bins": 4, "threshold": 0.4}),
+    ("slices", {"across": ["rating", "cases"], "min_n": 2, "limit": 4, "threshold": 0.4}),
+    (
+        "slices",
+        {"across": ["cases", "rating"], "metric": "brier", "baseline": "weight > 2"}
+        | {"depth": 3, "min_n": 1},
+    ),
 ]
 
 

@@ -25,7 +25,8 @@ LAYERS = [
 
 
 def test_every_command_has_cases_and_a_reference():
-    assert {command for command, _ in EVERY_COMMAND} == set(reference.OF_GROUP) == set(WITH_ROWS)
+    calculated = {*reference.OF_GROUP, *reference.OF_SCOPE}
+    assert {command for command, _ in EVERY_COMMAND} == calculated == set(WITH_ROWS)
 
 
 @pytest.mark.parametrize("name", WITH_ROWS)

@@ -52,15 +52,22 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("metrics", {"top": ["10%", 1, 7, 500]}, {"score": "wild"}),
     ("metrics", {"top": "30%"}, {"by": "segment"}),
     ("metrics", {"top": 9}, {"weight": "weight", "lower_is_positive": True}),
+    ("auc", {}, {"by": "segment", "total": True}),
+    ("spread", {"across": "customer"}, {}),
+    ("spread", {"across": "customer"}, {"score": ["score", "wild"], "weight": "weight"}),
+    ("gaps", {"baseline": "rating = 1", "across": "segment"}, {"cluster": "customer"}),
+    ("drift", {"baseline": "rating = 1", "across": "segment"}, {"score": ["score", "rival"]}),
+    ("drift", {"baseline": "rating = 1"}, {"by": "segment", "weight": "weight", "count": "cases"}),
+    ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
 # DuckDB is not distributed, and has no binary search. The second runs on the engines that do.
 FORCED, NOT_FOR_DUCKDB = "ranged_counts", "searched_bands"
+WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices")
 FROM_RUNNING_COUNTS = [
     each
     for each in EVERY_COMMAND
-    if "top" in each[1]
-    or (each[0] not in ("confusion", "metrics", "compare") and each[1] != {"bins": 10})
+    if "top" in each[1] or (each[0] not in WITHOUT_A_CURVE and each[1] != {"bins": 10})
 ]
 
 

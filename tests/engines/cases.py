@@ -19,6 +19,7 @@ from tests.support import (
 
 TWO = ["score", "rival"]
 SAMPLED = {"cluster": "customer", "weight": "weight", "count": "cases"}
+YEARLY = {"time": "moment", "every": "year"}
 ANSWERS = {"multiclass": True, "label": "animal", "prediction": "answer"}
 BOTH_ANSWERS = ANSWERS | {"prediction": ["answer", "retry"]}
 DIGIT_SCORES = {"label": "digit", "class_score": "p_*", "classes": data.DIGITS}
@@ -94,6 +95,26 @@ OPTIONS = [
     ("auc", {"ci": True}, DIGIT_SCORES | {"by": "segment"}),
     ("roc", {}, GRADE_POINTS | {"weight": "weight"}),
     ("calibration", {"bins": 3}, DIGIT_SCORES | {"count": "cases"}),
+    (
+        "summary",
+        {"ci": True, "metric": "auc,recall", "require": ["auc_low > 0.3", "recall >= 0.5"]},
+        {"score": TWO, "by": "segment", "total": True, **YEARLY, **SAMPLED},
+    ),
+    (
+        "gaps",
+        {"baseline": "other_id < 20"},
+        ANSWERS | {"by": "segment", "total": True, **YEARLY, **SAMPLED},
+    ),
+    (
+        "drift",
+        {"baseline": "other_id < 20"},
+        {"score": [*TWO, "rating"], "by": "segment", "weight": "weight", **YEARLY},
+    ),
+    (
+        "spread",
+        {"metric": "macro_auc,accuracy"},
+        DIGIT_SCORES | {"by": "order", "weight": "weight", "time": "moment", "every": "month"},
+    ),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
 # A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.

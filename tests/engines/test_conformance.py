@@ -13,7 +13,7 @@ from tests import reference
 from tests.engines import data
 from tests.engines.cases import CASES, assert_same_from_sql, can_name, sampled_on
 from tests.engines.servers import ENGINES, marks_for, on
-from tests.support import assert_same, name_of, rows
+from tests.support import assert_same, name_of, query_for, rows
 
 # GoogleSQL's evaluator answers queries, but has no tables or transactions for the other tests.
 CONFORMING = (*ENGINES, "googlesql")
@@ -55,7 +55,7 @@ def test_same_answer(server, duckdb_answer, command, arguments, options):
 @sampled_on(*CONFORMING)
 def test_same_answer_from_printed_sql(server, duckdb_answer, command, arguments, options):
     expected = duckdb_answer(command, arguments, options)
-    query = getattr(Predictions(server.table, **options), command)(**arguments)
+    query = query_for(server.table, command, arguments, **options)
     assert_same_from_sql(server.execute(query.sql(server.dialect)), expected)
 
 

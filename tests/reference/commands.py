@@ -1,12 +1,14 @@
 """A command's whole result: its groups, its models, and the rows of each."""
 
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 
 from tests.reference import binned, comparisons, decisions, named, ranking
 from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
+from tests.reference.monitoring import OF_SCOPE, Scope, split
 
 OF_GROUP = {
     "summary": named.summary_rows,
@@ -42,27 +44,60 @@ def _plain(value):
     return None if value != value else value
 
 
-def expected_rows(table, command, arguments, options):
-    """A command's whole result, for a table that is a list of dicts."""
-    if "where" in options:
-        table = list(filter(FILTERS[options["where"]], table))
-    groups = {}
-    for row in table:
-        key = [(name, row[name]) for name in listed(options.get("by"))]
-        if "time" in options:
-            key.append(("period", PERIOD_STARTS[options["every"]](row[options["time"]].date())))
-        groups.setdefault(tuple(key), []).append(row)
+def _meets(row, condition):
+    """Of a condition such as `weight > 2`, which NULL does not meet."""
+    name, sign, bound = condition.split()
+    return row[name] is not None and named.SIGNS[sign](round(row[name], 12), float(bound))
+
+
+def _runs(command, options):
+    """Each model, its rival, and the keys that name them."""
     models = listed(options.get("score")) + listed(options.get("prediction")) or ["score"]
     if command == "compare":
-        runs = [(models[0], each, {"model_a": models[0], "model_b": each}) for each in models[1:]]
-    else:
-        runs = [(each, None, {"model": each} if len(models) > 1 else {}) for each in models]
-    read, rows_of = (
-        (class_group_of, OF_CLASS_GROUP) if is_multiclass(options) else (group_of, OF_GROUP)
-    )
-    return [
-        {name: _plain(value) for name, value in (dict(key) | names | found).items()}
-        for key in sorted(groups, key=lambda key: [(value is None, value) for _, value in key])
-        for model, rival, names in runs
-        for found in rows_of[command](read(table, groups[key], model, rival, options), **arguments)
-    ]
+        return [(models[0], each, {"model_a": models[0], "model_b": each}) for each in models[1:]]
+    return [(each, None, {"model": each} if len(models) > 1 else {}) for each in models]
+
+
+def _by_groups(table, options):
+    by = listed(options.get("by"))
+    if not options.get("total"):
+        return split(table, by)
+    groups = [(key | {"total": False}, rows) for key, rows in split(table, by)]
+    return [*groups, (dict.fromkeys(by) | {"total": True}, table)]
+
+
+def _rows_of(command, scope, arguments):
+    if command in OF_SCOPE:
+        return OF_SCOPE[command](scope, **arguments)
+    rows_of = OF_CLASS_GROUP if scope.is_multiclass else OF_GROUP
+    return rows_of[command](scope.read(scope.rows), **arguments)
+
+
+def expected_rows(table, command, arguments, options):
+    """A command's whole result, for a table that is a list of dicts."""
+    arguments, periods = dict(arguments), []
+    baseline = arguments.pop("baseline", None)
+    required = [] if command == "check" else listed(arguments.pop("require", None))
+    if command == "slices":
+        arguments["paired"] = bool(baseline)
+    if "where" in options:
+        table = list(filter(FILTERS[options["where"]], table))
+    if "time" in options:
+        start = PERIOD_STARTS[options["every"]]
+        table = [row | {"period": start(row[options["time"]].date())} for row in table]
+        if command == "spread":
+            arguments.setdefault("across", "period")
+        periods = [] if "period" in listed(arguments.get("across")) else ["period"]
+    read, found = class_group_of if is_multiclass(options) else group_of, []
+    for key, members in _by_groups(table, options):
+        before = [row for row in members if baseline and _meets(row, baseline)]
+        others = [row for row in members if not (baseline and _meets(row, baseline))]
+        for period, rows in split(others, periods):
+            for model, rival, names in _runs(command, options):
+                reader = partial(read, table, model=model, rival=rival, options=options)
+                scope = Scope(rows, before, reader, is_multiclass(options))
+                found += [key | period | names | r for r in _rows_of(command, scope, arguments)]
+    found = [{name: _plain(value) for name, value in row.items()} for row in found]
+    if required:
+        return [row | {"passed": all(_meets(row, each) for each in required)} for row in found]
+    return found

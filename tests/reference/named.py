@@ -16,6 +16,7 @@ from tests.reference.group import listed, over
 from tests.reference.probabilities import probability_metrics
 from tests.reference.ranking import ranking_metrics
 
+SIGNS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 OF_METRICS = ["threshold", "n", "n_excluded", *CELLS, *DEFAULT_RATES]
 OF_SUMMARY = [
     *OF_METRICS,
@@ -73,12 +74,11 @@ def check_rows(group, require, threshold=None, top=None):
 
 
 def judged(found, require):
-    signs = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
     return [
         {
             "requirement": f"{name} {sign} {bound}",
             "value": float(found[name]),
-            "passed": bool(signs[sign](round(found[name], 12), float(bound))),
+            "passed": bool(SIGNS[sign](round(found[name], 12), float(bound))),
         }
         for name, sign, bound in map(str.split, require)
     ]

@@ -1,0 +1,198 @@
+"""Groups set beside each other: their spread, their gaps to a baseline, drift and slices."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.stats import norm
+
+from tests.reference import classes, named
+from tests.reference.group import exact, listed, over
+from tests.reference.probabilities import EPSILON
+
+LEAST_SHARE = 0.0001
+
+
+@dataclass
+class Scope:
+    """One model's rows in one evaluation."""
+
+    rows: list
+    """Those outside the baseline."""
+    baseline: list
+    read: Callable
+    """Makes a Group, or a ClassGroup, of some rows."""
+    is_multiclass: bool
+
+    def metrics(self, rows, names, threshold, top):
+        """`n`, and each metric with the ends of its interval, if it has one."""
+        if self.is_multiclass:
+            return classes.summary_rows(self.read(rows), True, names)[0]
+        return named.summary_rows(self.read(rows), threshold, True, names, top)[0]
+
+
+def split(rows, columns):
+    """Each combination of values that occurs, in order and NULL last, with its rows."""
+    groups = {}
+    for row in rows:
+        groups.setdefault(tuple(row[name] for name in columns), []).append(row)
+    order = sorted(groups, key=lambda key: [(value is None, value) for value in key])
+    return [(dict(zip(columns, key, strict=True)), groups[key]) for key in order]
+
+
+def _names(metric, default):
+    return [name for text in listed(metric or default) for name in text.split(",")]
+
+
+def _spread_of(values, sizes):
+    if not len(values):
+        names = ("mean", "weighted_mean", "sd", "lowest", "highest", "range", "ratio")
+        return dict.fromkeys(names, np.nan)
+    return {
+        "mean": values.mean(),
+        "weighted_mean": over(values @ sizes, sizes.sum()),
+        "sd": values.std(ddof=1) if len(values) > 1 else np.nan,
+        **{"lowest": values.min(), "highest": values.max(), "range": np.ptp(values)},
+        "ratio": over(values.min(), values.max()),
+    }
+
+
+def spread_rows(scope, across, metric=None, min_n=1, threshold=None, top=None):
+    names = _names(metric, "accuracy" if scope.is_multiclass else "auc")
+    groups = [
+        scope.metrics(rows, names, threshold, top) for _, rows in split(scope.rows, listed(across))
+    ]
+    sizes, found = np.array([each["n"] for each in groups], float), []
+    for name in names:
+        values = np.array([each[name] for each in groups], float)
+        counted = ~np.isnan(values) & (sizes >= min_n)
+        counts = {"metric": name, "groups": counted.sum(), "groups_undefined": (~counted).sum()}
+        found.append(counts | _spread_of(values[counted], sizes[counted]))
+    return found
+
+
+def _gap(name, ours, theirs):
+    (a, a_low, a_high), (b, b_low, b_high) = (
+        [float(side.get(name + end, np.nan)) for end in ("", "_low", "_high")]
+        for side in (ours, theirs)
+    )
+    return {
+        **{"metric": name, "n": ours["n"], "baseline_n": theirs.get("n")},
+        **{"value": a, "baseline_value": b, "diff": a - b},
+        "diff_low": a - b - np.hypot(a - a_low, b_high - b),
+        "diff_high": a - b + np.hypot(a_high - a, b - b_low),
+        "ratio": over(a, b),
+    }
+
+
+def gaps_rows(scope, across=None, metric=None, threshold=None, top=None):
+    usual = "accuracy,macro_f1" if scope.is_multiclass else "auc,precision,recall,fpr,flag_rate"
+    names = _names(metric, usual)
+    theirs = scope.metrics(scope.baseline, names, threshold, top) if scope.baseline else {}
+    return [
+        key | _gap(name, ours, theirs)
+        for key, rows in split(scope.rows, listed(across))
+        for ours in [scope.metrics(rows, names, threshold, top)]
+        for name in names
+    ]
+
+
+def _scores_of(scope, rows, threshold):
+    """The scores as the user gave them, each with its exact share, and their description."""
+    if not rows:
+        return [], dict.fromkeys(("n", "mean_score", "flag_rate", "missing_rate"))
+    group = scope.read([row | {"label": 1} for row in rows])
+    cases, (n, n_excluded) = group.cases, group.counts.values()
+    masses = [size * exact(w) for size, w in zip(cases["size"], cases.weight, strict=True)]
+    whole = sum(masses)
+    shares = [(group.sign * s, mass / whole) for s, mass in zip(cases.score, masses, strict=True)]
+    flagged = cases.mass[cases.score >= group.sign * threshold].sum()
+    return shares, {
+        "n": n,
+        "mean_score": sum(score * float(share) for score, share in shares) if shares else np.nan,
+        "flag_rate": over(flagged, cases.mass.sum()),
+        "missing_rate": over(n_excluded, n + n_excluded),
+    }
+
+
+def _distances(ours, theirs, bins):
+    if not (ours and theirs):
+        return {"psi": np.nan, "ks": np.nan}
+
+    def below(side, point):
+        return sum(share for score, share in side if score < point)
+
+    def binned(side):
+        held = np.zeros(bins)
+        for score, share in side:
+            held[min(bins - 1, int(bins * below(theirs, score)))] += float(share)
+        return np.maximum(held, LEAST_SHARE)
+
+    a, b = binned(ours), binned(theirs)
+    ks = max(abs(below(ours, score) - below(theirs, score)) for score, _ in ours + theirs)
+    return {"psi": (a - b) @ np.log(a / b), "ks": float(ks)}
+
+
+def drift_rows(scope, across=None, bins=10, threshold=0.5):
+    theirs, described = _scores_of(scope, scope.baseline, threshold)
+    of_baseline = {f"baseline_{name}": value for name, value in described.items()}
+    return [
+        key | found | of_baseline | _distances(ours, theirs, bins)
+        for key, rows in split(scope.rows, listed(across))
+        for ours, found in [_scores_of(scope, rows, threshold)]
+    ]
+
+
+def _losses(scope, rows, metric, threshold):
+    """The rows that the metric is a mean over, each with its `loss`, once for each case."""
+    if not rows:
+        return []
+    group = scope.read(rows)
+    cases = group.cases
+    if scope.is_multiclass:
+        losses = cases.actual != cases.predicted
+    elif metric == "brier":
+        losses = (cases.label - cases.score) ** 2
+    elif metric == "log_loss":
+        of_label = cases.score.where(cases.label == 1, 1 - cases.score)
+        losses = -np.log(of_label.clip(EPSILON, 1 - EPSILON))
+    else:
+        flagged = cases.score >= (group.sign * threshold if group.gives_scores else 1)
+        labels = {"error_rate": [0, 1], "fpr": [0], "fnr": [1]}[metric]
+        losses = (flagged != cases.label)[cases.label.isin(labels)]
+    return [
+        rows[at] | {"loss": float(loss)}
+        for at, loss in losses.items()
+        for _ in range(cases["size"][at])
+    ]
+
+
+def slices_rows(
+    scope, across, metric="error_rate", depth=2, min_n=30, limit=20, threshold=0.5, paired=False
+):
+    """`paired` sets each slice against the same slice of the baseline."""
+    across, tried = listed(across), []
+    cases, before = (_losses(scope, s, metric, threshold) for s in (scope.rows, scope.baseline))
+    for columns in (each for size in range(depth) for each in combinations(across, size + 1)):
+        for key, members in split(cases, columns):
+            inside = [row["loss"] for row in members]
+            rest = [
+                row["loss"]
+                for row in (before if paired else cases)
+                if all(row[name] == value for name, value in key.items()) == paired
+            ]
+            if min(len(inside), len(rest)) < min_n or np.ptp(inside + rest) < 1e-12:
+                continue
+            value, rest_value = np.mean(inside), np.mean(rest)
+            effect = (value - rest_value) / (1 / len(inside) + 1 / len(rest)) ** 0.5
+            found = dict.fromkeys(across) | key | {"sliced_by": ", ".join(columns)}
+            found |= {"n": len(inside), "value": value, "rest_value": rest_value}
+            tried.append((round(effect, 11), found | {"z": effect / np.std(inside + rest)}))
+    # The sort is stable, and the slices were tried in the order that settles ties.
+    worst = [found for effect, found in sorted(tried, key=lambda each: -each[0]) if effect > 0]
+    return [each | {"p_value": min(1.0, len(tried) * norm.sf(each["z"]))} for each in worst[:limit]]
+
+
+OF_SCOPE = {"spread": spread_rows, "gaps": gaps_rows, "drift": drift_rows, "slices": slices_rows}
+"""For each command, its rows from one Scope and its own arguments."""
