@@ -45,9 +45,9 @@ def verify(name, ours, theirs, tolerance=1e-9):
             sys.exit(f"{name}: {got} differs from {expected}")
 
 
-def show(name, ours, ratio, target, met):
-    memory = f"{ours['gigabytes']:.1f} GB" if "gigabytes" in ours else ""
-    cells = (name, f"{ours['seconds']:.2f} s", memory, ratio, target + " **missed**" * (not met))
+def show(name, ours, ratio, target, met, has_memory=True):
+    memory = [f"{ours['gigabytes']:.1f} GB" if "gigabytes" in ours else ""] * has_memory
+    cells = (name, f"{ours['seconds']:.2f} s", *memory, ratio, target + " **missed**" * (not met))
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
