@@ -27,6 +27,8 @@ _LEFT_OUT = {
 }
 _NOTED = {
     "few_clusters": "There are fewer than 30 clusters{where}, so intervals may be too narrow.",
+    "few_errors": "Chance would give a slice under 20 errors{where}, so its p_value is too low. "
+    "Raise --min-n.",
     "slope_unfit": "calibration_slope " + _UNFIT,
     "intercept_unfit": "calibration_intercept " + _UNFIT,
 }

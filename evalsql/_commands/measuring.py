@@ -34,9 +34,15 @@ TOP = Option(
 METRIC = Option("metric", "text", "Metrics by name, with commas.", "NAME", repeats=True, edition=2)
 CI = Option("ci", "switch", "Add confidence intervals.", default=False)
 
-FOR_CURVES = ["joined_segments", "ranged_counts", "streamed_counts", "counted_cases"]
+FOR_CURVES = [
+    "joined_segments",
+    "ranged_counts",
+    "streamed_counts",
+    "counted_cases",
+    "counted_scores",
+]
 """The plans for whatever reads `running_counts`."""
-_FOR_AREAS = ["midrank_sums", "ranked_cases", "ranked_segments"]
+_FOR_AREAS = ["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 _NOTES = {"calibration_slope": "slope_unfit", "calibration_intercept": "intercept_unfit"}
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
@@ -32,6 +33,9 @@ _SAMPLE_ROWS = 20_000
 ENOUGH_TO_DOUBT = 20
 """Fewer cases may well be ranked perfectly, or all score high, by chance."""
 
+_CHEAP_TO_SAMPLE = ("postgres", "mysql", "clickhouse")
+_STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
+
 _RANGE = ("lowest", "highest")
 _VALUES = ("present", *_RANGE)
 _FINITE_RANGE = ("lowest_finite", "highest_finite")
@@ -52,7 +56,7 @@ class Profile:
     slices: Sequence[Slice]
     scores_checked: bool
     distinct_scores: float | None
-    """An estimate, made only where it decides the plan: on DuckDB, for many rows."""
+    """An estimate, made only where it decides the plan: for many rows."""
     confidences: Sequence[str]
     """The models whose scores all lie between 0.5 and 1."""
     ungraded: Sequence[str]
@@ -60,6 +64,8 @@ class Profile:
     names: Mapping[str, Mapping[object, str | None]] = field(default_factory=dict)
     """In place of `classes` under --multiclass: for each column, the class of each value."""
     warnings: Sequence[str] = ()
+    stored: Mapping[str, str] = field(default_factory=dict)
+    """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
@@ -99,18 +105,20 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     binned = only is not None and only.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
     ranks_only = only is not None and only.ranks_only
+    stored = _how_stored(engine, table, options)
     scores_checked = (
         not ranks_only
-        or dialect is not DUCKDB
+        or (dialect is not DUCKDB and len(stored) < len(options.scores))
         or bool(options.weight or options.count or options.confidence)
     )
     types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
     may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
+    may_merge |= not {*stored.values()} <= {"float"}
     of_scores = list(_VALUES if scores_checked else _RANGE if binned or may_merge else ())
     of_scores += _FINITE_RANGE if binned or not only else ()
 
     limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
-    scan = _scan(table, options, dialect, of_scores, only)
+    scan = _scan(table, options, dialect, of_scores, only, stored)
     slices = _slices(engine, table, options, options.class_columns, scan, limit + 1)
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
     classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
@@ -128,7 +136,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         refusals.refuse_no_usable_rows(options, slices, classes)
 
     distinct = None
-    if dialect is DUCKDB and rows > FEW_ROWS:
+    if (dialect is DUCKDB or [*stored.values()] == ["float"]) and rows > FEW_ROWS:
         distinct = 0 if binned else _distinct_scores(engine, table, options)
     _refuse_merged_scores(engine, table, options, columns)
     confidences = [
@@ -141,13 +149,23 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     ]
     doubted = options.scores if only and "classes_as_scores" in only.doubts else []
     ungraded = [name for name in doubted if not _asked("graded_score", engine, table, name)]
-    return Profile(rows, classes, columns, slices, scores_checked, distinct, confidences, ungraded)
+    return Profile(
+        rows,
+        classes,
+        columns,
+        slices,
+        scores_checked,
+        distinct,
+        confidences,
+        ungraded,
+        stored=stored,
+    )
 
 
 def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
     """Each column of classes is counted alone, since their combinations may be a million."""
     dialect, limit = engine.dialect, class_names.MAX_VALUES
-    scan = _scan(table, options, dialect, [], only)
+    scan = _scan(table, options, dialect, [], only, {})
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
     asked += _RANGE if only is None or only.needs_probabilities else ()
@@ -175,6 +193,15 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
     return Profile(rows, {}, columns, [], False, distinct, [], [], named.names, named.warnings)
 
 
+def _how_stored(engine: Engine, table: Table, options: Options) -> dict[str, str]:
+    """By one row's type. SQLite's may differ by row, and some engines bill a scan for one row."""
+    if engine.dialect.name not in _CHEAP_TO_SAMPLE or not table.rereadable:
+        return {}
+    firsts = {name: _asked("first_score", engine, table, name) for name in options.scores}
+    types = {name: type(rows[0][0]) for name, rows in firsts.items() if rows}
+    return {name: _STORED_AS[kind] for name, kind in types.items() if kind in _STORED_AS}
+
+
 def missing_numbers(
     engine: Engine, table: Table, options: Options, profile: Profile
 ) -> dict[str, int]:
@@ -193,7 +220,9 @@ def missing_numbers(
 def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:
     for name in options.scores:
         ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in _RANGE]
-        if max(map(abs, ends)) >= 2**53 and (found := _asked("merged_scores", engine, table, name)):
+        # Not "at least", so that PostgreSQL's NaN, which it sorts highest, is looked into.
+        is_huge = not all(abs(float(end)) < 2**53 for end in ends)
+        if is_huge and (found := _asked("merged_scores", engine, table, name)):
             raise InputError(
                 f"{shown(name)} holds {found[0][0]}, which has too many digits to tell from its "
                 "neighbours. Subtract the lowest score from all of them with --column."
@@ -202,7 +231,7 @@ def _refuse_merged_scores(engine: Engine, table: Table, options: Options, column
 
 def _are_all_high(engine: Engine, table: Table, score: str, columns: Columns) -> bool:
     if found := columns.get((Role.NUMBER, score)):
-        return bool(0.5 <= (found["lowest"] or 0) < (found["highest"] or 0) <= 1)
+        return bool(0.5 <= float(found["lowest"] or 0) < float(found["highest"] or 0) <= 1)
     return not _asked("low_score", engine, table, score)
 
 
@@ -223,7 +252,12 @@ def _asked_of(
 
 
 def _scan(
-    table: Table, options: Options, dialect: Dialect, of_scores: Sequence[str], only: Request | None
+    table: Table,
+    options: Options,
+    dialect: Dialect,
+    of_scores: Sequence[str],
+    only: Request | None,
+    stored: Mapping[str, str],
 ) -> Scan:
     def number(name: str) -> exp.Expr:
         return dialect.call("number_in", table.columns[Role.NUMBER, name].value)
@@ -243,7 +277,9 @@ def _scan(
         if role is Role.NUMBER:
             value = number(name)
             asked += of_scores if flag in ("--score", "--confidence") else _VALUES
-            asked += [] if in_duckdb else ["unreadable"]
+            # The size alone, of a number that would be slow to convert.
+            value = column.value if name in stored and asked == list(_RANGE) else value
+            asked += [] if in_duckdb or name in stored else ["unreadable"]
             asked += ["usable"] if weights else []
             asked += ["fraction"] if flag == "--count" else []
         elif role is Role.TIME:
@@ -285,7 +321,11 @@ def _slices(
 def _combined(slices: Sequence[Slice]) -> Columns:
     def over_slices(column: tuple[Role, str], aggregate: str) -> Any:
         values = (each.columns[column][aggregate] for each in slices)
-        known = [value for value in values if value is not None]
+        known = [
+            float(each) if isinstance(each, Decimal) else each
+            for each in values
+            if each is not None
+        ]
         return _COMBINED_BY[aggregate](known) if known else None
 
     return {

@@ -1,9 +1,9 @@
 """Builds the one SELECT that answers a request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from evalsql._commands.options import Options
+from evalsql._commands.options import Options, Role
 from evalsql._commands.record import Request
 from evalsql._sql import composer, verifier
 from evalsql._sql.composer import Given, Recipe
@@ -11,11 +11,11 @@ from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import Spelling
 from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
-from evalsql._statement.first_step import first_step
+from evalsql._statement.first_step import first_step, score_in
 from evalsql._statement.guard import guard_of
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
-from evalsql._statement.reading import Reading
+from evalsql._statement.reading import Reading, stored_as
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,12 @@ def _recipe(
 ) -> Recipe:
     groups = group_columns(keys, request, options, reading, dialect)
     guard = guard_of(request, options, reading)
-    facts = plans.facts_of(request, options, keys, dialect) + reading.facts
+    facts = plans.facts_of(request, options, keys, reading, dialect)
     facts += [] if guard.parameters["marked"] else ["unmarked"]
     stand_ins = guard.outer + plans.chosen(request.plans, facts) + request.steps + guard.inner
     parameters = parameters_of(keys, list(groups), request, options, dialect)
     parameters.update(guard.parameters)
+    parameters["read_score"] = "evalsql_score"
     if options.multiclass:
         steps = class_steps(request, options, groups, reading, dialect)
         given = steps.given
@@ -67,9 +68,19 @@ def _recipe(
         stand_ins += steps.stand_ins
     else:
         given = {"predictions": first_step(request, options, groups, reading, dialect)}
+    converts_later = any(plan in ("counted_cases", "stored_ranks") for _, plan in stand_ins)
+    if converts_later and stored_as(options, reading) and request.score_bins is None:
+        place = (Role.NUMBER, options.scores[0])
+        stored = reading.columns[place]
+        if stored_as(options, reading) == "float" and ("sums", "stored_ranks") not in stand_ins:
+            stored = dialect.idiom("one_zero", stored)
+        given["predictions"].columns["evalsql_score"] = stored
+        later = replace(reading, columns={place: "evalsql_score"})
+        parameters["read_score"] = score_in(place, request, options, later, dialect)
     tables = tables_of(request, options, reading)
     given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
-    rereads = dialect.name == "duckdb" and reading.rereadable
+    takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and reading.is_checked)
+    rereads = takes_hints and reading.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
     kept = ("class_slots",) if dialect.name == "duckdb" else ()
     return Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)

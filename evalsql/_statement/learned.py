@@ -12,7 +12,7 @@ from evalsql._commands.record import Request
 from evalsql._input.labels import Classes
 from evalsql._input.profile import Profile
 from evalsql._input.sources.table import Table
-from evalsql._sql.dialects import Dialect
+from evalsql._sql.dialects import DUCKDB, Dialect
 from evalsql._statement.class_steps import raw_name
 from evalsql._statement.first_step import is_negated
 from evalsql._statement.reading import Reading
@@ -38,7 +38,12 @@ def reading_of(
     if profile is None:
         return reading
     facts = _facts(profile, request, options)
-    sorts_rows = "many_scores" in facts and options.weight is None and options.count is None
+    sorts_rows = (
+        dialect is DUCKDB
+        and "many_scores" in facts
+        and options.weight is None
+        and options.count is None
+    )
     return replace(
         reading,
         is_checked=True,
@@ -52,6 +57,7 @@ def reading_of(
             if name in options.class_columns
         },
         facts=facts,
+        stored=dict(profile.stored),
         short_keys=[
             name
             for name in options.by + options.across

@@ -104,7 +104,7 @@ def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[s
             f"CASE WHEN keeps_{at} = 1 THEN {name} END AS {name}_in" for at, name in columns
         ],
         "slices": [name + "_in" for _, name in columns],
-        "slice_order": [f"{name}_in IS NULL, {name}_in" for _, name in columns],
+        "slice_order": " ASC, ".join([f"{name}_in IS NULL ASC, {name}_in" for _, name in columns]),
         "unmasked": [f"{key.column}_in AS {key.column}" for key in across],
         "sliced_by": by_number("mask", [dialect.text(each) for each in names]),
     }

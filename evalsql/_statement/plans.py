@@ -8,6 +8,7 @@ from evalsql._commands.record import Request, Shape
 from evalsql._sql import templates
 from evalsql._sql.spelling import Spelling
 from evalsql._statement.keys import Key
+from evalsql._statement.reading import Reading, stored_as
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,13 @@ PLANS = {
 }
 
 
-def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spelling) -> list[str]:
-    """What holds of this call on this engine. The input checks add what they find in the data."""
+def facts_of(
+    request: Request, options: Options, keys: list[Key], reading: Reading, dialect: Spelling
+) -> list[str]:
+    """What holds of this call on this engine, with what the input checks found in the data."""
+    is_summed = request.guarded_at == "sums"
+    is_ranked = "counted_scores" in request.plans
+    is_decimal = stored_as(options, reading) == "decimal"
     searches = "band_of" in dialect.patterns
     reweighs = "balanced" in request.slots or (options.multiclass and not options.has_class_scores)
     facts = {
@@ -45,12 +51,19 @@ def facts_of(request: Request, options: Options, keys: list[Key], dialect: Spell
         "only_scores": not options.predictions,
         "by_cluster": request.by_cluster,
         "may_merge": not request.by_cluster,
+        "summed": is_summed,
+        # Decimals that differ may become one double.
+        "exact_scores": not is_decimal,
+        "stored_floats": stored_as(options, reading) == "float" and request.score_bins is None,
+        "counts_first": "few_scores" in reading.facts
+        if dialect.name == "duckdb"
+        else is_ranked and (is_summed or is_decimal),
         "one_group": not keys,
         "one_model": request.shape == Shape.ONE_MODEL,
         "several_thresholds": len(request.thresholds) > 1,
         "unbinned": request.score_bins is None,
     }
-    return [fact for fact, holds in facts.items() if holds] + request.facts
+    return [fact for fact, holds in facts.items() if holds] + request.facts + reading.facts
 
 
 def chosen(allowed: list[str], facts: list[str]) -> list[tuple[str, str]]:

@@ -32,6 +32,14 @@ class Reading:
     """The integer keys that fit 16 bits."""
     score_ends: list[dict[str, Any]] = field(default_factory=list)
     """The rows of sql/steps/score_ends.sql, if they are known."""
+    stored: dict[str, str] = field(default_factory=dict)
+    """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
+
+
+def stored_as(options: Options, reading: Reading) -> str:
+    """How the score is stored, where that is known and it is the only one, taken as it is."""
+    is_plain = len(options.models) == 1 and not (options.confidence or options.multiclass)
+    return reading.stored.get(options.models[0], "") if is_plain else ""
 
 
 def columns_in(relation: Any) -> list[str]:

@@ -88,6 +88,13 @@ SELECT
   evalsql_place,
   $sliced_by AS sliced_by,
   n, value, rest_value, z,
+  -- The normal tail is too thin where a slice would expect only a few errors.
+  CASE
+    WHEN NOT $of_log_loss AND NOT $of_brier
+      AND n * joint_loss < 20 * joint_n AND both_tails(z, u) / 2 * slices_tried < 0.05
+    THEN 1
+    ELSE 0
+  END AS few_errors,
   LEAST(1, both_tails(z, u) / 2 * slices_tried) AS p_value
 FROM worse
 WHERE evalsql_place <= $most_slices

@@ -23,3 +23,5 @@ CREATE MACRO band_of(x, cutoffs) AS
 
 CREATE MACRO element_of(x, i) AS arrayElementOrNull(x, i + 1);
 CREATE MACRO field_of(x, name) AS tupleElement(x, name);
+
+CREATE MACRO one_zero(x) AS CASE WHEN x = 0 THEN ABS(x) ELSE x END;

@@ -14,6 +14,9 @@ CREATE MACRO through_text(x) AS as_double(as_text(x));
 
 CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) END;
 CREATE MACRO printed_number_in(x) AS CASE WHEN holds_number(x) THEN as_printed(x) END;
+-- A stored float, where an engine would group -0.0 apart from 0.0.
+CREATE MACRO one_zero(x) AS x;
+
 -- A label that is a number, or a boolean for 1 and 0.
 CREATE MACRO label_in(x) AS as_double(x);
 CREATE MACRO spelled_label(x) AS

@@ -5,5 +5,6 @@ WITH repeats AS (
 )
 
 SELECT
-  COUNT(*) + POWER(COUNT_IF(times = 1), 2) / (2 * COUNT_IF(times = 2) + 1) AS distinct_scores
+  COUNT(*) + POWER(as_double(COUNT(CASE WHEN times = 1 THEN 1 END)), 2)
+  / (2 * COUNT(CASE WHEN times = 2 THEN 1 END) + 1) AS distinct_scores
 FROM repeats

@@ -60,6 +60,8 @@
     "guarded_predictions": {"comment": "No row counts if the labels have a fault.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
     "marked_predictions": {"comment": "Each row with two marks, which the steps carry along as a MIN and a MAX, in the one scan.", "inputs": {"judged_rows": ["predictions"], "marked_predictions": ["judged_rows"]}},
     "banded_cases": {"comment": "Cases that meet the same thresholds, added up under the lowest of their scores.", "inputs": {"banded_cases": ["bands"]}},
+    "counted_cases": {"comment": "The rows counted by score first, so that only the counts are converted and judged.", "inputs": {"counted": ["predictions"], "judged": ["counted"], "counted_cases": ["judged"]}},
+    "counted_scores": {"comment": "The rows of counted_cases, which has one for each score already, and a few with no score.", "inputs": {"counted_scores": ["cases"]}},
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "judged_bars": ["bars"], "histogram_cases": ["judged_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
     "ranged_counts": {"comment": "For each score, what a threshold there would flag, summed within narrow ranges of scores first.", "inputs": {"ranged": ["score_counts"], "within_range": ["ranged"], "across_ranges": ["within_range"], "ranged_counts": ["across_ranges"]}},
@@ -214,6 +216,10 @@
   {% if step == "_step_marked_predictions_judged_rows" %}{{ return(evalsql._step_marked_predictions_judged_rows(on)) }}{% endif %}
   {% if step == "_step_marked_predictions_marked_predictions" %}{{ return(evalsql._step_marked_predictions_marked_predictions(on)) }}{% endif %}
   {% if step == "_step_banded_cases_banded_cases" %}{{ return(evalsql._step_banded_cases_banded_cases(on)) }}{% endif %}
+  {% if step == "_step_counted_cases_counted" %}{{ return(evalsql._step_counted_cases_counted(on)) }}{% endif %}
+  {% if step == "_step_counted_cases_judged" %}{{ return(evalsql._step_counted_cases_judged(on)) }}{% endif %}
+  {% if step == "_step_counted_cases_counted_cases" %}{{ return(evalsql._step_counted_cases_counted_cases(on)) }}{% endif %}
+  {% if step == "_step_counted_scores_counted_scores" %}{{ return(evalsql._step_counted_scores_counted_scores(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_histograms" %}{{ return(evalsql._step_histogram_cases_histograms(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_bars" %}{{ return(evalsql._step_histogram_cases_bars(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_judged_bars" %}{{ return(evalsql._step_histogram_cases_judged_bars(on)) }}{% endif %}

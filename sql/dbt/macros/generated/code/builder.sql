@@ -15,11 +15,12 @@
 {% macro _builder_recipe(keys, outputs, request, options, reading, dialect) %}
   {% set groups = evalsql._keys_group_columns(keys, request, options, reading, dialect) %}
   {% set guard = evalsql._guard_guard_of(request, options, reading) %}
-  {% set facts = (evalsql._plans_facts_of(request, options, keys, dialect) + reading.facts) %}
+  {% set facts = evalsql._plans_facts_of(request, options, keys, reading, dialect) %}
   {% set facts = facts + ([] if guard.parameters["marked"] else ["unmarked"]) %}
   {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.plans, facts)) + request.steps) + guard.inner) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
+  {% do parameters.update({"read_score": "evalsql_score"}) %}
   {% if options.multiclass %}
     {% set steps = evalsql._class_steps_class_steps(request, options, groups, reading, dialect) %}
     {% set given = steps.given %}
@@ -28,14 +29,34 @@
   {% else %}
     {% set given = {"predictions": evalsql._first_step_first_step(request, options, groups, reading, dialect)} %}
   {% endif %}
+  {% set converts_later = (evalsql._builder_recipe_1(stand_ins) | select | list | length > 0) %}
+  {% if (converts_later and evalsql._reading_stored_as(options, reading) and (request.score_bins is none)) %}
+    {% set place = ("number", options.scores[0]) %}
+    {% set stored = reading.columns[place] %}
+    {% if ((evalsql._reading_stored_as(options, reading) == "float") and (("sums", "stored_ranks") not in stand_ins)) %}
+      {% set stored = evalsql._spelling_idiom(dialect, "one_zero", stored) %}
+    {% endif %}
+    {% do given["predictions"].columns.update({"evalsql_score": stored}) %}
+    {% set later = dict(reading, columns={place: "evalsql_score"}) %}
+    {% do parameters.update({"read_score": evalsql._first_step_score_in(place, request, options, later, dialect)}) %}
+  {% endif %}
   {% set tables = evalsql._parameters_tables_of(request, options, reading) %}
-  {% do given.update(dict(evalsql._builder_recipe_1(dialect, tables))) %}
-  {% set rereads = ((dialect.name == "duckdb") and reading.rereadable) %}
+  {% do given.update(dict(evalsql._builder_recipe_2(dialect, tables))) %}
+  {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and reading.is_checked)) %}
+  {% set rereads = (takes_hints and reading.rereadable) %}
   {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
   {{ return(evalsql._composer_Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)) }}
 {% endmacro %}
 
-{% macro _builder_recipe_1(dialect, tables) %}
+{% macro _builder_recipe_1(stand_ins) %}
+  {% set made = [] %}
+  {% for _, plan in stand_ins %}
+    {% do made.append((plan in ("counted_cases", "stored_ranks"))) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _builder_recipe_2(dialect, tables) %}
   {% set made = [] %}
   {% for name, rows in tables.items() if rows %}
     {% do made.append((name, evalsql._builder_small_table(name, rows, dialect))) %}

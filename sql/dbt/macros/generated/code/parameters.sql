@@ -6,7 +6,7 @@
   {% endif %}
   {% set columns = evalsql._parameters_of_slices_1(across, dialect) %}
   {% set names = evalsql._parameters_of_slices_3(across, request) %}
-  {{ return({"masked": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": evalsql._parameters_of_slices_6(columns), "unmasked": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("mask", evalsql._parameters_of_slices_8(dialect, names))}) }}
+  {{ return({"masked": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": " ASC, ".join(evalsql._parameters_of_slices_6(columns)), "unmasked": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("mask", evalsql._parameters_of_slices_8(dialect, names))}) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_1(across, dialect) %}
@@ -53,7 +53,7 @@
 {% macro _parameters_of_slices_6(columns) %}
   {% set made = [] %}
   {% for _, name in columns %}
-    {% do made.append((name ~ "_in IS NULL, " ~ name ~ "_in")) %}
+    {% do made.append((name ~ "_in IS NULL ASC, " ~ name ~ "_in")) %}
   {% endfor %}
   {{ return(made) }}
 {% endmacro %}
