@@ -105,7 +105,9 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     binned = only is not None and only.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
     ranks_only = only is not None and only.ranks_only
-    stored = _how_stored(engine, table, options)
+    # It spares more than it costs only where scores are ranked in the one statement.
+    is_ranked = only is not None and "counted_scores" in only.plans
+    stored = _how_stored(engine, table, options) if is_ranked else {}
     scores_checked = (
         not ranks_only
         or (dialect is not DUCKDB and len(stored) < len(options.scores))
