@@ -31,6 +31,9 @@ def evalsql(path, task, score="score", by=None, **options):
     if task == "metrics by all six":
         # Making dicts of a million rows would slow the base, and flatter what is set against it.
         return [len(predictions.metrics().run())]
+    if task == "counts":
+        predictions.counts(decimals=4).write(f"{path}.counts.parquet")
+        return [Path(f"{path}.counts.parquet").stat().st_size]
     baseline = f"day < DATE '{BASELINE_ENDS}'"
     if task in ("roc.parquet", "roc.csv", "report.html"):
         with tempfile.TemporaryDirectory() as folder:
@@ -45,6 +48,7 @@ def evalsql(path, task, score="score", by=None, **options):
         "slope": (lambda: predictions.summary(metric="calibration_slope"), ["calibration_slope"]),
         "compare": (predictions.compare, ["auc_a"]),
         "summary": (predictions.summary, ["auc", "average_precision", "log_loss", "brier", "tp"]),
+        "monthly summary": (predictions.summary, ["n", "tp", "fp", "auc"]),
         "metrics": (lambda: predictions.metrics(THRESHOLDS[10]), ["tp"]),
         "20 thresholds": (lambda: predictions.metrics(THRESHOLDS), ["tp"]),
         "macro_f1": (lambda: predictions.summary(metric=task), [task]),

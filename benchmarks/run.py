@@ -13,11 +13,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import synthetic
-from works import CLASS_WORKS, MONITORING_WORKS, WITH_LABELS, WORKS
+from works import CLASS_WORKS, MONITORING_WORKS, POLARS_WORKS, WITH_LABELS, WORKS
 
 HERE = Path(__file__).parent
 
@@ -25,6 +26,12 @@ HERE = Path(__file__).parent
 def python(*arguments):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def apart(function, *arguments):
+    """Runs it in another process, since a contender's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(function, *arguments).result()
 
 
 def side_by_side(works, rounds, repeats=2):
@@ -113,6 +120,25 @@ def past_memory(usual_path, path, rows):
     show(name, ours, f"{ratio:.1f}x the time of a tenth", "at most 25x and 3 GB", met)
 
 
+def daily_counts(path, rows, rounds):
+    apart(synthetic.write_days, path, rows)
+    daily = {"path": str(path), "task": "counts", "time": "day", "every": "day"}
+    (counted,) = side_by_side([("evalsql", daily)], rounds=1, repeats=1)
+    name = f"counts --decimals 4, {rows:,} rows in 90 days"
+    size = f"{counted['answers'][0] / 1e6:,.1f} MB, from {path.stat().st_size / 1e6:,.0f} MB"
+    show(name, counted, size, "under 1 GB", counted["gigabytes"] < 1)
+
+    of_rows = daily | {"task": "monthly summary", "every": "month"}
+    of_counts = of_rows | {"path": f"{path}.counts.parquet", "time": "period", "count": "count"}
+    (base,) = side_by_side([("evalsql", of_rows)], rounds=1, repeats=1)
+    (ours,) = side_by_side([("evalsql", of_counts)], rounds, repeats=1)
+    name = "monthly summary from those counts"
+    # Lowering the scores moves the AUC a little, and the whole numbers not at all.
+    verify(name, ours["answers"], base["answers"], tolerance=1e-4)
+    ratio = base["seconds"] / ours["seconds"]
+    show(name, ours, f"{ratio:.1f}x as fast as from the rows", "20x", ratio >= 20)
+
+
 def start_up():
     def seconds(arguments):
         start = time.perf_counter()
@@ -149,20 +175,23 @@ def main():
         for work in WORKS:
             if options.only in work.name:
                 measure(work, path, options.rounds)
-        if options.only in WITH_LABELS.name:
-            joined = Path(folder, "joined.parquet")
-            synthetic.with_labels_apart(path, joined)
-            measure(WITH_LABELS, joined, options.rounds)
-        if chosen := [work for work in MONITORING_WORKS if options.only in work.name]:
-            grouped = Path(folder, "grouped.parquet")
-            synthetic.with_groups(path, grouped)
-            for work in chosen:
-                measure(work, grouped, options.rounds)
+        for works, rewrite in (
+            (POLARS_WORKS, synthetic.as_polars_writes),
+            ([WITH_LABELS], synthetic.with_labels_apart),
+            (MONITORING_WORKS, synthetic.with_groups),
+        ):
+            if chosen := [work for work in works if options.only in work.name]:
+                rewritten = Path(folder, "rewritten.parquet")
+                apart(rewrite, path, rewritten)
+                for work in chosen:
+                    measure(work, rewritten, options.rounds)
         for each in CLASS_WORKS:
             if options.only in each.work.name:
                 with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)
         if options.only in "past memory" and not options.skip_large:
             past_memory(path, Path(folder, "large.parquet"), 10 * options.rows)
+        if options.only in "daily counts" and not options.skip_large:
+            daily_counts(Path(folder, "large.parquet"), 10 * options.rows, options.rounds)
     if options.only in "start-up":
         start_up()
 

@@ -92,6 +92,25 @@ def with_groups(source, path):
     _write_all(path, map(widened, file.iter_batches(CHUNK, columns=["label", "score"])))
 
 
+def as_polars_writes(source, path):
+    """The same rows with an 8-bit label, in Polars' compression and row groups."""
+    import polars as pl
+
+    pl.read_parquet(source).cast({"label": pl.Int8}).write_parquet(path)
+
+
+def write_days(path, rows, days=90):
+    """A label and a distinct score, on a day. The days are in no order."""
+    random = np.random.default_rng(2030)
+
+    def chunk(done):
+        size = min(CHUNK, rows - done)
+        day = np.datetime64("2026-01-01") + random.integers(0, days, size)
+        return _chunk(random, size).select(["label", "score"]).append_column("day", [day])
+
+    _write_all(path, map(chunk, range(0, rows, CHUNK)))
+
+
 def with_labels_apart(source, path, labels=100_000):
     """The same rows with an id, of which only some positives are listed in a second file."""
     table = pq.read_table(source, columns=["label", "score"])

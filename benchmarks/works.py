@@ -1,6 +1,6 @@
 """The rows of the benchmark. A row is a `Work` here, and a task in contenders.py."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from synthetic import TRAITS
 
@@ -34,12 +34,18 @@ ALL = slice(None)
 ROUNDED = {"score": "rounded"}
 GROUPED = {"by": "segment"}
 
-WORKS = [
+ALSO_FROM_POLARS = [
     Work("auc, distinct scores", "auc", peers=peers(4)),
     Work("auc, 4 decimals", "auc", ROUNDED, peers(12)),
+    Work("auc, weighted", "auc", {"weight": "weight"}, {"scikit_learn": 2.2}),
+]
+POLARS_WORKS = [replace(work, name=f"{work.name}, Polars file") for work in ALSO_FROM_POLARS]
+"""They read the same rows as Polars writes them, with an 8-bit label."""
+
+WORKS = [
+    *ALSO_FROM_POLARS,
     Work("auc by 1,000 groups, distinct", "auc", GROUPED, peers(3.5)),
     Work("auc by 1,000 groups, 4 decimals", "auc", ROUNDED | GROUPED, peers(3.5)),
-    Work("auc, weighted", "auc", {"weight": "weight"}, {"scikit_learn": 2}),
     Work("summary", "summary", peers={"scikit_learn": 4}),
     Work("auc --bins 65536", "bins", peers={"scikit_learn": 15}),
     Work("calibration slope", "slope", peers={"statsmodels": 1}, tolerance=1e-6),
