@@ -7,14 +7,15 @@ import subprocess
 import duckdb
 import pytest
 
-from tests.engines.cases import CASES, SAMPLE, SLOW_ENGINES, assert_same_from_sql
+from tests.engines.cases import CASES, assert_same_from_sql
 from tests.engines.servers import POSTGRES_PORT, Server
-from tests.support import EXAMPLE, ROOT, assert_same, rows
+from tests.support import EXAMPLE, ROOT, rows
 
 pytestmark = pytest.mark.heavy
 ADAPTERS = [
     pytest.param(a, marks=pytest.mark.xdist_group(a)) for a in ("duckdb", "postgres", "spark")
 ]
+ONE_PER_COMMAND = list({case[0]: case for case in reversed(CASES)}.values())
 
 
 class Project:
@@ -50,6 +51,7 @@ def project(request, tmp_path_factory):
     git = ["git", "-C", repository, "-c", "user.name=tests", "-c", "user.email=tests@example.com"]
     for command in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "The package"]):
         subprocess.run([*git, *command], check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     leftovers = shutil.ignore_patterns("dbt_packages", "target", "package-lock.yml", "*.duckdb")
     shutil.copytree(ROOT / "examples/dbt", folder / "churn", ignore=leftovers)
 
@@ -63,6 +65,7 @@ def project(request, tmp_path_factory):
         patch.chdir(folder / "churn")
         patch.setenv("DO_NOT_TRACK", "1")
         patch.setenv("EVALSQL_GIT_URL", repository.as_uri())
+        patch.setenv("EVALSQL_REVISION", commit)
         for name, value in {"PGHOST": "127.0.0.1", "PGPORT": str(POSTGRES_PORT)}.items():
             patch.setenv(name, value)
         built = Project(folder / "churn", server)
@@ -78,21 +81,29 @@ def test_the_example_equals_the_python_api(project):
     assert_same_from_sql(project.read("new_against_old"), compared)
 
 
-def test_an_incremental_run_redoes_the_last_week_and_adds_the_next(project):
-    model = (project.folder / "models/weekly_auc.sql").read_text()
+def test_an_incremental_run_takes_in_late_labels_and_new_days(project):
+    model = (project.folder / "models/daily_counts.sql").read_text()
     seed = "{{ ref('predictions') }}"
-    until_midweek = f"(SELECT * FROM {seed} WHERE day < DATE '2026-02-18') AS earlier"
-    project.write("models/weekly_auc.sql", model.replace(seed, until_midweek))
-    project.succeeds("run", "--select", "weekly_auc", "--full-refresh")
-    assert len(project.read("weekly_auc")) == 7
-    project.write("models/weekly_auc.sql", model)
-    project.succeeds("run", "--select", "weekly_auc")
-    got = project.read("weekly_auc", "period, n, auc, auc_low", "ORDER BY period")
+
+    def run_on(label, until, *flags):
+        source = f"""(SELECT day, region, score, {label} AS churned FROM {seed}
+          WHERE day < DATE '{until}') AS known"""
+        project.write("models/daily_counts.sql", model.replace(seed, source))
+        project.succeeds("run", "--select", *flags)
+        project.write("models/daily_counts.sql", model)
+
+    early = "CASE WHEN day < DATE '2026-02-10' THEN churned END"
+    run_on(early, "2026-02-18", "daily_counts", "--full-refresh")
+    unlabelled = project.read("daily_counts", "COUNT(DISTINCT period)", "WHERE label IS NULL")
+    assert unlabelled == [(8,)]
+    # The older days lose their labels here, which would show if they were read again.
+    run_on("CASE WHEN day >= DATE '2026-02-10' THEN churned END", "2027-01-01", "daily_counts+")
+
     weeks = rows(EXAMPLE, "auc", {"ci": True}, label="churned", time="day", every="week")
     assert len(weeks) == 12
-    assert_same(
-        weeks, [dict(zip(("period", "n", "auc", "auc_low"), row, strict=True)) for row in got]
-    )
+    assert_same_from_sql(project.read("weekly_auc", order="ORDER BY period"), weeks)
+    months = rows(EXAMPLE, "summary", label="churned", by="region", time="day", every="month")
+    assert_same_from_sql(project.read("monthly_summary", order="ORDER BY region, period"), months)
 
 
 def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_answer):
@@ -101,8 +112,8 @@ def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_
     if project.server.dialect != "spark":
         source["database"] = database
     project.write("models/sources.yml", json.dumps({"version": 2, "sources": [source]}))
-    sampled = project.server.dialect in SLOW_ENGINES and request.config.getoption("--sample")
-    cases = SAMPLE if sampled else CASES
+    sampled = project.server.dialect != "duckdb" and request.config.getoption("--sample")
+    cases = ONE_PER_COMMAND if sampled else CASES
     for number, (command, arguments, options) in enumerate(cases):
         call = f"evalsql.{command}(source('raw', '{table}'), **{arguments | options!r})"
         project.write(f"models/case_{number}.sql", f"{{{{ config(tags='case') }}}}{{{{ {call} }}}}")
