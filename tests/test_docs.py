@@ -60,9 +60,9 @@ def test_the_dbt_page_shows_the_project_that_is_built():
     project = "".join(
         path.read_text() for path in (ROOT / "examples/dbt").glob("[ms]*/*.[sy][qm]l")
     )
-    first, weekly = blocks("dbt.md", "sql")
-    assert first in project
-    assert weekly[weekly.index("WITH") :] in project
+    first, daily, weekly, monthly = blocks("dbt.md", "sql")
+    for model in (first, daily[daily.index("WITH") :], weekly, monthly):
+        assert model in project
     for tests in blocks("dbt.md", "yaml")[1:]:
         assert tests in project
 
