@@ -124,6 +124,7 @@ EVERY_COMMAND = [
         {"across": ["cases", "rating"], "metric": "brier", "baseline": "weight > 2"}
         | {"depth": 3, "min_n": 1},
     ),
+    ("counts", {"decimals": 1}),
 ]
 
 

@@ -34,9 +34,10 @@ EARLY = {"baseline": "other_id < 30"}
 TOTALLED = {"by": "segment", "total": True}
 MONTHLY = {"time": "moment", "every": "month"}
 SLICED = {"across": ["segment", "order", "Größe Mix"], "min_n": 2}
+WITH_A_TOTAL = [each for each in EVERY_COMMAND if each[0] != "counts"]
 # More mixtures of options than the slower engines have time for.
 MIXTURES = [
-    *((c, a, TOTALLED | {"score": scores_for(c)}) for c, a in EVERY_COMMAND),
+    *((c, a, TOTALLED | {"score": scores_for(c)}) for c, a in WITH_A_TOTAL),
     ("auc", {"ci": True}, {"by": ["segment", "order"], "total": True, **SAMPLED}),
     ("metrics", {"ci": True}, ANSWERS | TOTALLED | SAMPLED),
     ("confusion", {}, ANSWERS | TOTALLED),
@@ -119,7 +120,7 @@ def test_the_order_of_columns(duckdb_server, command, arguments, columns):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_statement_reads_the_table_once(dialect):
     for command, arguments in EVERY_COMMAND:
-        options = TOTALLED | YEARLY | {"score": TWO}
+        options = TOTALLED | YEARLY | {"score": TWO, "total": command != "counts"}
         sql = query_for("the_only_table", command, arguments, **options).sql(dialect)
         assert len(re.findall(r"(?i)(FROM|JOIN)\s+\W?the_only_table", sql)) == 1, command
 

@@ -63,7 +63,7 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
 # DuckDB is not distributed, and has no binary search. The second runs on the engines that do.
 FORCED, NOT_FOR_DUCKDB = "ranged_counts", "searched_bands"
-WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices")
+WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices", "counts")
 FROM_RUNNING_COUNTS = [
     each
     for each in EVERY_COMMAND

@@ -115,6 +115,13 @@ OPTIONS = [
         {"metric": "macro_auc,accuracy"},
         DIGIT_SCORES | {"by": "order", "weight": "weight", "time": "moment", "every": "month"},
     ),
+    (
+        "counts",
+        {"decimals": 2},
+        {"weight": "weight", "count": "other_id", "lower_is_positive": True, **YEARLY},
+    ),
+    # MySQL cannot store the infinities of the first rows.
+    ("counts", {"decimals": 3}, {"score": ["extreme", "single", "money"], "where": "id > 3"}),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
 # A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.reference import binned, comparisons, decisions, named, ranking
+from tests.reference import binned, comparisons, counts, decisions, named, ranking
 from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
 from tests.reference.monitoring import OF_SCOPE, Scope, split
@@ -22,11 +22,13 @@ OF_GROUP = {
     "calibration": binned.calibration_rows,
     "lift": binned.lift_rows,
     "check": named.check_rows,
+    "counts": counts.counts_rows,
 }
 """For each command, its rows from one Group and its own arguments."""
 
 FILTERS = {
-    "rating <> 2 OR segment = 'a%'": lambda row: row["rating"] != 2 or row["segment"] == "a%"
+    "rating <> 2 OR segment = 'a%'": lambda row: row["rating"] != 2 or row["segment"] == "a%",
+    "id > 3": lambda row: row["id"] > 3,
 }
 
 

@@ -27,6 +27,9 @@ class Group:
     z: float
     finite_scores: pd.Series
     """The model's, in every group."""
+    given: pd.DataFrame | None = None
+    """Every row, with NaN where a value is missing."""
+    is_weighted: bool = False
 
     def mass(self, label, among=True):
         return self.cases.mass[(self.cases.label == label) & among].sum()
@@ -112,4 +115,6 @@ def group_of(table, members, model, rival, options):
         not {"weight", "cluster"} & set(options),
         norm.ppf(0.5 + options.get("level", 0.95) / 2),
         scores[np.isfinite(scores)],
+        every,
+        "weight" in options,
     )
