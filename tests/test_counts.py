@@ -74,7 +74,18 @@ def test_paired_models_are_compared_with_the_rival_as_a_key():
 def test_a_saved_file_of_days_gives_the_months(cli, tmp_path, suffix, seed, lower):
     data, source, saved = with_holes(seed), tmp_path / "rows.parquet", tmp_path / f"c.{suffix}"
     data.to_parquet(source)
-    flags = ["--by", "segment", "--weight", "weight", "--count", "cases", "--time", "day", "--every", "day"]
+    flags = [
+        "--by",
+        "segment",
+        "--weight",
+        "weight",
+        "--count",
+        "cases",
+        "--time",
+        "day",
+        "--every",
+        "day",
+    ]
     flags += ["--lower-is-positive"] * lower
     assert cli("counts", source, *flags, "-o", saved).status == 0
     shared = {"by": "segment", "weight": "weight", "every": "month", "lower_is_positive": lower}

@@ -61,8 +61,10 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
-# DuckDB is not distributed, and has no binary search. The second runs on the engines that do.
-FORCED, NOT_FOR_DUCKDB = "ranged_counts", "searched_bands"
+# DuckDB is not distributed, so this one is forced.
+FORCED = "ranged_counts"
+# tests/engines runs these on the engines that choose them.
+NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
 WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices", "counts")
 FROM_RUNNING_COUNTS = [
     each
@@ -134,7 +136,7 @@ def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arg
 
 def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
     used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
-    assert set(plans.PLANS) - used == {FORCED, NOT_FOR_DUCKDB}
+    assert set(plans.PLANS) - used == {FORCED, *NOT_FOR_DUCKDB}
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,7 @@ def test_a_plan_is_not_chosen_for_a_command_that_it_cannot_serve(monkeypatch, pl
 @pytest.mark.parametrize("dialect", [name for name in DIALECTS if name != "duckdb"])
 @pytest.mark.parametrize("scores", ["many_scores", "few_scores"])
 def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
-    """Even with facts about the data, which the input checks gather only on DuckDB."""
+    """Whatever the input checks find in the data."""
     choose, picked = plans.chosen, set()
 
     def watch(allowed, facts):
@@ -163,7 +165,7 @@ def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
     for command, arguments in EVERY_COMMAND:
         with pytest.raises(StopIteration):
             getattr(Predictions("t", score=scores_for(command)), command)(**arguments).sql(dialect)
-    assert picked <= {"banded_cases", "searched_bands", "ranged_counts"}
+    assert picked <= {"banded_cases", "counted_cases", "counted_scores", FORCED, *NOT_FOR_DUCKDB}
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ NAMING = {"segment", "actual", "predicted", "model_a", "model_b", "requirement",
 
 def cases_of(fault):
     """Every case for the commonest fault, and one case of each command for the others."""
-    first = {command: arguments for command, arguments in reversed(EVERY_COMMAND)}
+    first = dict(reversed(EVERY_COMMAND))
     if fault == "third predicted class":
         return [(command, {}) for command in WITH_CLASSES]
     if fault == "not a probability":
