@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -28,7 +29,18 @@ def test_version(cli):
     ("arguments", "words"),
     [
         (["auc", "--score", "scor"], ["Did you mean 'score'", "'old_score'"]),
-        (["auc", "--colour"], ["--colour", "--help"]),
+        (["auc", "--colour"], ["No such option: --colour. See --help."]),
+        (["auc", "--tile"], ["Did you mean --time?"]),
+        (["auc", "--pred", "rule"], ["Did you mean --prediction?"]),
+        (["roc", "--ci"], ["roc has no --ci", "of summary, auc, metrics and calibration."]),
+        (["roc", "--depth=2"], ["It is an option of slices."]),
+        (["auc", "--by", "region, day"], ["--by region --by day"]),
+        (["auc", "--by", "region,dy"], ["Give --by one of"]),
+        (["auc", "--weight", "score,rule"], ["Give --weight one of"]),
+        (["auc", "--score", "score,old_score"], ["--score score --score old_score"]),
+        (["spread", "--across", "region,day"], ["--across region --across day"]),
+        (["metrics", "--threshold", "0.1,0.2"], ["repeat --threshold"]),
+        (["check", "--require", "auc > 0.5, f1 > 0.5"], ["repeat --require"]),
         (["metrics", "--threshold", "high"], ["--threshold", "number"]),
         (["metrics", "--threshold", "nan"], ["takes a number"]),
         (["summary", "--threshold", "0.1", "--threshold", "0.2"], ["one --threshold"]),
@@ -80,6 +92,22 @@ def test_other_refusals(cli, saved):
     assert cli("auc").is_refusal("one source")
     assert cli("auc", "--query", "DELETE FROM t").is_refusal("only read")
     assert cli("calibration", saved("label,score\n1,7\n0,2\n")).is_refusal("--quantile")
+
+
+def test_an_option_before_the_command(cli):
+    assert cli("--ci", "auc", *CHURN).is_refusal("--ci goes after the command")
+
+
+def test_names_joined_by_commas_in_python():
+    with pytest.raises(evalsql.InputError, match=r"by=\['region', 'day'\]"):
+        evalsql.Predictions(EXAMPLE, label="churned", by="region,day").auc().run()
+
+
+def test_help_groups_the_commands_by_question(cli):
+    panels = [part for part in cli("--help").out.split("╭─ ") if "? ─" in part]
+    names = [re.findall(r"^│ (\w+)", panel, re.MULTILINE) for panel in panels]
+    assert panels[0].startswith("How good is the model?")
+    assert (names[0], sorted(names[-1])) == (["summary", "auc", "roc", "pr"], ["counts", "report"])
 
 
 def test_the_deepest_filter_allowed_runs(cli):
@@ -136,7 +164,7 @@ def test_a_failed_gate_fails_though_nobody_reads_it():
     command = [*COMMAND, "check", *CHURN, "--require", "auc > 0.99"]
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (done.stderr, done.returncode) == (b"Failed: 1 of 1 checks.\n", 1)
+    assert (done.stderr, done.returncode) == (b"Failed: a requirement is not met.\n", 1)
 
 
 def test_standard_input_is_not_overwritten_and_must_be_text(saved):

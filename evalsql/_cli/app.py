@@ -10,12 +10,13 @@ import typer
 
 from evalsql import __version__
 from evalsql._api.job import Job, source_of
+from evalsql._cli import mistakes
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
 from evalsql._commands.gate import REQUIRE
 from evalsql._commands.option import Option, flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
-from evalsql._commands.record import Command
+from evalsql._commands.record import Command, Question
 from evalsql._errors import EvalSQLWarning, shown
 from evalsql._input.sources.files import paths_of
 
@@ -45,11 +46,22 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": []})
     example = "Example: evalsql summary scores.csv --by region"
     app.callback(invoke_without_command=True, epilog=example)(_evalsql)
-    for name in [each for each in arguments[:1] if each in COMMANDS] or COMMANDS:
+    for name in [each for each in arguments[:1] if each in COMMANDS] or _in_order():
         command = COMMANDS[name]
         epilog = f"Example: evalsql {name} {command.example}"
-        app.command(name, help=command.about, epilog=epilog)(_function_for(command))
+        register = app.command(
+            name, help=command.about, epilog=epilog, rich_help_panel=command.answers.value
+        )
+        register(_function_for(command))
     return app
+
+
+def flags_by_command() -> dict[str, list[str]]:
+    return {name: list(map(flag_of, _options_of(COMMANDS[name]))) for name in _in_order()}
+
+
+def _in_order() -> list[str]:
+    return sorted(COMMANDS, key=lambda name: list(Question).index(COMMANDS[name].answers))
 
 
 def _evalsql(
@@ -65,17 +77,22 @@ def _evalsql(
         print(context.get_help())
 
 
-def _function_for(command: Command) -> Callable[..., None]:
+def _options_of(command: Command) -> list[Option]:
     options = [*command.options, *SHARED.values(), *OF_SOURCES, *OF_OUTPUT]
     options += [REQUIRE] if command.gives_rows and command.name != "check" else []
-    options += [PLOT] if command.look.chart else []
+    return options + ([PLOT] if command.look.chart else [])
+
+
+def _function_for(command: Command) -> Callable[..., None]:
+    options = _options_of(command)
 
     def run(source: str | None, help: bool, **typed: Any) -> None:
         given = {option.name: _value(option, typed[option.name]) for option in options}
         # The variable names a default database; a file that exists is still read as a file.
         if given["db"] is None and not (source is not None and (source == "-" or paths_of(source))):
             given["db"] = os.environ.get("EVALSQL_DB") or None
-        job = Job.of(command.name, source_of(given | {"source": source}), given)
+        with mistakes.lists_explained(options, given):
+            job = Job.of(command.name, source_of(given | {"source": source}), given)
         Delivery(*map(given.get, Delivery._fields)).deliver(job)
 
     declared: dict[str, Any] = {"source": Annotated[str | None, _SOURCE]}

@@ -90,10 +90,17 @@ class Delivery(NamedTuple):
                 writers.to_stdout(view, format, before_printing=stop_progress)
         if job.is_gate and (view.failures or not len(view.relation)):
             with suppress(BrokenPipeError):
-                rows, unit = len(view.relation), "rows" if job.gate else "checks"
-                verdict = f"{view.failures:,} of {rows:,} {unit}" if rows else "there are no rows"
+                verdict = _verdict(
+                    view.failures, len(view.relation), "rows" if job.gate else "checks"
+                )
                 print(f"Failed: {verdict}.", file=sys.stderr)
             raise typer.Exit(1)
+
+
+def _verdict(failures: int, total: int, unit: str) -> str:
+    if total > 1:
+        return f"{failures:,} of {total:,} {unit}"
+    return "a requirement is not met" if total else "there are no rows"
 
 
 @contextmanager

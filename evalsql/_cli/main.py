@@ -10,7 +10,7 @@ import typer
 
 from evalsql import EvalSQLError, EvalSQLWarning
 from evalsql._api.wording import flags_kept
-from evalsql._cli import app
+from evalsql._cli import app, mistakes
 from evalsql._cli.delivery import discard_output
 from evalsql._output.view import visible
 
@@ -52,7 +52,7 @@ def _status_of(arguments: list[str]) -> int:
         discard_output()
         return 0
     except typer.TyperException as error:
-        _say("Error", f"{error.format_message().rstrip('.')}. See --help.")
+        _say("Error", _about_usage(error, arguments))
     except (EvalSQLError, OSError) as error:
         _say("Error", error)
     except Exception as error:
@@ -61,6 +61,15 @@ def _status_of(arguments: list[str]) -> int:
     else:
         return int(status or 0)
     return 2
+
+
+def _about_usage(error: typer.TyperException, arguments: list[str]) -> str:
+    # Typer does not export the class of this error.
+    if type(error).__name__ == "NoSuchOption":
+        flag = vars(error)["option_name"]
+        return mistakes.about_unknown(flag, arguments[0], app.flags_by_command())
+    message = error.format_message().rstrip(".")
+    return f"{message}{'' if message.endswith('?') else '.'} See --help."
 
 
 def _say(kind: str, message: object) -> None:

@@ -9,7 +9,7 @@ from evalsql._commands.class_catalogue import OVER_CLASSES
 from evalsql._commands.measuring import METRIC, THRESHOLD, TOP, Cuts, measuring, one_cut, unused
 from evalsql._commands.option import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.record import Look, Question, Request, command
 from evalsql._errors import OptionError
 
 MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1, low=1, high=10**15)
@@ -40,7 +40,8 @@ def _listing(
 @command(
     "scores.csv --across fold --metric auc,recall",
     [ACROSS, METRIC, MIN_N, THRESHOLD, TOP],
-    Look("metric mean groups sd lowest highest range ratio", "mean lowest"),
+    Look("mean sd lowest highest range ratio", "mean lowest", kept="metric groups"),
+    answers=Question.WEAKNESS,
 )
 def spread(
     options: Options,
@@ -68,7 +69,8 @@ def _need_baseline(name: str, baseline: str | None) -> None:
 @command(
     "scores.csv --across region --baseline \"region = 'north'\"",
     [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
-    Look("metric diff n diff_low diff_high value baseline_value ratio", chart="gaps"),
+    Look("diff value baseline_value ratio", chart="gaps", kept="metric"),
+    answers=Question.WEAKNESS,
 )
 def gaps(
     options: Options,
@@ -106,11 +108,12 @@ def gaps(
     "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
     [BASELINE, ACROSS, BINS, THRESHOLD],
     Look(
-        "psi ks n mean_score baseline_mean_score missing_rate flag_rate",
+        "psi ks mean_score baseline_mean_score missing_rate flag_rate",
         "psi mean_score flag_rate missing_rate",
         chart="drift",
     ),
     reads_labels=False,
+    answers=Question.WEAKNESS,
 )
 def drift(
     options: Options, baseline: str | None, across: list[str], bins: int, threshold: list[float]

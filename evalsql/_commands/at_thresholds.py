@@ -35,13 +35,14 @@ from evalsql._commands.measuring import (
     unused,
 )
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.record import Look, Question, Request, command
 
-MAIN_RATES = "top threshold cost precision recall fpr f1 tp fp fn tn accuracy mcc n"
+MAIN_RATES = "precision recall fpr f1 tp fp fn tn accuracy mcc specificity npv"
 _OF_SEVERAL = Look(
-    "n accuracy accuracy_low accuracy_high macro_f1 macro_auc balanced_accuracy log_loss",
+    "accuracy macro_f1 macro_auc balanced_accuracy log_loss",
     "accuracy macro_precision weighted_precision mcc macro_auc",
     chart="over_time",
+    takes_metric=True,
 )
 
 
@@ -54,10 +55,13 @@ def _picked(first: list[str], metric: list[str], ci: bool, known: Mapping[str, A
     "scores.csv --label churned --score p --by region",
     [THRESHOLD, CI, METRIC, TOP],
     Look(
-        "n auc auc_low auc_high tp fp fn tn precision recall fpr f1 average_precision",
+        "auc precision recall fpr f1 tp fp fn tn average_precision ks threshold accuracy log_loss "
+        "brier mcc positives specificity npv balanced_accuracy kappa",
         "auc threshold accuracy average_precision",
         chart="over_time",
+        takes_metric=True,
     ),
+    answers=Question.QUALITY,
 )
 def summary(
     options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
@@ -79,7 +83,12 @@ def summary(
     )
 
 
-@command("scores.csv --threshold 0.3", [THRESHOLD], Look(form="matrix", chart="confusion"))
+@command(
+    "scores.csv --threshold 0.3",
+    [THRESHOLD],
+    Look(form="matrix", chart="confusion", kept="actual predicted"),
+    answers=Question.DECISIONS,
+)
 def confusion(options: Options, threshold: list[float]) -> Request:
     """The confusion matrix at a threshold."""
     cuts = one_cut("confusion", options, threshold, [])
@@ -88,7 +97,7 @@ def confusion(options: Options, threshold: list[float]) -> Request:
         {"actual": "text", "predicted": "text", "n": "mass"},
     )
     if options.multiclass:
-        look = Look(form="class_matrix", chart="class_confusion")
+        look = Look(form="class_matrix", chart="class_confusion", kept="actual predicted")
         return Request(
             "class_confusion",
             columns,
@@ -106,7 +115,8 @@ def confusion(options: Options, threshold: list[float]) -> Request:
 @command(
     "scores.csv --threshold 0.05:0.5:0.05 --metric precision,recall --ci",
     [THRESHOLD, CI, METRIC, TOP],
-    Look(MAIN_RATES, "tp accuracy", chart="metrics"),
+    Look(MAIN_RATES, "tp accuracy", chart="metrics", kept="top threshold", takes_metric=True),
+    answers=Question.DECISIONS,
 )
 def metrics(
     options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
@@ -141,7 +151,7 @@ def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
     request = measuring_classes("measures", columns, columns, options, OF_A_CLASS)
     return replace(
         request,
-        look=Look("precision recall f1 support", form="class_table"),
+        look=Look("precision recall f1", form="class_table", kept="support", takes_metric=True),
         notes=request.notes + AVERAGES,
         remarks=unused(columns, Cuts(), ci),
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from evalsql._commands.measuring import CI, FOR_CURVES, with_intervals
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command, need_scores
+from evalsql._commands.record import Look, Question, Request, command, need_scores
 
 BINS = Option("bins", "whole", "How many bins.", "N", default=10, low=1, high=10_000)
 _QUANTILE = Option("quantile", "switch", "Bins of equal size, not width.", default=False)
@@ -15,9 +15,11 @@ _QUANTILE = Option("quantile", "switch", "Bins of equal size, not width.", defau
     "scores.csv --bins 20 --quantile",
     [BINS, _QUANTILE, replace(CI, edition=2)],
     Look(
-        "bin n mean_score observed_rate observed_rate_low observed_rate_high",
+        "observed_rate",
+        kept="bin mean_score",
         chart="calibration",
     ),
+    answers=Question.SCORES,
 )
 def calibration(options: Options, bins: int, quantile: bool, ci: bool) -> Request:
     """Predicted probabilities beside observed rates."""
@@ -38,7 +40,12 @@ def calibration(options: Options, bins: int, quantile: bool, ci: bool) -> Reques
     return with_intervals(request, options) if ci else request
 
 
-@command("scores.csv --bins 20", [BINS], Look("bin lift gain threshold", chart="lift"))
+@command(
+    "scores.csv --bins 20",
+    [BINS],
+    Look("lift gain threshold", chart="lift", kept="bin"),
+    answers=Question.SCORES,
+)
 def lift(options: Options, bins: int) -> Request:
     """Lift and cumulative gain, from the highest scores down."""
     need_scores("lift", options)

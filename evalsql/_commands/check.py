@@ -8,7 +8,7 @@ from evalsql._commands.gate import MAX_REQUIREMENTS, requirements_in
 from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.record import Look, Question, Request, command
 from evalsql._errors import OptionError
 
 _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=True)
@@ -17,7 +17,8 @@ _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=Tr
 @command(
     "scores.csv --require 'auc >= 0.8' --by region",
     [_REQUIRE, THRESHOLD, TOP],
-    Look("requirement value passed"),
+    Look(kept="requirement value"),
+    answers=Question.RELEASE,
 )
 def check(options: Options, require: list[str], threshold: list[float], top: list[Any]) -> Request:
     """A gate: exit 1 unless every group meets every requirement."""

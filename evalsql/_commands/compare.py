@@ -5,7 +5,7 @@ from dataclasses import replace
 from evalsql._commands.catalogue import CASES
 from evalsql._commands.measuring import THRESHOLD, one_cut, with_intervals
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, Shape, command
+from evalsql._commands.record import Look, Question, Request, Shape, command
 from evalsql._errors import OptionError
 
 _OF_AUC = ["auc_a", "auc_b", "auc_diff", "diff_low", "diff_high"]
@@ -18,10 +18,11 @@ _OF_ACCURACY = [
     "scores.csv --score new --score old",
     [replace(THRESHOLD, help="Compare the decisions at T, and not the AUCs.", edition=2)],
     Look(
-        "model_a model_b auc_diff accuracy_diff p_value diff_low diff_high "
-        "auc_a auc_b accuracy_a accuracy_b",
+        "auc_diff accuracy_diff p_value auc_a auc_b accuracy_a accuracy_b",
         "auc_a accuracy_a only_a z",
+        kept="model_a model_b",
     ),
+    answers=Question.RELEASE,
 )
 def compare(options: Options, threshold: list[float]) -> Request:
     """Test whether one model's AUC, or accuracy, differs from another's."""

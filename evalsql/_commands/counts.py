@@ -11,7 +11,7 @@ _DECIMALS = Option("decimals", "whole", "Lower each score to D decimals.", "D", 
 @command(
     "scores.csv --decimals 4 --time day --every day -o counts.parquet",
     [_DECIMALS],
-    Look("label score count weight"),
+    Look(kept="label score weight count"),
     streams=True,
 )
 def counts(options: Options, decimals: int | None) -> Request:

@@ -6,7 +6,7 @@ from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES
 from evalsql._commands.measuring import CI, FOR_CURVES, Cuts, measuring_two
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.record import Look, Question, Request, command
 from evalsql._errors import OptionError
 
 _MAX_POINTS = Option(
@@ -27,10 +27,12 @@ _BINS = Option(
     "scores.csv --ci --time day --every week",
     [CI, _MAX_FPR, _BINS],
     Look(
-        "auc auc_low auc_high partial_auc auc_error n positives n_excluded",
+        "auc positives n_excluded",
         "auc",
         chart="over_time",
+        kept="partial_auc auc_error",
     ),
+    answers=Question.QUALITY,
 )
 def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> Request:
     """The area under the ROC curve."""
@@ -65,8 +67,9 @@ def _curve(template: str, columns: list[str], max_points: int | None) -> Request
 @command(
     "scores.csv --max-points 200 -o roc.csv",
     [_MAX_POINTS],
-    Look("threshold fpr tpr", chart="roc"),
+    Look("tpr", chart="roc", kept="threshold fpr"),
     streams=True,
+    answers=Question.QUALITY,
 )
 def roc(options: Options, max_points: int | None) -> Request:
     """The ROC curve."""
@@ -76,8 +79,9 @@ def roc(options: Options, max_points: int | None) -> Request:
 @command(
     "scores.csv --plot pr.png",
     [_MAX_POINTS],
-    Look("threshold precision recall", chart="pr"),
+    Look("recall", chart="pr", kept="threshold precision"),
     streams=True,
+    answers=Question.QUALITY,
 )
 def pr(options: Options, max_points: int | None) -> Request:
     """The precision-recall curve."""

@@ -105,6 +105,21 @@ class Look:
     """Or `matrix`, `class_matrix`, `class_table` or `slices`."""
     chart: str = ""
     """Its name in _output/charts/plots.py."""
+    kept: str = ""
+    """The columns that a table keeps at any width, as it does the keys and `n`."""
+    takes_metric: bool = False
+    """Whether --metric chooses the columns."""
+
+
+class Question(StrEnum):
+    """What a command answers. --help has them in this order."""
+
+    QUALITY = "How good is the model?"
+    DECISIONS = "Which threshold, and what happens there?"
+    SCORES = "What do the scores mean?"
+    RELEASE = "Is it better, and may it ship?"
+    WEAKNESS = "Where and when does it do worse?"
+    SHARING = "What can I share or keep?"
 
 
 @dataclass(frozen=True)
@@ -120,6 +135,7 @@ class Command:
     """Its result may be as long as its input, so a file is written without keeping it."""
     gives_rows: bool = True
     reads_labels: bool = True
+    answers: Question = Question.SHARING
 
 
 COMMANDS: dict[str, Command] = {}
@@ -128,7 +144,7 @@ Prepare = Callable[..., Request]
 
 
 def command(
-    example: str, options: Sequence[Option] = (), look: Look | None = None, **traits: bool
+    example: str, options: Sequence[Option] = (), look: Look | None = None, **traits: Any
 ) -> Callable[[Prepare], Prepare]:
     """Make the record of a command from the function that prepares it, which gives its name."""
 

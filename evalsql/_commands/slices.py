@@ -6,7 +6,7 @@ from evalsql._commands.across import MIN_N
 from evalsql._commands.measuring import THRESHOLD, measuring, one_cut, unused
 from evalsql._commands.option import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.record import Look, Question, Request, command
 from evalsql._errors import OptionError
 
 MAX_COLUMNS = 12
@@ -24,7 +24,8 @@ _MEANS = ("error_rate", "fpr", "fnr", "log_loss", "brier")
         BASELINE,
         THRESHOLD,
     ],
-    Look("n value rest_value p_value z", form="slices"),
+    Look("value rest_value p_value z", form="slices"),
+    answers=Question.WEAKNESS,
 )
 def slices(
     options: Options,

@@ -7,7 +7,7 @@ from evalsql._commands.catalogue import CASES, RATES
 from evalsql._commands.measuring import FOR_CURVES
 from evalsql._commands.option import FINITE, Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command, need_scores
+from evalsql._commands.record import Look, Question, Request, command, need_scores
 from evalsql._errors import OptionError
 
 _GOALS = ("f1", "youden", "mcc")
@@ -29,7 +29,8 @@ def _number(name: str, help: str, metavar: str, high: float = FINITE) -> Option:
         _number("cost_fp", "Lowest cost, at A per false positive.", "A"),
         _number("cost_fn", "Lowest cost, at B per false negative.", "B"),
     ],
-    Look(MAIN_RATES, "tp accuracy cost"),
+    Look(MAIN_RATES, "tp accuracy cost", kept="threshold cost"),
+    answers=Question.DECISIONS,
 )
 def threshold(options: Options, **rules: Any) -> Request:
     """Choose a threshold by one rule."""

@@ -15,6 +15,23 @@ from evalsql._sql.dialects import quoted
 Row = Mapping[str, Any]
 
 _ALL = "all"
+_SUMS = {
+    "n",
+    "positives",
+    "negatives",
+    "support",
+    "tp",
+    "fp",
+    "fn",
+    "tn",
+    "only_a",
+    "only_b",
+    "cost",
+}
+"""Under --weight these are no longer integers."""
+EXACT = ("threshold", "score", "weight")
+"""These are never rounded: a threshold must give the same counts when typed back in, and the rows
+of `counts` differ in nothing else."""
 
 # Control characters, and those that reorder the text around them.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -136,9 +153,11 @@ def figure_text(column: str, value: object, brief: bool = False) -> str:
         return f"{value:{commas}}"
     if not isinstance(value, float):
         return key_text(value)
-    # A threshold must give the same counts when typed back in.
-    if column == "threshold" or not math.isfinite(value):
+    if column in EXACT or not math.isfinite(value):
         return repr(value).removesuffix(".0")
+    if column in _SUMS and (value == 0 or value >= 1):
+        is_whole = math.isclose(value, round(value), rel_tol=1e-12)
+        return f"{value:{commas}.{0 if is_whole else 2}f}"
     if column in ("p_value", "spiegelhalter_p"):
         return f"{value:.{2 if brief else 6}g}"
     if value == 0 or abs(value) >= 0.001:

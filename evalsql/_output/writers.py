@@ -50,7 +50,7 @@ def to_file(view: View, path: Path, format: str) -> None:
 def to_stdout(view: View, format: str, before_printing: Callable[[], None]) -> None:
     if format == "table":
         before_printing()
-        print(terminal.render(view, shutil.get_terminal_size().columns, _WAY_TO_ALL))
+        print(terminal.render(view, shutil.get_terminal_size().columns, _WAY_TO_ALL, "--metric"))
         return
     with tempfile.TemporaryDirectory(prefix="evalsql-") as folder:
         draft = Path(folder, "draft")

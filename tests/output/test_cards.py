@@ -34,18 +34,6 @@ def test_chosen_metrics_are_one_paragraph(cli):
     assert text.count("[") == 2
 
 
-def test_a_narrow_table_keeps_the_metrics_named_first(cli):
-    names = "normalized_entropy,balanced_accuracy,excluded_rate,lr_positive,lr_negative,auc"
-    header = cli("summary", *CHURN, "--by", "region", "--metric", names).out.splitlines()[0]
-    assert header.split() == ["region", "n", *names.split(",")[:4]]
-
-
-def test_a_narrow_table_never_shows_half_an_interval(cli):
-    for keys, ends in ((["--by", "region"], 2), (["--by", "region", "--by", "day"], 0)):
-        header = cli("summary", *CHURN, *keys, "--metric", "mcc,f1,specificity", "--ci").out
-        assert header.splitlines()[0].count("specificity_") == ends
-
-
 def test_spiegelhalters_p_keeps_its_digits(cli, saved):
     # z is (30 - 20) * 0.6 / √(100 * 0.36 * 0.16), which is 2.5.
     path = saved("label,score,c\n1,0.2,30\n0,0.2,70\n")

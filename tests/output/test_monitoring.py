@@ -134,7 +134,7 @@ def test_every_form_shows_every_verdict(multiclass, command, rule, count):
     ("arguments", "wanted"),
     [
         (["spread", *CHURN, "--across", "region", "--metric", "auc,f1"], "metric mean lowest"),
-        (["gaps", *CHURN, *JANUARY, *WEEKLY], "period metric value diff diff_low diff_high"),
+        (["gaps", *CHURN, *JANUARY, *WEEKLY], "period metric n value diff"),
         (["drift", EXAMPLE, *JANUARY, *WEEKLY], "period n psi ks"),
         (["drift", EXAMPLE, *JANUARY, *WEEKLY, "--require", "psi < 9"], "psi passed"),
     ],

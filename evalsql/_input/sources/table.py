@@ -8,10 +8,15 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from evalsql._commands.options import Options, Role, Wanted
+from evalsql._commands.option import flag_of
+from evalsql._commands.options import SHARED, Options, Role, Wanted
 from evalsql._errors import InputError, listed, shown, suggestion
 from evalsql._sql import user_sql
 from evalsql._sql.dialects import Dialect, verbatim
+
+_TAKE_SEVERAL = {"--across"} | {
+    flag_of(option) for option in SHARED.values() if option.repeats and option.kind == "column"
+}
 
 
 class Column(NamedTuple):
@@ -101,6 +106,7 @@ def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
             f"{len(found)} columns are named {shown(wanted.name)}{place}. Rename all but one."
         )
     if not found:
+        _refuse_a_list(wanted, fields, place)
         headers = [field.header for field in fields if field.header]
         raise InputError(
             f"No column {shown(wanted.name)}{place}.{suggestion(wanted.name, headers)} "
@@ -110,6 +116,18 @@ def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
             * ("--labels" not in place)
         )
     return found[0]
+
+
+def _refuse_a_list(wanted: Wanted, fields: Sequence[Field], place: str) -> None:
+    flag, parts = wanted.flag, [part.strip() for part in wanted.name.split(",")]
+    if flag in _TAKE_SEVERAL and all(matches(part, fields) for part in parts) and parts[1:]:
+        # Only an example of two plain words is reworded as a list for Python.
+        is_plain = all(re.fullmatch(r"\w+", part) for part in parts)
+        first, second = parts[:2] if is_plain else ("a", "b")
+        raise InputError(
+            f"No column {shown(wanted.name)}{place}. "
+            f"Give each name on its own, as in {flag} {first} {flag} {second}."
+        )
 
 
 def may_be_renamed(names: Collection[str]) -> bool:

@@ -1,19 +1,23 @@
 """Results for a person at a terminal. Text may be shortened to fit; a number never is."""
 
 from evalsql._output.terminal import cards, class_matrices, class_tables, matrices, slices, tables
+from evalsql._output.terminal.layout import Advice
 from evalsql._output.view import View
 
 _FORMS = {"matrix": matrices, "class_matrix": class_matrices, "class_table": class_tables}
 
 
-def render(view: View, width: int, way_to_all: str, may_cut: bool = True) -> str:
+def render(
+    view: View, width: int, way_to_all: str, metric_option: str = "metric=", may_cut: bool = True
+) -> str:
     total, form = len(view.relation), view.look.form
+    advice = Advice(way_to_all, metric_option if view.look.takes_metric else "")
     if form == "slices":
-        return slices.render(view, width, way_to_all, may_cut)
+        return slices.render(view, width, advice, may_cut)
     if total and form in _FORMS:
         # A matrix has no place for a cell's verdict, and a form that is cut could hide a failure.
         if not view.is_gate or (form == "class_table" and class_tables.is_short(view)):
-            return str(_FORMS[form].render(view, width, way_to_all, may_cut))
+            return str(_FORMS[form].render(view, width, advice, may_cut))
     elif total == 1 and view.look.paragraphs:
         return cards.render(view, next(view.rows()), width)
-    return tables.render(view, width, way_to_all, may_cut)
+    return tables.render(view, width, advice, may_cut)

@@ -8,6 +8,7 @@ from evalsql._output import class_cells, groups
 from evalsql._output.terminal.layout import (
     MAX_BLOCKS,
     MAX_TEXT_WIDTH,
+    Advice,
     aligned,
     heading,
     rule_for,
@@ -23,7 +24,7 @@ _MAX_CONFUSIONS = 20
 _MIN_NAME_WIDTH = 4
 
 
-def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
+def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
     cells = class_cells.with_totals(view, MAX_BLOCKS if may_cut else None)
     if may_cut:
         cells = cells.filter(f"evalsql_side <= {_MAX_SIDE} OR evalsql_rank <= {_MAX_CONFUSIONS}")
@@ -34,9 +35,9 @@ def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
         are_listed |= not lines
         lines = lines or _confusions(rows, width, _MAX_CONFUSIONS if may_cut else None)
         blocks.append("\n".join(heading(view, rows[0]) + lines))
-    ending = ["", f"For every cell, {way_to_all}."] if are_listed else []
+    ending = ["", f"For every cell, {advice.way_to_all}."] if are_listed else []
     if len(blocks) < (total := groups.count(view, view.keys)):
-        ending = showing([f"{len(blocks)} of {total:,} groups"], way_to_all)
+        ending = showing([f"{len(blocks)} of {total:,} groups"], advice, width)
     return "\n".join(["\n\n".join(blocks), *ending])
 
 
@@ -111,5 +112,4 @@ def _confusions(cells: Sequence[Row], width: int, most: int | None) -> list[str]
 
 
 def _count(value: object) -> str:
-    """Whole sums of weights take no more room than counts."""
-    return figure_text("n", value).removesuffix(".0000")
+    return figure_text("n", value)

@@ -5,19 +5,18 @@ from operator import itemgetter
 
 from evalsql._output import groups
 from evalsql._output.excerpts import LAST_ROWS, MAX_ROWS
+from evalsql._output.terminal.fitting import fit
 from evalsql._output.terminal.layout import (
     MAX_BLOCKS,
+    Advice,
     aligned,
     heading,
     rule_for,
     showing,
-    widest,
 )
-from evalsql._output.terminal.tables import fit, interval_ends
 from evalsql._output.view import Row, View, figure_text
 
 _AVERAGES = ("macro", "weighted")
-_USUAL = {"tp", "fp", "fn", "tn", "precision", "recall", "f1"}
 
 
 def is_short(view: View) -> bool:
@@ -25,7 +24,7 @@ def is_short(view: View) -> bool:
     return len(view.relation) <= MAX_ROWS and groups.count(view, view.keys[:-1]) <= MAX_BLOCKS
 
 
-def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
+def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
     *keys, class_key = view.keys
     numbered = groups.numbered(view, keys)
     if may_cut:
@@ -40,12 +39,8 @@ def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
         for name, column in cells.items():
             column += [view.text(name, row[name]) for row in rows]
             column += [_average(kind, name, rows[0]) for kind in _AVERAGES]
-    ends = {name: interval_ends(name, view.figures) for name in view.figures}
-    for name in filter(ends.get, ends):
-        cells[name] = _with_interval(cells[name], *(cells.pop(end) for end in ends[name]))
-    is_usual = cells.keys() >= _USUAL
-    columns = fit(view, cells, width, view.look.main.split() if is_usual else view.figures)
-    header, *body = aligned([cells[name] for name in columns], list(map(view.is_number, columns)))
+    columns, hidden = fit(view, cells, width)
+    header, *body = aligned(list(columns.values()), list(map(view.is_number, columns)))
     rule, unread = rule_for([header, *body]), iter(body)
     lines = []
     for rows in blocks:
@@ -63,18 +58,9 @@ def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
         shown.append(f"{len(blocks)} of {total:,} groups")
     if (count := sum(map(len, blocks))) < sum(rows[0]["evalsql_size"] for rows in blocks):
         shown.append(f"{count} of {len(view.relation):,} rows")
-    if len(columns) < len(cells):
-        count = len(keys) + sum(1 + len(ends.get(name, [])) for name in columns)
-        shown.append(f"{count} of {len(view.columns)} columns")
-    return "\n".join(lines[1:] + showing(shown, way_to_all))
-
-
-def _with_interval(values: list[str], lows: list[str], highs: list[str]) -> list[str]:
-    """In one column, since four more would not fit."""
-    intervals = [low and f"[{low}, {high}]" for low, high in zip(lows[1:], highs[1:], strict=True)]
-    lines = aligned([values[1:], intervals], [True, False], " ")
-    width = max(widest(lines), len(values[0]))
-    return [line.ljust(width) for line in (values[0], *lines)]
+    if hidden:
+        shown.append(f"{len(view.columns) - hidden} of {len(view.columns)} columns")
+    return "\n".join(lines[1:] + showing(shown, advice, width, hidden > 0))
 
 
 def _average(kind: str, column: str, row: Row) -> str:

@@ -1,7 +1,7 @@
 """What the terminal's forms share: limits, alignment and headings."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
@@ -11,6 +11,14 @@ MAX_BLOCKS = 6
 """Groups to show, where each has a matrix or a table of its own."""
 MAX_TEXT_WIDTH = 24
 GAP = "  "
+
+
+class Advice(NamedTuple):
+    """How to see what was left out, in the words of the command line or of Python."""
+
+    way_to_all: str
+    metric_option: str
+    """Empty if the command has none that chooses columns."""
 
 
 def widest(cells: Sequence[str]) -> int:
@@ -48,6 +56,13 @@ def heading(view: View, row: Mapping[str, Any]) -> list[str]:
     return [", ".join(keys), ""] if keys else []
 
 
-def showing(parts: Sequence[str], way_to_all: str) -> list[str]:
+def showing(
+    parts: Sequence[str], advice: Advice, width: int, hides_columns: bool = False
+) -> list[str]:
     """The lines that say what was left out, if anything was."""
-    return ["", f"Showing {' and '.join(parts)}. For all, {way_to_all}."] if parts else []
+    if not parts:
+        return []
+    what, how = f"Showing {' and '.join(parts)}.", f"For all, {advice.way_to_all}."
+    if hides_columns and advice.metric_option:
+        how = f"Choose with {advice.metric_option}. {how}"
+    return ["", f"{what} {how}"] if len(what + how) < width else ["", what, how]

@@ -6,16 +6,25 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from evalsql._output import excerpts
-from evalsql._output.terminal.layout import GAP, MAX_TEXT_WIDTH, aligned, rule_for, shortened
-from evalsql._output.terminal.tables import cells_of, ending, fit, width_of
+from evalsql._output.terminal.fitting import fit, width_of
+from evalsql._output.terminal.layout import (
+    GAP,
+    MAX_TEXT_WIDTH,
+    Advice,
+    aligned,
+    rule_for,
+    shortened,
+)
+from evalsql._output.terminal.tables import cells_of, ending
 from evalsql._output.view import Row, View, key_text, visible
 
 _JOIN = ", "
 _INDENT = "  "
+_MIN_ROOM = 20
 _NEEDS_QUOTES = re.compile(r"""^$|^NULL$|^[\s'"]|\s$|[,=]""")
 
 
-def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
+def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
     if not len(view.relation):
         verdict = "\nWith no rows, the gate fails." if view.is_gate else ""
         return "No slice stands out: none that is large enough to try does worse." + verdict
@@ -23,9 +32,9 @@ def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
     keys = [key for key in view.shown_keys if key not in view.across]
     figures = [name for name in view.figures if name != "sliced_by"]
     cells = cells_of(view, excerpt.rows, keys + figures)
-    wanted = ["n", "value", "rest_value", "p_value"]
-    columns = fit(view, cells, width - MAX_TEXT_WIDTH - len(GAP), wanted)
-    room = max(MAX_TEXT_WIDTH, width - width_of(cells, columns) - len(GAP))
+    least = min(MAX_TEXT_WIDTH, max(_MIN_ROOM, width // 3))
+    cells, hidden = fit(view, cells, width - least - len(GAP))
+    room = max(least, width - width_of(cells) - len(GAP))
     conditions = [["slice"], *(_wrapped(_conditions(view, row), room) for row in excerpt.rows)]
     table = [
         [
@@ -33,14 +42,14 @@ def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
             for text, own in zip(cells[name], conditions, strict=True)
             for line in (text, *[""] * (len(own) - 1))
         ]
-        for name in columns
+        for name in cells
     ]
-    to_right = list(map(view.is_number, columns))
+    to_right = list(map(view.is_number, cells))
     table.insert(len(keys), [line for own in conditions for line in own])
     to_right.insert(len(keys), False)
     lines = aligned(table, to_right)
     lines.insert(1, rule_for(lines))
-    return "\n".join(lines + ending(view, excerpt, len(cells) - len(columns), way_to_all))
+    return "\n".join(lines + ending(view, excerpt, hidden, advice, width))
 
 
 def _conditions(view: View, row: Row) -> list[str]:

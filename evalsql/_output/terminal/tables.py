@@ -1,34 +1,49 @@
 """A result as a table of the rows and columns that fit."""
 
+import re
 from collections.abc import Sequence
 
 from evalsql._output import excerpts
-from evalsql._output.terminal.layout import GAP, aligned, rule_for, shortened, showing, widest
-from evalsql._output.view import Row, View, visible
+from evalsql._output.terminal.fitting import Cells, fit, width_of
+from evalsql._output.terminal.layout import Advice, aligned, rule_for, showing
+from evalsql._output.view import EXACT, Row, View, visible
 
 _BASELINE = "baseline_"
+_SHORT_DECIMAL = re.compile(r"-?\d+\.?(\d{0,6})")
 
 
-def render(view: View, width: int, way_to_all: str, may_cut: bool) -> str:
+def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
     excerpt = excerpts.of(view, may_cut)
-    cells = cells_of(view, excerpt.rows, [*view.shown_keys, *view.figures])
-    is_stacked = width_of(cells, list(cells)) > width and "baseline_n" in view.figures
-    if is_stacked:
-        cells = {name: _stacked(view, name, column) for name, column in cells.items()}
-    wanted = view.figures if view.chosen_metrics else view.look.main.split()
-    columns = fit(view, cells, width, wanted)
-    lines = aligned([cells[name] for name in columns], [view.is_number(name) for name in columns])
-    lines.insert(1 + is_stacked, rule_for(lines))
+    cells, hidden = cells_of(view, excerpt.rows, [*view.shown_keys, *view.figures]), 0
+    head = 1
+    if width_of(cells) > width:
+        if "baseline_n" in view.figures:
+            cells, head = {name: _stacked(view, name, each) for name, each in cells.items()}, 2
+        cells, hidden = fit(view, cells, width, head)
+    lines = aligned(list(cells.values()), list(map(view.is_number, cells)))
+    lines.insert(head, rule_for(lines))
     if excerpt.last:
         lines.insert(-excerpt.last, "…")
     if not excerpt.rows:
         lines.append("No rows, so the gate fails." if view.is_gate else "No rows.")
-    lines += ending(view, excerpt, len(cells) - len(columns), way_to_all)
+    lines += ending(view, excerpt, hidden, advice, width)
     return "\n".join(lines).lstrip("\n")
 
 
-def cells_of(view: View, rows: Sequence[Row], columns: Sequence[str]) -> dict[str, list[str]]:
-    return {name: [visible(name), *(view.cell(row, name) for row in rows)] for name in columns}
+def cells_of(view: View, rows: Sequence[Row], columns: Sequence[str]) -> Cells:
+    cells = {name: [view.cell(row, name) for row in rows] for name in columns}
+    cells |= {name: _padded(cells[name]) for name in EXACT if name in view.figures}
+    return {name: [visible(name), *texts] for name, texts in cells.items()}
+
+
+def _padded(numbers: list[str]) -> list[str]:
+    """With zeros, so that the points of numbers that are not rounded line up."""
+    found = [_SHORT_DECIMAL.fullmatch(text) for text in numbers]
+    digits = max((len(each[1]) for each in found if each), default=0)
+    return [
+        text + "." * ("." not in text) + "0" * (digits - len(each[1])) if each and digits else text
+        for text, each in zip(numbers, found, strict=True)
+    ]
 
 
 def _stacked(view: View, name: str, column: list[str]) -> list[str]:
@@ -37,43 +52,11 @@ def _stacked(view: View, name: str, column: list[str]) -> list[str]:
     return [above, column[0].removeprefix(above), *column[1:]]
 
 
-def ending(view: View, excerpt: excerpts.Excerpt, columns_left_out: int, way: str) -> list[str]:
+def ending(
+    view: View, excerpt: excerpts.Excerpt, hidden: int, advice: Advice, width: int
+) -> list[str]:
     parts = [excerpt.part] if excerpt.part else []
-    if columns_left_out:
-        parts.append(f"{len(view.columns) - columns_left_out} of {len(view.columns)} columns")
-    lines = showing(parts, way)
+    if hidden:
+        parts.append(f"{len(view.columns) - hidden} of {len(view.columns)} columns")
+    lines = showing(parts, advice, width, hidden > 0)
     return ["", excerpt.verdict, *lines[1:]] if excerpt.verdict else lines
-
-
-def width_of(cells: dict[str, list[str]], columns: Sequence[str]) -> int:
-    return sum(widest(cells[name]) + len(GAP) for name in columns) - len(GAP)
-
-
-def fit(view: View, cells: dict[str, list[str]], width: int, wanted: Sequence[str]) -> list[str]:
-    """The columns that fit. Long keys are shortened, unless two would then look alike."""
-    names = list(cells)
-    keys = [key for key in view.keys if key in cells]
-    if width_of(cells, names) <= width:
-        return names
-    for key in keys:
-        cells[key] = shortened(cells[key])
-    main = [name for name in dict.fromkeys([*view.required, *wanted]) if name in cells]
-    always = [*keys, "metric", "passed", *main[:3]]
-    kept = [name for name in names if name in always]
-    for name in dict.fromkeys([*main, *names]):
-        # Half an interval would mislead.
-        stem, _, end = name.rpartition("_")
-        ends = interval_ends(stem, view.figures) if end in ("low", "high") else []
-        added = [each for each in ends or [name] if each in cells and each not in kept]
-        if width_of(cells, [*kept, *added]) <= width:
-            kept += added
-        elif name not in kept:
-            break
-    return [name for name in names if name in kept]
-
-
-def interval_ends(name: str, columns: Sequence[str]) -> list[str]:
-    """The columns of a figure's interval, if both are there."""
-    stem = "diff" if name.endswith("_diff") else name
-    ends = [f"{stem}_low", f"{stem}_high"]
-    return ends if set(ends) <= set(columns) else []

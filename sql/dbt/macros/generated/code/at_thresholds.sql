@@ -22,7 +22,7 @@
 {% endmacro %}
 
 {% macro _at_thresholds_OF_SEVERAL() %}
-  {{ return({"main": "n accuracy accuracy_low accuracy_high macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time"}) }}
+  {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "takes_metric": true}) }}
 {% endmacro %}
 
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
@@ -43,7 +43,7 @@
   {% set cuts = evalsql._measuring_one_cut("confusion", options, threshold, []) %}
   {% set columns, types = (["actual", "predicted", "n"], {"actual": "text", "predicted": "text", "n": "mass"}) %}
   {% if options.multiclass %}
-    {% set look = evalsql._record_Look(form="class_matrix", chart="class_confusion") %}
+    {% set look = evalsql._record_Look(form="class_matrix", chart="class_confusion", kept="actual predicted") %}
     {{ return(evalsql._record_Request("class_confusion", columns, types=types, slots=["cells"], sorted_by=["actual_class", "predicted_class"], sources={"actual": "actual_class", "predicted": "predicted_class"}, look=look, ranks_only=true)) }}
   {% endif %}
   {% set request = evalsql._measuring_measuring("confusion", columns, ["tp"], options, cuts) %}
@@ -84,7 +84,7 @@
   {% set usual = usual + (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else []) %}
   {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring_classes("measures", columns, columns, options, evalsql._at_thresholds_OF_A_CLASS()) %}
-  {{ return(dict(request, look=evalsql._record_Look("precision recall f1 support", form="class_table"), notes=(request.notes + evalsql._at_thresholds_AVERAGES()), remarks=evalsql._measuring_unused(columns, evalsql._measuring_Cuts(), ci))) }}
+  {{ return(dict(request, look=evalsql._record_Look("precision recall f1", form="class_table", kept="support", takes_metric=true), notes=(request.notes + evalsql._at_thresholds_AVERAGES()), remarks=evalsql._measuring_unused(columns, evalsql._measuring_Cuts(), ci))) }}
 {% endmacro %}
 
 {% macro _at_thresholds_metrics(options, threshold, ci, metric, top) %}

@@ -38,6 +38,6 @@
   {{ return(remarks) }}
 {% endmacro %}
 
-{% macro _record_Look(main="", paragraphs="", form="table", chart="") %}
-  {{ return({"main": main, "paragraphs": paragraphs, "form": form, "chart": chart}) }}
+{% macro _record_Look(main="", paragraphs="", form="table", chart="", kept="", takes_metric=false) %}
+  {{ return({"main": main, "paragraphs": paragraphs, "form": form, "chart": chart, "kept": kept, "takes_metric": takes_metric}) }}
 {% endmacro %}
