@@ -237,7 +237,13 @@ class Predictions:
         return Query(self._job("counts", locals()))
 
     @worded_errors()
-    def report(self, threshold: Thresholds = None, *, level: float | None = None) -> Report:
+    def report(
+        self,
+        threshold: Thresholds = None,
+        *,
+        level: float | None = None,
+        baseline: str | None = None,
+    ) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
         return Report(self._job("report", locals()))
 

@@ -155,9 +155,3 @@ def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
         notes=request.notes + AVERAGES,
         remarks=unused(columns, Cuts(), ci),
     )
-
-
-@command("scores.csv --by region -o report.html", [THRESHOLD], gives_rows=False)
-def report(options: Options, threshold: list[float]) -> Request:
-    """One HTML page with the figures, the curves and a threshold slider."""
-    return summary(options, threshold, True, [], [])

@@ -1,6 +1,5 @@
 """The plots of gaps, drift, and metrics over time."""
 
-from datetime import date
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 from evalsql import OptionError, Predictions
-from evalsql._output.charts import drawings, style
+from evalsql._output.charts import style
 from tests.output.test_metric_plots import drawn
 
 # The AUC is 3/4, recall is 1/2 and precision is 1/2.
@@ -62,12 +61,6 @@ def test_an_isolated_point_stays_large_among_many():
     assert {period for period, size in drawn(chart, "period", "size") if size > 10} == {
         "2026-06-01"
     }
-
-
-def test_the_reports_chart_has_gaps_too():
-    rows = [{"series": "", "period": date(2026, 1, day), "auc": 0.7, "n": 9} for day in (5, 12, 26)]
-    assert runs(drawings.auc_over_time(rows, [""]), "y") == [["01-05", "01-12"], ["01-26"]]
-    assert len(runs(drawings.auc_over_time(rows, [""], "day"), "y")) == 3
 
 
 def test_named_metrics_get_a_panel_each_and_a_verdict_gets_none():

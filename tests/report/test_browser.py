@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from itertools import pairwise
 
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from evalsql import Predictions
 from tests.support import EXAMPLE, row
@@ -65,6 +67,74 @@ def test_the_slider_gives_what_metrics_gives(opened):
         assert (expected["recall"], expected["precision"]) == marker(page, "pr", model)
         seen.add(shown["tp"])
     assert len(seen) == 3
+
+
+def shops():
+    """Synthetic. Names that a narrow table would break, and enough of them for several pages."""
+    data = pd.read_csv(EXAMPLE)
+    return data.assign(shop=[f"northern_warehouse_{at % 40}" for at in data.index])
+
+
+@pytest.mark.parametrize(("media", "width"), [("print", 703), ("screen", 768), ("screen", 375)])
+def test_every_column_of_the_groups_is_in_view(opened, media, width):
+    """A4 is 703 pixels wide inside its margins."""
+    page = opened(Predictions(shops(), label="churned", by="shop"), width)
+    page.emulate_media(media=media)
+    frame = page.locator("#groups-0 .rows").bounding_box()
+    first = page.locator("#groups-0 tbody tr").first
+    names = ("auc", "recall", "fpr", "precision", "n", "positives")
+    marks = [f"[data-name={name}] > span" for name in names]
+    for mark in (".key", *marks, *(f"[data-name={name}] b" for name in names[:3])):
+        box = first.locator(mark).bounding_box()
+        assert frame["x"] <= box["x"] < box["x"] + box["width"] <= frame["x"] + frame["width"] + 1
+        assert frame["x"] + frame["width"] <= width
+    lines = (
+        "e => { const r = new Range(); r.selectNodeContents(e); return r.getClientRects().length }"
+    )
+    assert first.locator(".key").evaluate(lines) == 1
+    assert page.locator("#groups-0 tbody tr:visible").count() == (40 if media == "print" else 10)
+
+
+def test_the_groups_follow_the_slider_and_sort(opened):
+    data = shops()
+    page = opened(Predictions(data, label="churned", by="shop"))
+    page.get_by_text("Show all 40 rows").click()
+    page.get_by_label("Sort by FPR").click()
+    page.locator("#slider input").fill("60")
+    threshold = float(page.inner_text("#groups-0 [data-threshold]"))
+    assert threshold == float(page.inner_text("[data-figure=threshold]")) != 0.5
+    negatives = data[data.churned == 0]
+    expected = (negatives.score >= threshold).groupby(negatives.shop).mean()
+    names = page.locator("#groups-0 td.key:visible").all_inner_texts()
+    shown = list(map(float, page.locator("#groups-0 [data-name=fpr] > span").all_inner_texts()))
+    assert dict(zip(names, shown, strict=True)) == pytest.approx(dict(expected), abs=0.00051)
+    assert shown == sorted(shown)
+
+
+def test_the_time_line_has_gaps_and_its_values_can_be_read(opened):
+    data = pd.read_csv(EXAMPLE)
+    data = data[~data.day.between("2026-01-26", "2026-02-01")].copy()
+    data.loc[data.day.between("2026-02-23", "2026-03-01"), "churned"] = 0
+    page = opened(Predictions(data, label="churned", time="day", every="week"))
+    chart = page.locator("#periods svg:visible")
+    lines = [each.bounding_box() for each in chart.locator(".mark-line path").all()]
+    assert len(lines) == chart.locator(".mark-area path").count() == 3
+    assert all(a["x"] + a["width"] + 100 < b["x"] for a, b in pairwise(lines))
+    assert "no rows for the week of 2026-01-26" in page.inner_text("#warnings")
+    assert "NULL in 1 of 11 periods" in page.inner_text("#warnings")
+    week = data[data.day < "2026-01-12"]
+    auc = roc_auc_score(week.churned, week.score)
+    assert f"2026-01-05: auc {auc:.4f}" in chart.locator("title").first.text_content()
+    assert page.inner_text("#time tbody [data-name=auc] > span") == f"{auc:.3f}"
+
+
+def test_the_sql_can_be_copied(opened):
+    page = opened(Predictions(EXAMPLE, label="churned"))
+    page.locator("#sql summary").first.click()
+    page.get_by_role("button", name="Copy").click()
+    page.evaluate("document.body.append(document.createElement('textarea'))")
+    page.locator("textarea").press("Control+V")
+    assert page.input_value("textarea").strip() == page.inner_text("#sql pre").strip()
 
 
 def test_names_and_keys_stay_text_and_the_page_fits_a_phone(opened):

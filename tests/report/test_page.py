@@ -3,10 +3,12 @@
 import re
 import sqlite3
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from evalsql import InputError, OptionError, Predictions
+from evalsql._output.charts import style
 from tests.support import EXAMPLE, TEXTBOOK, name_of, synthetic
 
 
@@ -14,7 +16,7 @@ def sections(html):
     return set(re.findall(r'<(?:section|figure|aside|label) id="([\w-]+)"', html))
 
 
-BASE = {"headline", "roc", "pr"}
+BASE = {"findings", "headline", "roc", "pr", "sql"}
 SCORED = BASE | {"slider", "gains", "scores-0"}
 
 
@@ -23,7 +25,7 @@ SCORED = BASE | {"slider", "gains", "scores-0"}
     [
         (
             {"by": "region", "time": "day", "every": "week"},
-            SCORED | {"calibration", "groups", "periods"},
+            SCORED | {"calibration", "groups-0", "slices-0", "time", "periods"},
         ),
         (
             {"score": ["score", "old_score"], "prediction": "rule"},
@@ -73,11 +75,55 @@ def test_any_engine_and_the_sql_is_that_engines():
 
 def test_many_groups_are_cut_weakest_first_and_it_says_so():
     data = synthetic(2, size=20_000).assign(shop=lambda data: data.index % 1000)
+    data.loc[data.shop == 777, "label"] = [0, 1] * 10
     data.loc[data.shop == 777, "score"] = 1 - data.label
     html = Predictions(data, by="shop").report().to_html()
-    assert re.findall(r'<td class="key">(\d+)', html)[0] == "777"
+    assert re.findall(r'<td class="key"[^>]*>(\d+)', html)[0] == "777"
     assert "the 200 weakest of 1,000 rows" in html
     assert len(html.encode()) < 3_000_000
+
+
+def test_the_largest_page_stays_under_3_mb():
+    random = np.random.default_rng(0)
+    scores = {f"model_{at}": random.random(12_000) for at in range(8)}
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 300, 12_000), "D")
+    data = pd.DataFrame(scores).assign(label=random.integers(0, 2, 12_000), day=days)
+    data["shop"] = data.index % 30
+    predictions = Predictions(data, score=list(scores), by="shop", time="day", every="day")
+    assert len(predictions.report(baseline="day < '2020-02-01'").to_html().encode()) < 3_000_000
+
+
+def test_several_classes_and_a_baseline():
+    tickets = Predictions(EXAMPLE.with_name("tickets.csv"), label="topic", class_score="p_*")
+    assert sections(tickets.report(baseline="plain = careful").to_html()) == {
+        *("findings", "headline", "matrix-0", "confusions-0", "classes-0", "baseline-0", "sql")
+    }
+    with pytest.raises(OptionError, match="for two classes"):
+        tickets.report(0.5)
+
+
+def test_thresholds_are_one_for_all_or_one_for_each():
+    two = Predictions(EXAMPLE, label="churned", score=["score", "old_score"])
+    assert re.findall(r"At the threshold ([\d.]+),", two.report([0.2, 0.7]).to_html()) == [
+        *("0.2", "0.7")
+    ]
+    with pytest.raises(OptionError, match="not 3 for 2"):
+        two.report([0.2, 0.7, 0.9])
+
+
+def test_a_legend_keeps_long_names_whole():
+    names = ["churn_probability_v1", "churn_probability_v2", "x" * 50 + "_v3"]
+    data = TEXTBOOK.assign(**dict.fromkeys(names, TEXTBOOK.score))
+    picture = style.svg(Predictions(data, score=names).roc().plot())
+    labels = re.findall(r"role-legend-label.*?<text[^>]*>(.*?)</text>", picture)
+    assert [re.sub("<.*?>", "", label) for label in labels] == names
+
+
+def test_the_precision_recall_line_starts_at_no_recall():
+    chart = Predictions(label=[1, 0, 1, 0], score=[0.9, 0.9, 0.5, 0.1]).pr().plot()
+    assert list(zip(plotted(chart, "recall"), plotted(chart, "precision"), strict=True))[:2] == [
+        *((0, 0.5), (0.5, 0.5))
+    ]
 
 
 def test_the_time_axis_marks_the_starts_of_periods():

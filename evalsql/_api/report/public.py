@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalsql._api.evaluation import opened
 from evalsql._api.job import Job, emit
-from evalsql._api.report import figures
+from evalsql._api.report import gathering
 from evalsql._api.wording import worded_errors
 from evalsql._errors import OptionError
 from evalsql._output import destination
@@ -22,27 +22,26 @@ class Report:
             raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. Give fewer.")
         if job.options.total:
             raise OptionError("A report always shows the total, so it takes no --total.")
-        self._source = job.source
-        self._options = job.options
-        self._thresholds = job.prepare(job.options).thresholds
+        self._job = job
 
     def to_html(self) -> str:
         """Run the report's queries, and return the page."""
         from evalsql._api.report import page
 
-        with worded_errors(), opened(self._source, self._options, lambda _: None) as evaluation:
-            if evaluation.options.multiclass:
-                raise OptionError("A report is of two classes. Give --positive with --one-vs-rest.")
-            found = figures.gather(evaluation, self._options, self._thresholds)
+        job = self._job
+        with worded_errors(), opened(job.source, job.options, lambda _: None) as evaluation:
+            # Class scores in the source may rule out an option.
+            job.prepare(evaluation.options)
+            found = gathering.gather(evaluation, job.own["threshold"])
         emit(found.warnings)
-        target = self._source.target
+        target = job.source.target
         name = Path(target).name if isinstance(target, str) and target != "-" else ""
-        return page.render(found, self._options, name)
+        return page.render(found, name)
 
     def write(self, output: str | os.PathLike[str]) -> None:
         """Run the report's queries, and write the page, whole or not at all."""
         with worded_errors():
-            path = destination.checked(output, self._source.paths)
+            path = destination.checked(output, self._job.source.paths)
         destination.write_text(path, self.to_html())
 
     def _repr_html_(self) -> str:

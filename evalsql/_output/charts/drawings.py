@@ -1,10 +1,11 @@
 """One function per kind of chart. Every row has a `series`: its model or group."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 import altair as alt
 
-from evalsql._output.charts import estimates
 from evalsql._output.charts.style import (
     COLOURS,
     GUIDE,
@@ -61,6 +62,8 @@ def pr(lines: Rows, points: Rows, series: Names, base_rates: Sequence[float]) ->
         label = of([{"x": 0, "y": base_rates[0]}], "x", "y").encode(x="x:Q", y="y:Q")
         offset = 12 if base_rates[0] > 0.1 else -8
         layers.append(label.mark_text(text="base rate", align="left", dx=6, dy=offset, color=GUIDE))
+    firsts = {row["series"]: row for row in reversed(lines) if row["precision"] is not None}
+    lines = [*({**row, "recall": 0} for row in firsts.values()), *lines]
     # Steps, as average precision adds them up; a straight line between points would flatter.
     return square(*layers, *_curves(lines, points, series, x, y, interpolate="step-before"))
 
@@ -87,19 +90,28 @@ def gains(rows: Rows, series: Names) -> Chart:
     return square(guide((0, 0), (1, 1)), line, line.mark_circle(size=0).transform_filter("false"))
 
 
-def calibration(rows: Rows, series: Names) -> Chart:
+def calibration(rows: Rows, series: Names, reach: float = 1, scale: str = "linear") -> Chart:
+    """The axes of probabilities run from 0 to `reach`."""
+
+    def axis(channel: Any, field: str, title: str) -> Any:
+        # Even ticks would leave the stretched end bare.
+        ticks = [float(f"{reach * share:.1g}") for share in (0, 0.02, 0.1, 0.25, 0.5)] + [reach]
+        marks = alt.Axis(values=ticks, format="~g") if scale == "sqrt" else alt.Axis(tickCount=5)
+        fitted = {"domain": [0, reach], "type": scale, "clamp": True}
+        return channel(f"{field}:Q", title=title, scale=fitted, axis=marks)
+
     are_probabilities = all(row["score_low"] >= 0 and row["score_high"] <= 1 for row in rows)
     x = alt.X("mean_score:Q", title="Mean score", scale=alt.Scale(zero=False))
     if are_probabilities:
-        x = unit(alt.X, "mean_score", "Mean score")
+        x = axis(alt.X, "mean_score", "Mean score")
     title = "Observed rate of positives"
     bins = of(rows, "series", "mean_score", "observed_rate").encode(
-        x, unit(alt.Y, "observed_rate", title), colour(series)
+        x, axis(alt.Y, "observed_rate", title), colour(series)
     )
-    behind = [guide((0, 0), (1, 1))] if are_probabilities else []
+    behind = [guide((0, 0), (reach, reach))] if are_probabilities else []
     if any("observed_rate_low" in row for row in rows):
         bars = of(rows, "series", "mean_score", "observed_rate_low", "observed_rate_high")
-        ends = unit(alt.Y, "observed_rate_low", title), alt.Y2("observed_rate_high:Q")
+        ends = axis(alt.Y, "observed_rate_low", title), alt.Y2("observed_rate_high:Q")
         behind.append(bars.mark_rule(strokeWidth=1.5, opacity=0.6).encode(x, *ends, colour(series)))
     line = bins.mark_line(strokeWidth=2).encode(dash(series))
     return square(*behind, line, bins.mark_circle(size=45, opacity=1))
@@ -120,31 +132,26 @@ def lift(rows: Rows, series: Names) -> Chart:
     return square(guide((0.5, 1), (last + 0.5, 1)), line, bins.mark_circle(size=45, opacity=1))
 
 
-def distributions(rows: Rows, width: float) -> Chart:
-    """From rows of `metrics` at evenly spaced thresholds, strictest first.
+def distributions(rows: Rows, edges: Sequence[float], is_log: bool) -> Chart:
+    """From rows of `metrics`, one for each bar between the edges, strictest first.
 
     A class's share between two thresholds is the rise in its rate from one to the next.
     """
     classes = ["positives", "negatives"]
     reached = [
-        {"series": name, "threshold": row["threshold"], "order": order, "rate": row[rate]}
+        {"series": name, "start": start, "end": end, "order": order, "rate": row[rate]}
         for name, rate in zip(classes, ("recall", "fpr"), strict=True)
-        for order, row in enumerate(rows)
+        for order, (row, (start, end)) in enumerate(zip(rows, pairwise(edges), strict=True))
     ]
+    scale = alt.Scale(type="log", nice=False) if is_log else alt.Scale(zero=False, nice=False)
+    ticks = alt.Axis(tickCount=4, format="~g") if is_log else alt.Axis(tickCount=5)
     bars = (
-        of(reached, "series", "threshold", "order", "rate")
+        of(reached, "series", "start", "end", "order", "rate")
         .transform_window(before="lag(rate)", groupby=["series"], sort=[alt.SortField("order")])
-        .transform_calculate(
-            share="datum.rate - (datum.before || 0)", end=f"datum.threshold + {width!r}"
-        )
-        .mark_rect(opacity=0.6)
+        .transform_calculate(share="datum.rate - (datum.before || 0)")
+        .mark_rect(opacity=0.6, aria=False)
         .encode(
-            alt.X(
-                "threshold:Q",
-                title="Score",
-                scale=alt.Scale(zero=False),
-                axis=alt.Axis(tickCount=5),
-            ),
+            alt.X("start:Q", title="Score" + " (log scale)" * is_log, scale=scale, axis=ticks),
             alt.X2("end:Q"),
             alt.Y("share:Q", title="Share of the class", axis=alt.Axis(format="%", tickCount=5)),
             alt.Y2(datum=0),
@@ -156,10 +163,6 @@ def distributions(rows: Rows, width: float) -> Chart:
         )
     )
     return square(bars)
-
-
-def auc_over_time(rows: Rows, series: Names, every: str | None = None) -> Chart:
-    return estimates.over_time(estimates.points(rows, "auc"), series, "AUC", every)
 
 
 def confusion(rows: Rows, series: Names) -> Chart:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from itertools import pairwise
 
 import altair as alt
 
@@ -50,13 +49,11 @@ def points(rows: Rows, column: str, beside: Sequence[str] = ("n",)) -> list[Row]
 
 
 def over_time(
-    points: Rows, series: Names, title: str, every: str | None, from_zero: bool = False
+    points: Rows, series: Names, title: str, every: str, from_zero: bool = False
 ) -> Chart:
-    """Without `every`, the closest two periods are taken to be neighbours."""
     dated = sorted((each for each in points if each["period"]), key=lambda each: each["period"])
     starts = sorted({each["period"] for each in dated})
-    closest = min(((b - a).days for a, b in pairwise(starts)), default=1)
-    step = _MOST_DAYS[every] if every else 1.5 * closest
+    step = _MOST_DAYS[every]
     x = _periods([start.isoformat() for start in starts])
 
     def y(field: str) -> alt.Y:

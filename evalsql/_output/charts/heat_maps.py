@@ -9,23 +9,23 @@ from evalsql._output import class_cells, groups
 from evalsql._output.charts.style import COLOURS, SIZE, Chart, of
 from evalsql._output.view import Row, View, key_text
 
-_MAX_SIDE = 40
+MAX_SIDE = 40
 _MIN_CELL = 20
 _FONT_SIZES = (8, 14)
 _DIGIT_WIDTH = 0.62
 """As a share of the font's size, with some room to spare."""
 
 
-def chart(view: View) -> tuple[Chart, int, list[str]]:
+def chart(view: View, side: int = MAX_SIDE) -> tuple[Chart, int, list[str]]:
     """The drawing, the number of groups in it, and the lines to put under the title."""
     cells = class_cells.with_totals(view, len(COLOURS))
     panels, notes = [], []
     for group in range(1, min(groups.count(view, view.keys), len(COLOURS)) + 1):
         own = cells.filter(f"evalsql_group = {group}")
         first = next(groups.rows(own.filter("evalsql_place = 1")))
-        if first["evalsql_side"] > _MAX_SIDE:
-            own = _most_confused(own)
-            notes = [f"Only the classes of the largest confusions are drawn, up to {_MAX_SIDE}."]
+        if first["evalsql_side"] > side:
+            own = _most_confused(own, side)
+            notes = [f"Only the classes of the largest confusions are drawn, up to {side}."]
             notes += [] if view.keys else [f"There are {first['evalsql_labels']:,} actual classes."]
         panel = _heat_map(view, list(groups.rows(own)))
         name = view.name(first, view.keys)
@@ -35,12 +35,10 @@ def chart(view: View) -> tuple[Chart, int, list[str]]:
     return alt.concat(*panels, columns=2) if view.keys else panels[0], len(panels), notes
 
 
-def _most_confused(cells: DuckDBPyRelation) -> DuckDBPyRelation:
+def _most_confused(cells: DuckDBPyRelation, side: int) -> DuckDBPyRelation:
     names: set[str] = set()
-    for pair in (
-        cells.order("evalsql_rank").limit(_MAX_SIDE**2).select("actual, predicted").fetchall()
-    ):
-        if len(names.union(pair)) > _MAX_SIDE:
+    for pair in cells.order("evalsql_rank").limit(side**2).select("actual, predicted").fetchall():
+        if len(names.union(pair)) > side:
             break
         names.update(pair)
     kept = list(map(ConstantExpression, names))
@@ -81,8 +79,8 @@ def _heat_map(view: View, rows: Sequence[Row]) -> Chart:
     )
     ink = alt.when(alt.datum.share > 0.4).then(alt.value("white")).otherwise(alt.value("black"))
     return alt.layer(
-        grid.mark_rect(stroke="white").encode(fill),
-        grid.mark_text(fontSize=font_size).encode(text="count:N", color=ink),
+        grid.mark_rect(stroke="white", aria=False).encode(fill),
+        grid.mark_text(fontSize=font_size, aria=False).encode(text="count:N", color=ink),
     ).properties(width=step * len(predicted), height=step * len(actual))
 
 

@@ -23,6 +23,8 @@ SIZE = 280
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _DASHES = ([1, 0], [6, 2], [2, 2], [8, 2, 2, 2]) * 2
 GUIDE = "#767676"
+_LINE = 42
+"""About how many letters fit under a chart."""
 _FORMATS = (".png", ".svg", ".html")
 _HOVERED = "data point"
 _HOVERED_MARK = re.compile(rf'(<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"[^>]*)/>')
@@ -50,10 +52,14 @@ def unit(channel: Any, field: str, title: str) -> Any:
 
 
 def colour(series: Names) -> alt.Color:
+    longest = max(len(name or "") for name in [*series, ""])
+    # Names may differ only at their ends, so a long one is wrapped and never cut.
+    lines = [f"slice(datum.label, {at}, {at + _LINE})" for at in range(0, longest, _LINE)]
     legend = alt.Legend(
         title=None,
-        columns=3,
-        labelLimit=85,
+        columns=min(3, max(1, _LINE // (longest + 3))),
+        labelLimit=0,
+        labelExpr=f"[{', '.join(lines)}]" if longest > _LINE else alt.Undefined,
         symbolType="circle",
         symbolOpacity=1,
         symbolStrokeWidth=0,

@@ -17,6 +17,7 @@
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
+    "score_bands": {"comment": "The cases in narrow bands of scores, as a small table that is exact at each band's lowest score.", "inputs": {"sized": ["cases"], "narrow_bands": ["sized"], "band_sums": ["narrow_bands"], "band_classes": ["band_sums", "band_parts"], "band_spreads": ["band_classes"], "score_bands": ["band_spreads"]}},
     "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "masked": ["finest_cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
@@ -111,6 +112,12 @@
   {% if step == "_step_problems_offences" %}{{ return(evalsql._step_problems_offences(on)) }}{% endif %}
   {% if step == "_step_problems_problems" %}{{ return(evalsql._step_problems_problems(on)) }}{% endif %}
   {% if step == "_step_roc_roc" %}{{ return(evalsql._step_roc_roc(on)) }}{% endif %}
+  {% if step == "_step_score_bands_sized" %}{{ return(evalsql._step_score_bands_sized(on)) }}{% endif %}
+  {% if step == "_step_score_bands_narrow_bands" %}{{ return(evalsql._step_score_bands_narrow_bands(on)) }}{% endif %}
+  {% if step == "_step_score_bands_band_sums" %}{{ return(evalsql._step_score_bands_band_sums(on)) }}{% endif %}
+  {% if step == "_step_score_bands_band_classes" %}{{ return(evalsql._step_score_bands_band_classes(on)) }}{% endif %}
+  {% if step == "_step_score_bands_band_spreads" %}{{ return(evalsql._step_score_bands_band_spreads(on)) }}{% endif %}
+  {% if step == "_step_score_bands_score_bands" %}{{ return(evalsql._step_score_bands_score_bands(on)) }}{% endif %}
   {% if step == "_step_slices_finest_cells" %}{{ return(evalsql._step_slices_finest_cells(on)) }}{% endif %}
   {% if step == "_step_slices_masked" %}{{ return(evalsql._step_slices_masked(on)) }}{% endif %}
   {% if step == "_step_slices_slice_sums" %}{{ return(evalsql._step_slices_slice_sums(on)) }}{% endif %}

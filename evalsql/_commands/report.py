@@ -1,0 +1,27 @@
+"""The report's options. `_api/report` runs the other commands for it."""
+
+from dataclasses import replace
+
+from evalsql._commands.at_thresholds import summary
+from evalsql._commands.measuring import THRESHOLD
+from evalsql._commands.options import BASELINE, Options
+from evalsql._commands.record import Request, command
+from evalsql._errors import OptionError
+
+_FOR_EACH = "One for all scores, or one for each. Default: 0.5, or Youden's if not probabilities."
+
+
+@command(
+    "scores.csv --by region -o report.html",
+    [replace(THRESHOLD, help=_FOR_EACH), replace(BASELINE, edition=2)],
+    gives_rows=False,
+)
+def report(options: Options, threshold: list[float], baseline: str | None) -> Request:
+    """One HTML page with the findings, the curves and a threshold slider."""
+    request = summary(options, threshold[:1], True, [], [])
+    if len(threshold) not in (0, 1, len(options.scores)):
+        raise OptionError(
+            "report takes one --threshold for all scores, or one for each --score in order: "
+            f"not {len(threshold)} for {len(options.scores)}."
+        )
+    return request

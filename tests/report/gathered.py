@@ -1,0 +1,29 @@
+"""A report's figures, before they are laid out."""
+
+import numpy as np
+import pandas as pd
+
+from evalsql import Predictions
+from evalsql._api.evaluation import opened
+from evalsql._api.report.gathering import gather
+
+
+def gathered(source, threshold=None, baseline=None, **options):
+    job = Predictions(source, **options).report(threshold, baseline=baseline)._job
+    with opened(job.source, job.options, lambda _: None) as evaluation:
+        return gather(evaluation, job.own["threshold"])
+
+
+def calibrated(size=4_000, centre=0.0, seed=0):
+    """Synthetic. Each label is drawn with its score as the probability."""
+    random = np.random.default_rng(seed)
+    score = 1 / (1 + np.exp(-random.normal(centre, 1.3, size)))
+    return pd.DataFrame(
+        {
+            "label": (random.random(size) < score).astype(int),
+            "score": score,
+            "shop": random.integers(0, 4, size),
+            "w": random.exponential(size=size),
+            "day": np.array(["2026-01-05", "2026-02-05"])[random.integers(0, 2, size)],
+        }
+    )
