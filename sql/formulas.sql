@@ -11,9 +11,7 @@ CREATE MACRO slack() AS CASE WHEN $weighted THEN 1e-12 ELSE 0 END;
 
 -- What is left of a total, so that a curve ends at exactly (1, 1).
 CREATE MACRO rest(total, so_far) AS
-  CASE
-    WHEN NOT $weighted OR total - so_far > total * slack() THEN total - so_far ELSE 0
-  END;
+  CASE WHEN $weighted AND total - so_far <= total * slack() THEN 0 ELSE total - so_far END;
 
 CREATE MACRO any_row(holds) AS MAX(CASE WHEN holds THEN 1 ELSE 0 END);
 

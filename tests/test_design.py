@@ -62,6 +62,7 @@ def area_sql(**changes):
     options = shared_options({})
     request = COMMANDS["auc"].prepare(options, ci=False, max_fpr=None, bins=None)
     reading = replace(of_relation("t", options, DUCKDB), facts=["many_scores"])
+    request = replace(request, guarded_at="nowhere")
     return build(replace(request, **changes), options, reading, DUCKDB).sql
 
 

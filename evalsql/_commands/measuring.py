@@ -42,7 +42,7 @@ FOR_CURVES = [
     "counted_scores",
 ]
 """The plans for whatever reads `running_counts`."""
-_FOR_AREAS = ["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]
+_FOR_AREAS = ["midrank_sums", "streamed_area", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 _NOTES = {"calibration_slope": "slope_unfit", "calibration_intercept": "intercept_unfit"}
 

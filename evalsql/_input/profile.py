@@ -33,7 +33,7 @@ _SAMPLE_ROWS = 20_000
 ENOUGH_TO_DOUBT = 20
 """Fewer cases may well be ranked perfectly, or all score high, by chance."""
 
-_CHEAP_TO_SAMPLE = ("postgres", "mysql", "clickhouse")
+_CHEAP_TO_SAMPLE = ("postgres", "mysql", "clickhouse", "spark", "databricks")
 _STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
 
 _RANGE = ("lowest", "highest")

@@ -154,7 +154,7 @@ def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
     if_faulty = {
         "n": "0",
         "n_excluded": "all_rows",
-        "cutoff": "cutoff",
+        "cutoff": "CASE WHEN NOT $at_top THEN cutoff END",
         "evalsql_top": "evalsql_top",
     }
     columns = [

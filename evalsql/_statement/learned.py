@@ -19,7 +19,8 @@ from evalsql._statement.reading import Reading
 
 # Sorting all rows beats hashing once more than this share of them have a score of their own.
 SORT_ABOVE = 0.08
-OF_DATA = ("many_rows", "many_scores", "few_scores", "bins_fit_16_bits")
+_FITS_ONE_TASK = 100_000
+OF_DATA = ("many_rows", "many_scores", "few_scores", "short_curves", "bins_fit_16_bits")
 """The facts that only the input checks can establish."""
 
 
@@ -44,6 +45,9 @@ def reading_of(
         and options.weight is None
         and options.count is None
     )
+    floats = [
+        n for n in options.scores if reading.types.get((Role.NUMBER, n)) in ("FLOAT", "DOUBLE")
+    ]
     return replace(
         reading,
         is_checked=True,
@@ -57,7 +61,7 @@ def reading_of(
             if name in options.class_columns
         },
         facts=facts,
-        stored=dict(profile.stored),
+        stored=dict(profile.stored) | dict.fromkeys(floats, "float"),
         short_keys=[
             name
             for name in options.by + options.across
@@ -72,7 +76,8 @@ def _facts(profile: Profile, request: Request, options: Options) -> list[str]:
         return []
     if request.score_bins is None:
         scores = (profile.distinct_scores or 1) * profile.groups(options)
-        return ["many_rows", "many_scores" if scores > SORT_ABOVE * profile.rows else "few_scores"]
+        facts = ["many_rows", "many_scores" if scores > SORT_ABOVE * profile.rows else "few_scores"]
+        return facts + (["short_curves"] if profile.distinct_scores < _FITS_ONE_TASK else [])
     # An infinite score has a bin of its own, beyond the others.
     is_finite = not (options.multiclass or any(map(profile.holds_infinity, options.scores)))
     fit = request.score_bins <= 2**16 and is_finite

@@ -29,6 +29,7 @@ def parameters_of(
 ) -> dict[str, Any]:
     values = {
         "has_cutoffs": False,
+        "at_top": "tops" in request.tables,
         "lower_is_positive": is_negated(request, options),
         "clustered": options.cluster is not None,
         "by_cluster": request.by_cluster,

@@ -43,6 +43,7 @@ def facts_of(
     facts = {
         "always": True,
         "duckdb": dialect.name == "duckdb",
+        "one_server": dialect.name != "duckdb" and not dialect.distributed,
         "distributed": dialect.distributed,
         "searches": searches,
         # The others pair every case with every threshold faster than they would look one up.
@@ -61,7 +62,7 @@ def facts_of(
         "one_group": not keys,
         "one_model": request.shape == Shape.ONE_MODEL,
         "several_thresholds": len(request.thresholds) > 1,
-        "unbinned": request.score_bins is None,
+        "long_curves": request.score_bins is None and "short_curves" not in reading.facts,
     }
     return [fact for fact, holds in facts.items() if holds] + request.facts + reading.facts
 

@@ -33,7 +33,7 @@ class Reading:
     score_ends: list[dict[str, Any]] = field(default_factory=list)
     """The rows of sql/steps/score_ends.sql, if they are known."""
     stored: dict[str, str] = field(default_factory=dict)
-    """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
+    """For the scores that are known to be kept as numbers: float, decimal or whole."""
 
 
 def stored_as(options: Options, reading: Reading) -> str:

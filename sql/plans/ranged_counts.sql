@@ -4,7 +4,7 @@
 --
 -- Replaces: running_counts
 -- Valid when: always
--- Faster when: distributed, unbinned
+-- Faster when: distributed, long_curves
 WITH ranged AS (
   SELECT
     *,

@@ -3,7 +3,7 @@
 --
 -- Replaces: sums
 -- Valid when: equal_weights, area_only, may_merge, stored_floats
--- Faster when: many_scores
+-- Faster when: many_scores, one_server
 WITH doubled_ranks AS (
   SELECT
     $keys,

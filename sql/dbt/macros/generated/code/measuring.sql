@@ -99,7 +99,7 @@
 {% endmacro %}
 
 {% macro _measuring_FOR_AREAS() %}
-  {{ return(["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
+  {{ return(["midrank_sums", "streamed_area", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes(template, columns, metrics, options, known) %}

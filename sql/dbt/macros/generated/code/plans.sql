@@ -6,7 +6,7 @@
   {% set is_decimal = (evalsql._reading_stored_as(options, reading) == "decimal") %}
   {% set searches = ("band_of" in dialect.patterns) %}
   {% set reweighs = (("balanced" in request.slots) or (options.multiclass and (not evalsql._options_has_class_scores(options)))) %}
-  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.by_cluster, "may_merge": (not request.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._reading_stored_as(options, reading) == "float") and (request.score_bins is none)), "counts_first": (("few_scores" in reading.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "unbinned": (request.score_bins is none)} %}
+  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "one_server": ((dialect.name != "duckdb") and (not dialect.distributed)), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.by_cluster, "may_merge": (not request.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._reading_stored_as(options, reading) == "float") and (request.score_bins is none)), "counts_first": (("few_scores" in reading.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (request.shape == "one model"), "several_thresholds": ((request.thresholds | length) > 1), "long_curves": ((request.score_bins is none) and ("short_curves" not in reading.facts))} %}
   {{ return(((evalsql._plans_facts_of_1(facts) + request.facts) + reading.facts)) }}
 {% endmacro %}
 
@@ -30,14 +30,15 @@
     "joined_segments": {"replaces": "segments", "valid_when": ["duckdb", "one_group"], "faster_when": ["many_rows", "by_cluster"]},
     "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "narrowed_bins": {"replaces": "predictions", "valid_when": ["duckdb", "bins_fit_16_bits"], "faster_when": ["many_rows"]},
-    "ranged_counts": {"replaces": "running_counts", "valid_when": ["always"], "faster_when": ["distributed", "unbinned"]},
+    "ranged_counts": {"replaces": "running_counts", "valid_when": ["always"], "faster_when": ["distributed", "long_curves"]},
     "ranked_beside_baseline": {"replaces": "beside_baseline", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_scores"]},
     "ranked_cases": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "placements_only"], "faster_when": ["many_scores", "by_cluster"]},
     "ranked_placements": {"replaces": "placements", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_rows"]},
     "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},
     "ranked_standings": {"replaces": "standings", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},
     "searched_bands": {"replaces": "bands", "valid_when": ["searches"], "faster_when": ["several_thresholds"]},
-    "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores"]},
+    "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores", "one_server"]},
+    "streamed_area": {"replaces": "sums", "valid_when": ["duckdb", "one_group", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge"], "faster_when": ["many_scores"]},
   }) }}
 {% endmacro %}

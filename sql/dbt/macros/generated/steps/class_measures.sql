@@ -42,7 +42,7 @@
 {% macro _step_class_measures_shown_slot(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "class_tn": ("CASE\n  WHEN all_support - (positives + fp) > all_support * 1e-12\n  THEN all_support - (positives + fp)\n  ELSE 0\nEND AS class_tn" if on["weighted"] else "all_support - (positives + fp) AS class_tn"),
+    "class_tn": ("CASE\n  WHEN all_support - (positives + fp) <= all_support * 1e-12\n  THEN 0\n  ELSE all_support - (positives + fp)\nEND AS class_tn" if on["weighted"] else "all_support - (positives + fp) AS class_tn"),
   }, "rest": ("FROM $input_over_classes\nWHERE\n  evalsql_slot = -1 AND class_place IS NOT NULL" if on["per_class"] else "FROM $input_over_classes\nWHERE\n  evalsql_slot = 0") }]) }}
 {% endmacro %}
 

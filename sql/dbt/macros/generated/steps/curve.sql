@@ -33,7 +33,7 @@
     "n_excluded": "group_excluded AS n_excluded",
     "tp": "reached_pos AS tp",
     "fp": "reached_neg AS fp",
-    "fn": ("CASE WHEN positives - reached_pos > positives * 1e-12 THEN positives - reached_pos ELSE 0 END AS fn" if on["weighted"] else "positives - reached_pos AS fn"),
-    "tn": ("CASE WHEN negatives - reached_neg > negatives * 1e-12 THEN negatives - reached_neg ELSE 0 END AS tn" if on["weighted"] else "negatives - reached_neg AS tn"),
+    "fn": ("CASE WHEN positives - reached_pos <= positives * 1e-12 THEN 0 ELSE positives - reached_pos END AS fn" if on["weighted"] else "positives - reached_pos AS fn"),
+    "tn": ("CASE WHEN negatives - reached_neg <= negatives * 1e-12 THEN 0 ELSE negatives - reached_neg END AS tn" if on["weighted"] else "negatives - reached_neg AS tn"),
   }, "rest": "FROM $input_reached" }]) }}
 {% endmacro %}

@@ -19,7 +19,7 @@
     "fp": "CASE WHEN faulty = 0 THEN fp ELSE NULL END AS fp",
     "fn": "CASE WHEN faulty = 0 THEN fn ELSE NULL END AS fn",
     "tn": "CASE WHEN faulty = 0 THEN tn ELSE NULL END AS tn",
-    "cutoff": "CASE WHEN faulty = 0 THEN cutoff ELSE cutoff END AS cutoff",
+    "cutoff": ("CASE WHEN faulty = 0 THEN cutoff ELSE CAST(NULL AS $double_type) END AS cutoff" if on["at_top"] else "CASE WHEN faulty = 0 THEN cutoff ELSE cutoff END AS cutoff"),
     "least_mark": "CASE WHEN faulty = 0 THEN least_mark ELSE NULL END AS least_mark",
     "greatest_mark": "CASE WHEN faulty = 0 THEN greatest_mark ELSE NULL END AS greatest_mark",
     "evalsql_top": "CASE WHEN faulty = 0 THEN evalsql_top ELSE evalsql_top END AS evalsql_top",

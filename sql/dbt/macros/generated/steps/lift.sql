@@ -3,7 +3,7 @@
 {% macro _step_lift_lift_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * CASE WHEN (tp + fp) - (pos + neg) > (tp + fp) * 1e-12 THEN (tp + fp) - (pos + neg) ELSE 0 END / NULLIF(positives + negatives, 0) + $bins * 1e-12\n  )\n) AS bin" if on["weighted"] else "LEAST(\n  $bins,\n  1 + FLOOR($bins * ((tp + fp) - (pos + neg)) / NULLIF(positives + negatives, 0) + $bins * 0)\n) AS bin"),
+    "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * CASE WHEN (tp + fp) - (pos + neg) <= (tp + fp) * 1e-12 THEN 0 ELSE (tp + fp) - (pos + neg) END / NULLIF(positives + negatives, 0) + $bins * 1e-12\n  )\n) AS bin" if on["weighted"] else "LEAST(\n  $bins,\n  1 + FLOOR($bins * ((tp + fp) - (pos + neg)) / NULLIF(positives + negatives, 0) + $bins * 0)\n) AS bin"),
   }, "rest": "FROM $input_running_counts\nWHERE\n  score IS NOT NULL" }]) }}
 {% endmacro %}
 
@@ -16,7 +16,7 @@
     "bin_pos": "SUM(pos) AS bin_pos",
     "observed_rate": "SUM(pos) / NULLIF(SUM(pos + neg), 0) AS observed_rate",
     "base_rate": "MAX(positives / NULLIF(positives + negatives, 0)) AS base_rate",
-    "gain": ("MAX(\n  tp / NULLIF(tp + CASE WHEN positives - tp > positives * 1e-12 THEN positives - tp ELSE 0 END, 0)\n) AS gain" if on["weighted"] else "MAX(tp / NULLIF(tp + (positives - tp), 0)) AS gain"),
+    "gain": ("MAX(\n  tp / NULLIF(tp + CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END, 0)\n) AS gain" if on["weighted"] else "MAX(tp / NULLIF(tp + (positives - tp), 0)) AS gain"),
   }, "rest": "FROM $input_lift_bins\nGROUP BY\n  $keys,\n  bin" }]) }}
 {% endmacro %}
 

@@ -8,6 +8,6 @@
     "tp": "tp",
     "fp": "fp",
     "precision": "tp / NULLIF(tp + fp, 0) AS precision",
-    "recall": ("tp / NULLIF(tp + CASE WHEN positives - tp > positives * 1e-12 THEN positives - tp ELSE 0 END, 0) AS recall" if on["weighted"] else "tp / NULLIF(tp + (positives - tp), 0) AS recall"),
+    "recall": ("tp / NULLIF(tp + CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END, 0) AS recall" if on["weighted"] else "tp / NULLIF(tp + (positives - tp), 0) AS recall"),
   }, "rest": ("FROM $input_running_counts\nWHERE\n  score IS NOT NULL\n  AND (\n    points <= $max_points\n    OR point = 1\n    OR (\n      point = points\n      OR LEAST(\n        $max_points - 2,\n        FLOOR(\n          ($max_points - 1) * (\n            (\n              COALESCE(tp / NULLIF(positives, 0), fp / NULLIF(negatives, 0)) + COALESCE(fp / NULLIF(negatives, 0), tp / NULLIF(positives, 0))\n            ) / 2\n          ) + 1e-9\n        )\n      ) > LEAST(\n        $max_points - 2,\n        FLOOR(\n          ($max_points - 1) * (\n            (\n              COALESCE((tp - pos) / NULLIF(positives, 0), (fp - neg) / NULLIF(negatives, 0)) + COALESCE((fp - neg) / NULLIF(negatives, 0), (tp - pos) / NULLIF(positives, 0))\n            ) / 2\n          ) + 1e-9\n        )\n      )\n    )\n  )" if on["thinned"] else "FROM $input_running_counts\nWHERE\n  score IS NOT NULL") }]) }}
 {% endmacro %}
