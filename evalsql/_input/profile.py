@@ -1,27 +1,23 @@
-"""One scan that learns what the input checks, and the choice of a plan, need."""
+"""Checks the input, and learns what the choice of a plan needs."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any
-
-from sqlglot import exp
 
 from evalsql._commands.options import Options, Role
 from evalsql._commands.record import Request
-from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
 from evalsql._input import class_names, labels, refusals
+from evalsql._input.checking_scan import FINITE_RANGE, RANGE, VALUES, combined, scan_of, slices_of
 from evalsql._input.labels import Classes
+from evalsql._input.questions import asked_about, asked_of, estimated_distinct, how_stored
 from evalsql._input.refusals import Columns, Slice
 from evalsql._input.sources import lists
 from evalsql._input.sources.table import Table
-from evalsql._sql.composer import Given
-from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
-from evalsql._sql.scan import Scan, question
+from evalsql._sql.dialects import DUCKDB, verbatim
+from evalsql._sql.scan import Scan
 from evalsql._sql.spelling import nested
 
 # A label column with more values than this is a mistake, unless other classes are expected.
@@ -29,23 +25,8 @@ _MAX_SLICES = 1_000
 _MAX_SLICES_WITH_OTHERS = 1_000_000
 # Up to here every plan is instant, so the plainest SQL is the best.
 FEW_ROWS = 100_000
-_SAMPLE_ROWS = 20_000
 ENOUGH_TO_DOUBT = 20
 """Fewer cases may well be ranked perfectly, or all score high, by chance."""
-
-_CHEAP_TO_SAMPLE = ("postgres", "mysql", "clickhouse", "spark", "databricks")
-_STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
-
-_RANGE = ("lowest", "highest")
-_VALUES = ("present", *_RANGE)
-_FINITE_RANGE = ("lowest_finite", "highest_finite")
-_COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
-    **dict.fromkeys(("present", "usable"), sum),
-    **dict.fromkeys(("lowest", "lowest_finite"), min),
-    **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
-    # The slices may share all of their values or none, so this is a lower bound.
-    **dict.fromkeys(("distinct_values", "counted_values"), max),
-}
 
 
 @dataclass(frozen=True)
@@ -75,7 +56,7 @@ class Profile:
 
     def fits_16_bits(self, key: str) -> bool:
         found = self.columns.get((Role.KEY, key), {})
-        return all(found.get(end) is not None and abs(found[end]) < 2**15 for end in _RANGE)
+        return all(found.get(end) is not None and abs(found[end]) < 2**15 for end in RANGE)
 
     def finite_range(self, score: str) -> tuple[float, float]:
         found = self.columns[Role.NUMBER, score]
@@ -83,7 +64,7 @@ class Profile:
 
     def holds_infinity(self, score: str) -> bool:
         found = self.columns[Role.NUMBER, score]
-        return any(math.isinf(found[end] or 0) for end in _RANGE)
+        return any(math.isinf(found[end] or 0) for end in RANGE)
 
     def improper_score(self, options: Options) -> tuple[str, float] | None:
         """A model and one of its scores that is no probability."""
@@ -107,7 +88,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     ranks_only = only is not None and only.ranks_only
     # It spares more than it costs only where scores are ranked in the one statement.
     is_ranked = only is not None and "counted_scores" in only.plans
-    stored = _how_stored(engine, table, options) if is_ranked else {}
+    stored = how_stored(engine, table, options) if is_ranked else {}
     scores_checked = (
         not ranks_only
         or (dialect is not DUCKDB and len(stored) < len(options.scores))
@@ -116,12 +97,12 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
     may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
     may_merge |= not {*stored.values()} <= {"float"}
-    of_scores = list(_VALUES if scores_checked else _RANGE if binned or may_merge else ())
-    of_scores += _FINITE_RANGE if binned or not only else ()
+    of_scores = list(VALUES if scores_checked else RANGE if binned or may_merge else ())
+    of_scores += FINITE_RANGE if binned or not only else ()
 
     limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
-    scan = _scan(table, options, dialect, of_scores, only, stored)
-    slices = _slices(engine, table, options, options.class_columns, scan, limit + 1)
+    scan = scan_of(table, options, dialect, of_scores, only, stored)
+    slices = slices_of(engine, table, options, options.class_columns, scan, limit + 1)
     found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
     classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
     if len(slices) > limit:
@@ -129,7 +110,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
-    rows, columns = sum(each.rows for each in slices), _combined(slices)
+    rows, columns = sum(each.rows for each in slices), combined(slices)
     refusals.refuse_bad_values(options, columns)
     refusals.refuse_bad_groups(options, only, columns, rows)
     if options.reads_labels:
@@ -139,7 +120,8 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
 
     distinct = None
     if (dialect is DUCKDB or [*stored.values()] == ["float"]) and rows > FEW_ROWS:
-        distinct = 0 if binned else _distinct_scores(engine, table, options)
+        scores = [table.columns[Role.NUMBER, name].value for name in options.scores]
+        distinct = 0 if binned else estimated_distinct(engine, table, scores)
     _refuse_merged_scores(engine, table, options, columns)
     confidences = [
         name
@@ -150,7 +132,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         and _are_all_high(engine, table, name, columns)
     ]
     doubted = options.scores if only and "classes_as_scores" in only.doubts else []
-    ungraded = [name for name in doubted if not _asked("graded_score", engine, table, name)]
+    ungraded = [name for name in doubted if not asked_about("graded_score", engine, table, name)]
     return Profile(
         rows,
         classes,
@@ -167,16 +149,16 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
 def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
     """Each column of classes is counted alone, since their combinations may be a million."""
     dialect, limit = engine.dialect, class_names.MAX_VALUES
-    scan = _scan(table, options, dialect, [], only, {})
+    scan = scan_of(table, options, dialect, [], only, {})
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
-    asked += _RANGE if only is None or only.needs_probabilities else ()
+    asked += RANGE if only is None or only.needs_probabilities else ()
     for name, column in table.class_scores.items() if asked else ():
         value = dialect.call("number_in", column.value)
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
     counted = {}
     for name in dict.fromkeys(options.class_columns):
-        counted[name] = _slices(engine, table, options, [name], scan, limit + 1)
+        counted[name] = slices_of(engine, table, options, [name], scan, limit + 1)
         class_names.refuse_free_text(name, len(counted[name]), limit)
         scan = Scan("column_profile", dialect, {})
     found: dict[str, Counter[object]] = {name: Counter() for name in counted}
@@ -184,24 +166,14 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
         for each in slices:
             found[name][each.classes[name]] += each.rows
     named = class_names.named(options, found)
-    columns = _combined(counted[options.label])
+    columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None
     refusals.refuse_bad_groups(options, only, columns, rows)
     if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
         first = next(iter(table.class_scores.values()))
-        sample = _asked_of("distinct_scores", engine, table, first.value, f" LIMIT {_SAMPLE_ROWS}")
-        distinct = max(2.0, float(sample[0][0]))
+        distinct = estimated_distinct(engine, table, [first.value])
     return Profile(rows, {}, columns, [], False, distinct, [], [], named.names, named.warnings)
-
-
-def _how_stored(engine: Engine, table: Table, options: Options) -> dict[str, str]:
-    """By one row's type. SQLite's may differ by row, and some engines bill a scan for one row."""
-    if engine.dialect.name not in _CHEAP_TO_SAMPLE or not table.rereadable:
-        return {}
-    firsts = {name: _asked("first_score", engine, table, name) for name in options.scores}
-    types = {name: type(rows[0][0]) for name, rows in firsts.items() if rows}
-    return {name: _STORED_AS[kind] for name, kind in types.items() if kind in _STORED_AS}
 
 
 def missing_numbers(
@@ -213,18 +185,18 @@ def missing_numbers(
     scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
     if scores:
         total = verbatim(nested("", " + ", [dialect.idiom("number_in", each) for each in scores]))
-        ((present[options.models[0]],),) = _asked_of("present_scores", engine, table, total)
+        ((present[options.models[0]],),) = asked_of("present_scores", engine, table, total)
     for name in () if profile.scores_checked or scores else options.scores:
-        ((present[name],),) = _asked("present_scores", engine, table, name)
+        ((present[name],),) = asked_about("present_scores", engine, table, name)
     return {name: profile.rows - int(count) for name, count in present.items() if count is not None}
 
 
 def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:
     for name in options.scores:
-        ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in _RANGE]
+        ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in RANGE]
         # Not "at least", so that PostgreSQL's NaN, which it sorts highest, is looked into.
         is_huge = not all(abs(float(end)) < 2**53 for end in ends)
-        if is_huge and (found := _asked("merged_scores", engine, table, name)):
+        if is_huge and (found := asked_about("merged_scores", engine, table, name)):
             raise InputError(
                 f"{shown(name)} holds {found[0][0]}, which has too many digits to tell from its "
                 "neighbours. Subtract the lowest score from all of them with --column."
@@ -234,110 +206,4 @@ def _refuse_merged_scores(engine: Engine, table: Table, options: Options, column
 def _are_all_high(engine: Engine, table: Table, score: str, columns: Columns) -> bool:
     if found := columns.get((Role.NUMBER, score)):
         return bool(0.5 <= float(found["lowest"] or 0) < float(found["highest"] or 0) <= 1)
-    return not _asked("low_score", engine, table, score)
-
-
-def _asked(template: str, engine: Engine, table: Table, score: str, limit: str = "") -> list[Any]:
-    return _asked_of(template, engine, table, table.columns[Role.NUMBER, score].value, limit)
-
-
-def _asked_of(
-    template: str, engine: Engine, table: Table, score: exp.Expr, limit: str = ""
-) -> list[Any]:
-    """The rows of a template in sql/input that reads one column of scores."""
-    render = engine.dialect.render
-    rest = f"FROM {render(table.rows, pretty=False)}"
-    rest += "" if table.where is None else f" WHERE {render(table.where, pretty=False)}"
-    raw = {"evalsql_raw": render(score, pretty=False)}
-    given = {"raw_scores": Given("The scores as they are stored.", raw, rest + limit)}
-    return engine.fetch(question(template, engine.dialect, given)).rows
-
-
-def _scan(
-    table: Table,
-    options: Options,
-    dialect: Dialect,
-    of_scores: Sequence[str],
-    only: Request | None,
-    stored: Mapping[str, str],
-) -> Scan:
-    def number(name: str) -> exp.Expr:
-        return dialect.call("number_in", table.columns[Role.NUMBER, name].value)
-
-    weights = [number(name) for name in (options.weight, options.count) if name is not None]
-    mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
-    missing = [dialect.value(word) for word in (*MISSING, ".")]
-    scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
-    # DuckDB's text columns are checked already, and only its plans depend on the data.
-    in_duckdb = dialect is DUCKDB
-    for role, name, flag in options.wanted:
-        if options.multiclass and flag in ("--score", "--class-score"):
-            continue
-        column = table.columns[role, name]
-        asked: list[str] = []
-        value = column.value
-        if role is Role.NUMBER:
-            value = number(name)
-            asked += of_scores if flag in ("--score", "--confidence") else _VALUES
-            # The size alone, of a number that would be slow to convert.
-            value = column.value if name in stored and asked == list(_RANGE) else value
-            asked += [] if in_duckdb or name in stored else ["unreadable"]
-            asked += ["usable"] if weights else []
-            asked += ["fraction"] if flag == "--count" else []
-        elif role is Role.TIME:
-            value = dialect.call(f"{options.every}_of", value)
-            asked += ["distinct_values"] if in_duckdb else ["unreadable"]
-        elif flag == "--baseline":
-            asked += _RANGE
-        elif flag == "--across" and not in_duckdb and only and only.masks:
-            asked += ["counted_values"]
-        elif role is Role.KEY and in_duckdb and flag != "--cluster":
-            asked += ["distinct_values"]
-            asked += _RANGE if column.type in ("INTEGER", "BIGINT") else ()
-        scan.ask((role, name), asked, raw=column.value, value=value)
-    return scan
-
-
-def _slices(
-    engine: Engine, table: Table, options: Options, of: list[str], scan: Scan, limit: int
-) -> list[Slice]:
-    """The largest first."""
-    dialect = engine.dialect
-    names = list(dict.fromkeys(of))
-    values = [table.columns[Role.CLASS, name].value for name in names]
-    groups = list(values)
-    if "exact_spelling" in dialect.macros:
-        groups += [dialect.call("exact_spelling", value) for value in values]
-    select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
-    select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit) if groups else select
-    rows = engine.fetch(dialect.render(select)).rows
-    if not (rows and rows[0][0]):
-        cause = "--where keeps no rows" if options.where else "the source has no rows"
-        raise InputError(f"Nothing to evaluate: {cause}.")
-    return [
-        Slice(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
-        for row in rows
-    ]
-
-
-def _combined(slices: Sequence[Slice]) -> Columns:
-    def over_slices(column: tuple[Role, str], aggregate: str) -> Any:
-        values = (each.columns[column][aggregate] for each in slices)
-        known = [
-            float(each) if isinstance(each, Decimal) else each
-            for each in values
-            if each is not None
-        ]
-        return _COMBINED_BY[aggregate](known) if known else None
-
-    return {
-        column: {aggregate: over_slices(column, aggregate) for aggregate in asked}
-        for column, asked in slices[0].columns.items()
-    }
-
-
-def _distinct_scores(engine: Engine, table: Table, options: Options) -> float:
-    """For the model that has the most."""
-    sample = f" LIMIT {_SAMPLE_ROWS}"
-    found = (_asked("distinct_scores", engine, table, name, sample) for name in options.scores)
-    return max([2.0, *(float(rows[0][0]) for rows in found)])
+    return not asked_about("low_score", engine, table, score)
