@@ -1,4 +1,4 @@
--- Formulas that more than one step needs. The composer writes each call out in full,
+-- Formulas that are needed more than once. The composer writes each call out in full,
 -- so an engine never has to install them.
 
 -- Undefined is NULL. Left alone, engines answer a zero divisor with an error, NULL or infinity.
@@ -174,7 +174,7 @@ CREATE MACRO survives_thinning() AS point = points OR stretch(tp, fp) > stretch(
 CREATE MACRO in_slots(low, high, x) AS CASE WHEN evalsql_slot BETWEEN low AND high THEN x END;
 CREATE MACRO if_decided(x) AS CASE WHEN evalsql_slot = -1 THEN x END;
 CREATE MACRO if_listed(x) AS CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN x END;
-CREATE MACRO if_ranked(x) AS in_slots(1, 10000, x);
+CREATE MACRO if_ranked(x) AS in_slots(1, $most_classes, x);
 
 -- A mean over the classes for which x is defined, each alike or by its positives.
 CREATE MACRO macro_mean(x) AS AVG(x) OVER (PARTITION BY $groups);

@@ -20,7 +20,7 @@ from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
 from evalsql._sql.spelling import Spelling
-from evalsql._statement import for_dbt, guard, parameters, reading
+from evalsql._statement import for_dbt, parameters, reading
 from evalsql._statement.learned import OF_DATA
 from evalsql._statement.plans import PLANS
 from tools.to_jinja import Translator, literal, macro, returning, table
@@ -189,7 +189,7 @@ def documentation() -> str:
 def files() -> dict[str, str]:
     translator = Translator(PRIMITIVES, [Options, Spelling])
     commands = [command_macro(command, translator) for command in WITH_MACROS.values()]
-    for used_by_hand in (guard.valid_predictions, steps.kept):
+    for used_by_hand in (for_dbt.valid_predictions, steps.kept):
         translator.macro_for(used_by_hand)
     names = template_names()
     generated = {

@@ -26,7 +26,7 @@ _LEFT_OUT = {
     "unranked": "Averages of areas leave out classes that no label has{where}: {classes}.",
 }
 _NOTED = {
-    "few_clusters": "There are fewer than 30 clusters{where}, so intervals may be too narrow.",
+    "few_clusters": "There are fewer than 30 clusters{where}, so intervals are unreliable.",
     "few_errors": "Chance would give a slice under 20 errors{where}, so its p_value is too low. "
     "Raise --min-n.",
     "slope_unfit": "calibration_slope " + _UNFIT,
@@ -46,7 +46,7 @@ def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[st
 
 def _left_out(profile: Profile, name: str, why: str) -> int:
     reason = profile.classes[name].why_left_out
-    return sum(each.rows for each in profile.slices if reason(each.classes[name]) == why)
+    return sum(each.rows for each in profile.strata if reason(each.classes[name]) == why)
 
 
 def about_classes(profile: Profile) -> list[str]:

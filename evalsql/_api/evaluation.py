@@ -92,7 +92,10 @@ class Evaluation:
 
     def about_input(self, may_lack_numbers: bool = True) -> list[str]:
         if self.keeps_all_rows:
-            return self.of_source + doubts.about_classes(self.profile)
+            weights = [] if self.options.reads_labels else [self.options.weight, self.options.count]
+            lacking = [name for name in weights if name and self._missing_numbers[name]]
+            unweighed = [f"Rows that lack {shown(name)} count in missing_rate." for name in lacking]
+            return self.of_source + unweighed + doubts.about_classes(self.profile)
         missing = self._missing_numbers if may_lack_numbers or self.profile.scores_checked else {}
         return self.of_source + doubts.about_input(self.profile, missing)
 

@@ -1,5 +1,6 @@
 """Every metric that sql/metrics computes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -76,6 +77,13 @@ ENDS = {
 }
 COLUMNS = METRICS | ENDS
 
+_OTHER_NAMES = {
+    **dict.fromkeys(("tpr", "sensitivity"), "recall"),
+    **dict.fromkeys(("ap", "auprc", "pr_auc"), "average_precision"),
+    "tnr": "specificity",
+    "ppv": "precision",
+}
+
 CASES = ["n", "n_excluded"]
 AREAS = ["positives", "negatives", "auc", "gini"]
 AUC_INTERVAL = ["auc_se", "auc_low", "auc_high"]
@@ -91,8 +99,10 @@ RATE_INTERVALS = [
 
 
 def metric_named(name: str) -> Metric:
-    if name not in COLUMNS and (name in OVER_CLASSES or name.startswith("top")):
+    if name not in COLUMNS and (name in OVER_CLASSES or re.fullmatch(r"top\d+_accuracy", name)):
         raise OptionError(f"{shown(name)} is a metric of several classes. Add --multiclass.")
+    if name in _OTHER_NAMES:
+        raise OptionError(f"The metric {shown(name)} is called {_OTHER_NAMES[name]} here.")
     if name not in COLUMNS:
         raise OptionError(
             f"Unknown metric {shown(name)}.{suggestion(name, COLUMNS)} "

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalsql._commands.catalogue import METRICS
 from evalsql._commands.gate import MAX_REQUIREMENTS, requirements_in
-from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut
+from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut, unused
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Question, Request, command
@@ -45,4 +45,5 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
         types={**request.types, "requirement": "text", "passed": "boolean"},
         tables={**request.tables, "requirements": rows},
         listed=metrics,
+        remarks=request.remarks + unused(metrics, cuts, False),
     )

@@ -63,9 +63,12 @@ OF_A_CLASS = {
         for end in ("low", "high")
     },
 }
-OF_PREDICTIONS = list(OVER_CLASSES)[:12]
-OF_SCORES = list(OVER_CLASSES)[12:17]
-AVERAGES = [*OF_PREDICTIONS[4:10], "overall_accuracy", "all_support"]
+_MEANS = [
+    f"{mean}_{rate}" for mean in ("macro", "weighted") for rate in ("precision", "recall", "f1")
+]
+OF_PREDICTIONS = ["n", "n_excluded", "accuracy", "balanced_accuracy", *_MEANS, "mcc", "kappa"]
+OF_SCORES = ["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]
+AVERAGES = [*_MEANS, "overall_accuracy", "all_support"]
 """What the table of classes shows below them."""
 
 

@@ -11,7 +11,7 @@ from evalsql._commands.record import Request
 from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError
-from evalsql._input.refusals import Columns, Slice
+from evalsql._input.refusals import Columns, Stratum
 from evalsql._input.sources.table import Table
 from evalsql._sql.dialects import DUCKDB, Dialect
 from evalsql._sql.scan import Scan
@@ -23,7 +23,7 @@ _COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
     **dict.fromkeys(("present", "usable"), sum),
     **dict.fromkeys(("lowest", "lowest_finite"), min),
     **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
-    # The slices may share all of their values or none, so this is a lower bound.
+    # The strata may share all of their values or none, so this is a lower bound.
     **dict.fromkeys(("distinct_values", "counted_values"), max),
 }
 
@@ -73,9 +73,9 @@ def scan_of(
     return scan
 
 
-def slices_of(
+def strata_of(
     engine: Engine, table: Table, options: Options, of: list[str], scan: Scan, limit: int
-) -> list[Slice]:
+) -> list[Stratum]:
     """The largest first."""
     dialect = engine.dialect
     names = list(dict.fromkeys(of))
@@ -90,14 +90,14 @@ def slices_of(
         cause = "--where keeps no rows" if options.where else "the source has no rows"
         raise InputError(f"Nothing to evaluate: {cause}.")
     return [
-        Slice(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
+        Stratum(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
         for row in rows
     ]
 
 
-def combined(slices: Sequence[Slice]) -> Columns:
-    def over_slices(column: tuple[Role, str], aggregate: str) -> Any:
-        values = (each.columns[column][aggregate] for each in slices)
+def combined(strata: Sequence[Stratum]) -> Columns:
+    def over_strata(column: tuple[Role, str], aggregate: str) -> Any:
+        values = (each.columns[column][aggregate] for each in strata)
         known = [
             float(each) if isinstance(each, Decimal) else each
             for each in values
@@ -106,6 +106,6 @@ def combined(slices: Sequence[Slice]) -> Columns:
         return _COMBINED_BY[aggregate](known) if known else None
 
     return {
-        column: {aggregate: over_slices(column, aggregate) for aggregate in asked}
-        for column, asked in slices[0].columns.items()
+        column: {aggregate: over_strata(column, aggregate) for aggregate in asked}
+        for column, asked in strata[0].columns.items()
     }

@@ -32,7 +32,7 @@ def refuse_free_text(column: str, classes: int, limit: int = MAX_CLASSES) -> Non
         )
 
 
-def named(options: Options, found: Mapping[str, Counts]) -> Named:
+def named(options: Options, found: Mapping[str, Counts], uses_predictions: bool) -> Named:
     fold = str if case_matters(options.classes) else str.casefold
     known = {fold(class_name(unwrapped(each))): class_name(each) for each in options.classes}
     listed_names = set(known.values())
@@ -58,7 +58,8 @@ def named(options: Options, found: Mapping[str, Counts]) -> Named:
         )
     for column in options.predictions:
         _check_predictions(column, held[column], labels | listed_names)
-    return Named(names, _warnings(options, found, names))
+    used = found if uses_predictions else {options.label: found[options.label]}
+    return Named(names, _warnings(options, used, names))
 
 
 def _check_predictions(column: str, predicted: set[str | None], classes: set[str | None]) -> None:

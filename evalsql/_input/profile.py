@@ -10,10 +10,10 @@ from evalsql._commands.record import Request
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
 from evalsql._input import class_names, labels, refusals
-from evalsql._input.checking_scan import FINITE_RANGE, RANGE, VALUES, combined, scan_of, slices_of
+from evalsql._input.checking_scan import FINITE_RANGE, RANGE, VALUES, combined, scan_of, strata_of
 from evalsql._input.labels import Classes
 from evalsql._input.questions import asked_about, asked_of, estimated_distinct, how_stored
-from evalsql._input.refusals import Columns, Slice
+from evalsql._input.refusals import Columns, Stratum
 from evalsql._input.sources import lists
 from evalsql._input.sources.table import Table
 from evalsql._sql.dialects import DUCKDB, verbatim
@@ -21,8 +21,8 @@ from evalsql._sql.scan import Scan
 from evalsql._sql.spelling import nested
 
 # A label column with more values than this is a mistake, unless other classes are expected.
-_MAX_SLICES = 1_000
-_MAX_SLICES_WITH_OTHERS = 1_000_000
+_MAX_STRATA = 1_000
+_MAX_STRATA_WITH_OTHERS = 1_000_000
 # Up to here every plan is instant, so the plainest SQL is the best.
 FEW_ROWS = 100_000
 ENOUGH_TO_DOUBT = 20
@@ -34,7 +34,7 @@ class Profile:
     rows: int
     classes: Mapping[str, Classes]
     columns: Columns
-    slices: Sequence[Slice]
+    strata: Sequence[Stratum]
     scores_checked: bool
     distinct_scores: float | None
     """An estimate, made only where it decides the plan: for many rows."""
@@ -100,23 +100,23 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     of_scores = list(VALUES if scores_checked else RANGE if binned or may_merge else ())
     of_scores += FINITE_RANGE if binned or not only else ()
 
-    limit = _MAX_SLICES_WITH_OTHERS if options.expects_other_classes else _MAX_SLICES
+    limit = _MAX_STRATA_WITH_OTHERS if options.expects_other_classes else _MAX_STRATA
     scan = scan_of(table, options, dialect, of_scores, only, stored)
-    slices = slices_of(engine, table, options, options.class_columns, scan, limit + 1)
-    found = {name: [each.classes[name] for each in slices] for name in slices[0].classes}
+    strata = strata_of(engine, table, options, options.class_columns, scan, limit + 1)
+    found = {name: [each.classes[name] for each in strata] for name in strata[0].classes}
     classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
-    if len(slices) > limit:
+    if len(strata) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
-    rows, columns = sum(each.rows for each in slices), combined(slices)
+    rows, columns = sum(each.rows for each in strata), combined(strata)
     refusals.refuse_bad_values(options, columns)
     refusals.refuse_bad_groups(options, only, columns, rows)
     if options.reads_labels:
         lists.check_classes(table, options, classes[options.label])
     if not keeps_all_rows:
-        refusals.refuse_no_usable_rows(options, slices, classes)
+        refusals.refuse_no_usable_rows(options, strata, classes)
 
     distinct = None
     if (dialect is DUCKDB or [*stored.values()] == ["float"]) and rows > FEW_ROWS:
@@ -137,7 +137,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         rows,
         classes,
         columns,
-        slices,
+        strata,
         scores_checked,
         distinct,
         confidences,
@@ -158,14 +158,14 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
     counted = {}
     for name in dict.fromkeys(options.class_columns):
-        counted[name] = slices_of(engine, table, options, [name], scan, limit + 1)
+        counted[name] = strata_of(engine, table, options, [name], scan, limit + 1)
         class_names.refuse_free_text(name, len(counted[name]), limit)
         scan = Scan("column_profile", dialect, {})
     found: dict[str, Counter[object]] = {name: Counter() for name in counted}
-    for name, slices in counted.items():
-        for each in slices:
+    for name, strata in counted.items():
+        for each in strata:
             found[name][each.classes[name]] += each.rows
-    named = class_names.named(options, found)
+    named = class_names.named(options, found, only is None or bool(only.slots))
     columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None
@@ -180,7 +180,9 @@ def missing_numbers(
     engine: Engine, table: Table, options: Options, profile: Profile
 ) -> dict[str, int]:
     """By column. Scores that the checks passed over are counted now."""
-    present = {name: found.get("present") for (_, name), found in profile.columns.items()}
+    present = {
+        name: each["present"] for (_, name), each in profile.columns.items() if "present" in each
+    }
     dialect = engine.dialect
     scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
     if scores:

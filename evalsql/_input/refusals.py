@@ -19,7 +19,7 @@ _FEW_VALUES = 50
 _MAX_SLICES = 5_000_000
 
 
-class Slice(NamedTuple):
+class Stratum(NamedTuple):
     """The rows that have one label and one class in each prediction column."""
 
     rows: int
@@ -98,9 +98,9 @@ def refuse_bad_groups(
 
 
 def refuse_no_usable_rows(
-    options: Options, slices: Sequence[Slice], classes: Mapping[str, Classes]
+    options: Options, strata: Sequence[Stratum], classes: Mapping[str, Classes]
 ) -> None:
-    def is_usable(rows: Slice) -> bool:
+    def is_usable(rows: Stratum) -> bool:
         def has_class(name: str) -> bool:
             return classes[name].why_left_out(rows.classes[name]) is None
 
@@ -114,5 +114,5 @@ def refuse_no_usable_rows(
             or (predicted and has_number(options.weight or options.count))
         )
 
-    if not any(map(is_usable, slices)):
+    if not any(map(is_usable, strata)):
         raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")

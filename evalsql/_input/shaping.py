@@ -126,14 +126,19 @@ def unseen(
         )
         pairs = [(dialect.named(a), dialect.named(b)) for a, b in options.key_pairs]
         rows = with_labels(rows, alias, labels, pairs, taken, True)
+    # A private name too, since an engine may take the source's column of the same name in silence.
+    private = {name.lower(): f"evalsql_derived_{at}" for at, name in enumerate(options.definitions)}
     for name, sql in options.definitions.items():
-        rows = with_column(rows, alias, dialect.named(name), bracketed(sql))
+        if name.lower() in own:
+            raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
+        both = f"{bracketed(sql)} AS {private[name.lower()]}, {bracketed(sql)}"
+        rows = with_column(rows, alias, dialect.named(name), both)
     names = own + theirs + [name.lower() for name in options.definitions]
     # SQLite reads an unknown name in quotes as a string, unless it has a table before it.
     owner = alias + "." if dialect.name == "sqlite" else ""
     columns: dict[tuple[str, str], str] = {}
     for each in options.wanted:
-        value = owner + dialect.named(each.name)
+        value = private.get(each.name.lower(), owner + dialect.named(each.name))
         if labels is not None and each.flag == "--label":
             value = JOINED_LABEL
         elif own and each.name.lower() not in names and re.fullmatch(PATH, each.name):

@@ -65,7 +65,7 @@ def class_steps(
             if kind.startswith("top")
         ],
         "has_class_scores": len(scores) > 0,
-        "has_predictions": len(options.predictions) > 0,
+        "has_predictions": len(options.predictions) > 0 and len(request.slots) > 0,
         "has_tops": any(kind.startswith("top") for kind in kinds),
         "decides": "decided" in kinds,
         "balances": "balanced" in kinds,

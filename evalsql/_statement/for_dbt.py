@@ -9,6 +9,7 @@ from evalsql._commands.record import Request, remarks_on
 from evalsql._errors import OptionError
 from evalsql._sql.dialects import Dialect
 from evalsql._statement.builder import build
+from evalsql._statement.guard import faults_of
 from evalsql._statement.reading import of_relation
 
 
@@ -32,3 +33,25 @@ def model_sql(relation: Any, request: Request, options: Options, dialect: Dialec
     return build(
         replace(request, notes=[]), options, reading, dialect, dialect.name != "bigquery"
     ).sql
+
+
+def valid_predictions(options: Options) -> Request:
+    """For the dbt test of that name: a row for each fault, group and offending value."""
+    if options.multiclass:
+        raise OptionError("valid_predictions is for two classes. For more, use gate with 'n > 0'.")
+    faults = faults_of(options, False)
+    faults["no_usable_rows"] = "No row has a label, a score and some weight."
+    rows = [
+        {"metric_number": at + 1, "fault_name": name, "problem": faults[name]}
+        for at, name in enumerate(faults)
+    ]
+    return Request(
+        "problems",
+        ["problem", "value", "n"],
+        is_ordered=True,
+        values={"has_predictions": len(options.class_columns) > 1},
+        tables={"possible_problems": rows},
+        listed=list(faults),
+        ranks_only=True,
+        guarded_at="nowhere",
+    )

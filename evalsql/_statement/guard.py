@@ -6,7 +6,6 @@ from typing import Any
 from evalsql._commands.options import Options
 from evalsql._commands.record import Request
 from evalsql._commands.words import USUAL, word_of
-from evalsql._errors import OptionError
 from evalsql._statement.first_step import label_type
 from evalsql._statement.reading import Reading
 
@@ -95,27 +94,5 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
         ),
         ("repeated_key", options.labels is not None, "A key is in the labels more than once."),
     ]
-    faults = faults if options.reads_labels else faults[6:]
-    return {fault: meaning for fault, applies, meaning in faults if applies}
-
-
-def valid_predictions(options: Options) -> Request:
-    """For the dbt test of that name: a row for each fault, group and offending value."""
-    if options.multiclass:
-        raise OptionError("valid_predictions is for two classes. For more, use gate with 'n > 0'.")
-    faults = faults_of(options, False)
-    faults["no_usable_rows"] = "No row has a label, a score and some weight."
-    rows = [
-        {"metric_number": at + 1, "fault_name": name, "problem": faults[name]}
-        for at, name in enumerate(faults)
-    ]
-    return Request(
-        "problems",
-        ["problem", "value", "n"],
-        is_ordered=True,
-        values={"has_predictions": len(options.class_columns) > 1},
-        tables={"possible_problems": rows},
-        listed=list(faults),
-        ranks_only=True,
-        guarded_at="nowhere",
-    )
+    unread = [] if options.reads_labels else [*_OF_LABELS, "unusual_label", "unknown_class"]
+    return {fault: meaning for fault, applies, meaning in faults if applies and fault not in unread}

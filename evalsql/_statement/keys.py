@@ -43,13 +43,15 @@ def keys_of(request: Request, options: Options) -> list[Key]:
     keys += [] if options.baseline is None else [Key("side", None, "evalsql_side")]
     keys += _class_keys(request, options)
     columns = request.columns + (["passed"] if request.requirements else [])
+    columns += request.notes + request.sorted_by + (["period"] if options.time else [])
     names = [name.casefold() for name in [key.name or "" for key in keys] + columns]
-    for key in [key for key in keys if key.kind in ("by", "across") and key.name]:
+    own = [key for key in keys if key.kind == "by" or not options.is_period(key.source)]
+    for key in [key for key in own if key.kind in ("by", "across") and key.name]:
         name = key.source.casefold()
         if names.count(name) > 1 or name.startswith("evalsql_"):
             raise OptionError(
-                f"--{key.kind} {shown(key.source)} has the name of a result column. "
-                "Give it another with --column."
+                f"--{key.kind} {shown(key.source)} has the name of a result column or of another "
+                "key. Give it another with --column."
             )
     return keys
 

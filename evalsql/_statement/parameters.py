@@ -4,7 +4,7 @@ from statistics import NormalDist
 from typing import Any
 
 from evalsql._commands.measuring import DEFAULT_THRESHOLD
-from evalsql._commands.options import Options
+from evalsql._commands.options import MAX_CLASSES, Options
 from evalsql._commands.record import Request, Shape
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.first_step import is_negated
@@ -12,6 +12,7 @@ from evalsql._statement.keys import Key, columns_of
 from evalsql._statement.last_select import in_steps, model_name
 from evalsql._statement.reading import Reading
 
+_POOLED = ["by", "model", "total"]
 _LISTED = {"listed_value": "", "listed_low": "_low", "listed_high": "_high"}
 
 
@@ -54,12 +55,22 @@ def parameters_of(
         **{name: _listed(end, request, dialect) for name, end in _LISTED.items()},
         "notes": request.notes,
         "greatest_notes": [f"MAX({name}) AS {name}" for name in request.notes],
+        "notes_of_both": [_or_baselines(name, keys, dialect) for name in request.notes],
+        "most_classes": str(MAX_CLASSES),
         "tie": dialect.idiom("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
         "weight_key": ["weight"] if options.weight else [],
         "double_type": dialect.type_of("as_double"),
         "whole_type": dialect.type_of("as_whole"),
     }
+
+
+def _or_baselines(note: str, keys: list[Key], dialect: Spelling) -> str:
+    """A group's note or, if it has none, its baseline's. One called `an_` is a class, or NULL."""
+    pooled = ", ".join(columns_of(keys, _POOLED, dialect))
+    window = f"OVER (PARTITION BY {pooled})" if pooled else "OVER ()"
+    own = note if note.startswith("an_") else f"NULLIF({note}, 0)"
+    return f"COALESCE({own}, MAX(CASE WHEN evalsql_side = 1 THEN {note} END) {window}) AS {note}"
 
 
 def _listed(end: str, request: Request, dialect: Spelling) -> str:
@@ -81,7 +92,7 @@ def _of_keys(
         "groups": groups,
         # Within which groups are set beside each other, and which share a baseline.
         "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
-        "pooled": columns_of(keys, ["by", "model", "total"], dialect),
+        "pooled": columns_of(keys, _POOLED, dialect),
         "side": columns_of(keys, ["side"], dialect),
         "places": ["evalsql_place"] if request.has_places else [],
     }

@@ -1,7 +1,7 @@
 -- Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.
 WITH gap_metrics AS (
   SELECT
-    $keys, $notes, metric_number, metric, n,
+    $keys, $notes_of_both, metric_number, metric, n,
     $listed_value AS value,
     $listed_value - $listed_low AS below,
     $listed_high - $listed_value AS above

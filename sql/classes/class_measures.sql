@@ -22,7 +22,7 @@ over_classes AS (
     macro_mean(if_ranked(auc)) AS macro_auc,
     weighted_mean(if_ranked(auc)) AS weighted_auc,
     macro_mean(if_ranked(average_precision)) AS macro_average_precision,
-    macro_mean(in_slots(10001, 20000, auc)) AS hand_till_auc,
+    macro_mean(in_slots($most_classes + 1, 2 * $most_classes, auc)) AS hand_till_auc,
     MAX(in_slots(-2, -2, log_loss)) OVER everyone AS class_log_loss,
     SUM(if_ranked(brier)) OVER everyone AS summed_brier,
     MAX(if_ranked(auc)) OVER same_class AS class_auc,

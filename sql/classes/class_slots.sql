@@ -7,7 +7,7 @@
 --   -2            true_score         all             that of the true class
 --   -2 - k        top                all             1 where the true class is among the first k
 --   k             ranked             of class k      that of class k
---   10000 + k     balanced           of class k      the same, with every class weighing 1
+--   the most + k  balanced           of class k      the same, with every class weighing 1
 WITH standings_of_truth AS (
   SELECT
     *,
@@ -60,7 +60,7 @@ SELECT
     AS evalsql_rival,
   CASE WHEN $by_cluster THEN evalsql_cluster END AS evalsql_cluster,
   CASE
-    WHEN $balances AND evalsql_slot > 10000 THEN COALESCE(ratio(row_weight, class_size), 0)
+    WHEN $balances AND evalsql_slot > $most_classes THEN COALESCE(ratio(row_weight, class_size), 0)
     ELSE row_weight
   END AS evalsql_weight,
   row_count AS evalsql_count

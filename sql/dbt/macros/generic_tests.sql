@@ -20,5 +20,5 @@ WHERE evalsql_checked.passed IS NULL OR NOT evalsql_checked.passed
     'one_vs_rest': one_vs_rest, 'weight': weight, 'count': count, 'labels': labels, 'on': on,
     'unlabelled': unlabelled, 'confidence': confidence, 'column': column, 'classes': classes, 'by': by,
   }, kwargs) -%}
-  {{ evalsql._for_dbt_model_sql(model, evalsql._guard_valid_predictions(options), options, evalsql._dialect()) }}
+  {{ evalsql._for_dbt_model_sql(model, evalsql._for_dbt_valid_predictions(options), options, evalsql._dialect()) }}
 {% endtest %}

@@ -58,6 +58,18 @@
   {{ return(((name in evalsql._catalogue_ENDS()) or (name == "auc_se"))) }}
 {% endmacro %}
 
+{% macro _catalogue_OTHER_NAMES() %}
+  {{ return({
+    "tpr": "recall",
+    "sensitivity": "recall",
+    "ap": "average_precision",
+    "auprc": "average_precision",
+    "pr_auc": "average_precision",
+    "tnr": "specificity",
+    "ppv": "precision",
+  }) }}
+{% endmacro %}
+
 {% macro _catalogue_METRICS() %}
   {{ return({
     "n": {"needs": "cases", "meaning": "cases evaluated", "type": "whole", "has_interval": false},
@@ -108,8 +120,11 @@
 {% endmacro %}
 
 {% macro _catalogue_metric_named(name) %}
-  {% if ((name not in evalsql._last_select_COLUMNS()) and ((name in evalsql._measuring_OVER_CLASSES()) or name.startswith("top"))) %}
+  {% if ((name not in evalsql._last_select_COLUMNS()) and ((name in evalsql._measuring_OVER_CLASSES()) or modules.re.fullmatch("top\\d+_accuracy", name))) %}
     {{ evalsql._refuse((evalsql._shown(name) ~ " is a metric of several classes. Add --multiclass.")) }}
+  {% endif %}
+  {% if (name in evalsql._catalogue_OTHER_NAMES()) %}
+    {{ evalsql._refuse(("The metric " ~ evalsql._shown(name) ~ " is called " ~ evalsql._catalogue_OTHER_NAMES()[name] ~ " here.")) }}
   {% endif %}
   {% if (name not in evalsql._last_select_COLUMNS()) %}
     {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._last_select_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_METRICS()) ~ ".")) }}

@@ -9,7 +9,7 @@
   {% set rows = evalsql._check_check_2(requirements) %}
   {% set cuts = evalsql._measuring_one_cut("check", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("check", ["requirement", "value", "passed"], metrics, options, cuts) %}
-  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics)) }}
+  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false)))) }}
 {% endmacro %}
 
 {% macro _check_check_1(requirements) %}

@@ -14,3 +14,21 @@
   {% set reading = evalsql._reading_of_relation(relation, options, dialect) %}
   {{ return(evalsql._builder_build(dict(request, notes=[]), options, reading, dialect, (dialect.name != "bigquery")).sql) }}
 {% endmacro %}
+
+{% macro _for_dbt_valid_predictions(options) %}
+  {% if options.multiclass %}
+    {{ evalsql._refuse("valid_predictions is for two classes. For more, use gate with 'n > 0'.") }}
+  {% endif %}
+  {% set faults = evalsql._guard_faults_of(options, false) %}
+  {% do faults.update({"no_usable_rows": "No row has a label, a score and some weight."}) %}
+  {% set rows = evalsql._for_dbt_valid_predictions_1(faults) %}
+  {{ return(evalsql._record_Request("problems", ["problem", "value", "n"], is_ordered=true, values={"has_predictions": ((evalsql._options_class_columns(options) | length) > 1)}, tables={"possible_problems": rows}, listed=(faults | list), ranks_only=true, guarded_at="nowhere")) }}
+{% endmacro %}
+
+{% macro _for_dbt_valid_predictions_1(faults) %}
+  {% set made = [] %}
+  {% for at, name in evalsql._enumerated(faults) %}
+    {% do made.append({"metric_number": (at + 1), "fault_name": name, "problem": faults[name]}) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}

@@ -35,11 +35,13 @@
   {% set keys = keys + ([] if (options.baseline is none) else [evalsql._keys_Key("side", none, "evalsql_side")]) %}
   {% set keys = keys + evalsql._keys_class_keys(request, options) %}
   {% set columns = (request.columns + (["passed"] if request.requirements else [])) %}
+  {% set columns = columns + ((request.notes + request.sorted_by) + (["period"] if options.time else [])) %}
   {% set names = evalsql._keys_keys_of_4(columns, keys) %}
-  {% for key in evalsql._keys_keys_of_5(keys) %}
+  {% set own = evalsql._keys_keys_of_5(keys, options) %}
+  {% for key in evalsql._keys_keys_of_6(own) %}
     {% set kept.name = key.source.casefold() %}
     {% if ((names.count(kept.name) > 1) or kept.name.startswith("evalsql_")) %}
-      {{ evalsql._refuse(("--" ~ key.kind ~ " " ~ evalsql._shown(key.source) ~ " has the name of a result column. Give it another with --column.")) }}
+      {{ evalsql._refuse(("--" ~ key.kind ~ " " ~ evalsql._shown(key.source) ~ " has the name of a result column or of another key. Give it another with --column.")) }}
     {% endif %}
   {% endfor %}
   {{ return(keys) }}
@@ -77,9 +79,17 @@
   {{ return(made) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_5(keys) %}
+{% macro _keys_keys_of_5(keys, options) %}
   {% set made = [] %}
-  {% for key in keys if ((key.kind in ("by", "across")) and key.name) %}
+  {% for key in keys if ((key.kind == "by") or (not evalsql._options_is_period(options, key.source))) %}
+    {% do made.append(key) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _keys_keys_of_6(own) %}
+  {% set made = [] %}
+  {% for key in own if ((key.kind in ("by", "across")) and key.name) %}
     {% do made.append(key) %}
   {% endfor %}
   {{ return(made) }}

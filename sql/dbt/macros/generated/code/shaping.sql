@@ -186,14 +186,19 @@
     {% set pairs = evalsql._shaping_unseen_4(dialect, options) %}
     {% set kept.rows = evalsql._shaping_with_labels(kept.rows, alias, labels, pairs, taken, true) %}
   {% endif %}
+  {% set private = dict(evalsql._shaping_unseen_5(options)) %}
   {% for name, sql in evalsql._options_definitions(options).items() %}
-    {% set kept.rows = evalsql._shaping_with_column(kept.rows, alias, evalsql._spelling_named(dialect, name), evalsql._options_bracketed(sql)) %}
+    {% if (name.lower() in own) %}
+      {{ evalsql._refuse(("The source has a column " ~ evalsql._shown(name) ~ ". Give --column a new name.")) }}
+    {% endif %}
+    {% set both = (evalsql._options_bracketed(sql) ~ " AS " ~ private[name.lower()] ~ ", " ~ evalsql._options_bracketed(sql)) %}
+    {% set kept.rows = evalsql._shaping_with_column(kept.rows, alias, evalsql._spelling_named(dialect, name), both) %}
   {% endfor %}
-  {% set names = ((own + theirs) + evalsql._shaping_unseen_5(options)) %}
+  {% set names = ((own + theirs) + evalsql._shaping_unseen_6(options)) %}
   {% set owner = ((alias + ".") if (dialect.name == "sqlite") else "") %}
   {% set columns = {} %}
   {% for each in evalsql._options_wanted(options) %}
-    {% set value = (owner + evalsql._spelling_named(dialect, each.name)) %}
+    {% set value = private.get(each.name.lower(), (owner + evalsql._spelling_named(dialect, each.name))) %}
     {% if ((labels is not none) and (each.flag == "--label")) %}
       {% set value = "evalsql_joined_label" %}
     {% else %}
@@ -245,6 +250,14 @@
 {% endmacro %}
 
 {% macro _shaping_unseen_5(options) %}
+  {% set made = [] %}
+  {% for at, name in evalsql._enumerated(evalsql._options_definitions(options)) %}
+    {% do made.append((name.lower(), ("evalsql_derived_" ~ at))) %}
+  {% endfor %}
+  {{ return(made) }}
+{% endmacro %}
+
+{% macro _shaping_unseen_6(options) %}
   {% set made = [] %}
   {% for name in evalsql._options_definitions(options) %}
     {% do made.append(name.lower()) %}

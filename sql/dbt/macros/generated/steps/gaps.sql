@@ -3,7 +3,7 @@
 {% macro _step_gaps_gap_metrics(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
-    "$notes": "$notes",
+    "$notes_of_both": "$notes_of_both",
     "metric_number": "metric_number",
     "metric": "metric",
     "n": "n",
