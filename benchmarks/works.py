@@ -66,7 +66,7 @@ WORKS = [
     Work("metrics --top 1%", "top", base="auc", limit=3, checked_by="numpy"),
     Work("roc to Parquet", "roc.parquet", base="auc"),
     Work("roc to CSV", "roc.csv", base="auc"),
-    Work("report by 1,000 groups", "report.html", GROUPED, base="summary", limit=6),
+    Work("report by 1,000 groups", "report.html", GROUPED, base="summary", limit=3),
 ]
 WITH_LABELS = Work("auc with --labels", "auc with --labels", base="auc", limit=2, same_as_base=ALL)
 """It reads files of its own."""

@@ -86,9 +86,9 @@ def test_many_groups_are_cut_weakest_first_and_it_says_so():
 def test_the_largest_page_stays_under_3_mb():
     random = np.random.default_rng(0)
     scores = {f"model_{at}": random.random(12_000) for at in range(8)}
-    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 300, 12_000), "D")
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1_100, 12_000), "D")
     data = pd.DataFrame(scores).assign(label=random.integers(0, 2, 12_000), day=days)
-    data["shop"] = data.index % 30
+    data["shop"] = data.index % 300
     predictions = Predictions(data, score=list(scores), by="shop", time="day", every="day")
     assert len(predictions.report(baseline="day < '2020-02-01'").to_html().encode()) < 3_000_000
 

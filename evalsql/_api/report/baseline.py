@@ -24,7 +24,7 @@ def change(runner: Runner, alone: Options, threshold: float | None) -> Change:
     if given.time:
         by_period = replace(options, time=given.time, every=given.every)
         periods = _beside(runner, "the periods", by_period, cut)
-    return Change(overall.rows, groups, periods._replace(rows=periods.rows[::-1]))
+    return Change(overall.rows[0], groups, periods._replace(rows=periods.rows[::-1]))
 
 
 def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Excerpt:

@@ -46,7 +46,7 @@ class Groups:
 class Change:
     """The other rows against the baseline. Each row has `drift`'s columns and a gap per metric."""
 
-    overall: list[Row]
+    overall: Row
     groups: Excerpt
     periods: Excerpt
 

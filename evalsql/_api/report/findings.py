@@ -140,7 +140,7 @@ def _weakest_class(model: Model) -> list[str]:
         return []
     weakest, top = rows[0], model.confusions[0]
     return [
-        f"Recall's interval ends lowest for the class {key_text(weakest['class'])}: "
+        f"The evidence of low recall is strongest for the class {key_text(weakest['class'])}: "
         f"{_with_interval(weakest, 'recall')}. The largest confusion is "
         f"{key_text(top['actual'])} taken for {key_text(top['predicted'])} "
         f"({text(top, 'n')} cases)."
@@ -188,9 +188,7 @@ def _worst_slice(groups: Groups, level: float) -> list[str]:
 def _change(model: Model, level: float) -> str:
     if not model.change:
         return ""
-    if not model.change.overall:
-        return "Every row is in the baseline, so there is nothing to set against it."
-    (row,) = model.change.overall
+    row = model.change.overall
     gaps = {name: gap for name, gap in row["evalsql_gaps"].items() if gap["diff_low"] is not None}
     ends = {name: _widened(gap, "diff", "diff", len(gaps), level) for name, gap in gaps.items()}
     moved = [

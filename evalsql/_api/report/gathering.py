@@ -13,8 +13,13 @@ from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
 from evalsql._output import class_cells
 from evalsql._output.view import visible
+from evalsql._sql.dialects import quoted
 
-_MAX_PERIOD_ROWS = 1_000
+MODELS_WITH_SQL = 4
+"""The others' would repeat it, and take a sixth of the page's 3 MB."""
+_MAX_PERIODS = 1_000
+_MAX_PERIODS_OF_ALL_MODELS = 400
+"""With several, the rest of the page needs the room."""
 _MAX_CLASS_ROWS = 200
 _MAX_CONFUSIONS = 10
 _OF_SCORES = ["average_precision", "brier", "mean_score", "prevalence", "oe_ratio"]
@@ -28,6 +33,7 @@ def gather(evaluation: Evaluation, thresholds: list[float]) -> Figures:
     figures = Figures(options, [], statements=runner.statements)
     for at, name in enumerate(options.models):
         own = replace(runner, model=visible(name) if len(options.models) > 1 else "")
+        own = own if at < MODELS_WITH_SQL else replace(own, statements=[])
         alone = _alone(overall, name)
         if options.multiclass:
             model = _of_classes(own, alone)
@@ -138,7 +144,7 @@ def _part(evaluation: Evaluation, answer: Answer, condition: str, options: Optio
     request, profile = answer.request, evaluation.profile
     dropped = ["total"] + ([] if options.by else answer.options.by)
     rows = answer.stored.with_notes.filter(condition)
-    kept = rows.select(*(f"#{at + 1}" for at, c in enumerate(rows.columns) if c not in dropped))
+    kept = rows.project(f"* EXCLUDE ({', '.join(map(quoted, dropped))})")
     stored = store.from_relation(kept)._replace(notes=answer.stored.notes)
     warnings = doubts.about_request(request, options, profile) + doubts.about_notes(options, stored)
     warnings += doubts.about_models(request, options, profile, stored)
@@ -156,7 +162,7 @@ def _periods(runner: Runner, options: Options) -> Excerpt:
             runner.warnings.append(each.replace(" groups, because", " periods, because"))
     models = options.models
     rows = answer.stored.relation.project("*, row_number() OVER () AS evalsql_row")
-    most = _MAX_PERIOD_ROWS // len(models) * len(models)
+    most = _MAX_PERIODS_OF_ALL_MODELS // len(models) * len(models) if models[1:] else _MAX_PERIODS
     found = excerpt(rows, "period DESC NULLS LAST, evalsql_row", most)
     named = [row | {"series": _name(row.get("model", models[0]), options)} for row in found.rows]
     return found._replace(rows=sorted(named, key=lambda row: row["evalsql_row"]))

@@ -11,6 +11,7 @@ from evalsql._api.report import panels, slider, tables, wording
 from evalsql._api.report.bands import SLIDER_STEPS
 from evalsql._api.report.figures import Figures
 from evalsql._api.report.findings import findings
+from evalsql._api.report.gathering import MODELS_WITH_SQL
 from evalsql._output.view import key_text, visible
 
 _CARDS = ("auc", "precision", "recall", "accuracy", "average_precision", "brier")
@@ -45,6 +46,7 @@ def render(figures: Figures, source_name: str) -> str:
         tables=tables,
         slider=slider,
         sliders=sliders,
+        models_with_sql=MODELS_WITH_SQL,
         slider_steps=SLIDER_STEPS,
         slider_data={
             "size": style.SIZE,

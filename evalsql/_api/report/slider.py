@@ -4,7 +4,7 @@ from typing import Any
 
 from evalsql._api.report.figures import Groups, Model, Row
 from evalsql._api.report.panels import reach_for
-from evalsql._api.report.wording import percent, text
+from evalsql._api.report.wording import percent, rate_text, text
 
 RATES = ("precision", "recall", "fpr", "accuracy", "f1", "mcc")
 OF_GROUPS = ("recall", "fpr", "precision")
@@ -41,7 +41,7 @@ def _step(row: Row, groups: Groups | None) -> dict[str, Any]:
     found = groups.rates[row["threshold"]]
     rows = [found.get(each["evalsql_key"], {"fpr": None}) for each in groups.shown.rows]
     columns = [rate + end for rate in OF_GROUPS for end in ("", "_low", "_high")]
-    packed = [" ".join(_packed(each, column) for column in columns) for each in rows]
+    packed = [" ".join(_packed(each.get(column)) for column in columns) for each in rows]
     return step | {"groups": packed, "reach": fpr_reach(rows)}
 
 
@@ -49,5 +49,5 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 7)
 
 
-def _packed(row: Row, column: str) -> str:
-    return "" if row.get(column) is None else text(row, column)
+def _packed(rate: float | None) -> str:
+    return "" if rate is None else rate_text(rate)

@@ -147,13 +147,17 @@ def confusions(rows: list[Row]) -> Table:
         + [Cell(percent(share), share) for share in [row["evalsql_share"]]]
         for row in rows
     ]
-    return Table([*_keys("Actual", "Predicted"), Column("Cases"), Column("Of the actual")], cells)
+    return Table(
+        [*_keys("Actual", "Predicted"), Column("Cases"), Column("Share")],
+        cells,
+        "The share is of the actual class.",
+    )
 
 
 def change(found: Change, options: Options) -> Table:
     metrics = baseline.metrics_for(options)
-    drifts = ["psi", "ks"] if any("psi" in row for row in found.overall) else []
-    named = [("All other rows", row) for row in found.overall]
+    drifts = ["psi", "ks"] if "psi" in found.overall else []
+    named = [("All other rows", found.overall)]
     named += [(group_name({key: row[key] for key in options.by}), row) for row in found.groups.rows]
     named += [(f"{options.every} of {key_text(row['period'])}", row) for row in found.periods.rows]
     cells = [

@@ -45,9 +45,15 @@ def text(row: Row, column: str) -> str:
     if "diff" in column and max(abs(row.get(end) or 0) for end in _DIFF_ENDS) >= 0.01:
         # Digits beyond those of the interval's far end say nothing.
         return f"{value:.3f}"
-    if column != "threshold" and 1e-5 <= abs(value) < 0.01:
-        return f"{value:.4f}" if abs(value) >= 0.001 else f"{value:.5f}"
-    return figure_text(column, value, brief=True)
+    if column in ("threshold", "p_value") or not 1e-5 <= abs(value) <= 1:
+        return figure_text(column, value, brief=True)
+    return rate_text(value)
+
+
+def rate_text(rate: float) -> str:
+    """Small ones get more decimals."""
+    size = abs(rate) or 1
+    return f"{rate:.3f}" if size >= 0.01 else f"{rate:.4f}" if size >= 0.001 else f"{rate:.5f}"
 
 
 def interval(row: Row, stem: str) -> str:

@@ -27,7 +27,7 @@ _LINE = 42
 """About how many letters fit under a chart."""
 _FORMATS = (".png", ".svg", ".html")
 _HOVERED = "data point"
-_HOVERED_MARK = re.compile(rf'(<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"[^>]*)/>')
+_HOVERED_MARK = re.compile(rf'<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"([^>]*)/>')
 
 
 def of(rows: Iterable[Row], *fields: str) -> alt.Chart:
@@ -95,22 +95,27 @@ def square(*layers: Chart) -> Chart:
     return alt.layer(*layers).properties(width=SIZE, height=SIZE)
 
 
-def themed(chart: alt.LayerChart) -> Chart:
-    return (
-        chart.configure(font="Arial, Helvetica, sans-serif", background="white")
-        .configure_axis(
-            gridColor="#ececec", labelFontSize=11, titleFontSize=12, titleFontWeight="normal"
-        )
-        .configure_legend(orient="bottom", labelFontSize=12, titleFontSize=12)
-        .configure_title(anchor="start", fontSize=14, subtitleColor=GUIDE, offset=10)
-        .configure_view(stroke="#d0d0d0")
+def themed(chart: Chart) -> Chart:
+    # In one call, since each would copy the chart with its data.
+    return chart.configure(
+        font="Arial, Helvetica, sans-serif",
+        background="white",
+        axis={
+            "gridColor": "#ececec",
+            "labelFontSize": 11,
+            "titleFontSize": 12,
+            "titleFontWeight": "normal",
+        },
+        legend={"orient": "bottom", "labelFontSize": 12, "titleFontSize": 12},
+        title={"anchor": "start", "fontSize": 14, "subtitleColor": GUIDE, "offset": 10},
+        view={"stroke": "#d0d0d0"},
     )
 
 
 def svg(chart: Chart) -> str:
     picture = vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
     # A browser shows a title on hover, with no script. Vega has escaped the label's text.
-    return _HOVERED_MARK.sub(r"\1><title>\2</title></path>", picture)
+    return _HOVERED_MARK.sub(r"<path\2><title>\1</title></path>", picture)
 
 
 def check_format(path: Path) -> None:
