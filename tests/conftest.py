@@ -19,7 +19,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--sample",
         action="store_true",
-        help="on Spark, Trino and GoogleSQL, try printed SQL and macros on a fifth of the cases",
+        help="share the cases out among Spark, Trino and GoogleSQL, and among the parsed dialects",
     )
 
 

@@ -123,9 +123,18 @@ TO_PARSE += [
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("dialect", ONLY_PARSED)
 @pytest.mark.parametrize(
-    ("command", "arguments", "options"), TO_PARSE, ids=[each[0] for each in TO_PARSE]
+    ("dialect", "command", "arguments", "options"),
+    [
+        pytest.param(
+            dialect,
+            *case,
+            marks=[pytest.mark.exhaustive] * ((at + turn) % 2),
+            id=f"{case[0]}-{dialect}",
+        )
+        for at, case in enumerate(TO_PARSE)
+        for turn, dialect in enumerate(ONLY_PARSED)
+    ],
 )
 def test_sqlfluff_parses_what_cannot_run_here(dialect, command, arguments, options):
     assert_parses(

@@ -75,7 +75,7 @@ def variants(holder: exp.Tuple, written_in: Dialect) -> str:
         )
         return on if on == off else f'({on} if on["{name}"] else {off})'
     text = steps.text_of(holder, written_in)
-    for kind in ("double", "whole"):
+    for kind in ("double", "whole", "text"):
         text = text.replace(f" AS {written_in.type_of(f'as_{kind}')})", f" AS ${kind}_type)")
     return literal(text)
 

@@ -11,7 +11,7 @@ from evalsql._input.sources.table import Table
 from evalsql._sql.composer import Given
 from evalsql._sql.scan import question
 
-_CHEAP_TO_SAMPLE = ("postgres", "mysql", "clickhouse", "spark", "databricks")
+_CHEAP_TO_SAMPLE = ("postgres", "clickhouse", "spark", "databricks")
 _STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
 _SAMPLE_ROWS = 20_000
 

@@ -61,6 +61,7 @@ def parameters_of(
         "model_name": model_name(request, options, dialect),
         "weight_key": ["weight"] if options.weight else [],
         "double_type": dialect.type_of("as_double"),
+        "text_type": dialect.type_of("as_text"),
         "whole_type": dialect.type_of("as_whole"),
     }
 

@@ -4,6 +4,8 @@ WITH weighed AS (
   SELECT
     *,
     CASE
+      -- Its group will be blanked, and it could overflow a sum before that.
+      WHEN $marked AND $weighted AND is_bad_weight() THEN NULL
       WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL
       THEN evalsql_weight * evalsql_count
     END AS mass

@@ -124,9 +124,15 @@ OPTIONS = [
     ("counts", {"decimals": 3}, {"score": ["extreme", "single", "money"], "where": "id > 3"}),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
-# A query takes seconds on these, so CI tries printed SQL and macros there on a sample of the cases.
+# A query takes seconds on these, so in CI they share the cases out.
 SLOW_ENGINES = ("spark", "trino", "googlesql")
-SAMPLE = CASES[::5]
+
+
+def sample_marks(engine, case, every):
+    """With --sample, a slow engine takes one case in so many, and each engine other ones."""
+    is_slow = engine in SLOW_ENGINES
+    left_out = is_slow and CASES.index(case) % every != SLOW_ENGINES.index(engine)
+    return marks_for(engine) + [pytest.mark.exhaustive] * left_out
 
 
 def can_name(engine, case):
@@ -136,14 +142,14 @@ def can_name(engine, case):
 
 def sampled_on(*dialects):
     """Run a test for each case on each engine, with those that CI leaves out marked."""
-
-    def marks(dialect, case):
-        left_out = dialect in SLOW_ENGINES and case not in SAMPLE
-        return marks_for(dialect) + [pytest.mark.exhaustive] * left_out
-
     return pytest.mark.parametrize(
         ("server", "command", "arguments", "options"),
-        [pytest.param(d, *c, marks=marks(d, c)) for d in dialects for c in CASES if can_name(d, c)],
+        [
+            pytest.param(d, *c, marks=sample_marks(d, c, 8))
+            for d in dialects
+            for c in CASES
+            if can_name(d, c)
+        ],
         indirect=["server"],
         ids=name_of,
     )

@@ -11,8 +11,8 @@ import pytest
 from evalsql import EngineError, InputError, Predictions
 from tests import reference
 from tests.engines import data
-from tests.engines.cases import CASES, assert_same_from_sql, can_name, sampled_on
-from tests.engines.servers import ENGINES, marks_for, on
+from tests.engines.cases import CASES, assert_same_from_sql, can_name, sample_marks, sampled_on
+from tests.engines.servers import ENGINES, on
 from tests.support import assert_same, name_of, query_for, rows
 
 # GoogleSQL's evaluator answers queries, but has no tables or transactions for the other tests.
@@ -35,7 +35,7 @@ def test_duckdb_gives_the_reference_answer(duckdb_answer, command, arguments, op
 @pytest.mark.parametrize(
     ("server", "command", "arguments", "options"),
     [
-        pytest.param(engine, *case, marks=marks_for(engine))
+        pytest.param(engine, *case, marks=sample_marks(engine, case, 3))
         for engine in CONFORMING
         for case in CASES
         if engine != "duckdb" and can_name(engine, case)

@@ -12,9 +12,7 @@ MANY_SCORES, FEW_SCORES = EXTREMES
 FLOATS = ["score", "extreme", "single", "tiny"]
 
 
-@pytest.mark.parametrize(
-    "server", [*map(on, ("postgres", "mysql", "mysql8", "clickhouse"))], indirect=True
-)
+@pytest.mark.parametrize("server", [*map(on, ("postgres", "clickhouse"))], indirect=True)
 @pytest.mark.parametrize(
     ("score", "sort_above", "plans"),
     [

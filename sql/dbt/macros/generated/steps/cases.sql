@@ -3,7 +3,7 @@
 {% macro _step_cases_weighed(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "mass": "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass",
+    "mass": (("CASE\n  WHEN (evalsql_weight < 0 OR evalsql_weight > 1e50)\n  THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL\n  THEN evalsql_weight * evalsql_count\nEND AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass") if on["marked"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass"),
   }, "rest": "FROM $input_predictions" }]) }}
 {% endmacro %}
 
