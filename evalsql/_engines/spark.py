@@ -1,10 +1,12 @@
 """A SparkSession, classic or Connect."""
 
+import signal
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from evalsql._engines import interrupts
 from evalsql._engines.base import Rows, failure
 from evalsql._sql.dialects import Dialect
 
@@ -16,7 +18,8 @@ class Spark:
 
     def fetch(self, sql: str) -> Rows:
         try:
-            with self._cancelled_if_left():
+            # Py4J may turn Ctrl-C into a network error, which `calling` turns back.
+            with interrupts.calling(lambda: None, signal.SIGINT.__eq__), self._cancelled_if_left():
                 frame = self._session.sql(sql)
                 return Rows(list(frame.columns), [tuple(row) for row in frame.collect()])
         except Exception as error:  # PySpark and Py4J share no base class.
