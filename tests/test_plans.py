@@ -126,6 +126,7 @@ def chosen_runs(duckdb_server):
     return runs
 
 
+@pytest.mark.xdist_group("chosen_runs")
 @pytest.mark.parametrize(("table", "command", "arguments", "options"), CHOSEN_FOR, ids=name_of)
 def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arguments, options):
     plain, chosen = chosen_runs(table, command, arguments, options)
@@ -134,6 +135,7 @@ def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arg
         assert_same(each.rows, plain.rows)
 
 
+@pytest.mark.xdist_group("chosen_runs")
 def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
     used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
     assert set(plans.PLANS) - used == {FORCED, *NOT_FOR_DUCKDB}

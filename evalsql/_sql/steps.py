@@ -85,16 +85,46 @@ def text_of(holder: exp.Tuple, dialect: Dialect) -> str:
     return text.removeprefix("SELECT").strip() if is_clauses else text
 
 
+class _Piece:
+    """A column, or the clauses from FROM on. It is written once for each state of its switches."""
+
+    def __init__(self, tree: exp.Expr, dialect: Dialect) -> None:
+        self._tree, self._dialect = tree, dialect
+        self._switches: list[str] | None = None
+        self._written: dict[tuple[bool | None, ...], tuple[str, list[str]]] = {}
+
+    def written(self, switches: Mapping[str, bool]) -> tuple[str, list[str]]:
+        """Its text, and the columns that it reads."""
+        holder = None
+        if self._switches is None:
+            holder = expanded(self._tree, self._dialect)
+            self._switches = [each.name for each in rewrite.switches_in(holder)]
+        state = tuple(map(switches.get, self._switches))
+        if state not in self._written:
+            holder = switched(holder or expanded(self._tree, self._dialect), switches)
+            reads = [column.name for column in holder.find_all(exp.Column)]
+            self._written[state] = text_of(holder, self._dialect), reads
+        return self._written[state]
+
+
+@cache
+def _pieces(dialect: Dialect, template: str, part: str) -> list[tuple[dict[str, _Piece], _Piece]]:
+    return [
+        (
+            {name_of(column): _Piece(column, dialect) for column in select.expressions},
+            _Piece(rest_of(select), dialect),
+        )
+        for select in branches(templates.parts(template)[part])
+    ]
+
+
 def selects_of(
     dialect: Dialect, template: str, part: str, needed: list[str], switches: dict[str, bool]
 ) -> list[Select]:
     selects = []
-    for select in branches(templates.parts(template)[part]):
-        columns = {name_of(column): column for column in select.expressions}
-        wanted = kept(list(columns), needed)
-        trees = [*(columns[name] for name in wanted), rest_of(select)]
-        holders = [switched(expanded(tree, dialect), switches) for tree in trees]
-        reads = [column.name for holder in holders for column in holder.find_all(exp.Column)]
-        *texts, rest = (text_of(holder, dialect) for holder in holders)
-        selects.append(Select(dict(zip(wanted, texts, strict=True)), rest, reads))
+    for columns, rest in _pieces(dialect, template, part):
+        written = {name: columns[name].written(switches) for name in kept(list(columns), needed)}
+        clauses, reads = rest.written(switches)
+        reads = reads + [name for _, names in written.values() for name in names]
+        selects.append(Select({name: text for name, (text, _) in written.items()}, clauses, reads))
     return selects
