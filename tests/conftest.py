@@ -1,5 +1,7 @@
+import gc
 import json
 import os
+import signal
 from dataclasses import dataclass
 
 import pytest
@@ -28,6 +30,15 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: a case that --sample leaves out")
     os.environ.pop("EVALSQL_DB", None)
     os.environ["COLUMNS"] = "80"
+    # Under nohup, or in a shell's background, the commands that we start would ignore these.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+def pytest_collection_finish():
+    # Syntax trees are many small objects, and each collection would walk all the tests too.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(config, items):
