@@ -356,7 +356,9 @@ def test_a_thousand_classes():
     assert len(rows(data, "confusion", **SAID)) == len(data.drop_duplicates())
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.heavy)])
+@pytest.mark.parametrize(
+    "count", [100, pytest.param(1000, marks=[pytest.mark.heavy, pytest.mark.exhaustive])]
+)
 def test_a_long_list_of_class_scores(count):
     label = np.arange(count)
     scores = np.random.default_rng(0).random((count, count)) + 0.3 * np.eye(count)

@@ -115,6 +115,8 @@ TO_PARSE = [
     ("summary", {"ci": True, "metric": "auc,recall"}, {"cluster": "k", "weight": "w"}),
     ("compare", {}, {"prediction": ["p", "q"], "cluster": "k"}),
     ("auc", {"max_fpr": 0.1}, {"weight": "w", "count": "c", "positive": True}),
+    ("confusion", {}, {"multiclass": True, "prediction": "p", "by": "order"}),
+    ("summary", {}, {"class_score": "p_*", "classes": ["a", "b", "c"]}),
 ]
 # sqlfluff misreads Athena's '\', so the backslash is not last. The same SQL runs on Trino.
 TO_PARSE += [
@@ -129,7 +131,7 @@ TO_PARSE += [
         pytest.param(
             dialect,
             *case,
-            marks=[pytest.mark.exhaustive] * ((at + turn) % 2),
+            marks=[pytest.mark.exhaustive] * ((at + turn) % 3 != 0),
             id=f"{case[0]}-{dialect}",
         )
         for at, case in enumerate(TO_PARSE)

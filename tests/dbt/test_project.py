@@ -12,10 +12,18 @@ from tests.engines.servers import POSTGRES_PORT, Server
 from tests.support import EXAMPLE, ROOT, rows
 
 pytestmark = pytest.mark.heavy
-ADAPTERS = [
-    pytest.param(a, marks=pytest.mark.xdist_group(a)) for a in ("duckdb", "postgres", "spark")
-]
 ONE_PER_COMMAND = list({case[0]: case for case in reversed(CASES)}.values())
+SAMPLES = {"duckdb": ONE_PER_COMMAND, "postgres": ONE_PER_COMMAND, "spark": ONE_PER_COMMAND[::4]}
+
+
+def pytest_generate_tests(metafunc):
+    def on(adapter):
+        # Spark takes minutes to load the example's seed and build on it.
+        is_slow = adapter == "spark" and "built" in metafunc.fixturenames
+        marks = [pytest.mark.xdist_group(adapter)] + [pytest.mark.exhaustive] * is_slow
+        return pytest.param(adapter, marks=marks)
+
+    metafunc.parametrize("project", [on(each) for each in SAMPLES], indirect=True, scope="module")
 
 
 class Project:
@@ -43,7 +51,7 @@ class Project:
         return self.server.execute(f"SELECT {columns} FROM {schema}.{model} {order}")
 
 
-@pytest.fixture(scope="module", params=ADAPTERS)
+@pytest.fixture(scope="module")
 def project(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dbt")
     repository = folder / "evalsql"
@@ -68,20 +76,24 @@ def project(request, tmp_path_factory):
         patch.setenv("EVALSQL_REVISION", commit)
         for name, value in {"PGHOST": "127.0.0.1", "PGPORT": str(POSTGRES_PORT)}.items():
             patch.setenv(name, value)
-        built = Project(folder / "churn", server)
-        built.succeeds("deps")
-        built.succeeds("build")
-        yield built
+        installed = Project(folder / "churn", server)
+        installed.succeeds("deps")
+        yield installed
 
 
-def test_the_example_equals_the_python_api(project):
+@pytest.fixture(scope="module")
+def built(project):
+    project.succeeds("build")
+
+
+def test_the_example_equals_the_python_api(project, built):
     summary = rows(EXAMPLE, "summary", label="churned", by="region")
     assert_same_from_sql(project.read("region_summary", order="ORDER BY region"), summary)
     compared = rows(EXAMPLE, "compare", label="churned", score=["score", "old_score"])
     assert_same_from_sql(project.read("new_against_old"), compared)
 
 
-def test_an_incremental_run_takes_in_late_labels_and_new_days(project):
+def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built):
     model = (project.folder / "models/daily_counts.sql").read_text()
     seed = "{{ ref('predictions') }}"
 
@@ -112,8 +124,7 @@ def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_
     if project.server.dialect != "spark":
         source["database"] = database
     project.write("models/sources.yml", json.dumps({"version": 2, "sources": [source]}))
-    sampled = project.server.dialect != "duckdb" and request.config.getoption("--sample")
-    cases = ONE_PER_COMMAND if sampled else CASES
+    cases = SAMPLES[project.server.dialect] if request.config.getoption("--sample") else CASES
     for number, (command, arguments, options) in enumerate(cases):
         call = f"evalsql.{command}(source('raw', '{table}'), **{arguments | options!r})"
         project.write(f"models/case_{number}.sql", f"{{{{ config(tags='case') }}}}{{{{ {call} }}}}")
@@ -123,7 +134,7 @@ def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_
         assert_same_from_sql(project.read(f"case_{number}"), duckdb_answer(*case))
 
 
-def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project):
+def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project, built):
     project.write(
         "models/bad.sql",
         "SELECT region, churned, churned + rule AS three_classes,"
@@ -146,7 +157,7 @@ def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project):
     assert [(each.status, each.failures) for each in outcome.result][1:] == [("fail", 1)] * 2
 
 
-def test_each_gate_of_the_example_catches_its_fault(project):
+def test_each_gate_of_the_example_catches_its_fault(project, built):
     # The last week's north has one score. Other weeks lack most labels, all rows or a region.
     broken = "region = 'north' AND day >= DATE '2026-03-23'"
     project.write(
@@ -171,7 +182,7 @@ def test_each_gate_of_the_example_catches_its_fault(project):
     assert list(failures.values()) == [2]
 
 
-def test_being_listed_in_a_second_model_is_the_label(project):
+def test_being_listed_in_a_second_model_is_the_label(project, built):
     numbered = (
         "SELECT ROW_NUMBER() OVER (ORDER BY score, old_score, day, region) AS id, churned, score"
     )

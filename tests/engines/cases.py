@@ -145,7 +145,7 @@ def sampled_on(*dialects):
     return pytest.mark.parametrize(
         ("server", "command", "arguments", "options"),
         [
-            pytest.param(d, *c, marks=sample_marks(d, c, 8))
+            pytest.param(d, *c, marks=sample_marks(d, c, 12))
             for d in dialects
             for c in CASES
             if can_name(d, c)

@@ -35,7 +35,7 @@ def test_duckdb_gives_the_reference_answer(duckdb_answer, command, arguments, op
 @pytest.mark.parametrize(
     ("server", "command", "arguments", "options"),
     [
-        pytest.param(engine, *case, marks=sample_marks(engine, case, 3))
+        pytest.param(engine, *case, marks=sample_marks(engine, case, 5))
         for engine in CONFORMING
         for case in CASES
         if engine != "duckdb" and can_name(engine, case)
