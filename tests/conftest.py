@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import signal
+from collections import defaultdict
 from dataclasses import dataclass
 
 import pytest
@@ -10,6 +11,10 @@ from evalsql._cli.main import run
 
 pytest.register_assert_rewrite("tests.support")
 pytest_plugins = ["tests.engines.servers", "tests.engines.cases"]
+
+# A query takes seconds on these.
+SLOW_ENGINES = ("spark", "trino", "googlesql")
+SAMPLED_ONE_IN = 10
 
 
 def pytest_addoption(parser):
@@ -41,6 +46,20 @@ def pytest_collection_finish():
     gc.set_threshold(100_000)
 
 
+def sample_slow_engines(items):
+    """Mark all but a few of each test's cases, and other ones for each test and engine."""
+    cases = defaultdict(list)
+    for item in items:
+        group = item.get_closest_marker("xdist_group")
+        if group and group.args[0] in SLOW_ENGINES:
+            cases[item.function, group.args[0]].append(item)
+    for turn, of_test in enumerate(cases.values()):
+        kept = of_test[turn % min(len(of_test), SAMPLED_ONE_IN) :: SAMPLED_ONE_IN]
+        for item in of_test:
+            if item not in kept:
+                item.add_marker("exhaustive")
+
+
 def pytest_collection_modifyitems(config, items):
     def leave_out(marker):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(marker)])
@@ -49,6 +68,7 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--everything"):
         leave_out("heavy")
     if config.getoption("--sample"):
+        sample_slow_engines(items)
         leave_out("exhaustive")
 
 

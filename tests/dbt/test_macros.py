@@ -6,11 +6,11 @@ from scipy.stats import norm
 
 from evalsql import InputError, Predictions
 from tests.dbt.jinja import CompileError, package
-from tests.engines.cases import assert_same_from_sql, sampled_on
+from tests.engines.cases import assert_same_from_sql, each_case_on
 from tests.support import close, name_of, rows
 
 
-@sampled_on("duckdb", "trino")
+@each_case_on("duckdb", "trino")
 def test_macros_equal_the_python_api(server, duckdb_answer, command, arguments, options):
     sql = getattr(package(server.dialect), command)(server.table, **arguments, **options)
     assert_same_from_sql(server.execute(sql), duckdb_answer(command, arguments, options))

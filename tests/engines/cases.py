@@ -124,15 +124,6 @@ OPTIONS = [
     ("counts", {"decimals": 3}, {"score": ["extreme", "single", "money"], "where": "id > 3"}),
 ]
 CASES = [(c, a, {"by": "segment", "score": scores_for(c)}) for c, a in EVERY_COMMAND] + OPTIONS
-# A query takes seconds on these, so in CI they share the cases out.
-SLOW_ENGINES = ("spark", "trino", "googlesql")
-
-
-def sample_marks(engine, case, every):
-    """With --sample, a slow engine takes one case in so many, and each engine other ones."""
-    is_slow = engine in SLOW_ENGINES
-    left_out = is_slow and CASES.index(case) % every != SLOW_ENGINES.index(engine)
-    return marks_for(engine) + [pytest.mark.exhaustive] * left_out
 
 
 def can_name(engine, case):
@@ -140,12 +131,12 @@ def can_name(engine, case):
     return engine != "googlesql" or data.ODD_NAME not in case[2].get("score", ())
 
 
-def sampled_on(*dialects):
-    """Run a test for each case on each engine, with those that CI leaves out marked."""
+def each_case_on(*dialects):
+    """Run a test for each case on each engine."""
     return pytest.mark.parametrize(
         ("server", "command", "arguments", "options"),
         [
-            pytest.param(d, *c, marks=sample_marks(d, c, 12))
+            pytest.param(d, *c, marks=marks_for(d))
             for d in dialects
             for c in CASES
             if can_name(d, c)

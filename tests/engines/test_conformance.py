@@ -11,7 +11,7 @@ import pytest
 from evalsql import EngineError, InputError, Predictions
 from tests import reference
 from tests.engines import data
-from tests.engines.cases import CASES, assert_same_from_sql, can_name, sample_marks, sampled_on
+from tests.engines.cases import CASES, assert_same_from_sql, each_case_on
 from tests.engines.servers import ENGINES, on
 from tests.support import assert_same, name_of, query_for, rows
 
@@ -32,17 +32,7 @@ def test_duckdb_gives_the_reference_answer(duckdb_answer, command, arguments, op
     assert_same(got, expected)
 
 
-@pytest.mark.parametrize(
-    ("server", "command", "arguments", "options"),
-    [
-        pytest.param(engine, *case, marks=sample_marks(engine, case, 5))
-        for engine in CONFORMING
-        for case in CASES
-        if engine != "duckdb" and can_name(engine, case)
-    ],
-    indirect=["server"],
-    ids=name_of,
-)
+@each_case_on(*(engine for engine in CONFORMING if engine != "duckdb"))
 def test_same_answer(server, duckdb_answer, command, arguments, options):
     expected = duckdb_answer(command, arguments, options)
     got = rows(server.table, command, arguments, **server.access, **options)
@@ -52,7 +42,7 @@ def test_same_answer(server, duckdb_answer, command, arguments, options):
     ]
 
 
-@sampled_on(*CONFORMING)
+@each_case_on(*CONFORMING)
 def test_same_answer_from_printed_sql(server, duckdb_answer, command, arguments, options):
     expected = duckdb_answer(command, arguments, options)
     query = query_for(server.table, command, arguments, **options)
