@@ -463,3 +463,15 @@ def test_what_a_run_refuses_blanks_its_group_in_printed_sql_and_dbt(bad, options
     for sql in (query.sql("duckdb"), package("duckdb").summary(table, **options)):
         found = duckdb.sql(sql).select("n, n_excluded, accuracy").fetchall()
         assert found == [(2, 0, 0.5), (0, 2, None)]
+
+
+def test_one_fraction_spelled_two_ways_is_not_counted_as_a_mistake(saved):
+    stars = {"multiclass": True, "prediction": "said"}
+    query = "SELECT x::DECIMAL(4, 2) AS label, x::DOUBLE AS said FROM unnest([1, 2.5, 3]) AS t (x)"
+    with pytest.raises(InputError, match=r"holds '2\.5', but the labels have '2\.50'"):
+        rows(None, "summary", query=query, **stars)
+    codes = saved("label,said\n1.10,1.10\n1.10,1.1\nA,A\n")
+    with pytest.raises(InputError, match=r"holds '1\.1', but the labels have '1\.10'"):
+        rows(codes, "summary", **stars)
+    (got,) = rows(codes, "summary", classes=["1.1", "1.10", "A"], **stars)
+    assert got["accuracy"] == pytest.approx(2 / 3)

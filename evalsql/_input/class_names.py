@@ -71,6 +71,19 @@ def _check_predictions(column: str, predicted: set[str | None], classes: set[str
             f"{listed(sorted(map(str, classes)))}. --prediction takes classes spelled like the "
             "labels; for probabilities use --class-score."
         )
+    # They cannot just be merged, since codes such as 1.1 and 1.10 may be two classes.
+    by_value = {_without_last_zeros(each): each for each in map(str, classes)}
+    for stray in strays:
+        if twin := by_value.get(_without_last_zeros(stray)):
+            raise InputError(
+                f"{shown(column)} holds {shown(stray)}, but the labels have {shown(twin)}. If they "
+                "are one class, cast both columns to one type with --column; if two, name all the "
+                "--classes."
+            )
+
+
+def _without_last_zeros(name: str) -> str:
+    return name.rstrip("0") if re.fullmatch(r"-?\d+\.\d+", name) else name
 
 
 def _warnings(

@@ -38,8 +38,9 @@ CREATE MACRO class_in(x) AS
   CASE
     WHEN numeral_in(TRIM(as_text(x))) = FLOOR(numeral_in(TRIM(as_text(x))))
     THEN as_text(as_whole(numeral_in(TRIM(as_text(x)))))
-    ELSE TRIM(as_text(x))
+    ELSE TRIM(as_plain_text(x))
   END;
+CREATE MACRO as_plain_text(x) AS as_text(x);
 
 -- A value within 1e-12 of a bound equals it, so that rounding never decides a release.
 CREATE MACRO reaches(x, bound) AS x >= bound - 1e-12;

@@ -5,6 +5,10 @@ CREATE MACRO key_in(x) AS CASE WHEN x <> x THEN NULL ELSE x END;
 CREATE MACRO as_printed(x) AS
   CASE WHEN TYPEOF(x) = 'real' THEN as_double(FORMAT('%s', x)) ELSE as_double(x) END;
 
+-- A cast would name the class 2.5 as 2.5E0.
+CREATE MACRO as_plain_text(x) AS
+  CASE WHEN TYPEOF(x) IN ('double', 'real') THEN FORMAT('%s', x) ELSE as_text(x) END;
+
 -- A plain cast would follow the value's own time zone.
 CREATE MACRO day_of(x) AS
   CASE

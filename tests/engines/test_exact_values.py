@@ -118,3 +118,11 @@ def test_nan_and_null_keys_of_a_parquet_file(tmp_path):
     pq.write_table(pa.table({"band": BANDS, "label": LABELS, "score": range(6)}), path)
     answer = rows(path, "auc", by="band")
     assert [(row["band"], row["auc"]) for row in answer] == [(1.5, 1), (None, 0.75)]
+
+
+@pytest.mark.parametrize("kind", ["real", "double"])
+def test_half_stars_are_the_same_classes_in_any_type(server, kind):
+    columns = f"label DECIMAL(2, 1), said {TYPES[server.dialect][kind]}"
+    table = stored(server, columns, ["0.5, 0.5", "2.5, 2.5", "2.5, 3.0", "3.0, 3.0"])
+    for got in answers(server, table, "metrics", multiclass=True, prediction="said"):
+        assert [(row["class"], row["tp"]) for row in got] == [("0.5", 1), ("2.5", 1), ("3", 1)]
