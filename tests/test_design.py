@@ -15,7 +15,6 @@ from evalsql._statement.builder import build
 from evalsql._statement.reading import of_relation
 from tests import reference
 from tests.support import EVERY_COMMAND, ROOT
-from tools.to_jinja import Translator
 
 WITH_ROWS = [name for name, record in COMMANDS.items() if record.gives_rows]
 LAYERS = [
@@ -100,26 +99,3 @@ def test_imports_point_down_the_layers():
         if name.split(".")[:2] == ["evalsql", above]
     ]
     assert upward == []
-
-
-def with_while(items):
-    items = list(items)
-    while items:
-        items.pop()
-
-
-def with_lambda(items):
-    items = list(items)
-    return lambda: items
-
-
-def with_unknown_call(items):
-    items = list(items)
-    return reversed(items)
-
-
-@pytest.mark.parametrize("function", [with_while, with_lambda, with_unknown_call])
-def test_python_that_dbt_has_no_form_of_is_refused_by_line(function):
-    line = function.__code__.co_firstlineno + 2
-    with pytest.raises(SyntaxError, match=rf"test_design\.py:{line}: dbt has no form of"):
-        Translator({}, []).macro_for(function)

@@ -1,73 +1,30 @@
 """Translates plain Python functions into dbt macros, so that dbt runs the code that Python runs.
 
-It takes assignments, `if`, `for`, `return`, `raise`, comprehensions, f-strings, `re`, and the
-methods of strings, lists and dicts. A record becomes a dict. Anything else is refused, by line.
+It takes assignments, `if`, `for`, `return`, `raise`, comprehensions, f-strings, and the calls in
+jinja_forms.py. A record becomes a dict. Anything else is refused, by line.
+
+Where Python gives a value, Jinja and dbt 2 must give the same one. A new form needs a case in
+tests/dbt/forms.py, which all three run.
 """
 
 import ast
 import dataclasses
 import inspect
-import json
-import math
-import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
-_OPERATORS = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
-    **{ast.Pow: "**", ast.And: "and", ast.Or: "or", ast.Not: "not ", ast.USub: "-"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
-    **{ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not"},
+from tools import jinja_forms as forms
+from tools import scopes
+from tools.jinja_text import literal, macro, returning, table
+
+# Jinja, dbt or the translation itself gives these a meaning.
+_RESERVED = {
+    *("caller", "kwargs", "loop", "varargs", "none", "true", "false", "evalsql", "modules"),
+    *("dict", "namespace", "range", "zip", "this", "carried_", "made_", "order_"),
 }
-# By Python's name: the first argument, then the others.
-_BUILT_IN = {
-    **{name: f"({{}} | {name})" for name in ("abs", "float", "int", "list", "max", "min", "sum")},
-    "all": "({} | reject | list | length == 0)",
-    "any": "({} | select | list | length > 0)",
-    "enumerate": "evalsql._enumerated({})",
-    "iter": "{}",
-    "len": "({} | length)",
-    "next": "({} | first)",
-    "set": "({} | unique(case_sensitive=true) | list)",
-    "sorted": "({} | sort({}))",
-    "str": "({} | string)",
-}
-_SAME_NAME = {dict: "dict", range: "range", zip: "zip", dataclasses.replace: "dict"}
-_IS_LIST = "({0} is sequence and {0} is not string and {0} is not mapping)"
-_TYPE_TESTS = {
-    **{"str": "({0} is string)", "bool": "({0} is boolean)", "float": "({0} is float)"},
-    **{"int": "({0} is integer)", "Iterable": "({0} is iterable)", "Mapping": "({0} is mapping)"},
-    **{"list": _IS_LIST, "list | tuple": _IS_LIST},
-}
-
-
-def literal(value: Any) -> str:
-    if dataclasses.is_dataclass(value):
-        value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    if isinstance(value, float) and math.isinf(value):
-        return f'evalsql._float("{value}")'
-    return "none" if value is None else json.dumps(value)
-
-
-def table(entries: Mapping[str, Any]) -> str:
-    """A dict with an entry a line."""
-    return "{\n" + "".join(f"  {literal(k)}: {literal(v)},\n" for k, v in entries.items()) + "}"
-
-
-def macro(name: str, parameters: Iterable[str], lines: Iterable[str]) -> str:
-    body = textwrap.indent("\n".join(lines), "  ")
-    return f"{{% macro {name}({', '.join(parameters)}) %}}\n{body}\n{{% endmacro %}}\n"
-
-
-def returning(value: str) -> str:
-    return f"{{{{ return({value}) }}}}"
 
 
 class Translator:
@@ -98,6 +55,13 @@ class Translator:
             self.macros[module] += made
         return "evalsql." + self._names[id(thing)]
 
+    def call(self, function: Any, given: Sequence[str], named: Mapping[str, str]) -> str:
+        """`named` may have the key `**`. dbt 2 forgets the order of keywords, so it is sent too."""
+        if isinstance(function, FunctionType) and inspect.getfullargspec(function).varkw:
+            runs = [f"({v} | list)" if k == "**" else literal([k]) for k, v in named.items()]
+            named = {"order_": " + ".join(runs) or "[]", **named}
+        return forms.call(self.macro_for(function), given, named)
+
     def _constructor(self, record: Any, name: str) -> str:
         signature = inspect.signature(record).parameters
         assert not self.properties.keys() & signature, f"A field of {name} is named like a property"
@@ -110,56 +74,46 @@ class Translator:
         return macro(name, parameters, [returning(f"{{{fields}}}")])
 
 
-def _names_in(nodes: Iterable[ast.AST], context: Any = ast.expr_context) -> list[str]:
-    found = (each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name))
-    return [each.id for each in found if isinstance(each.ctx, context)]
-
-
 class _Function:
     def __init__(self, translator: Translator, function: FunctionType, name: str) -> None:
         self._translator, self._function, self._name = translator, function, name
         (tree,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
         assert isinstance(tree, ast.FunctionDef)
         self._tree = tree
-        parameters = list(inspect.signature(function).parameters)
-        self._locals = {*parameters, *_names_in(tree.body, ast.Store)}
-        # Jinja forgets what a loop assigns, unless that is kept in a namespace.
-        everywhere = parameters + _names_in(tree.body)
-        self._carried = {
-            name
-            for loop in ast.walk(tree)
-            if isinstance(loop, ast.For)
-            for step in ast.walk(loop)
-            if isinstance(step, ast.Assign | ast.AugAssign)
-            for name in _names_in(getattr(step, "targets", None) or [step.target], ast.Store)
-            if everywhere.count(name) > _names_in([loop]).count(name)
-        }
+        self._locals = {*inspect.signature(function).parameters, *scopes.assigned_in(tree)}
+        self._carried = scopes.outliving_a_loop(tree)
+        """Jinja forgets what a loop assigns, unless that is kept in a namespace."""
+        self._sets = scopes.sets_in(tree)
         self._lifted: list[str] = []
 
     def macros(self) -> list[str]:
         parameters, lines = [], []
         for each in inspect.signature(self._function).parameters.values():
             name = self._local(each.name, plain=True)
+            if each.kind is each.VAR_POSITIONAL or each.name in _RESERVED - {"kwargs"}:
+                raise self._refuse(self._tree, f"the parameter {each}")
             if each.kind is each.VAR_KEYWORD:
-                lines.append(f"{{% set {name} = kwargs %}}")
+                parameters.append("order_=[]")
+                lines.append(f"{{% set {name} = evalsql._py_in_order(kwargs, order_) %}}")
             else:
                 is_required = each.default is each.empty
                 parameters.append(name if is_required else f"{name}={literal(each.default)}")
         if self._carried:
             given = sorted(self._carried.intersection(parameters))
-            lines.append(f"{{% set kept = namespace({', '.join(f'{n}={n}' for n in given)}) %}}")
+            start = ", ".join(f"{name}={name}" for name in given)
+            lines.append(f"{{% set carried_ = namespace({start}) %}}")
         lines += self._block(self._tree.body)
         lines += [] if isinstance(self._tree.body[-1], ast.Return) else [returning("none")]
         return [macro(self._name, parameters, lines), *self._lifted]
 
-    def _refuse(self, node: Any) -> SyntaxError:
+    def _refuse(self, node: Any, what: str = "") -> SyntaxError:
         code = self._function.__code__
         place = f"{code.co_filename}:{code.co_firstlineno + node.lineno - 1}"
-        return SyntaxError(f"{place}: dbt has no form of `{ast.unparse(node)}`")
+        return SyntaxError(f"{place}: dbt has no form of {what or f'`{ast.unparse(node)}`'}")
 
     def _local(self, name: str, plain: bool = False) -> str:
-        name = "this" if name == "self" else name
-        return f"kept.{name}" if name in self._carried and not plain else name
+        own = "this" if name == "self" else name + "_" * (name in _RESERVED)
+        return f"carried_.{own}" if name in self._carried and not plain else own
 
     def _block(self, statements: Sequence[ast.stmt], indent: str = "") -> Iterator[str]:
         return (indent + line for each in statements for line in self._statement(each))
@@ -170,23 +124,26 @@ class _Function:
                 pass
             case ast.Expr(value):
                 yield f"{{% do {self._value(value)} %}}"
-            case ast.Assign([ast.Subscript(owner, key)], value):
+            case ast.Assign([ast.Subscript(owner, key)], value) if not isinstance(key, ast.Slice):
                 entry = f"{self._value(key)}: {self._value(value)}"
                 yield f"{{% do {self._value(owner)}.update({{{entry}}}) %}}"
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
-                if isinstance(target, ast.Tuple) and self._carried & {*_names_in([target])}:
-                    raise self._refuse(node)
-                yield f"{{% set {self._target(target)} = {self._value(value)} %}}"
+                if isinstance(target, ast.Name):
+                    yield f"{{% set {self._local(target.id)} = {self._value(value)} %}}"
+                else:
+                    yield f"{{% set {self._target(target)} = {self._value(value)} %}}"
+                    yield from self._carrying(target)
             case ast.AugAssign(ast.Name(name), ast.Add(), value):
                 total = self._local(name)
-                yield f"{{% set {total} = {total} + {self._value(value)} %}}"
+                yield f"{{% set {total} = evalsql._py_added({total}, {self._value(value)}) %}}"
             case ast.If(test, body, otherwise):
                 yield f"{{% if {self._value(test)} %}}"
                 yield from self._block(body, "  ")
                 yield from ["{% else %}", *self._block(otherwise, "  ")] if otherwise else []
                 yield "{% endif %}"
-            case ast.For(target, items, body, []) if not self._carried & {*_names_in([target])}:
+            case ast.For(target, items, body, []):
                 yield f"{{% for {self._target(target)} in {self._value(items)} %}}"
+                yield from ("  " + line for line in self._carrying(target))
                 yield from self._block(body, "  ")
                 yield "{% endfor %}"
             case ast.Continue():
@@ -199,9 +156,20 @@ class _Function:
                 raise self._refuse(node)
 
     def _target(self, node: ast.expr) -> str:
-        if isinstance(node, ast.Tuple):
-            return ", ".join(map(self._target, node.elts))
-        return self._value(node)
+        match node:
+            case ast.Name(name):
+                return self._local(name, plain=True)
+            case ast.Tuple([_, _, *_] as parts):
+                return ", ".join(
+                    f"({self._target(each)})" if isinstance(each, ast.Tuple) else self._target(each)
+                    for each in parts
+                )
+        raise self._refuse(node)
+
+    def _carrying(self, target: ast.expr) -> Iterator[str]:
+        """A loop or an unpacking cannot assign to a namespace itself."""
+        for name in sorted(self._carried & scopes.assigned_in(target)):
+            yield f"{{% set {self._local(name)} = {self._local(name, plain=True)} %}}"
 
     def _global(self, node: ast.expr) -> Any:
         """What a name outside the function stands for; the node itself if it is no such name."""
@@ -214,10 +182,18 @@ class _Function:
         return node
 
     def _value(self, node: ast.expr) -> str:
+        try:
+            return self._expression(node)
+        except forms.NoForm as reason:
+            raise self._refuse(node, f"`{ast.unparse(node)}`. {reason}".strip()) from None
+
+    def _expression(self, node: ast.expr) -> str:
         value: Callable[[Any], str] = self._value
         if (found := self._global(node)) is not node:
             if isinstance(found, str | int | float):
                 return literal(found)
+            if callable(found):
+                raise forms.NoForm("A function can only be called.")
             name = ast.unparse(node).rpartition(".")[2]
             return self._translator.macro_for(found, self._function.__module__, name) + "()"
         match node:
@@ -236,25 +212,24 @@ class _Function:
             case ast.Subscript(owner, key):
                 return f"{value(owner)}[{value(key)}]"
             case ast.BoolOp(operator, sides):
-                return "(" + f" {_OPERATORS[type(operator)]} ".join(map(value, sides)) + ")"
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                return f"({value(left)} {_OPERATORS[type(operator)]} {value(right)})"
-            case ast.UnaryOp(operator, operand):
-                return f"({_OPERATORS[type(operator)]}{value(operand)})"
+                word = " and " if isinstance(operator, ast.And) else " or "
+                return f"({word.join(map(value, sides))})"
+            case ast.BinOp(left, operator, right):
+                return self._operation(left, operator, right)
+            case ast.UnaryOp(ast.Not() | ast.USub() as operator, operand):
+                return f"({'not ' if isinstance(operator, ast.Not) else '-'}{value(operand)})"
             case ast.Compare(left, operators, others):
-                pairs = zip(operators, others, strict=True)
-                rest = "".join(f" {_OPERATORS[type(sign)]} {value(each)}" for sign, each in pairs)
-                return f"({value(left)}{rest})"
+                # dbt 2 would read a <= b <= c as (a <= b) <= c.
+                links = list(map(self._operation, [left, *others], operators, others))
+                return f"({' and '.join(links)})" if links[1:] else links[0]
             case ast.IfExp(test, body, otherwise):
                 return f"({value(body)} if {value(test)} else {value(otherwise)})"
             case ast.JoinedStr(pieces):
                 return "(" + " ~ ".join([*map(value, pieces), '""'][: max(len(pieces), 2)]) + ")"
-            case ast.FormattedValue(inner, -1, spec):
-                return (
-                    f'("{{:" ~ {value(spec)} ~ "}}").format({value(inner)})'
-                    if spec
-                    else value(inner)
-                )
+            case ast.FormattedValue(inner, -1, None):
+                return forms.text_of(value(inner))
+            case ast.FormattedValue(inner, -1, ast.JoinedStr([ast.Constant(str(spec))])):
+                return forms.formatted(value(inner), spec)
             case ast.Tuple(items) if not any(isinstance(each, ast.Starred) for each in items):
                 return f"({', '.join(map(value, items))}{',' * (len(items) == 1)})"
             case ast.List(items) if any(isinstance(each, ast.Starred) for each in items):
@@ -279,57 +254,68 @@ class _Function:
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
                 return self._comprehension(item, loops)
             case ast.SetComp(item, loops):
-                return _BUILT_IN["set"].format(self._comprehension(item, loops))
+                return forms.built_in("set", [self._comprehension(item, loops)], {})
+            case ast.Set(items):
+                return forms.built_in("set", [value(ast.List(items))], {})
             case ast.DictComp(key, item, loops):
                 return f"dict({self._comprehension(ast.Tuple([key, item]), loops)})"
             case ast.Call():
                 return self._call(node)
         raise self._refuse(node)
 
+    def _operation(self, left: ast.expr, operator: ast.AST, right: ast.expr) -> str:
+        has_set = any(
+            scopes.is_set(each, self._sets) or isinstance(self._global(each), set | frozenset)
+            for each in (left, right)
+        )
+        if has_set and not isinstance(operator, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+            raise forms.NoForm("A set takes only ==, != and in.")
+        return forms.operation(left, operator, right).format(self._value(left), self._value(right))
+
     def _call(self, node: ast.Call) -> str:
         called = self._global(node.func)
         if called is isinstance:
-            return _TYPE_TESTS[ast.unparse(node.args[1])].format(self._value(node.args[0]))
+            return forms.type_test(self._value(node.args[0]), ast.unparse(node.args[1]))
+        if called is next and not isinstance(node.args[0], ast.GeneratorExp | ast.Call):
+            raise forms.NoForm("Jinja has no iterator that keeps its place.")
         given = [self._value(each) for each in node.args]
-        given += [f"{k.arg + '=' if k.arg else '**'}{self._value(k.value)}" for k in node.keywords]
+        named = {each.arg or "**": self._value(each.value) for each in node.keywords}
+        if len(named) < len(node.keywords):
+            raise forms.NoForm("Jinja takes one ** in a call.")
         if isinstance(called, ast.Attribute):
             owner, method = self._value(called.value), self._translator.methods.get(called.attr)
             if method is None:
-                return f"{owner}.{called.attr}({', '.join(given)})"
+                return forms.method(owner, called.attr, given, named)
             called, given = method, [owner, *given]
         module = getattr(called, "__module__", None) or ""
-        if called in _SAME_NAME:
-            name = _SAME_NAME[called]
-            given = [each for each in given if not each.startswith("strict=")]
-        elif module == "builtins" and called.__name__ in _BUILT_IN:
-            pattern = _BUILT_IN[called.__name__]
-            if len(given) > pattern.count("{}"):
-                raise self._refuse(node)
-            return pattern.format(given[0], ", ".join(given[1:]))
-        elif module == re.__name__:
-            name = f"modules.re.{called.__name__}"
-        elif module.startswith("evalsql"):
-            name = self._translator.macro_for(called)
-        else:
-            raise self._refuse(node)
-        return f"{name}({', '.join(given)})"
+        if called is dataclasses.replace:
+            return forms.call("dict", given, named)
+        if module == "builtins":
+            return forms.built_in(called.__name__, given, named)
+        if module == "re" and not named:
+            first = node.args[0]
+            pattern = first.value if isinstance(first, ast.Constant) else self._global(first)
+            return forms.regex(called.__name__, given, pattern if isinstance(pattern, str) else "")
+        if module.startswith("evalsql") or module == self._function.__module__:
+            return self._translator.call(called, given, named)
+        raise forms.NoForm
 
     def _comprehension(self, item: ast.expr, loops: list[ast.comprehension]) -> str:
         """A macro of its own, since Jinja has no loop inside an expression."""
-        bound = _names_in([item, *loops], ast.Store)
-        read = dict.fromkeys(_names_in([item, *loops]))
-        free = [name for name in read if name in self._locals and name not in bound]
+        free = [name for name in scopes.free_in(ast.ListComp(item, loops)) if name in self._locals]
         call = ", ".join(map(self._local, free))
-        carried, self._carried = self._carried, set()
+        outside = self._locals, self._carried
+        self._locals = self._locals.union(*(scopes.assigned_in(loop.target) for loop in loops))
+        self._carried = set()
         opening = [
             f"{{% for {self._target(loop.target)} in {self._value(loop.iter)}"
-            + "".join(f" if {self._value(test)}" for test in loop.ifs)
+            + (f" if {' and '.join(map(self._value, loop.ifs))}" if loop.ifs else "")
             + " %}"
             for loop in loops
         ]
-        adding = f"  {{% do made.append({self._value(item)}) %}}"
-        lines = ["{% set made = [] %}", *opening, adding, "{% endfor %}" * len(loops)]
+        adding = f"  {{% do made_.append({self._value(item)}) %}}"
+        lines = ["{% set made_ = [] %}", *opening, adding, "{% endfor %}" * len(loops)]
         name = f"{self._name}_{len(self._lifted) + 1}"
-        self._lifted.append(macro(name, map(self._local, free), [*lines, returning("made")]))
-        self._carried = carried
+        self._lifted.append(macro(name, map(self._local, free), [*lines, returning("made_")]))
+        self._locals, self._carried = outside
         return f"evalsql.{name}({call})"

@@ -82,11 +82,13 @@ def from_source(
     dialect: Spelling,
 ) -> Given:
     """These columns and what a row weighs, with each row once for each model and total."""
+    on = [dialect.idiom("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
     weighing = {
         "evalsql_cluster": _cluster(options, reading, dialect),
         "evalsql_weight": _multiplier(options.weight, reading, dialect),
         "evalsql_count": _multiplier(options.count, reading, dialect),
         "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
+        "evalsql_join_key": " || ', ' || ".join(on) or dialect.idiom("as_text", "NULL"),
     }
     rest = "FROM " + reading.rows
     if models > 1:

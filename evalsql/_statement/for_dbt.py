@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from evalsql._commands.option import Option, checked
 from evalsql._commands.options import Options, shared_options
 from evalsql._commands.record import Request, remarks_on
 from evalsql._errors import OptionError
@@ -11,6 +12,10 @@ from evalsql._sql.dialects import Dialect
 from evalsql._statement.builder import build
 from evalsql._statement.guard import faults_of
 from evalsql._statement.reading import of_relation
+
+_TIME = Option("time", "column", "The column that `counts` has as its time.")
+_DAYS = Option("days", "whole", "How far back to count again.", default=7, low=0, high=100_000)
+_PENDING = Option("pending", "switch", "Go back to the first missing label.", default=True)
 
 
 def known_options(
@@ -55,3 +60,30 @@ def valid_predictions(options: Options) -> Request:
         ranks_only=True,
         guarded_at="nowhere",
     )
+
+
+def to_count(stored: Any, time: Any, days: Any, pending: Any, dialect: Dialect) -> str:
+    """A condition for the rows that a run must count. `stored` is None in a full build.
+
+    It starts where a stored period starts, and finds a row's day as `counts` does, so that no
+    period is replaced by a part of itself.
+    """
+    day = dialect.idiom("day_of", dialect.named(checked(_TIME, time or "")))
+    back, waits = checked(_DAYS, days), checked(_PENDING, pending)
+    # No incremental strategy replaces a NULL period, so each run would add those rows again.
+    if stored is None:
+        return f"{day} IS NOT NULL"
+    span = f"INTERVAL '{back}' DAY" if dialect.name in ("trino", "athena", "default") else back
+    # One date far in the future would otherwise keep every new day out.
+    return f"""{day} >= (
+    SELECT COALESCE(MAX(period), CAST('0001-01-01' AS DATE))
+    FROM {stored}
+    CROSS JOIN (
+      SELECT
+        MAX(CASE WHEN period <= CURRENT_DATE THEN period END) AS evalsql_latest,
+        MIN(CASE WHEN label IS NULL THEN period END) AS evalsql_pending
+      FROM {stored}
+    ) AS evalsql_stored
+    WHERE period <= evalsql_latest - {span}
+      {"AND period <= COALESCE(evalsql_pending, period)" if waits else ""}
+  )"""

@@ -34,9 +34,12 @@ def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
         own = [fault for fault in own if not fault.startswith("unknown")]
     own = [fault for fault in own if kind == "number" or not fault.startswith("third")]
     is_marked = is_guarded and len(own) > 0 and not options.multiclass
+    checks_across = is_guarded and len(across) > 0
     parameters = {
         "guarded": is_guarded,
         "marked": is_marked,
+        "checks_across": checks_across,
+        "may_stop": is_marked or checks_across,
         "sums_in_parts": request.template in ("calibration", "slices"),
         "faults": " + ".join(across),
         "usual_labels": "unusual_label" in own,
@@ -49,7 +52,7 @@ def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
     step = request.guarded_at
     outer = [(step, _STAND_INS[step])] if is_marked and step in _STAND_INS else []
     inner = [("predictions", "marked_predictions")] if is_marked else []
-    inner += [("predictions", "guarded_predictions")] if is_guarded and across else []
+    inner += [("predictions", "guarded_predictions")] if checks_across else []
     return Guard(outer, inner, parameters)
 
 

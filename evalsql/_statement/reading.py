@@ -50,7 +50,7 @@ def columns_in(relation: Any) -> list[str]:
 def of_relation(relation: Any, options: Options, dialect: Spelling) -> Reading:
     """For dbt, whose relations and SQL are in the engine's dialect already."""
     rows = str(relation)
-    table = re.findall(r"\w*", "." + rows.strip("`"))[-2].lower()
+    table = re.split(r"\W", rows.strip("`"))[-1].lower()
     # BigQuery reads a column that has its table's name as the whole row.
     if dialect.name == "bigquery" and table in [each.name.lower() for each in options.wanted]:
         rows += " AS evalsql_table"

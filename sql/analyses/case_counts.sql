@@ -29,23 +29,44 @@ tallies AS (
     kept_score,
     $weight_key,
     CASE WHEN $counted THEN SUM(COALESCE(evalsql_count, 1)) ELSE COUNT(*) END AS tally,
+    MAX(spoiled) AS most_spoiled,
     MIN(low_mark) AS least_mark,
     MAX(high_mark) AS greatest_mark
   FROM lowered
   GROUP BY $keys, evalsql_label, kept_score, $weight_key
+),
+
+checked_tallies AS (
+  SELECT
+    *,
+    CASE
+      WHEN $checks_across AND most_spoiled = 1 THEN 1
+      WHEN $marked AND is_faulty(
+        MIN(least_mark) OVER same, MAX(greatest_mark) OVER same,
+        SUM(evalsql_label) OVER same, SUM(1 - evalsql_label) OVER same
+      ) THEN 1
+      ELSE 0
+    END AS faulty
+  FROM tallies
+  WINDOW same AS (PARTITION BY $keys)
 )
 
 SELECT
   $keys,
-  CASE
-    WHEN $marked AND is_faulty(
-      MIN(least_mark) OVER same, MAX(greatest_mark) OVER same,
-      SUM(evalsql_label) OVER same, SUM(1 - evalsql_label) OVER same
-    ) THEN NULL
-    ELSE evalsql_label
-  END AS label,
+  CASE WHEN $may_stop AND faulty = 1 THEN NULL ELSE evalsql_label END AS label,
   CASE WHEN $lower_is_positive AND gives_scores() THEN 0 - kept_score ELSE kept_score END AS score,
   $weight_key,
-  tally AS evalsql_count
-FROM tallies
-WINDOW same AS (PARTITION BY $keys)
+  CASE
+    -- Stored blank, a faulty group would pass for one that waits for its labels. So we cast words
+    -- to a number, which fails. An engine that lets that through gives -1, which no reader takes.
+    -- The words hold a column, so that no planner tries the cast beforehand.
+    WHEN $may_stop AND faulty = 1 THEN COALESCE(as_whole(
+      CASE
+        WHEN faulty = 1
+        THEN 'evalsql: faulty input. valid_predictions or evalsql check says why. Cases: '
+          || as_text(tally)
+      END
+    ), 0) - 1
+    ELSE tally
+  END AS evalsql_count
+FROM checked_tallies

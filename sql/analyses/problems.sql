@@ -31,7 +31,7 @@ suspects AS (
       WHEN fault_name = 'bad_count' AND is_bad_count() THEN as_text(evalsql_count)
       WHEN fault_name = 'not_probability' AND NOT is_probability(evalsql_score)
       THEN as_text(evalsql_score)
-      WHEN fault_name = 'repeated_key' AND evalsql_matches > 1 THEN as_text(evalsql_matches)
+      WHEN fault_name = 'repeated_key' AND evalsql_matches > 1 THEN evalsql_join_key
     END AS value
   FROM predictions
   CROSS JOIN usual

@@ -4,6 +4,7 @@ SELECT
   $keys,
   evalsql_number,
   CASE WHEN $faults = 0 THEN evalsql_label END AS evalsql_label,
+  CASE WHEN $faults = 0 THEN 0 ELSE 1 END AS spoiled,
   evalsql_score,
   evalsql_rival,
   evalsql_cluster,

@@ -52,8 +52,9 @@ def _returning(macro):
 
 
 @functools.cache
-def _template():
-    text = "".join(path.read_text() for path in (ROOT / "sql/dbt/macros").rglob("*.sql"))
+def _template(more):
+    paths = (ROOT / "sql/dbt/macros").rglob("*.sql")
+    text = "".join(path.read_text(encoding="utf-8") for path in paths) + more
     text = text.replace("{% test ", "{% macro test_").replace("{% endtest", "{% endmacro")
     # Jinja does not export a name that starts with an underscore.
     text = text.replace("{% macro ", "{% macro m_")
@@ -63,7 +64,8 @@ def _template():
 
 
 @functools.cache
-def package(adapter):
+def package(adapter, more=""):
+    """`more` is the text of further macros."""
     macros = _Macros()
 
     def dispatch(name, _package):
@@ -79,7 +81,7 @@ def package(adapter):
         "adapter": SimpleNamespace(dispatch=dispatch),
         "modules": SimpleNamespace(re=re),
     }
-    for name, macro in vars(_template().make_module(context)).items():
+    for name, macro in vars(_template(more).make_module(context)).items():
         if name.startswith("m_"):
             macros[name[2:]] = _returning(macro)
     return macros

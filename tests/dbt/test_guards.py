@@ -1,5 +1,7 @@
 """Printed SQL and macros cannot raise an error, so they blank each group that has a fault."""
 
+import sqlite3
+
 import duckdb
 import pytest
 
@@ -100,10 +102,6 @@ def options_for(db, fault, command):
 
 def assert_blank(command, arguments, found):
     assert bool(found) == (command not in WITHOUT_ROWS)
-    if command == "counts":
-        assert {row["label"] for row in found} == {None}
-        assert sum(row["count"] for row in found) >= len(IN_B)
-        return
     given = {"threshold"} if command in ("metrics", "summary") and "top" not in arguments else set()
     for row in found:
         assert row.pop("n", 0) == (None if command == "confusion" else 0)
@@ -127,6 +125,10 @@ def test_a_fault_blanks_only_its_group(db, fault, command, arguments):
     for at in one_of_each if command in WITH_SUBGROUPS else one_of_each[:1]:
         spoil(db, fault, at)
     for write in (printed, macro):
+        if command == "counts":
+            with pytest.raises(duckdb.ConversionException, match="evalsql: faulty input"):
+                fetch(db, write(command, arguments, options))
+            continue
         got = fetch(db, write(command, arguments, options))
         assert_same(*([row for row in each if row["segment"] != "b"] for each in (got, clean)))
         blanked = [row for row in got if row["segment"] == "b"]
@@ -199,8 +201,6 @@ def problems(db, **options):
         ("negative weight", "weight is negative", -1, 3),
         ("fractional count", "not whole", 1.5, 3),
         ("third predicted class", "predicted classes", 2, 3),
-        # The value is how often a key is there, and each copy makes a row.
-        ("repeated key", "more than once", 2, 6),
     ],
 )
 def test_valid_predictions_names_the_group_and_counts_the_value(db, fault, words, value, n):
@@ -212,6 +212,39 @@ def test_valid_predictions_names_the_group_and_counts_the_value(db, fault, words
     assert {tuple(row) for row in found} == {("segment", "problem", "value", "n")}
     assert {(row["segment"], float(row["value"]), row["n"]) for row in found} == {("b", value, n)}
     assert any(words in row["problem"] for row in found)
+
+
+@pytest.mark.parametrize(("on", "key"), [("id", "{}"), (["id", "segment=part"], "{}, b")])
+def test_valid_predictions_shows_each_repeated_key(db, on, key):
+    db.execute("CREATE OR REPLACE TABLE truth AS SELECT id, segment AS part, label FROM t")
+    options = options_for(db, "repeated key", "auc") | {"on": on}
+    assert problems(db, **options) == []
+    for at in IN_B[:2]:
+        spoil(db, "repeated key", at)
+    found = {(row["segment"], row["value"], row["n"]) for row in problems(db, **options)}
+    assert found == {("b", key.format(at), 2) for at in IN_B[:2]}
+
+
+@both_ways
+def test_counts_stops_at_a_third_text_label(db, write):
+    sql = write("counts", {}, {"by": "segment", "label": "word", "positive": "spam"})
+    assert sum(row["count"] for row in fetch(db, sql)) == len(SOUND)
+    db.execute(f"UPDATE t SET word = 'spma' WHERE id = {IN_B[0]}")
+    with pytest.raises(duckdb.ConversionException, match="evalsql: faulty input"):
+        fetch(db, sql)
+
+
+def test_where_no_cast_fails_faulty_counts_cannot_be_read_back(db):
+    lenient = sqlite3.connect(":memory:")
+    lenient.execute("CREATE TABLE t AS VALUES ('a', 1, 0.9), ('a', 0, 0.1), ('b', 2, 0.5)")
+    options = {"by": "column1", "label": "column2", "score": "column3"}
+    lenient.execute(f"CREATE TABLE kept AS {query_for('t', 'counts', {}, **options).sql('sqlite')}")
+    kept = lenient.execute("SELECT column1, label, count FROM kept").fetchall()
+    assert kept == [("a", 0, 1), ("a", 1, 1), ("b", None, -1)]
+    with pytest.raises(InputError, match="count"):
+        rows("kept", "auc", connection=lenient, count="count")
+    read_back = query_for("kept", "auc", {}, count="count").sql("sqlite")
+    assert lenient.execute(f"SELECT n, auc FROM ({read_back})").fetchall() == [(0, None)]
 
 
 def test_valid_predictions_lists_each_odd_label_of_each_group(db):

@@ -7,6 +7,7 @@ from scipy.stats import norm
 from evalsql import InputError, Predictions
 from tests.dbt.jinja import CompileError, package
 from tests.engines.cases import assert_same_from_sql, each_case_on
+from tests.engines.servers import on
 from tests.support import close, name_of, rows
 
 
@@ -107,3 +108,24 @@ def test_the_gate_returns_the_groups_that_fail_or_are_undefined():
 def test_the_gate_fails_on_an_empty_table(by):
     empty = "(SELECT 1 AS label, 0.5 AS score, 1 AS w WHERE FALSE)"
     assert len(duckdb.sql(package("duckdb").test_gate(empty, require="n >= 0", by=by))) == 1
+
+
+@pytest.mark.parametrize(
+    ("days", "pending", "expected"),
+    [(7, False, ["15", "22"]), (3, True, ["08", "15", "22"]), (0, False, ["22"])],
+)
+@pytest.mark.parametrize("server", [on(e) for e in ("duckdb", "trino", "googlesql")], indirect=True)
+def test_a_run_counts_again_from_the_start_of_a_stored_period(server, days, pending, expected):
+    def dated(column, labels):
+        return " UNION ALL ".join(
+            f"SELECT DATE '2024-01-{day}' AS {column}, '{day}' AS name, {label} AS label"
+            for day, label in zip(("01", "08", "15", "22"), labels, strict=True)
+        )
+
+    macros = package(server.dialect)
+    condition = macros["_for_dbt_to_count"]("kept", "seen", days, pending, macros["_dialect"]())
+    found = server.execute(
+        f"WITH kept AS ({dated('period', [1, 'NULL', 0, 1])}), t AS ({dated('seen', [1] * 4)}) "
+        f"SELECT name FROM t WHERE {condition} ORDER BY name"
+    )
+    assert [name for (name,) in found] == expected

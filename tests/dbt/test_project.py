@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from collections import Counter
 
 import duckdb
 import pytest
@@ -116,6 +117,61 @@ def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built):
     assert_same_from_sql(project.read("weekly_auc", order="ORDER BY period"), weeks)
     months = rows(EXAMPLE, "summary", label="churned", by="region", time="day", every="month")
     assert_same_from_sql(project.read("monthly_summary", order="ORDER BY region, period"), months)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles"])
+def test_incremental_counts_of_timestamps_equal_a_full_refresh(project, built, monkeypatch, zone):
+    dialect = project.server.dialect
+    monkeypatch.setenv("PGTZ", zone)
+    hooks = [f"SET TIME ZONE '{zone}'"] if dialect == "duckdb" else []
+    model = (project.folder / "models/daily_counts.sql").read_text()
+    model = f"{{{{ config(pre_hook={hooks}) }}}}" + model.replace("time='day'", "time='moment'")
+    # Each region's rows are within an hour of midnight in UTC, on one side or the other.
+    clock = "CASE WHEN region < 'o' THEN ' 00:30:00+00:00' ELSE ' 23:30:00+00:00' END"
+    instant = "TIMESTAMP" if dialect == "spark" else "TIMESTAMPTZ"
+
+    def counts_after(label, until, *flags):
+        source = f"""(
+          SELECT CAST(CAST(day AS VARCHAR(10)) || {clock} AS {instant}) AS moment, region, score,
+            {label} AS churned
+          FROM {{{{ ref('predictions') }}}} WHERE day < DATE '{until}'
+          UNION ALL SELECT CAST('2999-01-01 12:00:00+00:00' AS {instant}), 'west', 0.5, 1
+          UNION ALL SELECT NULL, 'west', 0.5, 1
+        ) AS known"""
+        project.write("models/stamped.sql", model.replace("{{ ref('predictions') }}", source))
+        try:
+            project.succeeds("run", "--select", "stamped", *flags)
+        finally:
+            (project.folder / "models/stamped.sql").unlink()
+        return Counter(project.read("stamped"))
+
+    counts_after("churned", "2026-01-01", "--full-refresh")
+    counts_after("churned", "2026-02-01")
+    counts_after("CASE WHEN day <> DATE '2026-01-28' THEN churned END", "2026-03-01")
+    # The labels of 28 January are now a month late.
+    incremental = counts_after("churned", "2027-01-01")
+    assert project.read("stamped", "SUM(count), COUNT(*) - COUNT(label)") == [(3001, 0)]
+    assert incremental == counts_after("churned", "2027-01-01", "--full-refresh")
+
+
+def test_a_repeated_label_stops_counts_and_keeps_what_is_stored(project, built):
+    def run_on(keys):
+        labels = " UNION ALL ".join(f"SELECT {key} AS id, 1 AS label" for key in keys)
+        project.write(
+            "models/kept.sql",
+            "{{ config(materialized='incremental') }}"
+            f"WITH truth AS ({labels}), scored AS (SELECT 1 AS id, 0.5 AS score), "
+            "made AS ({{ evalsql.counts('scored', labels='truth', on='id') }}) SELECT * FROM made",
+        )
+        outcome = project.dbt("run", "--select", "kept")
+        (project.folder / "models/kept.sql").unlink()
+        return outcome
+
+    assert run_on([1]).success
+    (failed,) = run_on([1, 1]).result
+    assert failed.status == "error"
+    assert "evalsql: faulty input" in failed.message
+    assert project.read("kept") == [(1, 0.5, 1)]
 
 
 def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_answer):

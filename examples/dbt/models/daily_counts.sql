@@ -1,16 +1,15 @@
-{% if target.type == 'spark' %}
+{{ config(materialized='incremental') }}
+{% if target.type == 'bigquery' %}
+  {{ config(incremental_strategy='insert_overwrite', partition_by={'field': 'period', 'data_type': 'date'}) }}
+{% elif target.type == 'spark' %}
   {{ config(incremental_strategy='insert_overwrite', partition_by='period', file_format='parquet') }}
 {% else %}
   {{ config(incremental_strategy='delete+insert', unique_key='period') }}
 {% endif %}
-{{ config(materialized='incremental') }}
 
--- Labels come up to a week late, so each run counts the last days again, whole.
 WITH recent AS (
   SELECT * FROM {{ ref('predictions') }}
-  {% if is_incremental() %}
-  WHERE day >= (SELECT MAX(period) FROM {{ this }}) - INTERVAL '7' DAY
-  {% endif %}
+  WHERE {{ evalsql.to_count(time='day', days=7) }}
 ),
 
 days AS (

@@ -2,6 +2,9 @@ version: 2
 seeds:
   - name: predictions
     description: Synthetic customers, with two models' scores and a rule's verdict.
+    columns:
+      - name: day
+        data_tests: [not_null]
     data_tests:
       - evalsql.valid_predictions:
           arguments:

@@ -20,14 +20,6 @@
 {# For a spelling suggestion, and for the check of the templates, which Python's tests have made. #}
 {% macro _nothing() %}{% do varargs %}{{ return('') }}{% endmacro %}
 
-{# Jinja cannot compile a constant that is infinite. #}
-{% macro _float(text) %}{{ return(text | float) }}{% endmacro %}
-
-{% macro _enumerated(items) %}
-  {% set all = items | list %}
-  {{ return(zip(range(all | length), all) | list) }}
-{% endmacro %}
-
 {# The z that a confidence level stands for: Newton's method on the normal distribution's series. #}
 {% macro _z(level) %}
   {% if level > 0.999999 %}{{ evalsql._refuse('--level takes at most 0.999999 in dbt.') }}{% endif %}

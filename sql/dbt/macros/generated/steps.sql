@@ -7,7 +7,7 @@
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures_4": ["measures_3"], "measures_5": ["measures_4"], "measures": ["measures_5"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"calibration": ["measures"]}},
-    "case_counts": {"comment": "How many cases have each label, score and weight. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"], "tallies": ["lowered"], "case_counts": ["tallies"]}},
+    "case_counts": {"comment": "How many cases have each label, score and weight. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"], "tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
@@ -85,6 +85,7 @@
   {% if step == "_step_case_counts_near_decimal" %}{{ return(evalsql._step_case_counts_near_decimal(on)) }}{% endif %}
   {% if step == "_step_case_counts_lowered" %}{{ return(evalsql._step_case_counts_lowered(on)) }}{% endif %}
   {% if step == "_step_case_counts_tallies" %}{{ return(evalsql._step_case_counts_tallies(on)) }}{% endif %}
+  {% if step == "_step_case_counts_checked_tallies" %}{{ return(evalsql._step_case_counts_checked_tallies(on)) }}{% endif %}
   {% if step == "_step_case_counts_case_counts" %}{{ return(evalsql._step_case_counts_case_counts(on)) }}{% endif %}
   {% if step == "_step_check_measured" %}{{ return(evalsql._step_check_measured(on)) }}{% endif %}
   {% if step == "_step_check_check" %}{{ return(evalsql._step_check_check(on)) }}{% endif %}

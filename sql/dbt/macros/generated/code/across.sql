@@ -8,11 +8,11 @@
 {% endmacro %}
 
 {% macro _across_listing_1(metrics) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(metrics) %}
-    {% do made.append({"metric_number": (at + 1), "metric": name}) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(metrics, 0) %}
+    {% do made_.append({"metric_number": (at + 1), "metric": name}) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _across_spread(options, across, metric, min_n, threshold, top) %}
@@ -28,7 +28,7 @@
 
 {% macro _across_need_baseline(name, baseline) %}
   {% if (baseline is none) %}
-    {{ evalsql._refuse((name ~ " needs --baseline, a filter such as \"day < '2026-02-01'\".")) }}
+    {{ evalsql._refuse(((name if name is string else evalsql._py_str(name)) ~ " needs --baseline, a filter such as \"day < '2026-02-01'\".")) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
@@ -45,11 +45,11 @@
 {% endmacro %}
 
 {% macro _across_gaps_1(metrics, top) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics if (not (top and (name in evalsql._last_select_COLUMNS()) and (evalsql._last_select_COLUMNS()[name].needs == "matrix"))) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _across_drift(options, baseline, across, bins, threshold) %}
@@ -59,14 +59,14 @@
   {% endif %}
   {% set paired = ["mean_score", "flag_rate", "missing_rate"] %}
   {% set columns = evalsql._across_drift_1(paired) %}
-  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": (bins | float), "flags_low": options.lower_is_positive}, thresholds=evalsql._measuring_one_cut("drift", options, threshold, []).thresholds, has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
+  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, thresholds=evalsql._measuring_one_cut("drift", options, threshold, []).thresholds, has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
 {% endmacro %}
 
 {% macro _across_drift_1(paired) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in paired %}
   {% for side in ("", "baseline_") %}
-    {% do made.append((side + name)) %}
+    {% do made_.append((side + name)) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

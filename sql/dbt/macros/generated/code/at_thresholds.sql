@@ -27,7 +27,7 @@
 
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
   {% set usual = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
-  {% set usual = usual + (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"]) %}
+  {% set usual = evalsql._py_added(usual, (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"])) %}
   {% if options.multiclass %}
     {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
     {% set usual = (evalsql._catalogue_with_ends(usual, evalsql._measuring_OVER_CLASSES()) if ci else usual) %}
@@ -81,7 +81,7 @@
 
 {% macro _at_thresholds_of_each_class(options, ci, metric) %}
   {% set usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"] %}
-  {% set usual = usual + (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else []) %}
+  {% set usual = evalsql._py_added(usual, (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else [])) %}
   {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring_classes("measures", columns, columns, options, evalsql._at_thresholds_OF_A_CLASS()) %}
   {{ return(dict(request, look=evalsql._record_Look("precision recall f1", form="class_table", kept="support", takes_metric=true), notes=(request.notes + evalsql._at_thresholds_AVERAGES()), remarks=evalsql._measuring_unused(columns, evalsql._measuring_Cuts(), ci))) }}

@@ -7,11 +7,11 @@
 {% macro _binned_calibration(options, bins, quantile, ci) %}
   {% do evalsql._record_need_scores("calibration", options) %}
   {% set columns = ["bin", "score_low", "score_high", "n", "mean_score", "observed_rate"] %}
-  {% set request = evalsql._record_Request("calibration", (columns + (["observed_rate_low", "observed_rate_high"] if ci else [])), is_ordered=true, has_places=true, types={"bin": "whole"}, steps=[("decisions", ("quantile_bins" if quantile else "score_bins"))], plans=evalsql._binned_FOR_CURVES(), values={"bins": (bins | float), "quantile": quantile}, has_direction=false, needs_probabilities=(not quantile)) %}
+  {% set request = evalsql._record_Request("calibration", (columns + (["observed_rate_low", "observed_rate_high"] if ci else [])), is_ordered=true, has_places=true, types={"bin": "whole"}, steps=[("decisions", ("quantile_bins" if quantile else "score_bins"))], plans=evalsql._binned_FOR_CURVES(), values={"bins": evalsql._py_float(bins), "quantile": quantile}, has_direction=false, needs_probabilities=(not quantile)) %}
   {{ return((evalsql._measuring_with_intervals(request, options) if ci else request)) }}
 {% endmacro %}
 
 {% macro _binned_lift(options, bins) %}
   {% do evalsql._record_need_scores("lift", options) %}
-  {{ return(evalsql._record_Request("lift", ["bin", "threshold", "n", "positives", "observed_rate", "lift", "gain"], is_ordered=true, types={"bin": "whole"}, plans=evalsql._binned_FOR_CURVES(), values={"bins": (bins | float)}, guarded_at="running_counts")) }}
+  {{ return(evalsql._record_Request("lift", ["bin", "threshold", "n", "positives", "observed_rate", "lift", "gain"], is_ordered=true, types={"bin": "whole"}, plans=evalsql._binned_FOR_CURVES(), values={"bins": evalsql._py_float(bins)}, guarded_at="running_counts")) }}
 {% endmacro %}

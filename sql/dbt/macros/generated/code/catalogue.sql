@@ -5,11 +5,11 @@
 {% endmacro %}
 
 {% macro _catalogue_once_each_1(names) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(names) if (name not in names[:at:]) %}
-    {% do made.append(name) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(names, 0) if (name not in names[:at:]) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _catalogue_metrics_in(given) %}
@@ -17,12 +17,12 @@
 {% endmacro %}
 
 {% macro _catalogue_metrics_in_1(given) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for text in given %}
   {% for name in text.split(",") %}
-    {% do made.append(name.strip().lower()) %}
+    {% do made_.append(name.strip().lower()) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _catalogue_ENDS() %}
@@ -120,14 +120,14 @@
 {% endmacro %}
 
 {% macro _catalogue_metric_named(name) %}
-  {% if ((name not in evalsql._last_select_COLUMNS()) and ((name in evalsql._measuring_OVER_CLASSES()) or modules.re.fullmatch("top\\d+_accuracy", name))) %}
-    {{ evalsql._refuse((evalsql._shown(name) ~ " is a metric of several classes. Add --multiclass.")) }}
+  {% if ((name not in evalsql._last_select_COLUMNS()) and ((name in evalsql._measuring_OVER_CLASSES()) or evalsql._py_match("top\\d+_accuracy", name, whole=true))) %}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " is a metric of several classes. Add --multiclass.")) }}
   {% endif %}
   {% if (name in evalsql._catalogue_OTHER_NAMES()) %}
-    {{ evalsql._refuse(("The metric " ~ evalsql._shown(name) ~ " is called " ~ evalsql._catalogue_OTHER_NAMES()[name] ~ " here.")) }}
+    {{ evalsql._refuse(("The metric " ~ evalsql._py_str(evalsql._shown(name)) ~ " is called " ~ evalsql._py_str(evalsql._catalogue_OTHER_NAMES()[name]) ~ " here.")) }}
   {% endif %}
   {% if (name not in evalsql._last_select_COLUMNS()) %}
-    {{ evalsql._refuse(("Unknown metric " ~ evalsql._shown(name) ~ "." ~ evalsql._nothing(name, evalsql._last_select_COLUMNS()) ~ " The metrics are " ~ ", ".join(evalsql._catalogue_METRICS()) ~ ".")) }}
+    {{ evalsql._refuse(("Unknown metric " ~ evalsql._py_str(evalsql._shown(name)) ~ "." ~ evalsql._py_str(evalsql._nothing(name, evalsql._last_select_COLUMNS())) ~ " The metrics are " ~ evalsql._py_str(", ".join(evalsql._catalogue_METRICS())) ~ ".")) }}
   {% endif %}
   {{ return(evalsql._last_select_COLUMNS()[name]) }}
 {% endmacro %}
@@ -138,18 +138,18 @@
 {% endmacro %}
 
 {% macro _catalogue_with_ends_1(names) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in names %}
   {% for end in ("", "_low", "_high") %}
-    {% do made.append((name, end)) %}
+    {% do made_.append((name, end)) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _catalogue_with_ends_2(ends, known) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, end in ends if ((not end) or ((name + end) in known)) %}
-    {% do made.append((name + end)) %}
+    {% do made_.append((name + end)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

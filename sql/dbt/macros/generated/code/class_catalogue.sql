@@ -5,7 +5,7 @@
 {% endmacro %}
 
 {% macro _class_catalogue_class_metric(name, known, options) %}
-  {% set top = modules.re.fullmatch("top([1-9]\\d{0,3})_accuracy", name) %}
+  {% set top = evalsql._py_match("top([1-9]\\d{0,3})_accuracy", name, whole=true) %}
   {% if (top and ("accuracy" in known)) %}
     {% set metric = evalsql._class_catalogue_ClassMetric(("top" + top[1])) %}
   {% else %}
@@ -13,19 +13,19 @@
       {% set metric = known[name] %}
     {% else %}
       {% set names = evalsql._class_catalogue_class_metric_1(known) %}
-      {{ evalsql._refuse((evalsql._shown(name) ~ " is not a metric here, under --multiclass." ~ evalsql._nothing(name, known) ~ " The metrics are " ~ ", ".join(names) ~ (", top2_accuracy, \u2026" * ("accuracy" in known)) ~ ".")) }}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " is not a metric here, under --multiclass." ~ evalsql._py_str(evalsql._nothing(name, known)) ~ " The metrics are " ~ evalsql._py_str(", ".join(names)) ~ evalsql._py_str((", top2_accuracy, …" * ("accuracy" in known))) ~ ".")) }}
     {% endif %}
   {% endif %}
   {% if ((metric.slots not in ("overall", "decided")) and (not evalsql._options_has_class_scores(options))) %}
-    {{ evalsql._refuse((name ~ " needs class scores: --class-score, or a --score that is a list.")) }}
+    {{ evalsql._refuse(((name if name is string else evalsql._py_str(name)) ~ " needs class scores: --class-score, or a --score that is a list.")) }}
   {% endif %}
   {{ return(metric) }}
 {% endmacro %}
 
 {% macro _class_catalogue_class_metric_1(known) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in known if (not each.endswith(("_low", "_high"))) %}
-    {% do made.append(each) %}
+    {% do made_.append(each) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
   {{ return({"about": about, "columns": columns, "rest": rest}) }}
 {% endmacro %}
 
-{% macro _composer_Recipe(template, outputs, given, parameters, stand_ins, rereads=false, kept=[]) %}
+{% macro _composer_Recipe(template, outputs, given, parameters, stand_ins, rereads=false, kept=()) %}
   {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept}) }}
 {% endmacro %}
 
@@ -13,6 +13,7 @@
 {% endmacro %}
 
 {% macro _composer_collect(name, stand_ins, recipe, links) %}
+  {% set carried_ = namespace() %}
   {% set candidates = evalsql._composer_collect_1(stand_ins, name) %}
   {% set chosen = (candidates[0] if candidates else name) %}
   {% if ((chosen in recipe.given) and (chosen not in links)) %}
@@ -22,70 +23,71 @@
     {% set inner = evalsql._composer_collect_2(stand_ins, name, chosen) %}
     {% set parts = evalsql._inputs_of(chosen) %}
     {% for part, read in parts.items() %}
-      {% set inputs = dict(evalsql._composer_collect_3(parts, inner, recipe, links, read)) %}
-      {% do links.update({part: evalsql._composer_Link(chosen, inputs, [])}) %}
+      {% set carried_.inputs = dict(evalsql._composer_collect_3(read, parts, inner, recipe, links)) %}
+      {% do links.update({part: evalsql._composer_Link(chosen, carried_.inputs, [])}) %}
     {% endfor %}
   {% endif %}
   {{ return(chosen) }}
 {% endmacro %}
 
 {% macro _composer_collect_1(stand_ins, name) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for step, template in stand_ins if (step == name) %}
-    {% do made.append(template) %}
+    {% do made_.append(template) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_collect_2(stand_ins, name, chosen) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for pair in stand_ins if (pair != (name, chosen)) %}
-    {% do made.append(pair) %}
+    {% do made_.append(pair) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _composer_collect_3(parts, inner, recipe, links, read) %}
-  {% set made = [] %}
+{% macro _composer_collect_3(read, parts, inner, recipe, links) %}
+  {% set made_ = [] %}
   {% for each in read %}
-    {% do made.append((each, (each if (each in parts) else evalsql._composer_collect(each, inner, recipe, links)))) %}
+    {% do made_.append((each, (each if (each in parts) else evalsql._composer_collect(each, inner, recipe, links)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_read_by(select, recipe) %}
   {% set text = modules.re.sub(" AS \\w+", "", ((" ".join(select.columns.values()) + " ") + select.rest)) %}
-  {% set holes = modules.re.findall("\\$(\\w+)", text) %}
-  {% set values = evalsql._composer_read_by_1(holes, recipe) %}
-  {{ return(modules.re.findall("(?<![$\\w])[a-z_]\\w*", " ".join(([text] + (values | list))))) }}
+  {% set holes = evalsql._py_findall("\\$(\\w+)", text) %}
+  {% set values = evalsql._composer_read_by_1(recipe, holes) %}
+  {{ return(evalsql._py_findall("(?<![$\\w])[a-z_]\\w*", " ".join(([text] + (values | list))))) }}
 {% endmacro %}
 
-{% macro _composer_read_by_1(holes, recipe) %}
-  {% set made = [] %}
+{% macro _composer_read_by_1(recipe, holes) %}
+  {% set made_ = [] %}
   {% for name, value in recipe.parameters.items() if (name in holes) %}
-    {% do made.append((value | string)) %}
+    {% do made_.append(evalsql._py_str(value)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_linked(recipe, dialect) %}
+  {% set carried_ = namespace() %}
   {% set links = {} %}
   {% set last = evalsql._composer_collect(recipe.template, recipe.stand_ins, recipe, links) %}
   {% set switches = dict(evalsql._composer_linked_1(recipe)) %}
   {% set needed = dict(evalsql._composer_linked_2(links)) %}
   {% do needed[last].extend(recipe.outputs) %}
   {% for name in (links | list)[::(-1)] %}
-    {% set link = links[name] %}
+    {% set carried_.link = links[name] %}
     {% if (name in recipe.given) %}
-      {% set columns = recipe.given[name].columns %}
-      {% set wanted = evalsql._steps_kept((columns | list), needed[name]) %}
-      {% do link.selects.append(evalsql._steps_Select(dict(evalsql._composer_linked_3(columns, wanted)), "")) %}
+      {% set carried_.columns = recipe.given[name].columns %}
+      {% set carried_.wanted = evalsql._steps_kept((carried_.columns | list), needed[name]) %}
+      {% do carried_.link.selects.append(evalsql._steps_Select(dict(evalsql._composer_linked_3(carried_.wanted, carried_.columns)), "")) %}
     {% else %}
-      {% do link.selects.extend(evalsql._selects_of(dialect, link.template, name, needed[name], switches)) %}
-      {% set read = evalsql._composer_linked_4(link, recipe) %}
-      {% set passed_on = (needed[name] if ("*" in link.selects[0].columns) else []) %}
-      {% for source in link.inputs.values() %}
-        {% do needed[source].extend((read + passed_on)) %}
+      {% do carried_.link.selects.extend(evalsql._selects_of(dialect, carried_.link.template, name, needed[name], switches)) %}
+      {% set carried_.read = evalsql._composer_linked_4(carried_.link, recipe) %}
+      {% set carried_.passed_on = (needed[name] if ("*" in carried_.link.selects[0].columns) else []) %}
+      {% for source in carried_.link.inputs.values() %}
+        {% do needed[source].extend((carried_.read + carried_.passed_on)) %}
       {% endfor %}
     {% endif %}
   {% endfor %}
@@ -93,41 +95,41 @@
 {% endmacro %}
 
 {% macro _composer_linked_1(recipe) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, on in recipe.parameters.items() if (on is boolean) %}
-    {% do made.append((name, on)) %}
+    {% do made_.append((name, on)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_linked_2(links) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in links %}
-    {% do made.append((name, [])) %}
+    {% do made_.append((name, [])) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _composer_linked_3(columns, wanted) %}
-  {% set made = [] %}
+{% macro _composer_linked_3(wanted, columns) %}
+  {% set made_ = [] %}
   {% for each in wanted %}
-    {% do made.append((each, columns[each])) %}
+    {% do made_.append((each, columns[each])) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_linked_4(link, recipe) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for select in link.selects %}
   {% for word in evalsql._composer_read_by(select, recipe) %}
-    {% do made.append(word) %}
+    {% do made_.append(word) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_is_idle(link) %}
   {% set select = link.selects[0] %}
-  {% set is_bare = (modules.re.fullmatch("FROM \\$\\w+", select.rest) is not none) %}
+  {% set is_bare = (evalsql._py_match("FROM \\$\\w+", select.rest, whole=true) is not none) %}
   {{ return((is_bare and ((link.selects | length) == 1) and ((select.columns | list) == ["*"]))) }}
 {% endmacro %}
 
@@ -137,42 +139,43 @@
 {% endmacro %}
 
 {% macro _composer_given_body_1(link) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, sql in link.selects[0].columns.items() %}
-    {% do made.append((sql if (sql == name) else (sql ~ " AS " ~ name))) %}
+    {% do made_.append((sql if (sql == name) else ((sql if sql is string else evalsql._py_str(sql)) ~ " AS " ~ (name if name is string else evalsql._py_str(name))))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_body(link, holes) %}
-  {% set kept = namespace() %}
+  {% set carried_ = namespace() %}
   {% set selects = evalsql._composer_body_1(link) %}
-  {% set kept.text = "\nUNION ALL\n".join(selects).replace("\n", "\n  ") %}
-  {% for name in evalsql._composer_body_2(holes, kept.text) %}
-    {% set hole = ("\\$" ~ name ~ "\\b") %}
-    {% set kept.text = modules.re.sub((hole ~ ",\\s*|,\\s*" ~ hole), "", kept.text) %}
-    {% set kept.text = modules.re.sub(("\\s*GROUP BY\\s+" ~ hole ~ "|PARTITION BY\\s+" ~ hole ~ "\\s*"), "", kept.text) %}
+  {% set carried_.text = "\nUNION ALL\n".join(selects).replace("\n", "\n  ") %}
+  {% for name in evalsql._composer_body_2(holes, carried_.text) %}
+    {% set carried_.hole = ("\\$" ~ (name if name is string else evalsql._py_str(name)) ~ "\\b") %}
+    {% set carried_.text = modules.re.sub(((carried_.hole if carried_.hole is string else evalsql._py_str(carried_.hole)) ~ ",\\s*|,\\s*" ~ (carried_.hole if carried_.hole is string else evalsql._py_str(carried_.hole))), "", carried_.text) %}
+    {% set carried_.text = modules.re.sub(("\\s*GROUP BY\\s+" ~ (carried_.hole if carried_.hole is string else evalsql._py_str(carried_.hole)) ~ "|PARTITION BY\\s+" ~ (carried_.hole if carried_.hole is string else evalsql._py_str(carried_.hole)) ~ "\\s*"), "", carried_.text) %}
   {% endfor %}
-  {{ return(evalsql._spelling_filled(kept.text, holes)) }}
+  {{ return(evalsql._spelling_filled(carried_.text, holes)) }}
 {% endmacro %}
 
 {% macro _composer_body_1(link) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for select in link.selects %}
-    {% do made.append((("SELECT\n  " + ",\n".join(select.columns.values()).replace("\n", "\n  ")) + (("\n" + select.rest) if select.rest else ""))) %}
+    {% do made_.append((("SELECT\n  " + ",\n".join(select.columns.values()).replace("\n", "\n  ")) + (("\n" + select.rest) if select.rest else ""))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_body_2(holes, text) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each, value in holes.items() if ((not value) and (("$" + each) in text)) %}
-    {% do made.append(each) %}
+    {% do made_.append(each) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_with_clause(links, recipe) %}
+  {% set carried_ = namespace() %}
   {% set holes = dict(evalsql._composer_with_clause_1(recipe)) %}
   {% set sources = evalsql._composer_with_clause_2(links) %}
   {% set names = {} %}
@@ -186,40 +189,44 @@
     {% do names.update({name: ("evalsql_" + name)}) %}
     {% if (name in recipe.given) %}
       {% set about, body = (recipe.given[name].about, evalsql._composer_given_body(link, recipe.given[name])) %}
+      {% set carried_.about = about %}
+      {% set carried_.body = body %}
     {% else %}
-      {% set inputs = dict(evalsql._composer_with_clause_3(names, link)) %}
-      {% set about, body = (evalsql._comment_on(link.template), evalsql._composer_body(link, dict((holes.items() | list) + (inputs.items() | list)))) %}
+      {% set carried_.inputs = dict(evalsql._composer_with_clause_3(link, names)) %}
+      {% set about, body = (evalsql._comment_on(link.template), evalsql._composer_body(link, dict((holes.items() | list) + (carried_.inputs.items() | list)))) %}
+      {% set carried_.about = about %}
+      {% set carried_.body = body %}
     {% endif %}
-    {% set comment = ("" if (link.template in described) else ("-- " ~ about ~ "\n")) %}
+    {% set carried_.comment = ("" if (link.template in described) else ("-- " ~ (carried_.about if carried_.about is string else evalsql._py_str(carried_.about)) ~ "\n")) %}
     {% do described.append(link.template) %}
-    {% set hint = (" NOT MATERIALIZED" if (recipe.rereads and (1 < sources.count(name) < 8)) else "") %}
-    {% set hint = (" MATERIALIZED" if ((name in recipe.kept) and (((sources | unique(case_sensitive=true) | list) | length) < (sources | length))) else hint) %}
-    {% do ctes.append((comment ~ names[name] ~ " AS" ~ hint ~ " (\n  " ~ body ~ "\n)")) %}
+    {% set carried_.hint = (" NOT MATERIALIZED" if (recipe.rereads and ((1 < sources.count(name)) and (sources.count(name) < 8))) else "") %}
+    {% set carried_.hint = (" MATERIALIZED" if ((name in recipe.kept) and ((evalsql._py_set(sources) | length) < (sources | length))) else carried_.hint) %}
+    {% do ctes.append(((carried_.comment if carried_.comment is string else evalsql._py_str(carried_.comment)) ~ evalsql._py_str(names[name]) ~ " AS" ~ (carried_.hint if carried_.hint is string else evalsql._py_str(carried_.hint)) ~ " (\n  " ~ (carried_.body if carried_.body is string else evalsql._py_str(carried_.body)) ~ "\n)")) %}
   {% endfor %}
   {{ return((("WITH\n" + ",\n".join(ctes)), names[(links | list)[(-1)]])) }}
 {% endmacro %}
 
 {% macro _composer_with_clause_1(recipe) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, value in recipe.parameters.items() if (not (value is boolean)) %}
-    {% do made.append((name, (", ".join(value) if (value is sequence and value is not string and value is not mapping) else value))) %}
+    {% do made_.append((name, (", ".join(value) if (evalsql._py_brackets(value) == '[]') else value))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_with_clause_2(links) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for link in links.values() %}
   {% for source in link.inputs.values() %}
-    {% do made.append(source) %}
+    {% do made_.append(source) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _composer_with_clause_3(names, link) %}
-  {% set made = [] %}
+{% macro _composer_with_clause_3(link, names) %}
+  {% set made_ = [] %}
   {% for each, source in link.inputs.items() %}
-    {% do made.append((("input_" + each), names[source])) %}
+    {% do made_.append((("input_" + each), names[source])) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -14,19 +14,19 @@
 {% endmacro %}
 
 {% macro _first_step_label_type_1(words) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for word in words %}
-    {% do made.append((word in ("true", "false"))) %}
+    {% do made_.append((word in ("true", "false"))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_label_type_2(words) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for word in words %}
-    {% do made.append(modules.re.fullmatch("-?\\d+(\\.\\d+)?", word)) %}
+    {% do made_.append(evalsql._py_match("-?\\d+(\\.\\d+)?", word, whole=true)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_is_negated(request, options) %}
@@ -37,7 +37,7 @@
   {% set as_printed = (reading.types.get(place, "FLOAT") == "FLOAT") %}
   {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.ranks_only))) else "number_in") %}
   {% set score = evalsql._spelling_idiom(dialect, idiom, reading.columns[place]) %}
-  {{ return((("(0 - " ~ score ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
+  {{ return((("(0 - " ~ (score if score is string else evalsql._py_str(score)) ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
 
 {% macro _first_step_cluster(options, reading, dialect) %}
@@ -56,34 +56,43 @@
 {% endmacro %}
 
 {% macro _first_step_from_source(about, columns, models, options, reading, dialect) %}
-  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, reading, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, reading, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, reading, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches")} %}
+  {% set on = evalsql._first_step_from_source_1(options, dialect) %}
+  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, reading, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, reading, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, reading, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_idiom(dialect, "as_text", "NULL"))} %}
   {% set rest = ("FROM " + reading.rows) %}
   {% if (models > 1) %}
-    {% set numbers = evalsql._first_step_from_source_1(models) %}
-    {% set rest = rest + ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers)) %}
+    {% set numbers = evalsql._first_step_from_source_2(models) %}
+    {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers))) %}
   {% endif %}
   {% if options.total %}
-    {% set both = evalsql._first_step_from_source_2() %}
-    {% set rest = rest + ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_totals", both)) %}
+    {% set both = evalsql._first_step_from_source_3() %}
+    {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_totals", both))) %}
   {% endif %}
-  {% set rest = rest + ("" if (reading.filter is none) else ("\n  WHERE " + reading.filter)) %}
+  {% set rest = evalsql._py_added(rest, ("" if (reading.filter is none) else ("\n  WHERE " + reading.filter))) %}
   {{ return(evalsql._composer_Given(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
 {% endmacro %}
 
-{% macro _first_step_from_source_1(models) %}
-  {% set made = [] %}
-  {% for at in range(models) %}
-    {% do made.append({"evalsql_each_model": (at + 1)}) %}
+{% macro _first_step_from_source_1(options, dialect) %}
+  {% set made_ = [] %}
+  {% for pair in evalsql._options_key_pairs(options) %}
+    {% do made_.append(evalsql._spelling_idiom(dialect, "as_text", evalsql._spelling_named(dialect, pair[0]))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_from_source_2() %}
-  {% set made = [] %}
-  {% for each in (0, 1) %}
-    {% do made.append({"evalsql_each_total": each}) %}
+{% macro _first_step_from_source_2(models) %}
+  {% set made_ = [] %}
+  {% for at in range(models) %}
+    {% do made_.append({"evalsql_each_model": (at + 1)}) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_from_source_3() %}
+  {% set made_ = [] %}
+  {% for each in (0, 1) %}
+    {% do made_.append({"evalsql_each_total": each}) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_Classes(outcome, other) %}
@@ -108,41 +117,41 @@
       {% set is_given = evalsql._spelling_idiom(dialect, "holds_number", (column if is_plain else value)) %}
     {% else %}
       {% set value = evalsql._spelling_idiom(dialect, "word_in", column) %}
-      {% set poles = evalsql._first_step_classes_2(dialect, named) %}
+      {% set poles = evalsql._first_step_classes_2(named, dialect) %}
       {% set missing = ", ".join(evalsql._first_step_classes_3(dialect, words)) %}
-      {% set is_given = (value ~ " NOT IN (" ~ missing ~ ")") %}
+      {% set is_given = ((value if value is string else evalsql._py_str(value)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
     {% endif %}
   {% endif %}
-  {% set is_negative = (is_given + ((" AND " ~ value ~ " = " ~ poles[1]) if ((poles | length) > 1) else "")) %}
+  {% set is_negative = (is_given + ((" AND " ~ (value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[1])) if ((poles | length) > 1) else "")) %}
   {% if (options.unlabelled and (name == options.label)) %}
-    {% set is_negative = ("NOT COALESCE(" ~ is_given ~ ", FALSE) OR " ~ is_negative) %}
+    {% set is_negative = ("NOT COALESCE(" ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ ", FALSE) OR " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative))) %}
   {% endif %}
   {% set other = ("0" if (kind == "boolean") else value) %}
-  {{ return(evalsql._first_step_Classes(("CASE WHEN " ~ value ~ " = " ~ poles[0] ~ " THEN 1 WHEN " ~ is_negative ~ " THEN 0 END"), ("CASE WHEN " ~ value ~ " <> " ~ poles[0] ~ " AND " ~ is_given ~ " THEN " ~ other ~ " END"))) }}
+  {{ return(evalsql._first_step_Classes(("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[0]) ~ " THEN 1 WHEN " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative)) ~ " THEN 0 END"), ("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " <> " ~ evalsql._py_str(poles[0]) ~ " AND " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ (other if other is string else evalsql._py_str(other)) ~ " END"))) }}
 {% endmacro %}
 
 {% macro _first_step_classes_1(words) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for word in words %}
-    {% do made.append(word.upper()) %}
+    {% do made_.append(word.upper()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_classes_2(dialect, named) %}
-  {% set made = [] %}
+{% macro _first_step_classes_2(named, dialect) %}
+  {% set made_ = [] %}
   {% for each in named %}
-    {% do made.append(evalsql._spelling_idiom(dialect, "word_in", evalsql._spelling_text(dialect, each))) %}
+    {% do made_.append(evalsql._spelling_idiom(dialect, "word_in", evalsql._spelling_text(dialect, each))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_classes_3(dialect, words) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for word in evalsql._class_steps_MISSING() if (word not in words) %}
-    {% do made.append(evalsql._spelling_text(dialect, word)) %}
+    {% do made_.append(evalsql._spelling_text(dialect, word)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_first_step(request, options, keys, reading, dialect) %}
@@ -153,21 +162,21 @@
     {% set label = evalsql._first_step_classes(options.label, options, reading, dialect) %}
   {% endif %}
   {% set predicted = evalsql._first_step_first_step_1(options, reading, dialect) %}
-  {% set scores = evalsql._first_step_first_step_2(request, options, reading, dialect) %}
-  {% set blank = ("CASE WHEN 1 = 0 THEN " ~ label.other ~ " END") %}
-  {% set others = (evalsql._first_step_first_step_3(blank, scores) + evalsql._first_step_first_step_4(predicted)) %}
+  {% set scores = evalsql._first_step_first_step_2(options, request, reading, dialect) %}
+  {% set blank = ("CASE WHEN 1 = 0 THEN " ~ (label.other if label.other is string else evalsql._py_str(label.other)) ~ " END") %}
+  {% set others = (evalsql._first_step_first_step_3(scores, blank) + evalsql._first_step_first_step_4(predicted)) %}
   {% if (options.confident_in is not none) %}
     {% set said = evalsql._first_step_classes(options.confident_in, options, reading, dialect) %}
     {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
-    {% set scores = [("CASE " ~ said.outcome ~ " WHEN 1 THEN " ~ scores[0] ~ " WHEN 0 THEN " ~ opposite ~ " END")] %}
+    {% set scores = [("CASE " ~ (said.outcome if said.outcome is string else evalsql._py_str(said.outcome)) ~ " WHEN 1 THEN " ~ evalsql._py_str(scores[0]) ~ " WHEN 0 THEN " ~ (opposite if opposite is string else evalsql._py_str(opposite)) ~ " END")] %}
     {% set others = [said.other] %}
   {% endif %}
-  {% set scores = scores + evalsql._first_step_first_step_5(dialect, predicted) %}
+  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_step_5(predicted, dialect)) %}
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
   {% set is_paired = (request.shape == "pair") %}
   {% if is_paired %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
-    {% set score = ("CASE WHEN " ~ rival ~ " IS NOT NULL THEN " ~ scores[0] ~ " END") %}
+    {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ evalsql._py_str(scores[0]) ~ " END") %}
   {% endif %}
   {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", (others[0] if is_paired else evalsql._spelling_by_number(number, others)))] + [("evalsql_other_rival", (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank))]) %}
   {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
@@ -175,41 +184,41 @@
 {% endmacro %}
 
 {% macro _first_step_first_step_1(options, reading, dialect) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in options.predictions %}
-    {% do made.append(evalsql._first_step_classes(name, options, reading, dialect)) %}
+    {% do made_.append(evalsql._first_step_classes(name, options, reading, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_2(request, options, reading, dialect) %}
-  {% set made = [] %}
+{% macro _first_step_first_step_2(options, request, reading, dialect) %}
+  {% set made_ = [] %}
   {% for name in options.scores %}
-    {% do made.append(evalsql._first_step_score_in(("number", name), request, options, reading, dialect)) %}
+    {% do made_.append(evalsql._first_step_score_in(("number", name), request, options, reading, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_3(blank, scores) %}
-  {% set made = [] %}
+{% macro _first_step_first_step_3(scores, blank) %}
+  {% set made_ = [] %}
   {% for _ in scores %}
-    {% do made.append(blank) %}
+    {% do made_.append(blank) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _first_step_first_step_4(predicted) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in predicted %}
-    {% do made.append(each.other) %}
+    {% do made_.append(each.other) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_5(dialect, predicted) %}
-  {% set made = [] %}
+{% macro _first_step_first_step_5(predicted, dialect) %}
+  {% set made_ = [] %}
   {% for each in predicted %}
-    {% do made.append(evalsql._spelling_idiom(dialect, "as_double", each.outcome)) %}
+    {% do made_.append(evalsql._spelling_idiom(dialect, "as_double", each.outcome)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

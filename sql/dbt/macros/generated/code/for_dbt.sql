@@ -2,7 +2,7 @@
 
 {% macro _for_dbt_known_options(given, unknown, reads_labels=true) %}
   {% for name in unknown %}
-    {{ evalsql._refuse(("unknown argument `" ~ name ~ "`. The arguments are " ~ ", ".join(given) ~ ".")) }}
+    {{ evalsql._refuse(("unknown argument `" ~ (name if name is string else evalsql._py_str(name)) ~ "`. The arguments are " ~ evalsql._py_str(", ".join(given)) ~ ".")) }}
   {% endfor %}
   {{ return(evalsql._options_shared_options(given, reads_labels)) }}
 {% endmacro %}
@@ -13,6 +13,28 @@
   {% endfor %}
   {% set reading = evalsql._reading_of_relation(relation, options, dialect) %}
   {{ return(evalsql._builder_build(dict(request, notes=[]), options, reading, dialect, (dialect.name != "bigquery")).sql) }}
+{% endmacro %}
+
+{% macro _for_dbt_TIME() %}
+  {{ return({"name": "time", "kind": "column", "help": "The column that `counts` has as its time.", "metavar": "", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+{% endmacro %}
+
+{% macro _for_dbt_DAYS() %}
+  {{ return({"name": "days", "kind": "whole", "help": "How far back to count again.", "metavar": "", "default": 7, "repeats": false, "low": 0, "high": 100000, "choices": (), "panel": "Options", "edition": 1}) }}
+{% endmacro %}
+
+{% macro _for_dbt_PENDING() %}
+  {{ return({"name": "pending", "kind": "switch", "help": "Go back to the first missing label.", "metavar": "", "default": true, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+{% endmacro %}
+
+{% macro _for_dbt_to_count(stored, time, days, pending, dialect) %}
+  {% set day = evalsql._spelling_idiom(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
+  {% set back, waits = (evalsql._option_checked(evalsql._for_dbt_DAYS(), days), evalsql._option_checked(evalsql._for_dbt_PENDING(), pending)) %}
+  {% if (stored is none) %}
+    {{ return(((day if day is string else evalsql._py_str(day)) ~ " IS NOT NULL")) }}
+  {% endif %}
+  {% set span = (("INTERVAL '" ~ (back if back is string else evalsql._py_str(back)) ~ "' DAY") if (dialect.name in ("trino", "athena", "default")) else back) %}
+  {{ return(((day if day is string else evalsql._py_str(day)) ~ " >= (\n    SELECT COALESCE(MAX(period), CAST('0001-01-01' AS DATE))\n    FROM " ~ (stored if stored is string else evalsql._py_str(stored)) ~ "\n    CROSS JOIN (\n      SELECT\n        MAX(CASE WHEN period <= CURRENT_DATE THEN period END) AS evalsql_latest,\n        MIN(CASE WHEN label IS NULL THEN period END) AS evalsql_pending\n      FROM " ~ (stored if stored is string else evalsql._py_str(stored)) ~ "\n    ) AS evalsql_stored\n    WHERE period <= evalsql_latest - " ~ (span if span is string else evalsql._py_str(span)) ~ "\n      " ~ evalsql._py_str(("AND period <= COALESCE(evalsql_pending, period)" if waits else "")) ~ "\n  )")) }}
 {% endmacro %}
 
 {% macro _for_dbt_valid_predictions(options) %}
@@ -26,9 +48,9 @@
 {% endmacro %}
 
 {% macro _for_dbt_valid_predictions_1(faults) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(faults) %}
-    {% do made.append({"metric_number": (at + 1), "fault_name": name, "problem": faults[name]}) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(faults, 0) %}
+    {% do made_.append({"metric_number": (at + 1), "fault_name": name, "problem": faults[name]}) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

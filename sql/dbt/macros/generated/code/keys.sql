@@ -21,7 +21,7 @@
 {% endmacro %}
 
 {% macro _keys_keys_of(request, options) %}
-  {% set kept = namespace() %}
+  {% set carried_ = namespace() %}
   {% set across = (options.across or (["period"] if (request.across == "pooled") else [])) %}
   {% set keys = evalsql._keys_keys_of_1(options) %}
   {% if (options.time and ("period" not in across)) %}
@@ -30,69 +30,69 @@
   {% if ((evalsql._keys_models_in(request, options) | length) > 1) %}
     {% do keys.append(evalsql._keys_Key("model", (none if (request.shape == "pair") else "model"), "evalsql_model")) %}
   {% endif %}
-  {% set keys = keys + ([evalsql._keys_Key("total", "total", "evalsql_total")] if options.total else []) %}
-  {% set keys = keys + evalsql._keys_keys_of_2(request, across) %}
-  {% set keys = keys + ([] if (options.baseline is none) else [evalsql._keys_Key("side", none, "evalsql_side")]) %}
-  {% set keys = keys + evalsql._keys_class_keys(request, options) %}
+  {% set keys = evalsql._py_added(keys, ([evalsql._keys_Key("total", "total", "evalsql_total")] if options.total else [])) %}
+  {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_2(across, request)) %}
+  {% set keys = evalsql._py_added(keys, ([] if (options.baseline is none) else [evalsql._keys_Key("side", none, "evalsql_side")])) %}
+  {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
   {% set columns = (request.columns + (["passed"] if request.requirements else [])) %}
-  {% set columns = columns + ((request.notes + request.sorted_by) + (["period"] if options.time else [])) %}
-  {% set names = evalsql._keys_keys_of_4(columns, keys) %}
+  {% set columns = evalsql._py_added(columns, ((request.notes + request.sorted_by) + (["period"] if options.time else []))) %}
+  {% set names = evalsql._keys_keys_of_4(keys, columns) %}
   {% set own = evalsql._keys_keys_of_5(keys, options) %}
   {% for key in evalsql._keys_keys_of_6(own) %}
-    {% set kept.name = key.source.casefold() %}
-    {% if ((names.count(kept.name) > 1) or kept.name.startswith("evalsql_")) %}
-      {{ evalsql._refuse(("--" ~ key.kind ~ " " ~ evalsql._shown(key.source) ~ " has the name of a result column or of another key. Give it another with --column.")) }}
+    {% set carried_.name = evalsql._py_casefold(key.source) %}
+    {% if ((names.count(carried_.name) > 1) or carried_.name.startswith("evalsql_")) %}
+      {{ evalsql._refuse(("--" ~ (key.kind if key.kind is string else evalsql._py_str(key.kind)) ~ " " ~ evalsql._py_str(evalsql._shown(key.source)) ~ " has the name of a result column or of another key. Give it another with --column.")) }}
     {% endif %}
   {% endfor %}
   {{ return(keys) }}
 {% endmacro %}
 
 {% macro _keys_keys_of_1(options) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(options.by) %}
-    {% do made.append(evalsql._keys_Key("by", name, ("evalsql_key_" ~ (at + 1)), name)) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(options.by, 0) %}
+    {% do made_.append(evalsql._keys_Key("by", name, ("evalsql_key_" ~ evalsql._py_str((at + 1))), name)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_2(request, across) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(across) %}
-    {% do made.append(evalsql._keys_Key("across", (none if (request.across == "pooled") else name), ("evalsql_across_" ~ (at + 1)), name)) %}
+{% macro _keys_keys_of_2(across, request) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(across, 0) %}
+    {% do made_.append(evalsql._keys_Key("across", (none if (request.across == "pooled") else name), ("evalsql_across_" ~ evalsql._py_str((at + 1))), name)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _keys_keys_of_3(keys) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys %}
-    {% do made.append((key.name or "")) %}
+    {% do made_.append((key.name or "")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_4(columns, keys) %}
-  {% set made = [] %}
+{% macro _keys_keys_of_4(keys, columns) %}
+  {% set made_ = [] %}
   {% for name in (evalsql._keys_keys_of_3(keys) + columns) %}
-    {% do made.append(name.casefold()) %}
+    {% do made_.append(evalsql._py_casefold(name)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _keys_keys_of_5(keys, options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys if ((key.kind == "by") or (not evalsql._options_is_period(options, key.source))) %}
-    {% do made.append(key) %}
+    {% do made_.append(key) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _keys_keys_of_6(own) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in own if ((key.kind in ("by", "across")) and key.name) %}
-    {% do made.append(key) %}
+    {% do made_.append(key) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _keys_names(key, dialect) %}
@@ -105,13 +105,13 @@
 {% endmacro %}
 
 {% macro _keys_columns_of_1(kinds, keys, dialect) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for kind in kinds %}
   {% for key in keys if (key.kind == kind) %}
   {% for name in evalsql._keys_names(key, dialect) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}{% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _keys_key_in(name, reading, dialect) %}
@@ -129,7 +129,7 @@
     {{ return(evalsql._spelling_idiom(dialect, "as_short", reading.columns[("key", "evalsql_is_baseline")])) }}
   {% endif %}
   {% if ((key.kind != "by") and evalsql._options_is_period(options, key.source)) %}
-    {{ return(evalsql._spelling_idiom(dialect, (options.every ~ "_of"), reading.columns[("time", (options.time or ""))])) }}
+    {{ return(evalsql._spelling_idiom(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), reading.columns[("time", (options.time or ""))])) }}
   {% endif %}
   {% if (key.source in reading.short_keys) %}
     {{ return(evalsql._spelling_idiom(dialect, "as_short", reading.columns[("key", key.source)])) }}
@@ -138,27 +138,28 @@
 {% endmacro %}
 
 {% macro _keys_group_columns(keys, request, options, reading, dialect) %}
+  {% set carried_ = namespace() %}
   {% set columns = {} %}
   {% for key in evalsql._keys_group_columns_1(keys) %}
-    {% set value = evalsql._keys_value(key, options, reading, dialect) %}
-    {% set is_pooled = ((key.kind == "period") or ((key.kind == "across") and (request.across == "shown"))) %}
-    {% if ((options.baseline is not none) and is_pooled) %}
-      {% set value = ("CASE WHEN " ~ reading.columns[("key", "evalsql_is_baseline")] ~ " = 0 THEN " ~ value ~ " END") %}
+    {% set carried_.value = evalsql._keys_value(key, options, reading, dialect) %}
+    {% set carried_.is_pooled = ((key.kind == "period") or ((key.kind == "across") and (request.across == "shown"))) %}
+    {% if ((options.baseline is not none) and carried_.is_pooled) %}
+      {% set carried_.value = ("CASE WHEN " ~ evalsql._py_str(reading.columns[("key", "evalsql_is_baseline")]) ~ " = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}
     {% endif %}
     {% if (options.total and (key.kind == "by")) %}
-      {% set value = ("CASE WHEN evalsql_each_total = 0 THEN " ~ value ~ " END") %}
+      {% set carried_.value = ("CASE WHEN evalsql_each_total = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}
     {% endif %}
     {% for name in evalsql._keys_names(key, dialect) %}
-      {% do columns.update({name: (value if (name == key.column) else evalsql._spelling_idiom(dialect, "exact_key", value))}) %}
+      {% do columns.update({name: (carried_.value if (name == key.column) else evalsql._spelling_idiom(dialect, "exact_key", carried_.value))}) %}
     {% endfor %}
   {% endfor %}
   {{ return(columns) }}
 {% endmacro %}
 
 {% macro _keys_group_columns_1(keys) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys if (key.kind not in ("slot", "class")) %}
-    {% do made.append(key) %}
+    {% do made_.append(key) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

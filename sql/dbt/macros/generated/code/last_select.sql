@@ -82,15 +82,15 @@
 {% endmacro %}
 
 {% macro _last_select_model_name(request, options, dialect) %}
-  {{ return(evalsql._spelling_by_number("evalsql_model", evalsql._last_select_model_name_1(dialect, request, options))) }}
+  {{ return(evalsql._spelling_by_number("evalsql_model", evalsql._last_select_model_name_1(request, options, dialect))) }}
 {% endmacro %}
 
-{% macro _last_select_model_name_1(dialect, request, options) %}
-  {% set made = [] %}
+{% macro _last_select_model_name_1(request, options, dialect) %}
+  {% set made_ = [] %}
   {% for name in evalsql._keys_models_in(request, options) %}
-    {% do made.append(evalsql._spelling_text(dialect, name)) %}
+    {% do made_.append(evalsql._spelling_text(dialect, name)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_key_column(key, request, options, reading, dialect) %}
@@ -99,26 +99,26 @@
     {% set value = evalsql._last_select_model_name(request, options, dialect) %}
   {% else %}
     {% if (key.kind == "total") %}
-      {% set value = ("CASE WHEN " ~ value ~ " = 1 THEN TRUE ELSE FALSE END") %}
+      {% set value = ("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " = 1 THEN TRUE ELSE FALSE END") %}
     {% else %}
       {% if ((key.kind == "slot") or ((key.kind == "class") and evalsql._options_numbers_classes(options))) %}
         {% set value = evalsql._spelling_by_number(value, evalsql._class_steps_names_of(options, dialect)) %}
       {% else %}
         {% if (key.source in reading.short_keys) %}
-          {% set value = ("CAST(" ~ value ~ " AS " ~ reading.types[("key", key.source)] ~ ")") %}
+          {% set value = ("CAST(" ~ (value if value is string else evalsql._py_str(value)) ~ " AS " ~ evalsql._py_str(reading.types[("key", key.source)]) ~ ")") %}
         {% endif %}
       {% endif %}
     {% endif %}
   {% endif %}
-  {{ return((value ~ " AS " ~ evalsql._spelling_named(dialect, (key.name or "")))) }}
+  {{ return(((value if value is string else evalsql._py_str(value)) ~ " AS " ~ evalsql._py_str(evalsql._spelling_named(dialect, (key.name or ""))))) }}
 {% endmacro %}
 
 {% macro _last_select_RESERVED() %}
-  {{ return(["precision"]) }}
+  {{ return(("precision",)) }}
 {% endmacro %}
 
 {% macro _last_select_PREFIXED() %}
-  {{ return(["top", "groups", "range", "count"]) }}
+  {{ return(("top", "groups", "range", "count")) }}
 {% endmacro %}
 
 {% macro _last_select_inner(column, request) %}
@@ -136,7 +136,7 @@
   {% endif %}
   {% set name = (evalsql._spelling_named(dialect, column) if (column in (evalsql._last_select_PREFIXED() + evalsql._last_select_RESERVED())) else column) %}
   {% set value = (evalsql._spelling_idiom(dialect, "as_whole", value) if (kind == "whole") else value) %}
-  {{ return((value if (value == name) else (value ~ " AS " ~ name))) }}
+  {{ return((value if (value == name) else ((value if value is string else evalsql._py_str(value)) ~ " AS " ~ (name if name is string else evalsql._py_str(name))))) }}
 {% endmacro %}
 
 {% macro _last_select_is_met(requirement, request, dialect) %}
@@ -145,27 +145,27 @@
   {% set at_least = evalsql._spelling_idiom(dialect, "reaches", value, bound) %}
   {% set at_most = evalsql._spelling_idiom(dialect, "reaches", bound, value) %}
   {% set tests = {">=": at_least, "<=": at_most, ">": ("NOT " + at_most), "<": ("NOT " + at_least)} %}
-  {{ return(tests.get(requirement.comparison, (at_least ~ " AND " ~ at_most))) }}
+  {{ return(tests.get(requirement.comparison, ((at_least if at_least is string else evalsql._py_str(at_least)) ~ " AND " ~ (at_most if at_most is string else evalsql._py_str(at_most))))) }}
 {% endmacro %}
 
 {% macro _last_select_sorted_by(keys, request, dialect) %}
   {% set kinds = ["total", "by", "period", "model"] %}
-  {% set kinds = kinds + (["across"] if (request.across == "shown") else []) %}
-  {% set kinds = kinds + evalsql._last_select_sorted_by_1(keys) %}
+  {% set kinds = evalsql._py_added(kinds, (["across"] if (request.across == "shown") else [])) %}
+  {% set kinds = evalsql._py_added(kinds, evalsql._last_select_sorted_by_1(keys)) %}
   {% set columns = (evalsql._keys_columns_of(keys, kinds, dialect) + (["evalsql_place"] if request.is_ordered else [])) %}
   {{ return((columns + request.sorted_by)) }}
 {% endmacro %}
 
 {% macro _last_select_sorted_by_1(keys) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys if ((key.name == "class") and (key.kind in ("slot", "class"))) %}
-    {% do made.append(key.kind) %}
+    {% do made_.append(key.kind) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_OF_CLASSES() %}
-  {{ return(["actual_class", "predicted_class", "evalsql_class"]) }}
+  {{ return(("actual_class", "predicted_class", "evalsql_class")) }}
 {% endmacro %}
 
 {% macro _last_select_LastSelect(columns, order, reads, shown, types) %}
@@ -175,90 +175,90 @@
 {% macro _last_select_of(keys, request, options, reading, dialect) %}
   {% set shown = evalsql._last_select_of_1(keys) %}
   {% set types = dict(evalsql._last_select_of_2(request, options)) %}
-  {% set columns = evalsql._last_select_of_3(request, options, reading, dialect, shown) %}
-  {% set columns = columns + evalsql._last_select_of_4(request, options, dialect, types) %}
+  {% set columns = evalsql._last_select_of_3(shown, request, options, reading, dialect) %}
+  {% set columns = evalsql._py_added(columns, evalsql._last_select_of_4(types, request, options, dialect)) %}
   {% if request.requirements %}
     {% set met = " AND ".join(evalsql._last_select_of_5(request, dialect)) %}
-    {% do columns.append(("CASE WHEN " ~ met ~ " THEN TRUE ELSE FALSE END AS passed")) %}
+    {% do columns.append(("CASE WHEN " ~ (met if met is string else evalsql._py_str(met)) ~ " THEN TRUE ELSE FALSE END AS passed")) %}
     {% do types.update({"passed": "boolean"}) %}
   {% endif %}
   {% set sorted_by = evalsql._last_select_sorted_by(keys, request, dialect) %}
-  {% set terms = evalsql._last_select_of_6(options, dialect, sorted_by) %}
+  {% set terms = evalsql._last_select_of_6(sorted_by, options, dialect) %}
   {% set reads = ((evalsql._last_select_of_7(request) + request.notes) + sorted_by) %}
-  {% set order = evalsql._last_select_of_8(dialect, terms) %}
-  {% set reads = reads + evalsql._last_select_of_9(shown) %}
+  {% set order = evalsql._last_select_of_8(terms, dialect) %}
+  {% set reads = evalsql._py_added(reads, evalsql._last_select_of_9(shown)) %}
   {{ return(evalsql._last_select_LastSelect((columns + request.notes), order, reads, shown, types)) }}
 {% endmacro %}
 
 {% macro _last_select_of_1(keys) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys if (key.name is not none) %}
-    {% do made.append(key) %}
+    {% do made_.append(key) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_of_2(request, options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in request.columns %}
-    {% do made.append((name, evalsql._last_select_type_of(name, request, options))) %}
+    {% do made_.append((name, evalsql._last_select_type_of(name, request, options))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_3(request, options, reading, dialect, shown) %}
-  {% set made = [] %}
+{% macro _last_select_of_3(shown, request, options, reading, dialect) %}
+  {% set made_ = [] %}
   {% for key in shown %}
-    {% do made.append(evalsql._last_select_key_column(key, request, options, reading, dialect)) %}
+    {% do made_.append(evalsql._last_select_key_column(key, request, options, reading, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_4(request, options, dialect, types) %}
-  {% set made = [] %}
+{% macro _last_select_of_4(types, request, options, dialect) %}
+  {% set made_ = [] %}
   {% for name, kind in types.items() %}
-    {% do made.append(evalsql._last_select_figure(name, kind, request, options, dialect)) %}
+    {% do made_.append(evalsql._last_select_figure(name, kind, request, options, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_of_5(request, dialect) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in request.requirements %}
-    {% do made.append(evalsql._last_select_is_met(each, request, dialect)) %}
+    {% do made_.append(evalsql._last_select_is_met(each, request, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_6(options, dialect, sorted_by) %}
-  {% set made = [] %}
+{% macro _last_select_of_6(sorted_by, options, dialect) %}
+  {% set made_ = [] %}
   {% for name in sorted_by %}
-    {% do made.append((evalsql._class_steps_order_of(name, options, dialect) if (name in evalsql._last_select_OF_CLASSES()) else [name])) %}
+    {% do made_.append((evalsql._class_steps_order_of(name, options, dialect) if (name in evalsql._last_select_OF_CLASSES()) else [name])) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_of_7(request) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in request.columns %}
-    {% do made.append(evalsql._last_select_inner(name, request)) %}
+    {% do made_.append(evalsql._last_select_inner(name, request)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_8(dialect, terms) %}
-  {% set made = [] %}
+{% macro _last_select_of_8(terms, dialect) %}
+  {% set made_ = [] %}
   {% for each in terms %}
   {% for term in each %}
-    {% do made.append(evalsql._spelling_rising(dialect, term)) %}
+    {% do made_.append(evalsql._spelling_rising(dialect, term)) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _last_select_of_9(shown) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in shown %}
-    {% do made.append(key.column) %}
+    {% do made_.append(key.column) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -9,11 +9,11 @@
 {% endmacro %}
 
 {% macro _measuring_top(at, typed, options) %}
-  {% set match = modules.re.fullmatch("((?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]?\\d{1,2})?)\\s*(%?)", typed.lower()) %}
-  {% set size, is_share = (((match[1] | float), (match[2] == "%")) if match else (0.0, false)) %}
-  {% set is_part = (not (is_share or size.is_integer() or options.weight)) %}
+  {% set match = evalsql._py_match("((?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]?\\d{1,2})?)\\s*(%?)", typed.lower(), whole=true) %}
+  {% set size, is_share = ((evalsql._py_float(match[1]), (match[2] == "%")) if match else (0.0, false)) %}
+  {% set is_part = (not (is_share or (size % 1 == 0) or options.weight)) %}
   {% if ((size == 0) or is_part or (is_share and (size > 100))) %}
-    {{ evalsql._refuse(("--top takes a number of cases or a share, such as 100 or 1%, not " ~ evalsql._shown(typed) ~ ".")) }}
+    {{ evalsql._refuse(("--top takes a number of cases or a share, such as 100 or 1%, not " ~ evalsql._py_str(evalsql._shown(typed)) ~ ".")) }}
   {% endif %}
   {{ return({"evalsql_place": (at + 1), "top_typed": typed, "top_size": (0.0 if is_share else size), "top_percent": (size if is_share else 0.0)}) }}
 {% endmacro %}
@@ -31,36 +31,36 @@
   {% endif %}
   {% if ((threshold and (not options.scores)) or (top and options.predictions)) %}
     {% set flag = ("--top" if top else "--threshold") %}
-    {{ evalsql._refuse((flag ~ " is for --score. With --prediction the classes are given.")) }}
+    {{ evalsql._refuse(((flag if flag is string else evalsql._py_str(flag)) ~ " is for --score. With --prediction the classes are given.")) }}
   {% endif %}
   {% if (((threshold + top) | length) > 2000) %}
-    {{ evalsql._refuse(("metrics takes at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(2000) ~ " thresholds. For all, use roc.")) }}
+    {{ evalsql._refuse(("metrics takes at most " ~ evalsql._py_thousands(evalsql._py_str(2000)) ~ " thresholds. For all, use roc.")) }}
   {% endif %}
   {% set typed = evalsql._measuring_cuts_of_1(top) %}
-  {% set tops = evalsql._measuring_cuts_of_2(options, typed) %}
-  {{ return(evalsql._measuring_Cuts(((threshold | unique(case_sensitive=true) | list) | sort(reverse=(not options.lower_is_positive))), tops)) }}
+  {% set tops = evalsql._measuring_cuts_of_2(typed, options) %}
+  {{ return(evalsql._measuring_Cuts((evalsql._py_set(threshold) | sort(case_sensitive=true, reverse=(not options.lower_is_positive))), tops)) }}
 {% endmacro %}
 
 {% macro _measuring_cuts_of_1(top) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in top %}
-    {% do made.append((each | string).strip()) %}
+    {% do made_.append(evalsql._py_str(each).strip()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_cuts_of_2(options, typed) %}
-  {% set made = [] %}
-  {% for at, text in evalsql._enumerated(typed) if (text not in typed[:at:]) %}
-    {% do made.append(evalsql._measuring_top(at, text, options)) %}
+{% macro _measuring_cuts_of_2(typed, options) %}
+  {% set made_ = [] %}
+  {% for at, text in evalsql._py_enumerate(typed, 0) if (text not in typed[:at:]) %}
+    {% do made_.append(evalsql._measuring_top(at, text, options)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_one_cut(name, options, threshold, top) %}
   {% if (((threshold | length) > 1) or ((top | length) > 1)) %}
     {% set flag = ("--top" if top else "--threshold") %}
-    {{ evalsql._refuse((name ~ " takes one " ~ flag ~ ". For several, use metrics.")) }}
+    {{ evalsql._refuse(((name if name is string else evalsql._py_str(name)) ~ " takes one " ~ (flag if flag is string else evalsql._py_str(flag)) ~ ". For several, use metrics.")) }}
   {% endif %}
   {{ return(evalsql._measuring_cuts_of(options, threshold, top)) }}
 {% endmacro %}
@@ -103,7 +103,7 @@
 {% endmacro %}
 
 {% macro _measuring_measuring_classes(template, columns, metrics, options, known) %}
-  {% set found = dict(evalsql._measuring_measuring_classes_1(known, options, metrics)) %}
+  {% set found = dict(evalsql._measuring_measuring_classes_1(metrics, known, options)) %}
   {% set shown_slot = ("overall" if ("accuracy" in known) else "decided") %}
   {% set slots = evalsql._catalogue_once_each(([shown_slot] + (evalsql._measuring_measuring_classes_2(found) | list))) %}
   {% set ranks = (evalsql._measuring_measuring_classes_3(found) | select | list | length > 0) %}
@@ -115,69 +115,69 @@
   {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_measuring_classes_8(metrics) | select | list | length > 0) else request)) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_1(known, options, metrics) %}
-  {% set made = [] %}
+{% macro _measuring_measuring_classes_1(metrics, known, options) %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append((name, evalsql._class_catalogue_class_metric(name, known, options))) %}
+    {% do made_.append((name, evalsql._class_catalogue_class_metric(name, known, options))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_2(found) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in found.values() %}
   {% for slot in each.slots.split() %}
-    {% do made.append(slot) %}
+    {% do made_.append(slot) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_3(found) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in found.values() %}
-    {% do made.append(each.is_ranked) %}
+    {% do made_.append(each.is_ranked) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_4(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append((name.endswith("auc") or (name in evalsql._measuring_CASES()))) %}
+    {% do made_.append((name.endswith("auc") or (name in evalsql._measuring_CASES()))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_5(found) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in found.values() if each.notes %}
-    {% do made.append(each.notes) %}
+    {% do made_.append(each.notes) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_6(found) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, each in found.items() if each.source %}
-    {% do made.append((name, each.source)) %}
+    {% do made_.append((name, each.source)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_7(counted) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in counted %}
-    {% do made.append(("an_" + each)) %}
+    {% do made_.append(("an_" + each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_classes_8(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for n in metrics %}
-    {% do made.append(evalsql._catalogue_is_interval(n)) %}
+    {% do made_.append(evalsql._catalogue_is_interval(n)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_AREAS() %}
@@ -204,11 +204,11 @@
 {% endmacro %}
 
 {% macro _measuring_remarks_1(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append(name.startswith("spiegelhalter")) %}
+    {% do made_.append(name.startswith("spiegelhalter")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two(template, columns, metrics, options, cuts) %}
@@ -221,83 +221,83 @@
   {% set facts = {"counts_only": (evalsql._measuring_measuring_two_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_two_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_two_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
   {% set doubts = (["default_threshold"] if (("matrix" in needs) and (not cuts.tops)) else []) %}
   {% set steps = ([] if ranks else [("segments", "unranked")]) %}
-  {% set steps = steps + ([("fits", "newton_fits")] if ("fit" in needs) else []) %}
-  {% set steps = steps + ([("decisions", "decisions_at_top")] if cuts.tops else []) %}
+  {% set steps = evalsql._py_added(steps, ([("fits", "newton_fits")] if ("fit" in needs) else [])) %}
+  {% set steps = evalsql._py_added(steps, ([("decisions", "decisions_at_top")] if cuts.tops else [])) %}
   {% set ranking = (["ranked_standings"] if cuts.tops else evalsql._measuring_FOR_AREAS()) %}
   {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_two_7(cuts)), measured=metrics, steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._binned_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_two_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_two_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
   {{ return((evalsql._measuring_with_intervals(request, options) if intervals else request)) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_1(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append(evalsql._catalogue_metric_named(name).needs) %}
+    {% do made_.append(evalsql._catalogue_metric_named(name).needs) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_2(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics if evalsql._catalogue_is_interval(name) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_3(intervals) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in intervals %}
-    {% do made.append((evalsql._last_select_COLUMNS()[name].needs == "matrix")) %}
+    {% do made_.append((evalsql._last_select_COLUMNS()[name].needs == "matrix")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_4(needs) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for need in needs %}
-    {% do made.append((need in ("cases", "matrix"))) %}
+    {% do made_.append((need in ("cases", "matrix"))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_5(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append((name in (evalsql._measuring_CASES() + evalsql._measuring_AREAS()))) %}
+    {% do made_.append((name in (evalsql._measuring_CASES() + evalsql._measuring_AREAS()))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_6(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append((name in ((evalsql._measuring_CASES() + evalsql._measuring_AREAS()) + evalsql._measuring_AUC_INTERVAL()))) %}
+    {% do made_.append((name in ((evalsql._measuring_CASES() + evalsql._measuring_AREAS()) + evalsql._measuring_AUC_INTERVAL()))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_7(cuts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in ("tp", "fp", "fn", "tn") if cuts.tops %}
-    {% do made.append((name, "double")) %}
+    {% do made_.append((name, "double")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_8(facts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for fact, holds in facts.items() if holds %}
-    {% do made.append(fact) %}
+    {% do made_.append(fact) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring_two_9(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, note in evalsql._measuring_NOTES().items() if (name in metrics) %}
-    {% do made.append(note) %}
+    {% do made_.append(note) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_measuring(template, columns, metrics, options, cuts) %}
@@ -314,25 +314,25 @@
 {% endmacro %}
 
 {% macro _measuring_unused_1(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics if (name in evalsql._last_select_COLUMNS()) %}
-    {% do made.append(evalsql._last_select_COLUMNS()[name].needs) %}
+    {% do made_.append(evalsql._last_select_COLUMNS()[name].needs) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_unused_2(metrics) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in metrics %}
-    {% do made.append(evalsql._catalogue_is_interval(name)) %}
+    {% do made_.append(evalsql._catalogue_is_interval(name)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _measuring_unused_3(idle) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for flag, holds in idle.items() if holds %}
-    {% do made.append((flag ~ " changes none of these metrics.")) %}
+    {% do made_.append(((flag if flag is string else evalsql._py_str(flag)) ~ " changes none of these metrics.")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

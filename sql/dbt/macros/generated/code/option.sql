@@ -12,110 +12,110 @@
 {% endmacro %}
 
 {% macro _option_checked_number(option, word, value) %}
-  {% if (not modules.re.fullmatch("[-+]?((\\d+(_\\d+)*\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?|inf|infinity)", word)) %}
-    {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes a number, not " ~ evalsql._shown(value) ~ ".")) }}
+  {% if (not evalsql._py_match("[-+]?((\\d+(_\\d+)*\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?|inf|infinity)", word, whole=true)) %}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes a number, not " ~ evalsql._py_str(evalsql._shown(value)) ~ ".")) }}
   {% endif %}
-  {% set number, low, high = ((word | float), option.low, option.high) %}
+  {% set number, low, high = (evalsql._py_float(word), option.low, option.high) %}
   {% if (option.kind == "whole") %}
-    {% if (not (number.is_integer() and (low <= number <= high))) %}
-      {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes a whole number from " ~ low ~ " to " ~ ("{:" ~ ("," ~ "") ~ "}").format(high) ~ ", not " ~ value ~ ".")) }}
+    {% if (not ((number % 1 == 0) and ((low <= number) and (number <= high)))) %}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes a whole number from " ~ (low if low is string else evalsql._py_str(low)) ~ " to " ~ evalsql._py_thousands(evalsql._py_str(high)) ~ ", not " ~ (value if value is string else evalsql._py_str(value)) ~ ".")) }}
     {% endif %}
-    {{ return((number | int)) }}
+    {{ return(evalsql._py_int(number)) }}
   {% endif %}
-  {% if (not (low <= number <= high)) %}
-    {% set span = (("from " ~ low ~ " to " ~ high) if (high < 1.7976931348623157e+308) else ("that is finite and at least " ~ low)) %}
-    {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes a number " ~ span ~ ", not " ~ value ~ ".")) }}
+  {% if (not ((low <= number) and (number <= high))) %}
+    {% set span = (("from " ~ (low if low is string else evalsql._py_str(low)) ~ " to " ~ (high if high is string else evalsql._py_str(high))) if (high < 1.7976931348623157e+308) else ("that is finite and at least " ~ (low if low is string else evalsql._py_str(low)))) %}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes a number " ~ (span if span is string else evalsql._py_str(span)) ~ ", not " ~ (value if value is string else evalsql._py_str(value)) ~ ".")) }}
   {% endif %}
   {{ return(number) }}
 {% endmacro %}
 
 {% macro _option_numbers_in(option, value) %}
-  {% set parts = (value | string).split(":") %}
+  {% set parts = evalsql._py_str(value).split(":") %}
   {% if ((parts | length) == 1) %}
     {{ return([evalsql._option_checked_number(option, parts[0].strip().lower(), value)]) }}
   {% endif %}
-  {% set usage = ("A range is FROM:TO:STEP and rises, such as 0.05:0.5:0.05, not " ~ evalsql._shown(value) ~ ".") %}
+  {% set usage = ("A range is FROM:TO:STEP and rises, such as 0.05:0.5:0.05, not " ~ evalsql._py_str(evalsql._shown(value)) ~ ".") %}
   {% if (((parts | length) != 3) or (not (evalsql._option_numbers_in_1(parts) | reject | list | length == 0))) %}
     {{ evalsql._refuse(usage) }}
   {% endif %}
   {% set halves = evalsql._option_numbers_in_2(parts) %}
-  {% set digits = (evalsql._option_numbers_in_3(halves) | max) %}
-  {% set first, last, step = evalsql._option_numbers_in_4(digits, halves) %}
+  {% set digits = (evalsql._option_numbers_in_3(halves) | sort(case_sensitive=true, reverse=true))[0] %}
+  {% set first, last, step = evalsql._option_numbers_in_4(halves, digits) %}
   {% if ((step <= 0) or (last < first)) %}
     {{ evalsql._refuse(usage) }}
   {% endif %}
-  {% if (((last - first) // step) >= 2000) %}
-    {{ evalsql._refuse(("A range has at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(2000) ~ " values. Take a larger step.")) }}
+  {% if (evalsql._py_floordiv((last - first), step) >= 2000) %}
+    {{ evalsql._refuse(("A range has at most " ~ evalsql._py_thousands(evalsql._py_str(2000)) ~ " values. Take a larger step.")) }}
   {% endif %}
-  {{ return(evalsql._option_numbers_in_5(digits, first, step, last)) }}
+  {{ return(evalsql._option_numbers_in_5(first, last, step, digits)) }}
 {% endmacro %}
 
 {% macro _option_numbers_in_1(parts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for part in parts %}
-    {% do made.append(modules.re.fullmatch("\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)\\s*", part)) %}
+    {% do made_.append(evalsql._py_match("\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)\\s*", part, whole=true)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _option_numbers_in_2(parts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for part in parts %}
-    {% do made.append(part.strip().partition(".")) %}
+    {% do made_.append(part.strip().partition(".")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _option_numbers_in_3(halves) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in halves %}
-    {% do made.append((each[2] | length)) %}
+    {% do made_.append((each[2] | length)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _option_numbers_in_4(digits, halves) %}
-  {% set made = [] %}
+{% macro _option_numbers_in_4(halves, digits) %}
+  {% set made_ = [] %}
   {% for each in halves %}
-    {% do made.append(((each[0] + each[2].ljust(digits, "0")) | int)) %}
+    {% do made_.append(evalsql._py_int((each[0] + each[2].ljust(digits, "0")))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _option_numbers_in_5(digits, first, step, last) %}
-  {% set made = [] %}
+{% macro _option_numbers_in_5(first, last, step, digits) %}
+  {% set made_ = [] %}
   {% for each in range(first, (last + 1), step) %}
-    {% do made.append(((each ~ "e-" ~ digits) | float)) %}
+    {% do made_.append(evalsql._py_float(((each if each is string else evalsql._py_str(each)) ~ "e-" ~ (digits if digits is string else evalsql._py_str(digits))))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _option_checked_one(option, value) %}
-  {% set word = (value | string).strip().lower() %}
+  {% set word = evalsql._py_str(value).strip().lower() %}
   {% if (option.kind in ("number", "whole")) %}
     {{ return(evalsql._option_checked_number(option, word, value)) }}
   {% endif %}
   {% if (option.kind == "switch") %}
     {% if (word not in ("true", "yes", "1", "false", "no", "0", "")) %}
-      {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes true or false, not " ~ evalsql._shown(value) ~ ".")) }}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes true or false, not " ~ evalsql._py_str(evalsql._shown(value)) ~ ".")) }}
     {% endif %}
     {{ return((word in ("true", "yes", "1"))) }}
   {% endif %}
   {% if (option.kind == "choice") %}
     {% if (word not in option.choices) %}
       {% set choices = ", ".join(option.choices) %}
-      {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes " ~ choices ~ ", not " ~ evalsql._shown(value) ~ ".")) }}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes " ~ (choices if choices is string else evalsql._py_str(choices)) ~ ", not " ~ evalsql._py_str(evalsql._shown(value)) ~ ".")) }}
     {% endif %}
     {{ return(word) }}
   {% endif %}
   {% if (option.kind == "label") %}
-    {% if (value is sequence and value is not string and value is not mapping) %}
-      {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes one label.")) }}
+    {% if (evalsql._py_brackets(value) == '[]' or evalsql._py_brackets(value) == '()') %}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes one label.")) }}
     {% endif %}
   {% else %}
     {% if ((not (value is string)) or (not value) or ("\u0000" in value)) %}
       {% set wanted = ("a column's name" if (option.kind == "column") else "text") %}
-      {{ evalsql._refuse((evalsql._option_flag_of(option) ~ " takes " ~ wanted ~ ", not " ~ evalsql._shown(value) ~ ".")) }}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._option_flag_of(option)) ~ " takes " ~ (wanted if wanted is string else evalsql._py_str(wanted)) ~ ", not " ~ evalsql._py_str(evalsql._shown(value)) ~ ".")) }}
     {% endif %}
   {% endif %}
   {{ return(value) }}
@@ -137,40 +137,40 @@
     {{ return(evalsql._option_checked_3(given)) }}
   {% endif %}
   {% if option.repeats %}
-    {{ return(evalsql._option_checked_4(option, given)) }}
+    {{ return(evalsql._option_checked_4(given, option)) }}
   {% endif %}
   {{ return((option.default if (given is none) else evalsql._option_checked_one(option, given))) }}
 {% endmacro %}
 
 {% macro _option_checked_1(items) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in items %}
-    {% do made.append((each | string).strip()) %}
+    {% do made_.append(evalsql._py_str(each).strip()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _option_checked_2(given, option) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in evalsql._option_as_list(given) %}
   {% for number in evalsql._option_numbers_in(option, each) %}
-    {% do made.append(number) %}
+    {% do made_.append(number) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _option_checked_3(given) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, sql in given.items() %}
-    {% do made.append((name ~ "=" ~ sql)) %}
+    {% do made_.append(((name if name is string else evalsql._py_str(name)) ~ "=" ~ (sql if sql is string else evalsql._py_str(sql)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _option_checked_4(option, given) %}
-  {% set made = [] %}
+{% macro _option_checked_4(given, option) %}
+  {% set made_ = [] %}
   {% for each in evalsql._option_as_list(given) %}
-    {% do made.append(evalsql._option_checked_one(option, each)) %}
+    {% do made_.append(evalsql._option_checked_one(option, each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -2,43 +2,43 @@
 
 {% macro _options_SHARED() %}
   {{ return({
-    "label": {"name": "label", "kind": "column", "help": "The true class.", "metavar": "COL", "default": "label", "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 1},
-    "scores": {"name": "score", "kind": "column", "help": "A probability or rating. Default: score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 1},
-    "predictions": {"name": "prediction", "kind": "column", "help": "A predicted class, in place of a score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 1},
-    "positive": {"name": "positive", "kind": "label", "help": "The positive label; 0/1, yes/no need none.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 1},
-    "negative": {"name": "negative", "kind": "label", "help": "The negative label; others are left out.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 1},
-    "one_vs_rest": {"name": "one_vs_rest", "kind": "switch", "help": "Every other label is negative.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 1},
-    "lower_is_positive": {"name": "lower_is_positive", "kind": "switch", "help": "Flag score <= threshold.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 1},
-    "weight": {"name": "weight", "kind": "column", "help": "Importance or sampling weights.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 1},
-    "count": {"name": "count", "kind": "column", "help": "How many cases a row stands for.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 1},
-    "by": {"name": "by", "kind": "column", "help": "One result per group.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 1},
-    "time": {"name": "time", "kind": "column", "help": "A date or timestamp, for one result per period.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 1},
-    "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": ["day", "week", "month", "quarter", "year"], "panel": "Rows", "edition": 1},
-    "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 1},
-    "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Output", "edition": 1},
-    "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Labels elsewhere", "edition": 2},
-    "on": {"name": "on", "kind": "column", "help": "The key that joins the two; a=b where its names differ.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Labels elsewhere", "edition": 2},
-    "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": ["negative"], "panel": "Labels elsewhere", "edition": 2},
-    "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
-    "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
-    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, as a list of scores has them.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
-    "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
-    "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Classes", "edition": 2},
-    "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Columns", "edition": 2},
-    "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Rows", "edition": 2},
+    "label": {"name": "label", "kind": "column", "help": "The true class.", "metavar": "COL", "default": "label", "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
+    "scores": {"name": "score", "kind": "column", "help": "A probability or rating. Default: score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
+    "predictions": {"name": "prediction", "kind": "column", "help": "A predicted class, in place of a score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
+    "positive": {"name": "positive", "kind": "label", "help": "The positive label; 0/1, yes/no need none.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
+    "negative": {"name": "negative", "kind": "label", "help": "The negative label; others are left out.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
+    "one_vs_rest": {"name": "one_vs_rest", "kind": "switch", "help": "Every other label is negative.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
+    "lower_is_positive": {"name": "lower_is_positive", "kind": "switch", "help": "Flag score <= threshold.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
+    "weight": {"name": "weight", "kind": "column", "help": "Importance or sampling weights.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
+    "count": {"name": "count", "kind": "column", "help": "How many cases a row stands for.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
+    "by": {"name": "by", "kind": "column", "help": "One result per group.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
+    "time": {"name": "time", "kind": "column", "help": "A date or timestamp, for one result per period.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
+    "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("day", "week", "month", "quarter", "year"), "panel": "Rows", "edition": 1},
+    "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
+    "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Output", "edition": 1},
+    "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere", "edition": 2},
+    "on": {"name": "on", "kind": "column", "help": "The key that joins the two; a=b where its names differ.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere", "edition": 2},
+    "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("negative",), "panel": "Labels elsewhere", "edition": 2},
+    "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
+    "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
+    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, as a list of scores has them.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
+    "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
+    "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
+    "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
+    "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 2},
   }) }}
 {% endmacro %}
 
 {% macro _options_ACROSS() %}
-  {{ return({"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
 {% endmacro %}
 
 {% macro _options_BASELINE() %}
-  {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._float("-inf"), "high": evalsql._float("inf"), "choices": [], "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
 {% endmacro %}
 
 {% macro _options_bracketed(sql) %}
-  {{ return((("(" ~ sql ~ "\n)") if modules.re.search("--|#|//", sql) else ("(" ~ sql ~ ")"))) }}
+  {{ return((("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ "\n)") if evalsql._py_search("--|#|//", sql) else ("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ ")"))) }}
 {% endmacro %}
 
 {% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, across=[], baseline=none, reads_labels=true, confident_in=none) %}
@@ -52,10 +52,10 @@
 {% macro _options_with_classes(options, classes) %}
   {% set for_two = {"--positive": (options.positive is not none), "--negative": (options.negative is not none), "--one-vs-rest": options.one_vs_rest, "--lower-is-positive": options.lower_is_positive, "--confidence": options.confidence, "--unlabelled": options.unlabelled} %}
   {% for flag in evalsql._options_with_classes_1(for_two) %}
-    {{ evalsql._refuse((flag ~ " is for two classes, not for --multiclass or class scores.")) }}
+    {{ evalsql._refuse(((flag if flag is string else evalsql._py_str(flag)) ~ " is for two classes, not for --multiclass or class scores.")) }}
   {% endfor %}
   {% if ((classes | length) > 10000) %}
-    {{ evalsql._refuse(("--multiclass takes at most " ~ ("{:" ~ ("," ~ "") ~ "}").format(10000) ~ " classes.")) }}
+    {{ evalsql._refuse(("--multiclass takes at most " ~ evalsql._py_thousands(evalsql._py_str(10000)) ~ " classes.")) }}
   {% endif %}
   {% set pattern = options.class_score %}
   {% if ((pattern is not none) and ((pattern.count("*") != 1) or ((pattern == "*") and (not classes)))) %}
@@ -69,11 +69,11 @@
 {% endmacro %}
 
 {% macro _options_with_classes_1(for_two) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for flag, is_given in for_two.items() if is_given %}
-    {% do made.append(flag) %}
+    {% do made_.append(flag) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_has_class_scores(this) %}
@@ -88,7 +88,7 @@
 {% endmacro %}
 
 {% macro _options_PERIODS() %}
-  {{ return(["day", "week", "month", "quarter", "year"]) }}
+  {{ return(("day", "week", "month", "quarter", "year")) }}
 {% endmacro %}
 
 {% macro _options_definitions(this) %}
@@ -97,19 +97,19 @@
 {% endmacro %}
 
 {% macro _options_definitions_1(this) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for text in this.derived %}
-    {% do made.append(text.partition("=")) %}
+    {% do made_.append(text.partition("=")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_definitions_2(parts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for part in parts %}
-    {% do made.append((part[0].strip(), part[2].strip())) %}
+    {% do made_.append((part[0].strip(), part[2].strip())) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_check_sources(options) %}
@@ -120,35 +120,36 @@
     {{ evalsql._refuse("--confidence gives the probability of one of two classes, so it does not go with --lower-is-positive, --one-vs-rest or --classes.") }}
   {% endif %}
   {% for text in options.derived %}
-    {% if (not modules.re.fullmatch("(?s)\\s*[^=\\s][^=]*=\\s*\\S.*", text)) %}
-      {{ evalsql._refuse(("--column takes NAME=SQL, such as 'mass=w * k', not " ~ evalsql._shown(text) ~ ".")) }}
+    {% if (not evalsql._py_match("(?s)\\s*[^=\\s][^=]*=\\s*\\S.*", text, whole=true)) %}
+      {{ evalsql._refuse(("--column takes NAME=SQL, such as 'mass=w * k', not " ~ evalsql._py_str(evalsql._shown(text)) ~ ".")) }}
     {% endif %}
   {% endfor %}
   {% if ((evalsql._options_definitions(options) | length) < (options.derived | length)) %}
     {{ evalsql._refuse("--column defines one name twice. Give each its own.") }}
   {% endif %}
-  {% set words = (evalsql._options_check_sources_1(options) | unique(case_sensitive=true) | list) %}
-  {% if (options.classes and (((words | length) < ([2, (options.classes | length)] | max)) or ("" in words))) %}
+  {% set words = evalsql._py_set(evalsql._options_check_sources_1(options)) %}
+  {% if (options.classes and (((words | length) < ([2, (options.classes | length)] | sort(case_sensitive=true, reverse=true))[0]) or ("" in words))) %}
     {{ evalsql._refuse("--classes takes two or more different classes, such as no,yes.") }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
 
 {% macro _options_check_sources_1(options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in options.classes %}
-    {% do made.append((evalsql._words_class_name(each) if options.multiclass else evalsql._words_word_of(each))) %}
+    {% do made_.append((evalsql._words_class_name(each) if options.multiclass else evalsql._words_word_of(each))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_shared_options(given, reads_labels=true) %}
+  {% set carried_ = namespace() %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
   {% do values.update(dict(evalsql._options_shared_options_2(given))) %}
   {% do values.update({"reads_labels": reads_labels}) %}
   {% if (values["baseline"] is not none) %}
-    {% set sql = ("CASE WHEN " ~ evalsql._options_bracketed(values["baseline"]) ~ " THEN 1 ELSE 0 END") %}
-    {% do values["derived"].append(("evalsql_is_baseline" ~ "=" ~ sql)) %}
+    {% set sql = ("CASE WHEN " ~ evalsql._py_str(evalsql._options_bracketed(values["baseline"])) ~ " THEN 1 ELSE 0 END") %}
+    {% do values["derived"].append(("evalsql_is_baseline" ~ "=" ~ (sql if sql is string else evalsql._py_str(sql)))) %}
   {% endif %}
   {% if (values["confidence"] is not none) %}
     {% if (((values["predictions"] | length) != 1) or values["scores"]) %}
@@ -167,13 +168,13 @@
   {% endif %}
   {% set both = ("--by and --across" if options.across else "--by") %}
   {% for flags, names in ((both, (options.by + options.across)), ("--score and --prediction", evalsql._options_models(options))) %}
-    {% set repeated = evalsql._options_shared_options_3(names) %}
-    {% if repeated %}
-      {{ evalsql._refuse((evalsql._shown(repeated[0]) ~ " is given twice in " ~ flags ~ ". Give it once.")) }}
+    {% set carried_.repeated = evalsql._options_shared_options_3(names) %}
+    {% if carried_.repeated %}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._shown(carried_.repeated[0])) ~ " is given twice in " ~ (flags if flags is string else evalsql._py_str(flags)) ~ ". Give it once.")) }}
     {% endif %}
   {% endfor %}
   {% if ((options.time is none) != (options.every is none)) %}
-    {{ evalsql._refuse(("--time and --every go together; --every is " ~ "|".join(evalsql._options_PERIODS()) ~ ".")) }}
+    {{ evalsql._refuse(("--time and --every go together; --every is " ~ evalsql._py_str("|".join(evalsql._options_PERIODS())) ~ ".")) }}
   {% endif %}
   {% if (options.total and (not options.by)) %}
     {{ evalsql._refuse("--total adds up the groups of --by, so it needs --by.") }}
@@ -184,8 +185,8 @@
   {% if (options.lower_is_positive and (not options.scores)) %}
     {{ evalsql._refuse("--lower-is-positive is for --score, not for --prediction.") }}
   {% endif %}
-  {% if (not (0 < options.level < 1)) %}
-    {{ evalsql._refuse(("--level takes a number between 0 and 1, such as 0.95, not " ~ given["level"] ~ ".")) }}
+  {% if (not ((0 < options.level) and (options.level < 1))) %}
+    {{ evalsql._refuse(("--level takes a number between 0 and 1, such as 0.95, not " ~ evalsql._py_str(given["level"]) ~ ".")) }}
   {% endif %}
   {% do evalsql._words_words_of(evalsql._options_shared_options_4(options)) %}
   {% do evalsql._options_check_sources(options) %}
@@ -193,48 +194,48 @@
 {% endmacro %}
 
 {% macro _options_shared_options_1(given) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, option in evalsql._options_SHARED().items() %}
-    {% do made.append((name, evalsql._option_checked(option, given.get(option.name)))) %}
+    {% do made_.append((name, evalsql._option_checked(option, given.get(option.name)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_shared_options_2(given) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in (evalsql._options_ACROSS(), evalsql._options_BASELINE()) %}
-    {% do made.append((each.name, evalsql._option_checked(each, given.get(each.name)))) %}
+    {% do made_.append((each.name, evalsql._option_checked(each, given.get(each.name)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_shared_options_3(names) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in names if (names.count(name) > 1) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_shared_options_4(options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for label in (options.positive, options.negative) if (label is not none) %}
-    {% do made.append(label) %}
+    {% do made_.append(label) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_patterned(this) %}
   {% set pattern = this.class_score %}
-  {{ return(([] if (pattern is none) else evalsql._options_patterned_1(pattern, this))) }}
+  {{ return(([] if (pattern is none) else evalsql._options_patterned_1(this, pattern))) }}
 {% endmacro %}
 
-{% macro _options_patterned_1(pattern, this) %}
-  {% set made = [] %}
+{% macro _options_patterned_1(this, pattern) %}
+  {% set made_ = [] %}
   {% for each in this.classes %}
-    {% do made.append(pattern.replace("*", each)) %}
+    {% do made_.append(pattern.replace("*", each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_is_period(this, name) %}
@@ -251,20 +252,20 @@
 {% endmacro %}
 
 {% macro _options_wanted_1(this) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in this.across if (not evalsql._options_is_period(this, name)) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_wanted_2(groups) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for role, flag, names in groups %}
   {% for name in names if (name is not none) %}
-    {% do made.append(evalsql._options_Wanted(role, name, flag)) %}
+    {% do made_.append(evalsql._options_Wanted(role, name, flag)) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_key_pairs(this) %}
@@ -272,11 +273,11 @@
 {% endmacro %}
 
 {% macro _options_key_pairs_1(this) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for text in this.on %}
-    {% do made.append((text.split("=")[0].strip(), text.split("=")[(-1)].strip())) %}
+    {% do made_.append((text.split("=")[0].strip(), text.split("=")[(-1)].strip())) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_where(this) %}
@@ -287,11 +288,11 @@
 {% endmacro %}
 
 {% macro _options_where_1(this) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for text in this.filters %}
-    {% do made.append(evalsql._options_bracketed(text)) %}
+    {% do made_.append(evalsql._options_bracketed(text)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_numbers_classes(this) %}
@@ -303,9 +304,9 @@
 {% endmacro %}
 
 {% macro _options_class_columns_1(this) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in evalsql._options_wanted(this) if (each.role == "class") %}
-    {% do made.append(each.name) %}
+    {% do made_.append(each.name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

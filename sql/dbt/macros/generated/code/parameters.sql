@@ -9,73 +9,73 @@
     {{ return({}) }}
   {% endif %}
   {% set columns = evalsql._parameters_of_slices_1(across, dialect) %}
-  {% set names = evalsql._parameters_of_slices_3(across, request) %}
-  {{ return({"masked": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": " ASC, ".join(evalsql._parameters_of_slices_6(columns)), "unmasked": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("mask", evalsql._parameters_of_slices_8(dialect, names))}) }}
+  {% set names = evalsql._parameters_of_slices_3(request, across) %}
+  {{ return({"masked": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": " ASC, ".join(evalsql._parameters_of_slices_6(columns)), "unmasked": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("mask", evalsql._parameters_of_slices_8(names, dialect))}) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_1(across, dialect) %}
-  {% set made = [] %}
-  {% for at, key in evalsql._enumerated(across) %}
+  {% set made_ = [] %}
+  {% for at, key in evalsql._py_enumerate(across, 0) %}
   {% for name in evalsql._keys_columns_of([key], ["across"], dialect) %}
-    {% do made.append((at, name)) %}
+    {% do made_.append((at, name)) %}
   {% endfor %}{% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_slices_2(across, mask) %}
-  {% set made = [] %}
+{% macro _parameters_of_slices_2(mask, across) %}
+  {% set made_ = [] %}
   {% for at in mask %}
-    {% do made.append(across[at].source) %}
+    {% do made_.append(across[at].source) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_slices_3(across, request) %}
-  {% set made = [] %}
+{% macro _parameters_of_slices_3(request, across) %}
+  {% set made_ = [] %}
   {% for mask in request.masks %}
-    {% do made.append(", ".join(evalsql._parameters_of_slices_2(across, mask))) %}
+    {% do made_.append(", ".join(evalsql._parameters_of_slices_2(mask, across))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_4(columns) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for at, name in columns %}
-    {% do made.append(("CASE WHEN keeps_" ~ at ~ " = 1 THEN " ~ name ~ " END AS " ~ name ~ "_in")) %}
+    {% do made_.append(("CASE WHEN keeps_" ~ (at if at is string else evalsql._py_str(at)) ~ " = 1 THEN " ~ (name if name is string else evalsql._py_str(name)) ~ " END AS " ~ (name if name is string else evalsql._py_str(name)) ~ "_in")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_5(columns) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for _, name in columns %}
-    {% do made.append((name + "_in")) %}
+    {% do made_.append((name + "_in")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_6(columns) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for _, name in columns %}
-    {% do made.append((name ~ "_in IS NULL ASC, " ~ name ~ "_in")) %}
+    {% do made_.append(((name if name is string else evalsql._py_str(name)) ~ "_in IS NULL ASC, " ~ (name if name is string else evalsql._py_str(name)) ~ "_in")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_7(across) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in across %}
-    {% do made.append((key.column ~ "_in AS " ~ key.column)) %}
+    {% do made_.append(((key.column if key.column is string else evalsql._py_str(key.column)) ~ "_in AS " ~ (key.column if key.column is string else evalsql._py_str(key.column)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_slices_8(dialect, names) %}
-  {% set made = [] %}
+{% macro _parameters_of_slices_8(names, dialect) %}
+  {% set made_ = [] %}
   {% for each in names %}
-    {% do made.append(evalsql._spelling_text(dialect, each)) %}
+    {% do made_.append(evalsql._spelling_text(dialect, each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
@@ -85,11 +85,11 @@
 {% endmacro %}
 
 {% macro _parameters_of_keys_1(keys) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for key in keys if (key.kind == "across") %}
-    {% do made.append(key) %}
+    {% do made_.append(key) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_cutoffs(request, options) %}
@@ -98,57 +98,57 @@
 {% endmacro %}
 
 {% macro _parameters_cutoffs_1(thresholds) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in thresholds %}
-    {% do made.append((0.0 - each)) %}
+    {% do made_.append((0.0 - each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_of_cutoffs(request, options, dialect) %}
   {% set cutoffs = evalsql._parameters_cutoffs(request, options) %}
-  {% set of_models = evalsql._parameters_of_cutoffs_1(cutoffs, options) %}
-  {% set parameters = {"threshold": evalsql._spelling_double(dialect, cutoffs[0]), "cutoff_a": evalsql._spelling_double(dialect, of_models[0]), "cutoff_b": evalsql._spelling_by_number("evalsql_model", evalsql._parameters_of_cutoffs_2(dialect, of_models))} %}
+  {% set of_models = evalsql._parameters_of_cutoffs_1(options, cutoffs) %}
+  {% set parameters = {"threshold": evalsql._spelling_double(dialect, cutoffs[0]), "cutoff_a": evalsql._spelling_double(dialect, of_models[0]), "cutoff_b": evalsql._spelling_by_number("evalsql_model", evalsql._parameters_of_cutoffs_2(of_models, dialect))} %}
   {% if ((cutoffs | length) > 1) %}
-    {% do parameters.update({"negated_cutoffs": ", ".join(evalsql._parameters_of_cutoffs_3(dialect, cutoffs))}) %}
+    {% do parameters.update({"negated_cutoffs": ", ".join(evalsql._parameters_of_cutoffs_3(cutoffs, dialect))}) %}
   {% endif %}
   {% if (((cutoffs | length) > 1) and ("band_of" in dialect.patterns)) %}
-    {% set rising = ", ".join(evalsql._parameters_of_cutoffs_4(dialect, cutoffs)) %}
+    {% set rising = ", ".join(evalsql._parameters_of_cutoffs_4(cutoffs, dialect)) %}
     {% do parameters.update({"band_of_score": evalsql._spelling_idiom(dialect, "band_of", "score", rising)}) %}
   {% endif %}
   {{ return(parameters) }}
 {% endmacro %}
 
-{% macro _parameters_of_cutoffs_1(cutoffs, options) %}
-  {% set made = [] %}
+{% macro _parameters_of_cutoffs_1(options, cutoffs) %}
+  {% set made_ = [] %}
   {% for name in evalsql._options_models(options) %}
-    {% do made.append((1.0 if (name in options.predictions) else cutoffs[0])) %}
+    {% do made_.append((1.0 if (name in options.predictions) else cutoffs[0])) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_cutoffs_2(dialect, of_models) %}
-  {% set made = [] %}
+{% macro _parameters_of_cutoffs_2(of_models, dialect) %}
+  {% set made_ = [] %}
   {% for each in of_models[1::] %}
-    {% do made.append(evalsql._spelling_double(dialect, each)) %}
+    {% do made_.append(evalsql._spelling_double(dialect, each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_cutoffs_3(dialect, cutoffs) %}
-  {% set made = [] %}
+{% macro _parameters_of_cutoffs_3(cutoffs, dialect) %}
+  {% set made_ = [] %}
   {% for each in cutoffs %}
-    {% do made.append(evalsql._spelling_double(dialect, (0.0 - each))) %}
+    {% do made_.append(evalsql._spelling_double(dialect, (0.0 - each))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_cutoffs_4(dialect, cutoffs) %}
-  {% set made = [] %}
+{% macro _parameters_of_cutoffs_4(cutoffs, dialect) %}
+  {% set made_ = [] %}
   {% for each in cutoffs[::(-1)] %}
-    {% do made.append(evalsql._spelling_double(dialect, each)) %}
+    {% do made_.append(evalsql._spelling_double(dialect, each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_LISTED() %}
@@ -160,96 +160,96 @@
 {% endmacro %}
 
 {% macro _parameters_listed(end, request, dialect) %}
-  {% set columns = evalsql._parameters_listed_1(request, dialect, end) %}
-  {{ return(evalsql._spelling_by_number("metric_number", evalsql._parameters_listed_2(dialect, columns))) }}
+  {% set columns = evalsql._parameters_listed_1(request, end, dialect) %}
+  {{ return(evalsql._spelling_by_number("metric_number", evalsql._parameters_listed_2(columns, dialect))) }}
 {% endmacro %}
 
-{% macro _parameters_listed_1(request, dialect, end) %}
-  {% set made = [] %}
+{% macro _parameters_listed_1(request, end, dialect) %}
+  {% set made_ = [] %}
   {% for name in request.listed %}
-    {% do made.append((evalsql._last_select_in_steps((name + end), request, dialect) if ((not end) or ((name + end) in request.measured)) else "NULL")) %}
+    {% do made_.append((evalsql._last_select_in_steps((name + end), request, dialect) if ((not end) or ((name + end) in request.measured)) else "NULL")) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_listed_2(dialect, columns) %}
-  {% set made = [] %}
+{% macro _parameters_listed_2(columns, dialect) %}
+  {% set made_ = [] %}
   {% for each in columns %}
-    {% do made.append(evalsql._spelling_idiom(dialect, "as_double", each)) %}
+    {% do made_.append(evalsql._spelling_idiom(dialect, "as_double", each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_or_baselines(note, keys, dialect) %}
   {% set pooled = ", ".join(evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect)) %}
-  {% set window = (("OVER (PARTITION BY " ~ pooled ~ ")") if pooled else "OVER ()") %}
-  {% set own = (note if note.startswith("an_") else ("NULLIF(" ~ note ~ ", 0)")) %}
-  {{ return(("COALESCE(" ~ own ~ ", MAX(CASE WHEN evalsql_side = 1 THEN " ~ note ~ " END) " ~ window ~ ") AS " ~ note)) }}
+  {% set window = (("OVER (PARTITION BY " ~ (pooled if pooled is string else evalsql._py_str(pooled)) ~ ")") if pooled else "OVER ()") %}
+  {% set own = (note if note.startswith("an_") else ("NULLIF(" ~ (note if note is string else evalsql._py_str(note)) ~ ", 0)")) %}
+  {{ return(("COALESCE(" ~ (own if own is string else evalsql._py_str(own)) ~ ", MAX(CASE WHEN evalsql_side = 1 THEN " ~ (note if note is string else evalsql._py_str(note)) ~ " END) " ~ (window if window is string else evalsql._py_str(window)) ~ ") AS " ~ (note if note is string else evalsql._py_str(note)))) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
   {% set values = dict([("has_cutoffs", false)] + [("at_top", ("tops" in request.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(dialect, values)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", request.notes)] + [("greatest_notes", evalsql._parameters_parameters_of_3(request))] + [("notes_of_both", evalsql._parameters_parameters_of_4(keys, dialect, request))] + [("most_classes", (10000 | string))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", request.notes)] + [("greatest_notes", evalsql._parameters_parameters_of_3(request))] + [("notes_of_both", evalsql._parameters_parameters_of_4(request, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_1(dialect, values) %}
-  {% set made = [] %}
+{% macro _parameters_parameters_of_1(values, dialect) %}
+  {% set made_ = [] %}
   {% for name, value in values.items() %}
-    {% do made.append((name, (value if (value is boolean) else evalsql._spelling_literal(dialect, value)))) %}
+    {% do made_.append((name, (value if (value is boolean) else evalsql._spelling_literal(dialect, value)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_2(request, dialect) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name, end in evalsql._parameters_LISTED().items() %}
-    {% do made.append((name, evalsql._parameters_listed(end, request, dialect))) %}
+    {% do made_.append((name, evalsql._parameters_listed(end, request, dialect))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_3(request) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in request.notes %}
-    {% do made.append(("MAX(" ~ name ~ ") AS " ~ name)) %}
+    {% do made_.append(("MAX(" ~ (name if name is string else evalsql._py_str(name)) ~ ") AS " ~ (name if name is string else evalsql._py_str(name)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_4(keys, dialect, request) %}
-  {% set made = [] %}
+{% macro _parameters_parameters_of_4(request, keys, dialect) %}
+  {% set made_ = [] %}
   {% for name in request.notes %}
-    {% do made.append(evalsql._parameters_or_baselines(name, keys, dialect)) %}
+    {% do made_.append(evalsql._parameters_or_baselines(name, keys, dialect)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_tables_of(request, options, reading) %}
-  {% set cutoffs = evalsql._enumerated(evalsql._parameters_cutoffs(request, options)) %}
+  {% set cutoffs = evalsql._py_enumerate(evalsql._parameters_cutoffs(request, options), 0) %}
   {% set columns = range((options.across | length)) %}
-  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", reading.score_ends)] + [("masks", evalsql._parameters_tables_of_3(columns, request))] + (request.tables.items() | list))) }}
+  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", reading.score_ends)] + [("masks", evalsql._parameters_tables_of_3(request, columns))] + (request.tables.items() | list))) }}
 {% endmacro %}
 
 {% macro _parameters_tables_of_1(cutoffs) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for at, each in cutoffs %}
-    {% do made.append({"evalsql_place": (at + 1), "tried_cutoff": each}) %}
+    {% do made_.append({"evalsql_place": (at + 1), "tried_cutoff": each}) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_2(mask, columns) %}
-  {% set made = [] %}
+{% macro _parameters_tables_of_2(columns, mask) %}
+  {% set made_ = [] %}
   {% for at in columns %}
-    {% do made.append((("keeps_" ~ at), (1 if (at in mask) else 0))) %}
+    {% do made_.append((("keeps_" ~ (at if at is string else evalsql._py_str(at))), (1 if (at in mask) else 0))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_3(columns, request) %}
-  {% set made = [] %}
-  {% for number, mask in evalsql._enumerated(request.masks) %}
-    {% do made.append(dict([("mask", (number + 1))] + (dict(evalsql._parameters_tables_of_2(mask, columns)).items() | list))) %}
+{% macro _parameters_tables_of_3(request, columns) %}
+  {% set made_ = [] %}
+  {% for number, mask in evalsql._py_enumerate(request.masks, 0) %}
+    {% do made_.append(dict([("mask", (number + 1))] + (dict(evalsql._parameters_tables_of_2(columns, mask)).items() | list))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

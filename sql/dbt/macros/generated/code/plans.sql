@@ -11,11 +11,11 @@
 {% endmacro %}
 
 {% macro _plans_facts_of_1(facts) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for fact, holds in facts.items() if holds %}
-    {% do made.append(fact) %}
+    {% do made_.append(fact) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _plans_PLANS() %}
@@ -44,20 +44,21 @@
 {% endmacro %}
 
 {% macro _plans_chosen(allowed, facts) %}
+  {% set carried_ = namespace() %}
   {% set choices = {} %}
   {% for name in allowed %}
-    {% set plan = evalsql._plans_PLANS()[name] %}
-    {% if (evalsql._plans_chosen_1(facts, plan) | reject | list | length == 0) %}
-      {% do choices.setdefault(plan.replaces, name) %}
+    {% set carried_.plan = evalsql._plans_PLANS()[name] %}
+    {% if (evalsql._plans_chosen_1(carried_.plan, facts) | reject | list | length == 0) %}
+      {% do choices.setdefault(carried_.plan.replaces, name) %}
     {% endif %}
   {% endfor %}
   {{ return((choices.items() | list)) }}
 {% endmacro %}
 
-{% macro _plans_chosen_1(facts, plan) %}
-  {% set made = [] %}
+{% macro _plans_chosen_1(plan, facts) %}
+  {% set made_ = [] %}
   {% for fact in (plan.valid_when + plan.faster_when) %}
-    {% do made.append((fact in facts)) %}
+    {% do made_.append((fact in facts)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -7,7 +7,7 @@
   {% set metrics = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list)) %}
   {% set columns = ((metrics + (["partial_auc"] if max_fpr else [])) + (["auc_error"] if bins else [])) %}
   {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._measuring_Cuts()) %}
-  {{ return(dict(request, steps=(request.steps + ([("predictions", "binned_predictions")] if bins else [])), plans=(["narrowed_bins"] + (request.plans | list)), facts=(request.facts if (columns == metrics) else []), values=dict((request["values"].items() | list) + [("max_fpr", max_fpr)] + [("bins", ((bins or 1) | float))]), score_bins=bins, ranks_only=true)) }}
+  {{ return(dict(request, steps=(request.steps + ([("predictions", "binned_predictions")] if bins else [])), plans=(["narrowed_bins"] + (request.plans | list)), facts=(request.facts if (columns == metrics) else []), values=dict((request["values"].items() | list) + [("max_fpr", max_fpr)] + [("bins", evalsql._py_float((bins or 1)))]), score_bins=bins, ranks_only=true)) }}
 {% endmacro %}
 
 {% macro _ranking_curve(template, columns, max_points) %}

@@ -5,12 +5,12 @@
 {% endmacro %}
 
 {% macro _reading_of_relation(relation, options, dialect) %}
-  {% set rows = (relation | string) %}
-  {% set table = modules.re.findall("\\w*", ("." + rows.strip("`")))[(-2)].lower() %}
+  {% set rows = evalsql._py_str(relation) %}
+  {% set table = (modules.re.split("\\W", rows.strip("`")) | list)[(-1)].lower() %}
   {% if ((dialect.name == "bigquery") and (table in evalsql._reading_of_relation_1(options))) %}
-    {% set rows = rows + " AS evalsql_table" %}
+    {% set rows = evalsql._py_added(rows, " AS evalsql_table") %}
   {% endif %}
-  {% set labels = (none if (options.labels is none) else (options.labels | string)) %}
+  {% set labels = (none if (options.labels is none) else evalsql._py_str(options.labels)) %}
   {% set looks = evalsql._shaping_needs_looking(options) %}
   {% set known = ((evalsql._columns_in(relation), evalsql._columns_in(options.labels)) if looks else ([], [])) %}
   {% set shaped = evalsql._shaping_unseen(rows, "evalsql_rows", labels, options, dialect, known) %}
@@ -18,11 +18,11 @@
 {% endmacro %}
 
 {% macro _reading_of_relation_1(options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in evalsql._options_wanted(options) %}
-    {% do made.append(each.name.lower()) %}
+    {% do made_.append(each.name.lower()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _reading_stored_as(options, reading) %}

@@ -5,98 +5,98 @@
 {% endmacro %}
 
 {% macro _shaping_needs_looking_1(options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for w in evalsql._options_wanted(options) %}
-    {% do made.append(modules.re.fullmatch("[^.\\[\\]]+(\\.[^.\\[\\]]+|\\[\\d+\\])+", w.name)) %}
+    {% do made_.append(evalsql._py_match("[^.\\[\\]]+(\\.[^.\\[\\]]+|\\[\\d+\\])+", w.name, whole=true)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels(rows, alias, labels, pairs, taken, counts_matches) %}
   {% set keys = ", ".join(evalsql._shaping_with_labels_1(pairs)) %}
-  {% set matches = (("COUNT(*) OVER (PARTITION BY " ~ keys ~ ")") if counts_matches else "1") %}
+  {% set matches = (("COUNT(*) OVER (PARTITION BY " ~ (keys if keys is string else evalsql._py_str(keys)) ~ ")") if counts_matches else "1") %}
   {% set offered = evalsql._shaping_with_labels_2(pairs) %}
-  {% set offered = offered + evalsql._shaping_with_labels_3(taken) %}
+  {% set offered = evalsql._py_added(offered, evalsql._shaping_with_labels_3(taken)) %}
   {% set columns = evalsql._shaping_with_labels_4(taken) %}
   {% set equal = " AND ".join(evalsql._shaping_with_labels_5(pairs)) %}
-  {{ return(("(\n    SELECT evalsql_source.*, evalsql_matches, " ~ ", ".join(columns) ~ "\n    FROM (SELECT * FROM " ~ rows ~ ") AS evalsql_source\n    " ~ ("LEFT" if pairs else "POSITIONAL") ~ " JOIN (\n      SELECT " ~ ", ".join(offered) ~ ", " ~ matches ~ " AS evalsql_matches FROM " ~ labels ~ "\n    ) AS evalsql_labels" ~ ((" ON " + equal) if pairs else "") ~ "\n  ) AS " ~ alias)) }}
+  {{ return(("(\n    SELECT evalsql_source.*, evalsql_matches, " ~ evalsql._py_str(", ".join(columns)) ~ "\n    FROM (SELECT * FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS evalsql_source\n    " ~ evalsql._py_str(("LEFT" if pairs else "POSITIONAL")) ~ " JOIN (\n      SELECT " ~ evalsql._py_str(", ".join(offered)) ~ ", " ~ (matches if matches is string else evalsql._py_str(matches)) ~ " AS evalsql_matches FROM " ~ (labels if labels is string else evalsql._py_str(labels)) ~ "\n    ) AS evalsql_labels" ~ evalsql._py_str(((" ON " + equal) if pairs else "")) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_1(pairs) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for _, theirs in pairs %}
-    {% do made.append(theirs) %}
+    {% do made_.append(theirs) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_2(pairs) %}
-  {% set made = [] %}
-  {% for at, pair in evalsql._enumerated(pairs) %}
-    {% do made.append((pair[1] ~ " AS evalsql_on_" ~ at)) %}
+  {% set made_ = [] %}
+  {% for at, pair in evalsql._py_enumerate(pairs, 0) %}
+    {% do made_.append((evalsql._py_str(pair[1]) ~ " AS evalsql_on_" ~ (at if at is string else evalsql._py_str(at)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_3(taken) %}
-  {% set made = [] %}
-  {% for at, sql in evalsql._enumerated(taken.values()) %}
-    {% do made.append((sql ~ " AS evalsql_taken_" ~ at)) %}
+  {% set made_ = [] %}
+  {% for at, sql in evalsql._py_enumerate(taken.values(), 0) %}
+    {% do made_.append(((sql if sql is string else evalsql._py_str(sql)) ~ " AS evalsql_taken_" ~ (at if at is string else evalsql._py_str(at)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_4(taken) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(taken) %}
-    {% do made.append(("CASE WHEN evalsql_matches > 0 THEN evalsql_taken_" ~ at ~ " END AS " ~ name)) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(taken, 0) %}
+    {% do made_.append(("CASE WHEN evalsql_matches > 0 THEN evalsql_taken_" ~ (at if at is string else evalsql._py_str(at)) ~ " END AS " ~ (name if name is string else evalsql._py_str(name)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_5(pairs) %}
-  {% set made = [] %}
-  {% for at, pair in evalsql._enumerated(pairs) %}
-    {% do made.append((pair[0] ~ " = evalsql_on_" ~ at)) %}
+  {% set made_ = [] %}
+  {% for at, pair in evalsql._py_enumerate(pairs, 0) %}
+    {% do made_.append((evalsql._py_str(pair[0]) ~ " = evalsql_on_" ~ (at if at is string else evalsql._py_str(at)))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_with_column(rows, alias, name, sql) %}
-  {{ return(("(SELECT *, " ~ sql ~ " AS " ~ name ~ " FROM " ~ rows ~ ") AS " ~ alias)) }}
+  {{ return(("(SELECT *, " ~ (sql if sql is string else evalsql._py_str(sql)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)) ~ " FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
 {% endmacro %}
 
 {% macro _shaping_along(name, root, dialect, is_json=false) %}
-  {% set kept = namespace() %}
-  {% set steps = modules.re.findall("\\.([^.\\[\\]]+)|\\[(\\d+)\\]", name) %}
+  {% set carried_ = namespace() %}
+  {% set steps = evalsql._py_findall("\\.([^.\\[\\]]+)|\\[(\\d+)\\]", name) %}
   {% if (is_json or ("element_of" not in dialect.patterns)) %}
     {% if ("at_path" not in dialect.patterns) %}
-      {{ evalsql._refuse((dialect.name ~ " has no one way into nested data. Derive the value with --column.")) }}
+      {{ evalsql._refuse(((dialect.name if dialect.name is string else evalsql._py_str(dialect.name)) ~ " has no one way into nested data. Derive the value with --column.")) }}
     {% endif %}
     {% set path = "".join(evalsql._shaping_along_1(steps)) %}
     {{ return(evalsql._spelling_idiom(dialect, "at_path", root, evalsql._spelling_text(dialect, ("$" + path)))) }}
   {% endif %}
-  {% set kept.value = root %}
+  {% set carried_.value = root %}
   {% for field, index in steps %}
     {% if index %}
-      {% set kept.value = evalsql._spelling_idiom(dialect, "element_of", kept.value, index) %}
+      {% set carried_.value = evalsql._spelling_idiom(dialect, "element_of", carried_.value, index) %}
     {% else %}
       {% if ("field_of" in dialect.patterns) %}
-        {% set kept.value = evalsql._spelling_idiom(dialect, "field_of", kept.value, evalsql._spelling_text(dialect, field)) %}
+        {% set carried_.value = evalsql._spelling_idiom(dialect, "field_of", carried_.value, evalsql._spelling_text(dialect, field)) %}
       {% else %}
-        {% set kept.value = ("(" ~ kept.value ~ ")." ~ evalsql._spelling_named(dialect, field)) %}
+        {% set carried_.value = ("(" ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ ")." ~ evalsql._py_str(evalsql._spelling_named(dialect, field))) %}
       {% endif %}
     {% endif %}
   {% endfor %}
-  {{ return(kept.value) }}
+  {{ return(carried_.value) }}
 {% endmacro %}
 
 {% macro _shaping_along_1(steps) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for field, index in steps %}
-    {% do made.append(((".\"" ~ field ~ "\"") if field else ("[" ~ index ~ "]"))) %}
+    {% do made_.append(((".\"" ~ (field if field is string else evalsql._py_str(field)) ~ "\"") if field else ("[" ~ (index if index is string else evalsql._py_str(index)) ~ "]"))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_USUAL() %}
@@ -131,45 +131,45 @@
     {% set word, words = (evalsql._shaping_class_word(word), evalsql._shaping_positive_place_2(classes)) %}
   {% endif %}
   {% if (words.count(word) != 1) %}
-    {{ evalsql._refuse(("The list of scores is for the classes " ~ ", ".join(evalsql._shaping_positive_place_3(classes)) ~ ". Name one with --positive, and give their order with --classes.")) }}
+    {{ evalsql._refuse(("The list of scores is for the classes " ~ evalsql._py_str(", ".join(evalsql._shaping_positive_place_3(classes))) ~ ". Name one with --positive, and give their order with --classes.")) }}
   {% endif %}
   {% if (((classes | length) > 2) and (not options.one_vs_rest)) %}
-    {{ evalsql._refuse(("The list has scores for " ~ (classes | length) ~ " classes. Leave out --positive to evaluate them all, or add --one-vs-rest.")) }}
+    {{ evalsql._refuse(("The list has scores for " ~ evalsql._py_str((classes | length)) ~ " classes. Leave out --positive to evaluate them all, or add --one-vs-rest.")) }}
   {% endif %}
   {% set is_the_other = ((options.positive is none) and (options.negative is not none)) %}
   {{ return(((1 - words.index(word)) if is_the_other else words.index(word))) }}
 {% endmacro %}
 
 {% macro _shaping_positive_place_1(classes) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in classes %}
-    {% do made.append(evalsql._words_word_of(each)) %}
+    {% do made_.append(evalsql._words_word_of(each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_positive_place_2(classes) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for each in classes %}
-    {% do made.append(evalsql._shaping_class_word(each)) %}
+    {% do made_.append(evalsql._shaping_class_word(each)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_positive_place_3(classes) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for c in classes[:8:] %}
-    {% do made.append(evalsql._shown(c)) %}
+    {% do made_.append(evalsql._shown(c)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_Shaped(rows, columns) %}
   {{ return({"rows": rows, "columns": columns}) }}
 {% endmacro %}
 
-{% macro _shaping_unseen(rows, alias, labels, options, dialect, known=[[], []]) %}
-  {% set kept = namespace(rows=rows) %}
+{% macro _shaping_unseen(rows, alias, labels, options, dialect, known=([], [])) %}
+  {% set carried_ = namespace(rows=rows) %}
   {% set own, theirs = evalsql._shaping_unseen_2(known) %}
   {% if (evalsql._options_has_class_scores(options) and (not options.classes)) %}
     {{ evalsql._refuse("With no data to look at, class scores need --classes.") }}
@@ -182,85 +182,85 @@
     {% set is_absent = (((theirs | length) > 0) and (options.label.lower() not in theirs)) %}
     {% set means_listed = (is_absent and options.unlabelled and (options.label == "label")) %}
     {% set taken = {"evalsql_joined_label": ("1" if means_listed else for_label)} %}
-    {% do taken.update(dict(evalsql._shaping_unseen_3(dialect, known, own))) %}
-    {% set pairs = evalsql._shaping_unseen_4(dialect, options) %}
-    {% set kept.rows = evalsql._shaping_with_labels(kept.rows, alias, labels, pairs, taken, true) %}
+    {% do taken.update(dict(evalsql._shaping_unseen_3(known, dialect, own))) %}
+    {% set pairs = evalsql._shaping_unseen_4(options, dialect) %}
+    {% set carried_.rows = evalsql._shaping_with_labels(carried_.rows, alias, labels, pairs, taken, true) %}
   {% endif %}
   {% set private = dict(evalsql._shaping_unseen_5(options)) %}
   {% for name, sql in evalsql._options_definitions(options).items() %}
     {% if (name.lower() in own) %}
-      {{ evalsql._refuse(("The source has a column " ~ evalsql._shown(name) ~ ". Give --column a new name.")) }}
+      {{ evalsql._refuse(("The source has a column " ~ evalsql._py_str(evalsql._shown(name)) ~ ". Give --column a new name.")) }}
     {% endif %}
-    {% set both = (evalsql._options_bracketed(sql) ~ " AS " ~ private[name.lower()] ~ ", " ~ evalsql._options_bracketed(sql)) %}
-    {% set kept.rows = evalsql._shaping_with_column(kept.rows, alias, evalsql._spelling_named(dialect, name), both) %}
+    {% set carried_.both = (evalsql._py_str(evalsql._options_bracketed(sql)) ~ " AS " ~ evalsql._py_str(private[name.lower()]) ~ ", " ~ evalsql._py_str(evalsql._options_bracketed(sql))) %}
+    {% set carried_.rows = evalsql._shaping_with_column(carried_.rows, alias, evalsql._spelling_named(dialect, name), carried_.both) %}
   {% endfor %}
   {% set names = ((own + theirs) + evalsql._shaping_unseen_6(options)) %}
   {% set owner = ((alias + ".") if (dialect.name == "sqlite") else "") %}
   {% set columns = {} %}
   {% for each in evalsql._options_wanted(options) %}
-    {% set value = private.get(each.name.lower(), (owner + evalsql._spelling_named(dialect, each.name))) %}
+    {% set carried_.value = private.get(each.name.lower(), (owner + evalsql._spelling_named(dialect, each.name))) %}
     {% if ((labels is not none) and (each.flag == "--label")) %}
-      {% set value = "evalsql_joined_label" %}
+      {% set carried_.value = "evalsql_joined_label" %}
     {% else %}
-      {% if (own and (each.name.lower() not in names) and modules.re.fullmatch("[^.\\[\\]]+(\\.[^.\\[\\]]+|\\[\\d+\\])+", each.name)) %}
-        {% set value = evalsql._shaping_along(each.name, evalsql._spelling_named(dialect, modules.re.split("[.\\[]", each.name)[0]), dialect) %}
+      {% if (own and (each.name.lower() not in names) and evalsql._py_match("[^.\\[\\]]+(\\.[^.\\[\\]]+|\\[\\d+\\])+", each.name, whole=true)) %}
+        {% set carried_.value = evalsql._shaping_along(each.name, evalsql._spelling_named(dialect, (modules.re.split("[.\\[]", each.name) | list)[0]), dialect) %}
       {% endif %}
     {% endif %}
     {% if (options.classes and (each.flag == "--score") and (not options.multiclass)) %}
-      {% set value = evalsql._shaping_along(("[" ~ evalsql._shaping_positive_place(options, options.classes) ~ "]"), value, dialect) %}
+      {% set carried_.value = evalsql._shaping_along(("[" ~ evalsql._py_str(evalsql._shaping_positive_place(options, options.classes)) ~ "]"), carried_.value, dialect) %}
     {% endif %}
-    {% do columns.update({(each.role, each.name): value}) %}
+    {% do columns.update({(each.role, each.name): carried_.value}) %}
   {% endfor %}
-  {% for at, name in evalsql._enumerated((options.classes if evalsql._options_has_class_scores(options) else [])) %}
-    {% do columns.update({("class score", name): (evalsql._shaping_along(("[" ~ at ~ "]"), columns[("number", options.scores[0])], dialect) if options.scores else columns[("number", (options.class_score or "").replace("*", name))])}) %}
+  {% for at, name in evalsql._py_enumerate((options.classes if evalsql._options_has_class_scores(options) else []), 0) %}
+    {% do columns.update({("class score", name): (evalsql._shaping_along(("[" ~ (at if at is string else evalsql._py_str(at)) ~ "]"), columns[("number", options.scores[0])], dialect) if options.scores else columns[("number", (options.class_score or "").replace("*", name))])}) %}
   {% endfor %}
-  {{ return(evalsql._shaping_Shaped(kept.rows, columns)) }}
+  {{ return(evalsql._shaping_Shaped(carried_.rows, columns)) }}
 {% endmacro %}
 
 {% macro _shaping_unseen_1(names) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in names %}
-    {% do made.append(name.lower()) %}
+    {% do made_.append(name.lower()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_unseen_2(known) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for names in known %}
-    {% do made.append(evalsql._shaping_unseen_1(names)) %}
+    {% do made_.append(evalsql._shaping_unseen_1(names)) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_3(dialect, known, own) %}
-  {% set made = [] %}
+{% macro _shaping_unseen_3(known, dialect, own) %}
+  {% set made_ = [] %}
   {% for n in known[1] if (own and (n.lower() not in own)) %}
-    {% do made.append((evalsql._spelling_named(dialect, n), evalsql._spelling_named(dialect, n))) %}
+    {% do made_.append((evalsql._spelling_named(dialect, n), evalsql._spelling_named(dialect, n))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_4(dialect, options) %}
-  {% set made = [] %}
+{% macro _shaping_unseen_4(options, dialect) %}
+  {% set made_ = [] %}
   {% for a, b in evalsql._options_key_pairs(options) %}
-    {% do made.append((evalsql._spelling_named(dialect, a), evalsql._spelling_named(dialect, b))) %}
+    {% do made_.append((evalsql._spelling_named(dialect, a), evalsql._spelling_named(dialect, b))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_unseen_5(options) %}
-  {% set made = [] %}
-  {% for at, name in evalsql._enumerated(evalsql._options_definitions(options)) %}
-    {% do made.append((name.lower(), ("evalsql_derived_" ~ at))) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(evalsql._options_definitions(options), 0) %}
+    {% do made_.append((name.lower(), ("evalsql_derived_" ~ (at if at is string else evalsql._py_str(at))))) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _shaping_unseen_6(options) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in evalsql._options_definitions(options) %}
-    {% do made.append(name.lower()) %}
+    {% do made_.append(name.lower()) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}

@@ -7,29 +7,29 @@
 {% endmacro %}
 
 {% macro _steps_kept_1(names) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in names if (not name.startswith("$")) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _steps_kept_2(solid, needed) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in solid if ((name == "*") or (name in needed)) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _steps_kept_3(names, wanted) %}
-  {% set made = [] %}
+  {% set made_ = [] %}
   {% for name in names if ((name in wanted) or name.startswith("$")) %}
-    {% do made.append(name) %}
+    {% do made_.append(name) %}
   {% endfor %}
-  {{ return(made) }}
+  {{ return(made_) }}
 {% endmacro %}
 
-{% macro _steps_Select(columns, rest, reads=[]) %}
+{% macro _steps_Select(columns, rest, reads=()) %}
   {{ return({"columns": columns, "rest": rest, "reads": reads}) }}
 {% endmacro %}

@@ -5,6 +5,7 @@
     "$keys": "$keys",
     "evalsql_number": "evalsql_number",
     "evalsql_label": "CASE WHEN $faults = 0 THEN evalsql_label END AS evalsql_label",
+    "spoiled": "CASE WHEN $faults = 0 THEN 0 ELSE 1 END AS spoiled",
     "evalsql_score": "evalsql_score",
     "evalsql_rival": "evalsql_rival",
     "evalsql_cluster": "evalsql_cluster",

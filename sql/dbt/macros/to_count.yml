@@ -1,0 +1,10 @@
+version: 2
+macros:
+  - name: to_count
+    description: >
+      A condition for an incremental model of `evalsql.counts`: the rows of the whole periods that
+      this run must count again. A row with no time is left out.
+    arguments:
+      - {name: time, description: The date or timestamp column that `counts` has as its `time`.}
+      - {name: days, description: How many days before the last stored one to start. The default is 7.}
+      - {name: pending, description: Also go back to the first period that lacks a label. The default is true.}
