@@ -45,6 +45,14 @@ CREATE MACRO is_faulty(low, high, positives, negatives) AS
 
 CREATE MACRO is_probability(x) AS x BETWEEN 0 AND 1;
 
+-- The default threshold is for a model none of whose groups has a score outside [0, 1].
+CREATE MACRO has_default(is_improper) AS MAX(is_improper) OVER (PARTITION BY $model_key) = 0;
+
+CREATE MACRO excluded_share(kept, left_out) AS ratio(as_double(left_out), kept + left_out);
+
+-- A score whose square neither overflows nor underflows, which some engines would refuse.
+CREATE MACRO squarable(x) AS CASE WHEN ABS(x) < 1e-20 THEN 0 ELSE clip(x, -1e50, 1e50) END;
+
 -- The models that give scores are numbered before those that give only classes.
 CREATE MACRO gives_scores() AS $only_scores OR ($mixed_models AND evalsql_model <= $score_count);
 
@@ -150,6 +158,7 @@ CREATE MACRO mean_of(total, mass, low, high) AS
 -- One bin's part of the population stability index. An empty bin counts as a small one.
 CREATE MACRO psi_of(a, b) AS (GREATEST(a, 1e-4) - GREATEST(b, 1e-4)) * LN(GREATEST(a, 1e-4) / GREATEST(b, 1e-4));
 CREATE MACRO of_baseline(x) AS CASE WHEN evalsql_side = 1 THEN x END;
+CREATE MACRO of_others(x) AS CASE WHEN evalsql_side = 0 THEN x END;
 CREATE MACRO baseline_part(x) AS CASE WHEN evalsql_side = 1 THEN x ELSE 0 END;
 
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.

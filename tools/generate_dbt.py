@@ -155,7 +155,7 @@ def command_macro(command: Command, translator: Translator) -> str:
     own = f"{name(own_options)}({literal(command.options)}, given)"
     request = translator.call(command.prepare, ["options"], {"**": own})
     if REQUIRE in arguments:
-        request = f"{name(gated)}({request}, {name(checked)}({literal(REQUIRE)}, require))"
+        request = f"{name(gated)}({request}, options, {name(checked)}({literal(REQUIRE)}, require))"
     labelled = literal(command.reads_labels)
     return (
         f"{{% macro {command.name}(relation, {signature}) -%}}\n"

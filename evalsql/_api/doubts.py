@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from evalsql._api.store import Stored
-from evalsql._commands.measuring import DEFAULT_THRESHOLD
+from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import Options
 from evalsql._commands.record import Request, remarks_on
 from evalsql._errors import InputError, listed, shown
@@ -14,7 +14,8 @@ from evalsql._sql.composer import Given
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import Scan, question
 
-_CLEARLY_UNDER_CHANCE = 0.45
+_IF_SWAPPED = "Check --positive, or add --lower-is-positive if low scores mean positive."
+NO_EVIDENCE = "The gate fails"
 NO_ROWS = "There are no rows"
 _UNFIT = (
     "is NULL{where}, because its fit did not converge. That happens with one class or one score, "
@@ -25,6 +26,17 @@ _LEFT_OUT = {
     "unlabelled": "Averages of recall leave out classes that no label has{where}: {classes}.",
     "unranked": "Averages of areas leave out classes that no label has{where}: {classes}.",
 }
+_LACKING = {
+    "evalsql_left_out": "more than {most:g}% of a group's rows are left out. To allow that, raise "
+    "--max-excluded.",
+    "evalsql_vanished": "a group has baseline rows and no others. If it is gone for good, leave "
+    "it out with --where.",
+    "evalsql_unmeasured": "a group has no value. Raise --min-n to pass over small groups, or add "
+    "a requirement on groups_undefined.",
+}
+_MORE_MISSING = (
+    "missing_rate is more than {share:g} above the baseline's. To allow that, raise --max-excluded."
+)
 _NOTED = {
     "few_clusters": "There are fewer than 30 clusters{where}, so intervals are unreliable.",
     "few_errors": "Chance would give a slice under 20 errors{where}, so its p_value is too low. "
@@ -77,11 +89,12 @@ def about_request(request: Request, options: Options, profile: Profile) -> list[
         if request.needs_probabilities:
             advice = "Equal-width bins need scores in [0, 1]; use --quantile."
             raise InputError(f"{holds}. {'Choose another --metric.' if request.masks else advice}")
-        if "default_threshold" in request.doubts and not request.thresholds:
-            warnings.append(
-                f"{holds}, so the default threshold of {DEFAULT_THRESHOLD} may not suit it. "
-                "Give --threshold."
-            )
+        if "default_threshold" in request.doubts:
+            lacking = f"{holds}, so it has no default threshold"
+            if request.template == "confusion":
+                raise InputError(f"{lacking}. Give --threshold.")
+            lost = "no slice is tested" if request.masks else "figures that need one are NULL"
+            warnings.append(f"{lacking}, and {lost}. Give --threshold.")
     warnings += [
         f"{shown(name)} holds only 0 and 1. If those are predicted classes, give it to "
         "--prediction, which compares accuracies and not AUCs."
@@ -121,6 +134,22 @@ def about_notes(options: Options, stored: Stored) -> list[str]:
     return warnings
 
 
+def about_evidence(request: Request, stored: Stored) -> list[str]:
+    """Why rows of a gate fail, whatever their requirements say."""
+    warnings = []
+    for note, most in request.limits.items():
+        is_within = DUCKDB.idiom("reaches", DUCKDB.double(most), note)
+        if count := len(stored.with_notes.filter(f"NOT {is_within}")):
+            is_rise = request.sources.get(note) == "missing_rise"
+            reason = (_MORE_MISSING if is_rise else _LACKING[note]).format(
+                most=100 * most, share=most
+            )
+            total = len(stored.relation)
+            where = f" in {count:,} of {total:,} rows" if total > 1 else ""
+            warnings.append(f"{NO_EVIDENCE}{where}, because {reason}")
+    return warnings
+
+
 def about_periods(request: Request, options: Options, stored: Stored) -> list[str]:
     # A period may well have no bad slice.
     if options.every is None or "period" not in stored.relation.columns or request.masks:
@@ -157,20 +186,29 @@ def about_models(request: Request, options: Options, profile: Profile, stored: S
             warnings += _about_model(shown(row[0]), found, options)
     if cases and not any(cases):
         raise InputError(f"No usable rows: none has a label and all of {listed(options.models)}.")
+    if "evalsql_lead" in stored.notes:
+        scan = Scan("result_review", DUCKDB, {})
+        scan.ask("model", ["summed_lead"])
+        select = scan.select([model]).from_("result").group_by("1").order_by("1")
+        warnings += [
+            f"{shown(name)} puts the positives behind the negatives, so the classes look swapped. "
+            + _IF_SWAPPED
+            for name, lead in stored.connection.sql(DUCKDB.render(select)).fetchall()
+            if (lead or 0) < 0 and name not in profile.confidences
+        ]
     return warnings
 
 
 def _about_model(model: str, found: dict[str, float | None], options: Options) -> list[str]:
     grouped = bool(options.group_names) or options.multiclass
-    advice = "Check --positive, or add --lower-is-positive if low scores mean positive."
-    advice = "Check their order in --classes." if options.multiclass else advice
+    advice = "Check their order in --classes." if options.multiclass else _IF_SWAPPED
 
     def in_groups(name: str) -> str:
         return f" in {found[name]:,} of {found['groups']:,} groups" if grouped else ""
 
     warnings = []
     auc = found.get("mean_auc")
-    if auc is not None and auc < _CLEARLY_UNDER_CHANCE:
+    if auc is not None and auc < CLEARLY_UNDER_CHANCE:
         warnings.append(
             f"The AUC of {model} is {auc:.3f}{' on average' if grouped else ''}, so the classes "
             f"look swapped. {advice}"

@@ -86,6 +86,7 @@ class Evaluation:
             stored = store.from_rows(rows, _types_of(statement, request, options), order)
         stored = stored._replace(notes=request.notes)
         warnings += doubts.about_notes(options, stored)
+        warnings += doubts.about_evidence(request, stored)
         warnings += doubts.about_periods(request, options, stored)
         warnings += doubts.about_models(request, options, self.profile, stored)
         return Answer(statement, stored, warnings, request, options)

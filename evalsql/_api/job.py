@@ -11,11 +11,12 @@ from sqlglot import exp
 
 from evalsql._api import doubts
 from evalsql._api.evaluation import Answer, opened, statement_for
+from evalsql._api.rounding import about_decimals
 from evalsql._api.wording import worded
 from evalsql._commands import COMMANDS
 from evalsql._commands.gate import REQUIRE, gated
 from evalsql._commands.option import checked
-from evalsql._commands.options import THREADS, Options, shared_options, with_classes
+from evalsql._commands.options import SHARED, THREADS, Options, shared_options, with_classes
 from evalsql._commands.record import Command, Request, own_options, remarks_on
 from evalsql._engines import duck
 from evalsql._errors import EvalSQLWarning, OptionError
@@ -50,7 +51,8 @@ def source_of(given: Mapping[str, Any]) -> Source:
 
 def request_for(name: str, options: Options, gate: Sequence[str] = (), **given: Any) -> Request:
     command = COMMANDS[name]
-    request = gated(command.prepare(options, **own_options(command.options, given)), list(gate))
+    request = command.prepare(options, **own_options(command.options, given))
+    request = gated(request, options, list(gate))
     keys_of(request, options)  # It refuses a key that has the name of a column.
     return request
 
@@ -72,9 +74,12 @@ class Job:
         job = Job(command, source, options, own_options(command.options, given))
         return job.requiring(None if name == "check" else given.get("require"))
 
-    def requiring(self, rules: Any) -> "Job":
+    def requiring(self, rules: Any, max_excluded: Any = None) -> "Job":
         """It refuses options that cannot be right, whatever the source holds."""
         job = replace(self, gate=[*self.gate, *checked(REQUIRE, rules)])
+        if max_excluded is not None:
+            most = checked(SHARED["max_excluded"], max_excluded)
+            job = replace(job, options=replace(job.options, max_excluded=most))
         try:
             job.prepare(job.options)
         except OptionError:
@@ -101,7 +106,8 @@ class Job:
         with opened(self.source, self.options, self.prepare) as evaluation:
             answer = evaluation.run(self.prepare(evaluation.options), evaluation.options)
             about_input = evaluation.about_input(answer.leaves_rows_out)
-        return replace(answer, warnings=list(dict.fromkeys(about_input + answer.warnings)))
+            doubted = about_input + answer.warnings + about_decimals(evaluation, answer.request)
+        return replace(answer, warnings=list(dict.fromkeys(doubted)))
 
     def view(self, answer: Answer) -> View:
         return answer.view(self.command.look)
@@ -111,7 +117,7 @@ class Job:
         """Rows that can be read once, and the warnings. A long result in DuckDB is not kept."""
         # A curve's periods are kept, to be looked through for gaps.
         has_gaps = self.options.time and self.command.name != "counts"
-        if not self.command.streams or has_gaps:
+        if not self.command.streams or has_gaps or self.is_gate:
             answer = self.run()
             yield self.view(answer), answer.warnings
             return
@@ -121,6 +127,7 @@ class Job:
         ):
             request, options = self.prepare(evaluation.options), evaluation.options
             doubted = doubts.about_request(request, options, evaluation.profile)
+            doubted += about_decimals(evaluation, request)
             if isinstance(evaluation.engine, duck.Duck):
                 statement = evaluation.statement(request, options)
                 relation = evaluation.engine.relation(statement.sql)

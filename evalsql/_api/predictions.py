@@ -78,6 +78,7 @@ class Predictions:
         multiclass: bool = False,
         class_score: str | None = None,
         total: bool = False,
+        max_excluded: float | None = None,
     ) -> None:
         given = dict(locals())
         if connection is not None and db is not None:
@@ -93,7 +94,7 @@ class Predictions:
         self._source = source_of(given | {"db": db if connection is None else connection})
 
     def confusion(self, threshold: Thresholds = None) -> Query[Result]:
-        """The four cells of the confusion matrix. The threshold defaults to 0.5."""
+        """The four cells of the confusion matrix. Probabilities are cut at 0.5 by default."""
         return Query(self._job("confusion", locals()))
 
     def metrics(
@@ -183,6 +184,7 @@ class Predictions:
         *,
         level: float | None = None,
         top: Top = None,
+        max_excluded: float | None = None,
     ) -> Query[CheckResult]:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
         return Query(self._job("check", locals()))
@@ -249,11 +251,11 @@ class Predictions:
 
     @worded_errors()
     def _job(self, command: str, given: dict[str, Any]) -> Job:
-        """A method's own `level` overrides the shared one."""
+        """A method's own `level` or `max_excluded` overrides the shared one."""
         own = {
             name: list(value) if isinstance(value, Iterator) else value
             for name, value in given.items()
-            if name != "level" or value is not None
+            if name not in ("level", "max_excluded") or value is not None
         }
         return Job.of(command, self._source, self._shared | own)
 

@@ -29,13 +29,15 @@ class Query(Generic[ResultT]):
         kind = CheckResult if job.is_gate else Result
         return cast(ResultT, kind(answer, job.command.look, job.source.paths))
 
-    def require(self, *requirements: str | Iterable[str]) -> "Query[CheckResult]":
+    def require(
+        self, *requirements: str | Iterable[str], max_excluded: float | None = None
+    ) -> "Query[CheckResult]":
         """A gate on this query's own columns, such as 'psi < 0.2'. The result gains `passed`."""
         rules = [rule for each in requirements for rule in as_list(each)]
         with worded_errors():
             if not rules:
                 raise OptionError("Give require() one or more requirements, such as 'n >= 100'.")
-            return Query(self._job.requiring(rules))
+            return Query(self._job.requiring(rules, max_excluded))
 
     def sql(self, dialect: str | None = None) -> str:
         """One self-contained SELECT.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import typer
 
+from evalsql._api.doubts import NO_EVIDENCE
 from evalsql._api.job import Job, emit
 from evalsql._api.report.public import Report
 from evalsql._commands.option import Option
@@ -90,16 +91,17 @@ class Delivery(NamedTuple):
                 writers.to_stdout(view, format, before_printing=stop_progress)
         if job.is_gate and (view.failures or not len(view.relation)):
             with suppress(BrokenPipeError):
-                verdict = _verdict(
-                    view.failures, len(view.relation), "rows" if job.gate else "checks"
-                )
+                unit = "rows" if job.gate else "checks"
+                verdict = _verdict(view.failures, len(view.relation), unit, warnings)
                 print(f"Failed: {verdict}.", file=sys.stderr)
             raise typer.Exit(1)
 
 
-def _verdict(failures: int, total: int, unit: str) -> str:
+def _verdict(failures: int, total: int, unit: str, warnings: list[str]) -> str:
     if total > 1:
         return f"{failures:,} of {total:,} {unit}"
+    if any(each.startswith(NO_EVIDENCE) for each in warnings):
+        return "there is too little evidence"
     return "a requirement is not met" if total else "there are no rows"
 
 

@@ -32,6 +32,7 @@ def _listing(
         is_ordered=True,
         types={**request.types, **whole, "metric": "text"},
         tables={**request.tables, "listed_metrics": rows},
+        sources={**request.sources, "evalsql_left_out": "worst_excluded"},
         listed=metrics,
         remarks=request.remarks + unused(metrics, cuts, False),
     )
@@ -124,6 +125,7 @@ def drift(
         raise OptionError("drift watches numbers. Give each column to --score.")
     paired = ["mean_score", "flag_rate", "missing_rate"]
     columns = [side + name for name in paired for side in ("", "baseline_")]
+    thresholds = one_cut("drift", options, threshold, []).thresholds
     return Request(
         "drift",
         ["n", "baseline_n", "psi", "ks", *columns],
@@ -131,7 +133,9 @@ def drift(
         types={"baseline_n": "whole"},
         plans=["ranked_beside_baseline", "counted_cases"],
         values={"bins": float(bins), "flags_low": options.lower_is_positive},
-        thresholds=one_cut("drift", options, threshold, []).thresholds,
+        sources={"evalsql_left_out": "missing_rise"},
+        thresholds=thresholds,
+        doubts=[] if thresholds else ["default_threshold"],
         has_direction=False,
         keeps_all_rows=True,
         guarded_at="running_counts",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.catalogue import METRICS
-from evalsql._commands.gate import MAX_REQUIREMENTS, requirements_in
+from evalsql._commands.gate import MAX_REQUIREMENTS, on_evidence, requirements_in
 from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut, unused
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
@@ -39,11 +39,13 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
     ]
     cuts = one_cut("check", options, threshold, top)
     request = measuring("check", ["requirement", "value", "passed"], metrics, options, cuts)
-    return replace(
+    checking = replace(
         request,
         is_ordered=True,
         types={**request.types, "requirement": "text", "passed": "boolean"},
         tables={**request.tables, "requirements": rows},
+        sources={**request.sources, "passed": "is_met"},
         listed=metrics,
         remarks=request.remarks + unused(metrics, cuts, False),
     )
+    return on_evidence(checking, options, requirements)

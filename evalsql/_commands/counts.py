@@ -33,4 +33,5 @@ def counts(options: Options, decimals: int | None) -> Request:
         values={"rounds": decimals is not None, "scale": float(10 ** (decimals or 0))},
         guarded_at="template",
         keeps_all_rows=True,
+        doubts=[] if decimals is None else ["decimals"],
     )

@@ -4,10 +4,13 @@ import re
 from dataclasses import replace
 
 from evalsql._commands.option import Option
-from evalsql._commands.record import Request, Requirement
+from evalsql._commands.options import Options
+from evalsql._commands.record import Request, Requirement, with_last_notes
 from evalsql._errors import OptionError, shown, suggestion
 
 MAX_REQUIREMENTS = 100
+MAX_EXCLUDED = 0.2
+_ABOUT_EXCLUSIONS = ("excluded_rate", "n_excluded", "missing_rate")
 REQUIRE = Option(
     "require",
     "text",
@@ -37,7 +40,7 @@ def _requirement_in(text: str, subjects: list[str]) -> Requirement:
     return Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), float(bound))
 
 
-def gated(request: Request, require: list[str]) -> Request:
+def gated(request: Request, options: Options, require: list[str]) -> Request:
     if not require:
         return request
     if "passed" in request.columns:
@@ -49,4 +52,31 @@ def gated(request: Request, require: list[str]) -> Request:
             f"--require names {shown(subject)}, which is not a number in this result."
             f"{suggestion(subject, numbers)} It has {', '.join(numbers)}."
         )
-    return replace(request, requirements=requirements)
+    return on_evidence(replace(request, requirements=requirements), options, requirements)
+
+
+def on_evidence(request: Request, options: Options, requirements: list[Requirement]) -> Request:
+    """With the limits that a row must keep to beside its requirements, unless those see to it."""
+    named = [each.subject for each in requirements]
+    limits = {}
+    is_required = any(name in _ABOUT_EXCLUSIONS for name in named)
+    # `counts` keeps every row.
+    if request.template != "case_counts" and (options.max_excluded is not None or not is_required):
+        most = MAX_EXCLUDED if options.max_excluded is None else options.max_excluded
+        limits["evalsql_left_out"] = most
+    if request.across == "shown":
+        limits["evalsql_vanished"] = 0.0
+    if request.across == "pooled" and "groups_undefined" not in named:
+        limits["evalsql_unmeasured"] = 0.0
+    # Only the slot of all classes together counts the rows that are left out.
+    lacks_count = "decided" in request.slots and "overall" not in request.slots
+    limited = replace(
+        request,
+        limits=limits,
+        slots=request.slots + (["overall"] if lacks_count else []),
+        sources={
+            "evalsql_left_out": "overall_excluded" if lacks_count else "excluded_rate",
+            **request.sources,
+        },
+    )
+    return with_last_notes(limited, list(limits))

@@ -16,13 +16,16 @@ from evalsql._commands.catalogue import (
 from evalsql._commands.class_catalogue import OVER_CLASSES, ClassMetric, class_metric
 from evalsql._commands.option import MAX_THRESHOLDS, Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.record import Request, with_last_notes
 from evalsql._errors import OptionError, shown
 
 DEFAULT_THRESHOLD = 0.5
+CLEARLY_UNDER_CHANCE = 0.45
 
 # Lists for every command, so that a second value is refused and not silently preferred.
-THRESHOLD = Option("threshold", "numbers", "Flag score >= T. Default: 0.5.", "T", repeats=True)
+THRESHOLD = Option(
+    "threshold", "numbers", "Flag score >= T. Default: 0.5 for probabilities.", "T", repeats=True
+)
 TOP = Option(
     "top",
     "label",
@@ -122,8 +125,11 @@ def measuring_two(
         "placements_only": all(name in CASES + AREAS + AUC_INTERVAL for name in metrics),
         "fitted": "fit" in needs,
     }
-    doubts = ["default_threshold"] if "matrix" in needs and not cuts.tops else []
+    is_defaulted = "matrix" in needs and len(options.scores) > 0
+    is_defaulted = is_defaulted and not (cuts.tops or cuts.thresholds)
+    doubts = ["default_threshold"] if is_defaulted else []
     steps = [] if ranks else [("segments", "unranked")]
+    steps += [("sums", "defaulted_sums")] if is_defaulted else []
     steps += [("fits", "newton_fits")] if "fit" in needs else []
     steps += [("decisions", "decisions_at_top")] if cuts.tops else []
     ranking = ["ranked_standings"] if cuts.tops else _FOR_AREAS
@@ -135,7 +141,7 @@ def measuring_two(
         steps=steps,
         plans=["joined_fits"] + (ranking + FOR_CURVES if ranks else ["counted_cases"]),
         facts=[fact for fact, holds in facts.items() if holds],
-        values={"has_cutoffs": len(cuts.tops) > 0},
+        values={"has_cutoffs": len(cuts.tops) > 0, "has_auc": "ranks" in needs},
         tables={"tops": cuts.tops} if cuts.tops else {},
         thresholds=cuts.thresholds,
         ranks_only=ranks and facts["placements_only"],
@@ -143,6 +149,8 @@ def measuring_two(
         notes=[note for name, note in _NOTES.items() if name in metrics],
         remarks=_remarks(metrics, options),
     )
+    if not (options.multiclass or "auc" in columns):
+        request = with_last_notes(request, ["evalsql_lead"])
     return with_intervals(request, options) if intervals else request
 
 

@@ -118,6 +118,15 @@ class Options:
         "Columns", "text", "A score per class, such as 'p_*'.", metavar="PATTERN", edition=2
     )
     total: bool = _option("Rows", "switch", "Add rows for all --by groups together.", edition=2)
+    max_excluded: float | None = _option(
+        "Output",
+        "number",
+        "The share of a group's rows that a gate lets be left out. Default: 0.2.",
+        metavar="SHARE",
+        low=0,
+        high=1,
+        edition=3,
+    )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
     """These two are some commands' own, but they say which columns are read."""

@@ -1,7 +1,7 @@
 """What a command is. The command line, dbt, the terminal and the tests all read these records."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -43,6 +43,8 @@ class Request:
     """For slices, each set of --across columns, by their positions."""
     requirements: list[Requirement] = field(default_factory=list)
     """Of --require, which the last column, `passed`, answers."""
+    limits: dict[str, float] = field(default_factory=dict)
+    """For each of the template's columns that shows a lack of evidence, the most that passes."""
     has_places: bool = False
     """Whether the metrics are taken at each `evalsql_place`: a threshold, a top or a bin."""
     by_cluster: bool = False
@@ -89,6 +91,8 @@ class Request:
     """What to look for and warn of: see _api/doubts.py."""
     notes: list[str] = field(default_factory=list)
     """Columns that a run also fetches, for its warnings, and never shows."""
+    last_notes: list[str] = field(default_factory=list)
+    """Those of the notes that the template works out itself, and that `$notes` leaves out."""
     remarks: list[str] = field(default_factory=list)
     """Warnings that follow from the options alone."""
 
@@ -160,10 +164,16 @@ def own_options(options: Sequence[Option], given: Mapping[str, Any]) -> dict[str
     return {option.name: checked(option, given.get(option.name)) for option in options}
 
 
+def with_last_notes(request: Request, names: list[str]) -> Request:
+    return replace(request, notes=request.notes + names, last_notes=request.last_notes + names)
+
+
 def remarks_on(request: Request, options: Options) -> list[str]:
     remarks = list(request.remarks)
     if options.cluster is not None and not request.by_cluster:
         remarks.append("--cluster changes only intervals and tests, and this result has none.")
+    if options.max_excluded is not None and not (request.requirements or request.limits):
+        remarks.append("--max-excluded changes only gates. Add --require.")
     if options.has_class_scores and options.predictions and not request.slots:
         remarks.append("This result comes from the class scores alone, not from --prediction.")
     return remarks

@@ -21,6 +21,7 @@ GATHERED = {
     "sums": "The sums over each group that its metrics are made of.",
     "sums_by_cluster": "The sums over each cluster, and then over each group's clusters.",
     "guarded_sums": "No case counts in a group that has a fault: n is 0, and each metric NULL.",
+    "defaulted_sums": "A model with scores outside [0, 1] has no default threshold to count at.",
     "measures": "The metrics, each from the columns before it.",
 }
 """The steps that are gathered from the files in sql/metrics."""
@@ -125,6 +126,7 @@ def _gathered() -> dict[str, dict[str, exp.Query]]:
         "sums": {"sums": _grouped(aggregates("decisions"), "decisions")},
         "sums_by_cluster": _by_cluster(aggregates("decisions"), aggregates("cluster_sums")),
         "guarded_sums": _guarded(aggregates("decisions") + aggregates("cluster_sums")),
+        "defaulted_sums": _defaulted(aggregates("decisions") + aggregates("cluster_sums")),
         "measures": layers,
     }
 
@@ -163,3 +165,15 @@ def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
     ]
     query = f"SELECT $keys, $places, {', '.join(columns)} FROM checked_sums"
     return {"guarded_sums": sqlglot.parse_one(query, read="duckdb", into=exp.Select)}
+
+
+def _defaulted(sums: list[exp.Expr]) -> dict[str, exp.Query]:
+    """One group's scores may lie in [0, 1] by chance, so all of a model's groups decide."""
+    columns = [
+        f"CASE WHEN has_default(improper_scores) THEN {name} END AS {name}"
+        if name in ("tp", "fp", "fn", "tn", "cutoff")
+        else name
+        for name in (each.alias for each in sums)
+    ]
+    query = f"SELECT $keys, $places, {', '.join(columns)} FROM sums"
+    return {"defaulted_sums": sqlglot.parse_one(query, read="duckdb", into=exp.Select)}

@@ -32,19 +32,21 @@ def of(
     shown = [key for key in keys if key.name is not None]
     types = {name: _type_of(name, request, options) for name in request.columns}
     columns = [_key_column(key, request, options, reading, dialect) for key in shown]
-    columns += [_figure(name, kind, request, options, dialect) for name, kind in types.items()]
-    if request.requirements:
-        met = " AND ".join([_is_met(each, request, dialect) for each in request.requirements])
-        columns.append(f"CASE WHEN {met} THEN TRUE ELSE FALSE END AS passed")
+    figures = [name for name in types if name != "passed"]
+    columns += [_figure(name, types[name], request, options, dialect) for name in figures]
+    if request.requirements or "passed" in types:
+        columns.append(_verdict(request, dialect))
         types["passed"] = "boolean"
     sorted_by = _sorted_by(keys, request, dialect)
     terms = [
         order_of(name, options, dialect) if name in _OF_CLASSES else [name] for name in sorted_by
     ]
-    reads = [_inner(name, request) for name in request.columns] + request.notes + sorted_by
+    read = request.columns + request.notes + list(request.limits)
+    reads = [_inner(name, request) for name in read] + sorted_by
     order = [dialect.rising(term) for each in terms for term in each]
     reads += [key.column for key in shown]
-    return LastSelect(columns + request.notes, order, reads, shown, types)
+    columns += [_figure(name, "note", request, options, dialect) for name in request.notes]
+    return LastSelect(columns, order, reads, shown, types)
 
 
 def _sorted_by(keys: list[Key], request: Request, dialect: Spelling) -> list[str]:
@@ -97,6 +99,16 @@ def _figure(column: str, kind: str, request: Request, options: Options, dialect:
     name = dialect.named(column) if column in _PREFIXED + _RESERVED else column
     value = dialect.idiom("as_whole", value) if kind == "whole" else value
     return value if value == name else f"{value} AS {name}"
+
+
+def _verdict(request: Request, dialect: Spelling) -> str:
+    tests = [_is_met(each, request, dialect) for each in request.requirements]
+    tests += [_inner("passed", request)] if "passed" in request.columns else []
+    tests += [
+        dialect.idiom("reaches", dialect.double(most), f"COALESCE({_inner(name, request)}, 0)")
+        for name, most in request.limits.items()
+    ]
+    return f"CASE WHEN {' AND '.join(tests)} THEN TRUE ELSE FALSE END AS passed"
 
 
 def _is_met(requirement: Requirement, request: Request, dialect: Spelling) -> str:

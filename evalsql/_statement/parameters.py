@@ -3,7 +3,7 @@
 from statistics import NormalDist
 from typing import Any
 
-from evalsql._commands.measuring import DEFAULT_THRESHOLD
+from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE, DEFAULT_THRESHOLD
 from evalsql._commands.options import MAX_CLASSES, Options
 from evalsql._commands.record import Request, Shape
 from evalsql._sql.spelling import Spelling, by_number
@@ -30,6 +30,7 @@ def parameters_of(
 ) -> dict[str, Any]:
     values = {
         "has_cutoffs": False,
+        "has_threshold": len(request.thresholds) > 0,
         "at_top": "tops" in request.tables,
         "lower_is_positive": is_negated(request, options),
         "clustered": options.cluster is not None,
@@ -42,9 +43,11 @@ def parameters_of(
         "only_scores": options.multiclass or not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
         "score_count": len(options.scores),
+        "clearly_under_chance": CLEARLY_UNDER_CHANCE,
         "z": critical_value(options.level),
         **request.values,
     }
+    carried = [name for name in request.notes if name not in request.last_notes]
     return {
         **{
             name: value if isinstance(value, bool) else dialect.literal(value)
@@ -53,9 +56,9 @@ def parameters_of(
         **_of_keys(keys, groups, request, dialect),
         **_of_cutoffs(request, options, dialect),
         **{name: _listed(end, request, dialect) for name, end in _LISTED.items()},
-        "notes": request.notes,
-        "greatest_notes": [f"MAX({name}) AS {name}" for name in request.notes],
-        "notes_of_both": [_or_baselines(name, keys, dialect) for name in request.notes],
+        "notes": carried,
+        "greatest_notes": [f"MAX({name}) AS {name}" for name in carried],
+        "notes_of_both": [_or_baselines(name, keys, dialect) for name in carried],
         "most_classes": str(MAX_CLASSES),
         "tie": dialect.idiom("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
@@ -94,6 +97,7 @@ def _of_keys(
         # Within which groups are set beside each other, and which share a baseline.
         "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
         "pooled": columns_of(keys, _POOLED, dialect),
+        "model_key": columns_of(keys, ["model"], dialect),
         "side": columns_of(keys, ["side"], dialect),
         "places": ["evalsql_place"] if request.has_places else [],
     }

@@ -1,28 +1,5 @@
--- How many cases have each label, score and weight. A case with no count is one without a score.
--- A score is compared with the nearest decimal, because 0.29 * 100 rounds to less than 29.
-WITH near_decimal AS (
-  SELECT
-    *,
-    CASE
-      WHEN $rounds AND ABS(evalsql_score) < 4e15 / $scale THEN FLOOR(evalsql_score * $scale + 0.5)
-    END AS units
-  FROM predictions
-),
-
-lowered AS (
-  SELECT
-    *,
-    CASE
-      WHEN $counted AND evalsql_count IS NULL THEN NULL
-      WHEN NOT $rounds OR units IS NULL THEN evalsql_score
-      WHEN units / $scale > evalsql_score THEN (units - 1) / $scale
-      ELSE units / $scale
-    END AS kept_score,
-    CASE WHEN $weighted THEN evalsql_weight END AS weight
-  FROM near_decimal
-),
-
-tallies AS (
+-- How many cases have each label, score and weight.
+WITH tallies AS (
   SELECT
     $keys,
     evalsql_label,

@@ -8,6 +8,8 @@ WITH measured AS (
     comparison,
     bound,
     $notes,
+    evalsql_lead,
+    excluded_rate,
     $listed_value AS value,
     SUM(n) OVER () AS all_cases
   FROM measures
@@ -20,10 +22,12 @@ SELECT
   requirement,
   value,
   $notes,
+  evalsql_lead,
+  excluded_rate,
   CASE
     WHEN all_cases = 0 OR value IS NULL THEN FALSE
     WHEN reaches(value, bound) AND reaches(bound, value) THEN comparison IN ('>=', '<=', '=')
     WHEN value > bound THEN comparison IN ('>=', '>')
     ELSE comparison IN ('<=', '<')
-  END AS passed
+  END AS is_met
 FROM measured

@@ -6,6 +6,8 @@ WITH cells AS (
 SELECT
   $keys,
   cell AS evalsql_place,
+  evalsql_lead,
+  excluded_rate,
   CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual,
   CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted,
   CASE cell WHEN 1 THEN tp WHEN 2 THEN fn WHEN 3 THEN fp ELSE tn END AS n

@@ -1,14 +1,11 @@
 -- How each group's scores differ from the baseline's. It needs no label.
-WITH drift_bins AS (
+WITH flagged_scores AS (
   SELECT
     *,
     CASE
-      WHEN score IS NOT NULL AND base_total > 0 THEN as_whole(quantile_bin(base_below, base_total))
-    END AS bin,
-    CASE
       WHEN CASE WHEN $flags_low THEN score <= $threshold ELSE score >= $threshold END THEN pos ELSE 0
     END AS flagged
-  FROM beside_baseline
+  FROM baseline_bins
 ),
 
 bin_sums AS (
@@ -25,7 +22,7 @@ bin_sums AS (
     -- The widest gap lies at one of the group's own scores, or just before it.
     MAX(ratio(own_upto, own_total) - ratio(base_upto, base_total)) AS gap_at,
     MAX(ratio(base_below, base_total) - ratio(own_below, own_total)) AS gap_before
-  FROM drift_bins
+  FROM flagged_scores
   GROUP BY $keys, bin
 ),
 
@@ -48,37 +45,52 @@ bin_shares AS (
 side_sums AS (
   SELECT
     $keys,
-    SUM(bin_n) AS n,
+    SUM(bin_n) AS side_n,
     SUM(psi_of(as_double(0), base_share)) AS psi_if_empty,
     SUM(psi_of(own_share, base_share)) AS psi_of_present,
     GREATEST(
       MAX(CASE WHEN bin IS NOT NULL THEN gap_at END), MAX(CASE WHEN bin IS NOT NULL THEN gap_before END)
     ) AS widest_gap,
-    mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high)) AS mean_score,
-    ratio(SUM(bin_flagged), SUM(mass)) AS flag_rate,
-    ratio(as_double(SUM(bin_missing)), SUM(bin_n + bin_missing)) AS missing_rate
+    mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high)) AS side_mean,
+    any_row(bin_low < 0 OR bin_high > 1) AS improper_scores,
+    ratio(SUM(bin_flagged), SUM(mass)) AS share_flagged,
+    excluded_share(SUM(bin_n), SUM(bin_missing)) AS side_missing
   FROM bin_shares
   GROUP BY $keys
+),
+
+side_flags AS (
+  SELECT
+    *,
+    CASE WHEN $has_threshold OR has_default(improper_scores) THEN share_flagged END AS side_flag_rate
+  FROM side_sums
 ),
 
 drift_beside AS (
   SELECT
     *,
-    MAX(of_baseline(n)) OVER same AS baseline_n,
+    MIN(evalsql_side) OVER same AS evalsql_vanished,
+    MAX(of_baseline(side_n)) OVER same AS baseline_n,
     MAX(of_baseline(psi_if_empty)) OVER same - psi_if_empty AS psi_of_absent,
-    MAX(of_baseline(mean_score)) OVER same AS baseline_mean_score,
-    MAX(of_baseline(flag_rate)) OVER same AS baseline_flag_rate,
-    MAX(of_baseline(missing_rate)) OVER same AS baseline_missing_rate
-  FROM side_sums
+    MAX(of_baseline(side_mean)) OVER same AS baseline_mean_score,
+    MAX(of_baseline(side_flag_rate)) OVER same AS baseline_flag_rate,
+    MAX(of_baseline(side_missing)) OVER same AS baseline_missing_rate
+  FROM side_flags
   WINDOW same AS (PARTITION BY $pooled)
 )
 
 SELECT
   *,
+  COALESCE(of_others(side_n), 0) AS n,
+  of_others(side_mean) AS mean_score,
+  of_others(side_flag_rate) AS flag_rate,
+  of_others(side_missing) AS missing_rate,
+  side_missing - COALESCE(baseline_missing_rate, 0) AS missing_rise,
   CASE
-    WHEN widest_gap IS NOT NULL
+    WHEN of_others(widest_gap) IS NOT NULL
     THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END
   END AS psi,
-  ABS(widest_gap) AS ks
+  ABS(of_others(widest_gap)) AS ks
 FROM drift_beside
-WHERE evalsql_side = 0
+-- Where a group has only baseline rows, their row stands in for the others.
+WHERE evalsql_side = evalsql_vanished

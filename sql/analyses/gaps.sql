@@ -1,8 +1,8 @@
 -- Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.
 WITH gap_metrics AS (
   SELECT
-    $keys, $notes_of_both, metric_number, metric, n,
-    $listed_value AS value,
+    $keys, $notes_of_both, metric_number, metric, n AS side_n, excluded_rate, evalsql_lead,
+    $listed_value AS side_value,
     $listed_value - $listed_low AS below,
     $listed_high - $listed_value AS above
   FROM measures
@@ -12,8 +12,11 @@ WITH gap_metrics AS (
 beside AS (
   SELECT
     *,
-    MAX(of_baseline(n)) OVER same AS baseline_n,
-    MAX(of_baseline(value)) OVER same AS baseline_value,
+    of_others(side_value) AS value,
+    MIN(evalsql_side) OVER same AS evalsql_vanished,
+    MAX(of_baseline(excluded_rate)) OVER same AS baseline_excluded,
+    MAX(of_baseline(side_n)) OVER same AS baseline_n,
+    MAX(of_baseline(side_value)) OVER same AS baseline_value,
     MAX(of_baseline(below)) OVER same AS baseline_below,
     MAX(of_baseline(above)) OVER same AS baseline_above
   FROM gap_metrics
@@ -23,9 +26,12 @@ beside AS (
 SELECT
   *,
   metric_number AS evalsql_place,
+  COALESCE(of_others(side_n), 0) AS n,
+  GREATEST(COALESCE(excluded_rate, 0), COALESCE(baseline_excluded, 0)) AS worst_excluded,
   value - baseline_value AS diff,
   value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low,
   value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high,
   ratio(value, baseline_value) AS ratio
 FROM beside
-WHERE evalsql_side = 0
+-- Where a group has only baseline rows, their row stands in for the others.
+WHERE evalsql_side = evalsql_vanished

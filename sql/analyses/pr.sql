@@ -5,6 +5,7 @@ SELECT
   shown_threshold(score) AS threshold,
   tp,
   fp,
+  excluded_share(group_n, group_excluded) AS excluded_rate,
   precision_of(tp, fp) AS precision,
   recall_of(tp, rest(positives, tp)) AS recall
 FROM running_counts

@@ -11,13 +11,16 @@ WITH finest_cells AS (
       WHEN $of_log_loss THEN log_loss * probability_mass
       WHEN $of_brier THEN brier * probability_mass
       ELSE fp + fn
-    END AS loss
+    END AS loss,
+    SUM(evalsql_lead) OVER same AS summed_lead,
+    excluded_share(SUM(n) OVER same, SUM(n_excluded) OVER same) AS share_excluded
   FROM measures
+  WINDOW same AS (PARTITION BY $outer, $side)
 ),
 
 masked AS (
   SELECT
-    $outer, $side, $masked, mask, size, loss,
+    $outer, $side, $masked, mask, size, loss, summed_lead, share_excluded,
     CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares
   FROM finest_cells
   CROSS JOIN masks
@@ -27,6 +30,8 @@ masked AS (
 slice_sums AS (
   SELECT
     $outer, $side, $slices, mask,
+    MAX(summed_lead) AS evalsql_lead,
+    MAX(share_excluded) AS excluded_rate,
     SUM(size) AS n,
     SUM(loss) AS slice_loss,
     SUM(squares) AS slice_squares
@@ -87,6 +92,7 @@ SELECT
   $unmasked,
   evalsql_place,
   $sliced_by AS sliced_by,
+  evalsql_lead, excluded_rate,
   n, value, rest_value, z,
   -- The normal tail is too thin where a slice would expect only a few errors.
   CASE

@@ -1,5 +1,22 @@
 -- The cells of the confusion matrix that are not empty.
-SELECT $keys, actual AS actual_class, predicted AS predicted_class, SUM(case_weight * row_count) AS n
-FROM judged_classes
-WHERE case_weight * row_count > 0
-GROUP BY $keys, actual, predicted
+WITH all_cells AS (
+  SELECT
+    $keys,
+    actual,
+    predicted,
+    SUM(case_weight * row_count) AS n,
+    SUM(CASE WHEN case_weight IS NULL THEN 0 ELSE row_count END) AS kept_rows,
+    SUM(CASE WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows
+  FROM judged_classes
+  GROUP BY $keys, actual, predicted
+),
+
+cells_in_groups AS (
+  SELECT *, excluded_share(SUM(kept_rows) OVER same, SUM(excluded_rows) OVER same) AS excluded_rate
+  FROM all_cells
+  WINDOW same AS (PARTITION BY $keys)
+)
+
+SELECT $keys, actual AS actual_class, predicted AS predicted_class, n, excluded_rate
+FROM cells_in_groups
+WHERE n > 0

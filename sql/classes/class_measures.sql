@@ -7,6 +7,7 @@ over_classes AS (
   SELECT
     *,
     $top_accuracies,
+    MAX(in_slots(0, 0, excluded_rate)) OVER everyone AS overall_excluded,
     SUM(if_decided(tp)) OVER everyone AS all_right,
     SUM(if_decided(positives)) OVER everyone AS all_support,
     SUM(if_decided((tp + fp) * positives)) OVER everyone AS by_chance,

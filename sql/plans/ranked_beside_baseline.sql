@@ -34,7 +34,7 @@ SELECT
   own_upto,
   own_total,
   COALESCE(of_baseline(own_below), others_below) AS base_below,
-  others_upto AS base_upto,
+  COALESCE(of_baseline(own_upto), others_upto) AS base_upto,
   COALESCE(of_baseline(own_total), others) AS base_total
 FROM side_ranks
 

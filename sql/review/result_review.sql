@@ -3,5 +3,6 @@ SELECT
   ratio(SUM($auc * n), SUM(CASE WHEN $auc IS NOT NULL THEN n END)) AS mean_auc,
   COUNT(*) - COUNT($auc) AS undefined_aucs,
   COUNT(*) - COUNT(threshold) AS flagging_nobody,
+  SUM(evalsql_lead) AS summed_lead,
   COUNT(*) AS groups,
   SUM(n) AS cases

@@ -33,6 +33,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
     arguments:
@@ -63,13 +64,14 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: spread
     description: "How a metric varies across folds, users, groups or periods."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "across", description: "Groups to set beside each other."}
       - {name: "min_n", description: "The fewest cases that count."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -97,13 +99,14 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: gaps
     description: "Each group's or period's metrics against a baseline's, with intervals."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "baseline", description: "A filter for the reference rows."}
       - {name: "across", description: "Groups to set beside each other."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -131,6 +134,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: drift
     description: "How scores or features have moved from a baseline's. It needs no label."
     arguments:
@@ -138,7 +142,7 @@ macros:
       - {name: "baseline", description: "A filter for the reference rows."}
       - {name: "across", description: "Groups to set beside each other."}
       - {name: "bins", description: "How many bins."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -164,11 +168,12 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "ci", description: "Add confidence intervals."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
@@ -197,11 +202,12 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: confusion
     description: "The confusion matrix at a threshold."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -227,11 +233,12 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "ci", description: "Add confidence intervals."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
@@ -260,12 +267,13 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "require", description: "Such as 'auc >= 0.8'."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -291,6 +299,7 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: compare
     description: "Test whether one model's AUC, or accuracy, differs from another's."
     arguments:
@@ -321,6 +330,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: counts
     description: "A small table that every command reads back with --count count."
     arguments:
@@ -351,6 +361,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: auc
     description: "The area under the ROC curve."
     arguments:
@@ -383,6 +394,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: roc
     description: "The ROC curve."
     arguments:
@@ -413,6 +425,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: pr
     description: "The precision-recall curve."
     arguments:
@@ -443,6 +456,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: slices
     description: "The slices in which the model does worst."
     arguments:
@@ -453,7 +467,7 @@ macros:
       - {name: "min_n", description: "The fewest cases that count."}
       - {name: "limit", description: "How many slices to give."}
       - {name: "baseline", description: "A filter for the reference rows."}
-      - {name: "threshold", description: "Flag score >= T. Default: 0.5."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -479,6 +493,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: threshold
     description: "Choose a threshold by one rule."
     arguments:
@@ -515,3 +530,4 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}

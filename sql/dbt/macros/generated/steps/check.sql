@@ -8,6 +8,8 @@
     "comparison": "comparison",
     "bound": "bound",
     "$notes": "$notes",
+    "evalsql_lead": "evalsql_lead",
+    "excluded_rate": "excluded_rate",
     "value": "$listed_value AS value",
     "all_cases": "SUM(n) OVER () AS all_cases",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_requirements" }]) }}
@@ -20,6 +22,8 @@
     "requirement": "requirement",
     "value": "value",
     "$notes": "$notes",
-    "passed": "CASE\n  WHEN all_cases = 0 OR value IS NULL\n  THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12\n  THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound\n  THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS passed",
+    "evalsql_lead": "evalsql_lead",
+    "excluded_rate": "excluded_rate",
+    "is_met": "CASE\n  WHEN all_cases = 0 OR value IS NULL\n  THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12\n  THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound\n  THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS is_met",
   }, "rest": "FROM $input_measured" }]) }}
 {% endmacro %}

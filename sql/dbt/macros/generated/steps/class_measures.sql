@@ -11,6 +11,7 @@
   {{ return([{"columns": {
     "*": "*",
     "$top_accuracies": "$top_accuracies",
+    "overall_excluded": "MAX(CASE WHEN evalsql_slot BETWEEN 0 AND 0 THEN excluded_rate END) OVER (PARTITION BY $groups) AS overall_excluded",
     "all_right": "SUM(CASE WHEN evalsql_slot = -1 THEN tp END) OVER (PARTITION BY $groups) AS all_right",
     "all_support": "SUM(CASE WHEN evalsql_slot = -1 THEN positives END) OVER (PARTITION BY $groups) AS all_support",
     "by_chance": "SUM(CASE WHEN evalsql_slot = -1 THEN (tp + fp) * positives END) OVER (PARTITION BY $groups) AS by_chance",

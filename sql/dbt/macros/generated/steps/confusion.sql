@@ -16,6 +16,8 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_place": "cell AS evalsql_place",
+    "evalsql_lead": "evalsql_lead",
+    "excluded_rate": "excluded_rate",
     "actual": "CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual",
     "predicted": "CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted",
     "n": "CASE cell WHEN 1 THEN tp WHEN 2 THEN fn WHEN 3 THEN fp ELSE tn END AS n",

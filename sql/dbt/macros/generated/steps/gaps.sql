@@ -6,8 +6,10 @@
     "$notes_of_both": "$notes_of_both",
     "metric_number": "metric_number",
     "metric": "metric",
-    "n": "n",
-    "value": "$listed_value AS value",
+    "side_n": "n AS side_n",
+    "excluded_rate": "excluded_rate",
+    "evalsql_lead": "evalsql_lead",
+    "side_value": "$listed_value AS side_value",
     "below": "$listed_value - $listed_low AS below",
     "above": "$listed_high - $listed_value AS above",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics" }]) }}
@@ -16,8 +18,11 @@
 {% macro _step_gaps_beside(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "baseline_n": "MAX(CASE WHEN evalsql_side = 1 THEN n END) OVER (PARTITION BY $pooled, metric_number) AS baseline_n",
-    "baseline_value": "MAX(CASE WHEN evalsql_side = 1 THEN value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
+    "value": "CASE WHEN evalsql_side = 0 THEN side_value END AS value",
+    "evalsql_vanished": "MIN(evalsql_side) OVER (PARTITION BY $pooled, metric_number) AS evalsql_vanished",
+    "baseline_excluded": "MAX(CASE WHEN evalsql_side = 1 THEN excluded_rate END) OVER (PARTITION BY $pooled, metric_number) AS baseline_excluded",
+    "baseline_n": "MAX(CASE WHEN evalsql_side = 1 THEN side_n END) OVER (PARTITION BY $pooled, metric_number) AS baseline_n",
+    "baseline_value": "MAX(CASE WHEN evalsql_side = 1 THEN side_value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
     "baseline_below": "MAX(CASE WHEN evalsql_side = 1 THEN below END) OVER (PARTITION BY $pooled, metric_number) AS baseline_below",
     "baseline_above": "MAX(CASE WHEN evalsql_side = 1 THEN above END) OVER (PARTITION BY $pooled, metric_number) AS baseline_above",
   }, "rest": "FROM $input_gap_metrics" }]) }}
@@ -27,9 +32,11 @@
   {{ return([{"columns": {
     "*": "*",
     "evalsql_place": "metric_number AS evalsql_place",
+    "n": "COALESCE(CASE WHEN evalsql_side = 0 THEN side_n END, 0) AS n",
+    "worst_excluded": "GREATEST(COALESCE(excluded_rate, 0), COALESCE(baseline_excluded, 0)) AS worst_excluded",
     "diff": "value - baseline_value AS diff",
     "diff_low": "value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low",
     "diff_high": "value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high",
     "ratio": "value / NULLIF(baseline_value, 0) AS ratio",
-  }, "rest": "FROM $input_beside\nWHERE\n  evalsql_side = 0" }]) }}
+  }, "rest": "FROM $input_beside\nWHERE\n  evalsql_side = evalsql_vanished" }]) }}
 {% endmacro %}

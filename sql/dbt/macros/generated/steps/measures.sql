@@ -10,6 +10,7 @@
     "excluded_rate": "CAST(n_excluded AS $double_type) / NULLIF(n + n_excluded, 0) AS excluded_rate",
     "prevalence": "positives / NULLIF(positives + negatives, 0) AS prevalence",
     "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN (evalsql_model <= $score_count) THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN (evalsql_model <= $score_count) THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
+    "score_centre": "(pos_scores + neg_scores) / NULLIF(positives + negatives, 0) AS score_centre",
     "ks": "GREATEST(gap_after, gap_before) AS ks",
     "probability_mass": ("CAST(NULL AS $double_type) AS probability_mass" if on["lower_is_positive"] else ("CASE WHEN out_of_range = 0 THEN positives + negatives END AS probability_mass" if on["only_scores"] else ("CASE WHEN ((evalsql_model <= $score_count)) AND out_of_range = 0 THEN positives + negatives END AS probability_mass" if on["mixed_models"] else "CAST(NULL AS $double_type) AS probability_mass"))),
     "accuracy_a": "hits_a / NULLIF(positives + negatives, 0) AS accuracy_a",
@@ -52,6 +53,7 @@
     "calibration_intercept": "CASE WHEN probability_mass > 0 THEN fitted_shift END AS calibration_intercept",
     "slope_unfit": "CASE WHEN probability_mass > 0 AND fitted_slope IS NULL THEN 1 ELSE 0 END AS slope_unfit",
     "intercept_unfit": "CASE WHEN probability_mass > 0 AND fitted_shift IS NULL THEN 1 ELSE 0 END AS intercept_unfit",
+    "rough_auc": "0.5 + 0.282 * (\n  ((pos_scores / NULLIF(positives, 0)) - (neg_scores / NULLIF(negatives, 0))) / NULLIF(\n    SQRT(\n      CASE\n        WHEN (squared_scores / NULLIF(positives + negatives, 0)) - (score_centre * score_centre) <= 1e-12 * (squared_scores / NULLIF(positives + negatives, 0))\n        THEN 0\n        ELSE (squared_scores / NULLIF(positives + negatives, 0)) - (score_centre * score_centre)\n      END\n    ),\n    0\n  )\n) AS rough_auc",
     "ece": "(\n  ABS(tenth_1) + ABS(tenth_2) + ABS(tenth_3) + ABS(tenth_4) + ABS(tenth_5) + ABS(tenth_6) + ABS(tenth_7) + ABS(tenth_8) + ABS(tenth_9) + ABS(tenth_10)\n) / NULLIF(probability_mass, 0) AS ece",
     "log_loss": "(0 - log_likelihood) / NULLIF(probability_mass, 0) AS log_loss",
     "mcnemar_z": "gain / NULLIF(SQRT(gain_squares), 0) AS mcnemar_z",
@@ -77,6 +79,7 @@
 {% macro _step_measures_measures_3(on) %}
   {{ return([{"columns": {
     "*": "*",
+    "evalsql_lead": ("n * (auc - $clearly_under_chance) AS evalsql_lead" if on["has_auc"] else "n * (CASE WHEN rough_auc < 0 THEN 0 WHEN rough_auc > 1 THEN 1 ELSE rough_auc END - $clearly_under_chance) AS evalsql_lead"),
     "normalized_entropy": "CASE\n  WHEN positives > 0 AND negatives > 0\n  THEN (0 - log_loss) / NULLIF(\n    prevalence * LN(\n      LEAST(\n        GREATEST(prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ) + (1 - prevalence) * LN(\n      LEAST(\n        GREATEST(1 - prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ),\n    0\n  )\nEND AS normalized_entropy",
     "net_benefit": "(tp - fp * odds) / NULLIF(positives + negatives, 0) AS net_benefit",
     "net_benefit_all": "(positives - negatives * odds) / NULLIF(positives + negatives, 0) AS net_benefit_all",

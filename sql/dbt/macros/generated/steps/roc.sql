@@ -9,6 +9,7 @@
     "fp": "fp",
     "fn": "fn",
     "tn": "tn",
+    "excluded_rate": "CAST(n_excluded AS $double_type) / NULLIF(n + n_excluded, 0) AS excluded_rate",
     "fpr": "fp / NULLIF(fp + tn, 0) AS fpr",
     "tpr": "tp / NULLIF(tp + fn, 0) AS tpr",
   }, "rest": "FROM $input_curve" }]) }}

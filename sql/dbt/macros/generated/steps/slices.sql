@@ -5,6 +5,8 @@
     "*": "*",
     "size": ("fp + tn AS size" if on["of_fpr"] else ("tp + fn AS size" if on["of_fnr"] else "positives + negatives AS size")),
     "loss": ("fp AS loss" if on["of_fpr"] else ("fn AS loss" if on["of_fnr"] else ("log_loss * probability_mass AS loss" if on["of_log_loss"] else ("brier * probability_mass AS loss" if on["of_brier"] else "fp + fn AS loss")))),
+    "summed_lead": "SUM(evalsql_lead) OVER (PARTITION BY $outer, $side) AS summed_lead",
+    "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $outer, $side) AS $double_type) / NULLIF(\n  SUM(n) OVER (PARTITION BY $outer, $side) + SUM(n_excluded) OVER (PARTITION BY $outer, $side),\n  0\n) AS share_excluded",
   }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}
 
@@ -16,6 +18,8 @@
     "mask": "mask",
     "size": "size",
     "loss": "loss",
+    "summed_lead": "summed_lead",
+    "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
   }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_masks\nWHERE\n  size > 0" }]) }}
 {% endmacro %}
@@ -26,6 +30,8 @@
     "$side": "$side",
     "$slices": "$slices",
     "mask": "mask",
+    "evalsql_lead": "MAX(summed_lead) AS evalsql_lead",
+    "excluded_rate": "MAX(share_excluded) AS excluded_rate",
     "n": "SUM(size) AS n",
     "slice_loss": "SUM(loss) AS slice_loss",
     "slice_squares": "SUM(squares) AS slice_squares",
@@ -67,6 +73,8 @@
     "$unmasked": "$unmasked",
     "evalsql_place": "evalsql_place",
     "sliced_by": "$sliced_by AS sliced_by",
+    "evalsql_lead": "evalsql_lead",
+    "excluded_rate": "excluded_rate",
     "n": "n",
     "value": "value",
     "rest_value": "rest_value",

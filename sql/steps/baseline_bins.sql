@@ -1,0 +1,11 @@
+-- Each score in one of the baseline's bins of about equal weight. They rise, and skip numbers.
+-- A score that fills more than a bin is the highest of its own, and moves to the number after it.
+SELECT
+  *,
+  CASE
+    WHEN score IS NOT NULL AND base_total > 0 THEN as_whole(
+      2 * quantile_bin(base_below, base_total)
+      + CASE WHEN $bins * (base_upto - base_below) > base_total * (1 + $bins * slack()) THEN 1 ELSE 0 END
+    )
+  END AS bin
+FROM beside_baseline
