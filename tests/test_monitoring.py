@@ -399,7 +399,7 @@ def test_the_dbt_gate_returns_the_rows_of_a_command_that_fail():
         return duckdb.sql(sql).select("week, ks").order("week").fetchall()
 
     assert failures(WEEKS, "ks < 0.5") == [(2, 1), (3, None)]
-    assert failures(WEEKS, ["baseline_n >= 2", "n <= 2"]) == []
+    assert failures(WEEKS, ["baseline_n >= 2", "n <= 2", "missing_rate <= 1"]) == []
     assert len(failures(f"(FROM {WEEKS} WHERE FALSE)", "n >= 0")) == 1
 
 

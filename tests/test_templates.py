@@ -83,7 +83,9 @@ def test_what_a_dialect_cannot_express_is_an_error():
 @pytest.mark.parametrize("dialect", ["spark", "databricks", "trino", "athena", "bigquery"])
 @pytest.mark.parametrize("command", ["auc", "summary", "roc", "pr", "lift"])
 def test_distributed_engines_get_no_window_over_a_whole_group(dialect, command):
-    statement = sqlglot.parse_one(getattr(Predictions("t"), command)().sql(dialect), read=dialect)
+    # The default threshold takes one more, over the finished sums.
+    query = getattr(Predictions("t"), command)(*[0.5] * (command == "summary"))
+    statement = sqlglot.parse_one(query.sql(dialect), read=dialect)
     partitions = {each.args["partition_by"][0].name for each in statement.find_all(exp.Window)}
     assert partitions == {"score_range", "meeting"}
 

@@ -120,6 +120,22 @@ OPTIONS = [
         {"decimals": 2},
         {"weight": "weight", "count": "other_id", "lower_is_positive": True, **YEARLY},
     ),
+    # Gates that lack evidence, and scores that have no default threshold.
+    ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
+    ("calibration", {"require": ["n > 0"]}, {"by": "segment", "max_excluded": 0.05}),
+    ("confusion", {"require": ["n > 0"]}, ANSWERS | {"by": "segment", "max_excluded": 0.05}),
+    ("gaps", {"baseline": "rating < 3", "require": ["baseline_n > 0"]}, {"by": "rating"}),
+    (
+        "drift",
+        {"baseline": "rating < 3", "require": ["baseline_n > 0"]},
+        {"score": ["score", "other_id"], "by": "rating"},
+    ),
+    (
+        "spread",
+        {"across": "customer", "metric": "precision", "require": ["groups >= 0"]},
+        {"score": ["score", "rating"], "by": "segment", "max_excluded": 1},
+    ),
+    ("summary", {"ci": True}, {"score": ["score", "rating"], "by": "rating", **SAMPLED}),
     # MySQL cannot store the infinities of the first rows.
     ("counts", {"decimals": 3}, {"score": ["extreme", "single", "money"], "where": "id > 3"}),
 ]

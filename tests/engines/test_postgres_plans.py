@@ -9,16 +9,18 @@ from tests.support import name_of, query_for, scores_for
 pytestmark = marks_for("postgres")
 
 BASELINE = {"baseline": "id < 1000", "across": "device"}
+# Whether there is a default threshold depends on all groups, so a filter could skip none.
+CUT = {"threshold": 0.5}
 COMMANDS = {
     "auc": {},
-    "summary": {},
+    "summary": CUT,
     "roc": {},
     "calibration": {},
     "compare": {},
     "spread": {"across": "device"},
-    "gaps": BASELINE,
-    "drift": BASELINE,
-    "slices": {"across": "device"},
+    "gaps": BASELINE | CUT,
+    "drift": BASELINE | CUT,
+    "slices": {"across": "device"} | CUT,
     "counts": {"decimals": 2},
 }
 UNNAMED_NEGATIVE = {"label": "word", "positive": "spam"}

@@ -75,11 +75,23 @@ def _rows_of(command, scope, arguments):
     return rows_of[command](scope.read(scope.rows), **arguments)
 
 
+def _has_evidence(evidence, require, options):
+    subjects = {each.split()[0] for each in require}
+    is_required = subjects & {"excluded_rate", "n_excluded", "missing_rate"}
+    most = options.get("max_excluded", 1 if is_required else 0.2)
+    return not (
+        round(evidence["left_out"], 12) > most
+        or evidence.get("vanished")
+        or (evidence.get("unmeasured") and "groups_undefined" not in subjects)
+    )
+
+
 def expected_rows(table, command, arguments, options):
     """A command's whole result, for a table that is a list of dicts."""
     arguments, periods = dict(arguments), []
     baseline = arguments.pop("baseline", None)
     required = [] if command == "check" else listed(arguments.pop("require", None))
+    require = required or listed(arguments.get("require"))
     if command == "slices":
         arguments["paired"] = bool(baseline)
     if "where" in options:
@@ -94,12 +106,19 @@ def expected_rows(table, command, arguments, options):
     for key, members in _by_groups(table, options):
         before = [row for row in members if baseline and _meets(row, baseline)]
         others = [row for row in members if not (baseline and _meets(row, baseline))]
-        for period, rows in split(others, periods):
+        vanished = [(dict.fromkeys(periods), [])] if command in ("gaps", "drift") else []
+        for period, rows in split(others, periods) or vanished:
             for model, rival, names in _runs(command, options):
                 reader = partial(read, table, model=model, rival=rival, options=options)
                 scope = Scope(rows, before, reader, is_multiclass(options))
-                found += [key | period | names | r for r in _rows_of(command, scope, arguments)]
+                is_judged = require and command not in ("counts", "drift")
+                usual = {"evidence": {"left_out": scope.excluded(rows)[1] if is_judged else 0}}
+                found += [
+                    key | period | names | usual | r for r in _rows_of(command, scope, arguments)
+                ]
+    sound = [_has_evidence(row.pop("evidence"), require, options) for row in found]
     found = [{name: _plain(value) for name, value in row.items()} for row in found]
-    if required:
-        return [row | {"passed": all(_meets(row, each) for each in required)} for row in found]
+    for row, has_evidence in zip(found, sound, strict=True) if require else ():
+        is_met = row.get("passed", True) and all(_meets(row, each) for each in required)
+        row["passed"] = is_met and has_evidence
     return found

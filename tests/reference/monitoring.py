@@ -25,6 +25,15 @@ class Scope:
     """Makes a Group, or a ClassGroup, of some rows."""
     is_multiclass: bool
 
+    def excluded(self, rows):
+        """How many cases these rows stand for, and the share of them that is left out."""
+        n, n_excluded = self.read(rows).counts.values() if rows else (0, 0)
+        return n + n_excluded, over(n_excluded, n + n_excluded)
+
+    def groups(self, across):
+        """With only a baseline, there is one, which is empty."""
+        return split(self.rows, listed(across)) or [(dict.fromkeys(listed(across)), [])]
+
     def metrics(self, rows, names, threshold, top):
         """`n`, and each metric with the ends of its interval, if it has one."""
         if self.is_multiclass:
@@ -64,10 +73,16 @@ def spread_rows(scope, across, metric=None, min_n=1, threshold=None, top=None):
         scope.metrics(rows, names, threshold, top) for _, rows in split(scope.rows, listed(across))
     ]
     sizes, found = np.array([each["n"] for each in groups], float), []
+    excluded = [scope.excluded(rows) for _, rows in split(scope.rows, listed(across))]
+    left_out = max((share for size, share in excluded if size >= min_n), default=0)
     for name in names:
         values = np.array([each[name] for each in groups], float)
         counted = ~np.isnan(values) & (sizes >= min_n)
         counts = {"metric": name, "groups": counted.sum(), "groups_undefined": (~counted).sum()}
+        counts["evidence"] = {
+            "left_out": left_out,
+            "unmeasured": (~counted & (sizes >= min_n)).any(),
+        }
         found.append(counts | _spread_of(values[counted], sizes[counted]))
     return found
 
@@ -91,9 +106,10 @@ def gaps_rows(scope, across=None, metric=None, threshold=None, top=None):
     names = _names(metric, usual)
     theirs = scope.metrics(scope.baseline, names, threshold, top) if scope.baseline else {}
     return [
-        key | _gap(name, ours, theirs)
-        for key, rows in split(scope.rows, listed(across))
-        for ours in [scope.metrics(rows, names, threshold, top)]
+        key | _gap(name, ours, theirs) | {"evidence": {"left_out": worst, "vanished": not rows}}
+        for key, rows in scope.groups(across)
+        for ours in [scope.metrics(rows, names, threshold, top) if rows else {"n": 0}]
+        for worst in [np.fmax(scope.excluded(rows)[1], scope.excluded(scope.baseline)[1])]
         for name in names
     ]
 
@@ -107,7 +123,10 @@ def _scores_of(scope, rows, threshold):
     masses = [size * exact(w) for size, w in zip(cases["size"], cases.weight, strict=True)]
     whole = sum(masses)
     shares = [(group.sign * s, mass / whole) for s, mass in zip(cases.score, masses, strict=True)]
-    flagged = cases.mass[cases.score >= group.sign * threshold].sum()
+    flagged = cases.mass[
+        cases.score >= group.sign * (0.5 if threshold is None else threshold)
+    ].sum()
+    flagged = np.nan if named.lacks_threshold(group, threshold) else flagged
     return shares, {
         "n": n,
         "mean_score": sum(score * float(share) for score, share in shares) if shares else np.nan,
@@ -123,10 +142,14 @@ def _distances(ours, theirs, bins):
     def below(side, point):
         return sum(share for score, share in side if score < point)
 
+    tied = {point: sum(share for score, share in theirs if score == point) for point, _ in theirs}
+    heavy = [point for point, share in tied.items() if share * bins > 1]
+
     def binned(side):
-        held = np.zeros(bins)
+        held = np.zeros(bins + len(heavy))
         for score, share in side:
-            held[min(bins - 1, int(bins * below(theirs, score)))] += float(share)
+            usual = min(bins - 1, int(bins * below(theirs, score)))
+            held[bins + heavy.index(score) if score in heavy else usual] += float(share)
         return np.maximum(held, LEAST_SHARE)
 
     a, b = binned(ours), binned(theirs)
@@ -134,13 +157,18 @@ def _distances(ours, theirs, bins):
     return {"psi": (a - b) @ np.log(a / b), "ks": float(ks)}
 
 
-def drift_rows(scope, across=None, bins=10, threshold=0.5):
+def drift_rows(scope, across=None, bins=10, threshold=None):
     theirs, described = _scores_of(scope, scope.baseline, threshold)
     of_baseline = {f"baseline_{name}": value for name, value in described.items()}
     return [
-        key | found | of_baseline | _distances(ours, theirs, bins)
-        for key, rows in split(scope.rows, listed(across))
+        key
+        | found
+        | {"n": found["n"] or 0, "evidence": {"left_out": rise, "vanished": not rows}}
+        | of_baseline
+        | _distances(ours, theirs, bins)
+        for key, rows in scope.groups(across)
         for ours, found in [_scores_of(scope, rows, threshold)]
+        for rise in [(found["missing_rate"] or 0) - (described["missing_rate"] or 0)]
     ]
 
 

@@ -37,6 +37,11 @@ def _of_scores(group):
     return found | ranking_metrics(group) | probability_metrics(group)
 
 
+def lacks_threshold(group, threshold):
+    is_proper = (group.sign * group.finite_scores).between(0, 1).all()
+    return threshold is None and group.gives_scores and not is_proper
+
+
 def every_metric(group, threshold=None, top=None):
     """At each threshold, strictest first, or at each top, in the order given."""
     of_scores = _of_scores(group)
@@ -47,6 +52,10 @@ def every_metric(group, threshold=None, top=None):
         thresholds = thresholds_of(0.5 if threshold is None else threshold)
         cutoffs = sorted(set(group.sign * thresholds), reverse=True) if group.gives_scores else [1]
         points = [group.matrix(each) | rate_intervals(group, each) for each in cutoffs]
+        if lacks_threshold(group, threshold):
+            kept = ("prevalence", "prevalence_low", "prevalence_high")
+            found = points[0] | rates(points[0])
+            return [of_scores | {n: found[n] if n in kept else np.nan for n in found}]
     return [of_scores | point | rates(point) for point in points]
 
 

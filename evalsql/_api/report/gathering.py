@@ -85,11 +85,14 @@ def _of_two(runner: Runner, options: Options, given: list[float]) -> Model:
 
 
 def _youden(runner: Runner, options: Options) -> list[float]:
-    """None where no threshold beats flagging nobody."""
+    """Where none beats flagging nobody, it lies beyond every score."""
     plain = replace(options, cluster=None)
     answer = runner.run("Youden's threshold", "threshold", plain, maximize="youden")
     found = rows_of(answer.stored.relation)[0]["threshold"]
-    return [] if found is None else [found]
+    if found is not None:
+        return [found]
+    lowest, highest = runner.evaluation.profile.finite_range(options.scores[0])
+    return [lowest - 1 if options.lower_is_positive else highest + 1]
 
 
 def _of_classes(runner: Runner, options: Options) -> Model:
