@@ -5,13 +5,14 @@
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
     "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
+    "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures_4": ["measures_3"], "measures_5": ["measures_4"], "measures": ["measures_5"]}},
-    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"calibration": ["measures"]}},
-    "case_counts": {"comment": "How many cases have each label, score and weight. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"], "tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
+    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
+    "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
-    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"drift_bins": ["beside_baseline"], "bin_sums": ["drift_bins"], "bin_shares": ["bin_sums"], "side_sums": ["bin_shares"], "drift_beside": ["side_sums"], "drift": ["drift_beside"]}},
+    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"flagged_scores": ["baseline_bins"], "bin_sums": ["flagged_scores"], "bin_shares": ["bin_sums"], "side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
     "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "beside": ["gap_metrics"], "gaps": ["beside"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
@@ -22,6 +23,7 @@
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
+    "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. They rise, and skip numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
     "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
@@ -33,6 +35,8 @@
     "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fits", "thresholds"]}},
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["standings", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
     "fits": {"comment": "The segments as they are, where no regression is fitted to them.", "inputs": {"fits": ["segments"]}},
+    "lowered": {"comment": "Each row with the score that `counts` keeps. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
+    "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
     "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
@@ -48,7 +52,7 @@
     "standings": {"comment": "How much of its group scores at least as high as each row, and how much ties with it.", "inputs": {"standings": ["fits"]}},
     "unranked": {"comment": "The cases as they are, for metrics that need no order.", "inputs": {"unranked": ["cases"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
-    "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"class_confusion": ["judged_classes"]}},
+    "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["judged_classes"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
     "class_measures": {"comment": "The metrics over all classes, from those of each against the rest, on the rows of one slot.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_slot": ["over_classes"], "class_measures": ["shown_slot"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "Rows with class scores, which cannot be merged.", "inputs": {"class_rows": ["classified"]}},
@@ -75,15 +79,15 @@
   {% if step == "_step_sums_by_cluster_cluster_sums" %}{{ return(evalsql._step_sums_by_cluster_cluster_sums(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster_sums_by_cluster(on)) }}{% endif %}
   {% if step == "_step_guarded_sums_guarded_sums" %}{{ return(evalsql._step_guarded_sums_guarded_sums(on)) }}{% endif %}
+  {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
   {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
   {% if step == "_step_measures_measures_2" %}{{ return(evalsql._step_measures_measures_2(on)) }}{% endif %}
   {% if step == "_step_measures_measures_3" %}{{ return(evalsql._step_measures_measures_3(on)) }}{% endif %}
   {% if step == "_step_measures_measures_4" %}{{ return(evalsql._step_measures_measures_4(on)) }}{% endif %}
   {% if step == "_step_measures_measures_5" %}{{ return(evalsql._step_measures_measures_5(on)) }}{% endif %}
   {% if step == "_step_measures_measures" %}{{ return(evalsql._step_measures_measures(on)) }}{% endif %}
+  {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
-  {% if step == "_step_case_counts_near_decimal" %}{{ return(evalsql._step_case_counts_near_decimal(on)) }}{% endif %}
-  {% if step == "_step_case_counts_lowered" %}{{ return(evalsql._step_case_counts_lowered(on)) }}{% endif %}
   {% if step == "_step_case_counts_tallies" %}{{ return(evalsql._step_case_counts_tallies(on)) }}{% endif %}
   {% if step == "_step_case_counts_checked_tallies" %}{{ return(evalsql._step_case_counts_checked_tallies(on)) }}{% endif %}
   {% if step == "_step_case_counts_case_counts" %}{{ return(evalsql._step_case_counts_case_counts(on)) }}{% endif %}
@@ -94,10 +98,11 @@
   {% if step == "_step_compare_compare" %}{{ return(evalsql._step_compare_compare(on)) }}{% endif %}
   {% if step == "_step_confusion_cells" %}{{ return(evalsql._step_confusion_cells(on)) }}{% endif %}
   {% if step == "_step_confusion_confusion" %}{{ return(evalsql._step_confusion_confusion(on)) }}{% endif %}
-  {% if step == "_step_drift_drift_bins" %}{{ return(evalsql._step_drift_drift_bins(on)) }}{% endif %}
+  {% if step == "_step_drift_flagged_scores" %}{{ return(evalsql._step_drift_flagged_scores(on)) }}{% endif %}
   {% if step == "_step_drift_bin_sums" %}{{ return(evalsql._step_drift_bin_sums(on)) }}{% endif %}
   {% if step == "_step_drift_bin_shares" %}{{ return(evalsql._step_drift_bin_shares(on)) }}{% endif %}
   {% if step == "_step_drift_side_sums" %}{{ return(evalsql._step_drift_side_sums(on)) }}{% endif %}
+  {% if step == "_step_drift_side_flags" %}{{ return(evalsql._step_drift_side_flags(on)) }}{% endif %}
   {% if step == "_step_drift_drift_beside" %}{{ return(evalsql._step_drift_drift_beside(on)) }}{% endif %}
   {% if step == "_step_drift_drift" %}{{ return(evalsql._step_drift_drift(on)) }}{% endif %}
   {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
@@ -132,6 +137,7 @@
   {% if step == "_step_spread_spread" %}{{ return(evalsql._step_spread_spread(on)) }}{% endif %}
   {% if step == "_step_threshold_threshold" %}{{ return(evalsql._step_threshold_threshold(on)) }}{% endif %}
   {% if step == "_step_bands_bands" %}{{ return(evalsql._step_bands_bands(on)) }}{% endif %}
+  {% if step == "_step_baseline_bins_baseline_bins" %}{{ return(evalsql._step_baseline_bins_baseline_bins(on)) }}{% endif %}
   {% if step == "_step_beside_baseline_beside_baseline" %}{{ return(evalsql._step_beside_baseline_beside_baseline(on)) }}{% endif %}
   {% if step == "_step_best_point_candidates" %}{{ return(evalsql._step_best_point_candidates(on)) }}{% endif %}
   {% if step == "_step_best_point_preferred" %}{{ return(evalsql._step_best_point_preferred(on)) }}{% endif %}
@@ -151,6 +157,9 @@
   {% if step == "_step_decisions_at_top_shared" %}{{ return(evalsql._step_decisions_at_top_shared(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
   {% if step == "_step_fits_fits" %}{{ return(evalsql._step_fits_fits(on)) }}{% endif %}
+  {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}
+  {% if step == "_step_lowered_lowered" %}{{ return(evalsql._step_lowered_lowered(on)) }}{% endif %}
+  {% if step == "_step_lowered_predictions_lowered_predictions" %}{{ return(evalsql._step_lowered_predictions_lowered_predictions(on)) }}{% endif %}
   {% if step == "_step_moved_placements_moved_placements" %}{{ return(evalsql._step_moved_placements_moved_placements(on)) }}{% endif %}
   {% if step == "_step_newton_fits_logits" %}{{ return(evalsql._step_newton_fits_logits(on)) }}{% endif %}
   {% if step == "_step_newton_fits_moments" %}{{ return(evalsql._step_newton_fits_moments(on)) }}{% endif %}
@@ -197,6 +206,8 @@
   {% if step == "_step_standings_standings" %}{{ return(evalsql._step_standings_standings(on)) }}{% endif %}
   {% if step == "_step_unranked_unranked" %}{{ return(evalsql._step_unranked_unranked(on)) }}{% endif %}
   {% if step == "_step_class_cells_class_cells" %}{{ return(evalsql._step_class_cells_class_cells(on)) }}{% endif %}
+  {% if step == "_step_class_confusion_all_cells" %}{{ return(evalsql._step_class_confusion_all_cells(on)) }}{% endif %}
+  {% if step == "_step_class_confusion_cells_in_groups" %}{{ return(evalsql._step_class_confusion_cells_in_groups(on)) }}{% endif %}
   {% if step == "_step_class_confusion_class_confusion" %}{{ return(evalsql._step_class_confusion_class_confusion(on)) }}{% endif %}
   {% if step == "_step_class_measures_placed_classes" %}{{ return(evalsql._step_class_measures_placed_classes(on)) }}{% endif %}
   {% if step == "_step_class_measures_over_classes" %}{{ return(evalsql._step_class_measures_over_classes(on)) }}{% endif %}

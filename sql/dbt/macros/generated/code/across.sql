@@ -4,7 +4,7 @@
   {% set request = evalsql._measuring_measuring(template, (["metric"] + (columns | list)), (metrics + ends), options, cuts) %}
   {% set rows = evalsql._across_listing_1(metrics) %}
   {% set whole = {"groups": "whole", "groups_undefined": "whole", "baseline_n": "whole"} %}
-  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + (whole.items() | list) + [("metric", "text")]), tables=dict((request.tables.items() | list) + [("listed_metrics", rows)]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false)))) }}
+  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + (whole.items() | list) + [("metric", "text")]), tables=dict((request.tables.items() | list) + [("listed_metrics", rows)]), sources=dict((request.sources.items() | list) + [("evalsql_left_out", "worst_excluded")]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false)))) }}
 {% endmacro %}
 
 {% macro _across_listing_1(metrics) %}
@@ -59,7 +59,8 @@
   {% endif %}
   {% set paired = ["mean_score", "flag_rate", "missing_rate"] %}
   {% set columns = evalsql._across_drift_1(paired) %}
-  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, thresholds=evalsql._measuring_one_cut("drift", options, threshold, []).thresholds, has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
+  {% set thresholds = evalsql._measuring_one_cut("drift", options, threshold, []).thresholds %}
+  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, sources={"evalsql_left_out": "missing_rise"}, thresholds=thresholds, doubts=([] if thresholds else ["default_threshold"]), has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
 {% endmacro %}
 
 {% macro _across_drift_1(paired) %}

@@ -9,7 +9,8 @@
   {% set rows = evalsql._check_check_2(requirements) %}
   {% set cuts = evalsql._measuring_one_cut("check", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("check", ["requirement", "value", "passed"], metrics, options, cuts) %}
-  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false)))) }}
+  {% set checking = dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), sources=dict((request.sources.items() | list) + [("passed", "is_met")]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false))) %}
+  {{ return(evalsql._gate_on_evidence(checking, options, requirements)) }}
 {% endmacro %}
 
 {% macro _check_check_1(requirements) %}

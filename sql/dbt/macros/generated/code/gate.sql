@@ -24,7 +24,46 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _gate_gated(request, require) %}
+{% macro _gate_ABOUT_EXCLUSIONS() %}
+  {{ return(("excluded_rate", "n_excluded", "missing_rate")) }}
+{% endmacro %}
+
+{% macro _gate_on_evidence(request, options, requirements) %}
+  {% set named = evalsql._gate_on_evidence_1(requirements) %}
+  {% set limits = {} %}
+  {% set is_required = (evalsql._gate_on_evidence_2(named) | select | list | length > 0) %}
+  {% if ((request.template != "case_counts") and ((options.max_excluded is not none) or (not is_required))) %}
+    {% set most = (0.2 if (options.max_excluded is none) else options.max_excluded) %}
+    {% do limits.update({"evalsql_left_out": most}) %}
+  {% endif %}
+  {% if (request.across == "shown") %}
+    {% do limits.update({"evalsql_vanished": 0.0}) %}
+  {% endif %}
+  {% if ((request.across == "pooled") and ("groups_undefined" not in named)) %}
+    {% do limits.update({"evalsql_unmeasured": 0.0}) %}
+  {% endif %}
+  {% set lacks_count = (("decided" in request.slots) and ("overall" not in request.slots)) %}
+  {% set limited = dict(request, limits=limits, slots=(request.slots + (["overall"] if lacks_count else [])), sources=dict([("evalsql_left_out", ("overall_excluded" if lacks_count else "excluded_rate"))] + (request.sources.items() | list))) %}
+  {{ return(evalsql._record_with_last_notes(limited, (limits | list))) }}
+{% endmacro %}
+
+{% macro _gate_on_evidence_1(requirements) %}
+  {% set made_ = [] %}
+  {% for each in requirements %}
+    {% do made_.append(each.subject) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _gate_on_evidence_2(named) %}
+  {% set made_ = [] %}
+  {% for name in named %}
+    {% do made_.append((name in evalsql._gate_ABOUT_EXCLUSIONS())) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _gate_gated(request, options, require) %}
   {% if (not require) %}
     {{ return(request) }}
   {% endif %}
@@ -36,7 +75,7 @@
   {% for subject in evalsql._gate_gated_2(requirements, numbers) %}
     {{ evalsql._refuse(("--require names " ~ evalsql._py_str(evalsql._shown(subject)) ~ ", which is not a number in this result." ~ evalsql._py_str(evalsql._nothing(subject, numbers)) ~ " It has " ~ evalsql._py_str(", ".join(numbers)) ~ ".")) }}
   {% endfor %}
-  {{ return(dict(request, requirements=requirements)) }}
+  {{ return(evalsql._gate_on_evidence(dict(request, requirements=requirements), options, requirements)) }}
 {% endmacro %}
 
 {% macro _gate_gated_1(request) %}

@@ -148,6 +148,29 @@
   {{ return(tests.get(requirement.comparison, ((at_least if at_least is string else evalsql._py_str(at_least)) ~ " AND " ~ (at_most if at_most is string else evalsql._py_str(at_most))))) }}
 {% endmacro %}
 
+{% macro _last_select_verdict(request, dialect) %}
+  {% set tests = evalsql._last_select_verdict_1(request, dialect) %}
+  {% set tests = evalsql._py_added(tests, ([evalsql._last_select_inner("passed", request)] if ("passed" in request.columns) else [])) %}
+  {% set tests = evalsql._py_added(tests, evalsql._last_select_verdict_2(request, dialect)) %}
+  {{ return(("CASE WHEN " ~ evalsql._py_str(" AND ".join(tests)) ~ " THEN TRUE ELSE FALSE END AS passed")) }}
+{% endmacro %}
+
+{% macro _last_select_verdict_1(request, dialect) %}
+  {% set made_ = [] %}
+  {% for each in request.requirements %}
+    {% do made_.append(evalsql._last_select_is_met(each, request, dialect)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _last_select_verdict_2(request, dialect) %}
+  {% set made_ = [] %}
+  {% for name, most in request.limits.items() %}
+    {% do made_.append(evalsql._spelling_idiom(dialect, "reaches", evalsql._spelling_double(dialect, most), ("COALESCE(" ~ evalsql._py_str(evalsql._last_select_inner(name, request)) ~ ", 0)"))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _last_select_sorted_by(keys, request, dialect) %}
   {% set kinds = ["total", "by", "period", "model"] %}
   {% set kinds = evalsql._py_added(kinds, (["across"] if (request.across == "shown") else [])) %}
@@ -176,18 +199,20 @@
   {% set shown = evalsql._last_select_of_1(keys) %}
   {% set types = dict(evalsql._last_select_of_2(request, options)) %}
   {% set columns = evalsql._last_select_of_3(shown, request, options, reading, dialect) %}
-  {% set columns = evalsql._py_added(columns, evalsql._last_select_of_4(types, request, options, dialect)) %}
-  {% if request.requirements %}
-    {% set met = " AND ".join(evalsql._last_select_of_5(request, dialect)) %}
-    {% do columns.append(("CASE WHEN " ~ (met if met is string else evalsql._py_str(met)) ~ " THEN TRUE ELSE FALSE END AS passed")) %}
+  {% set figures = evalsql._last_select_of_4(types) %}
+  {% set columns = evalsql._py_added(columns, evalsql._last_select_of_5(figures, types, request, options, dialect)) %}
+  {% if (request.requirements or ("passed" in types)) %}
+    {% do columns.append(evalsql._last_select_verdict(request, dialect)) %}
     {% do types.update({"passed": "boolean"}) %}
   {% endif %}
   {% set sorted_by = evalsql._last_select_sorted_by(keys, request, dialect) %}
   {% set terms = evalsql._last_select_of_6(sorted_by, options, dialect) %}
-  {% set reads = ((evalsql._last_select_of_7(request) + request.notes) + sorted_by) %}
+  {% set read = ((request.columns + request.notes) + (request.limits | list)) %}
+  {% set reads = (evalsql._last_select_of_7(read, request) + sorted_by) %}
   {% set order = evalsql._last_select_of_8(terms, dialect) %}
   {% set reads = evalsql._py_added(reads, evalsql._last_select_of_9(shown)) %}
-  {{ return(evalsql._last_select_LastSelect((columns + request.notes), order, reads, shown, types)) }}
+  {% set columns = evalsql._py_added(columns, evalsql._last_select_of_10(request, options, dialect)) %}
+  {{ return(evalsql._last_select_LastSelect(columns, order, reads, shown, types)) }}
 {% endmacro %}
 
 {% macro _last_select_of_1(keys) %}
@@ -214,18 +239,18 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_4(types, request, options, dialect) %}
+{% macro _last_select_of_4(types) %}
   {% set made_ = [] %}
-  {% for name, kind in types.items() %}
-    {% do made_.append(evalsql._last_select_figure(name, kind, request, options, dialect)) %}
+  {% for name in types if (name != "passed") %}
+    {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_5(request, dialect) %}
+{% macro _last_select_of_5(figures, types, request, options, dialect) %}
   {% set made_ = [] %}
-  {% for each in request.requirements %}
-    {% do made_.append(evalsql._last_select_is_met(each, request, dialect)) %}
+  {% for name in figures %}
+    {% do made_.append(evalsql._last_select_figure(name, types[name], request, options, dialect)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -238,9 +263,9 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _last_select_of_7(request) %}
+{% macro _last_select_of_7(read, request) %}
   {% set made_ = [] %}
-  {% for name in request.columns %}
+  {% for name in read %}
     {% do made_.append(evalsql._last_select_inner(name, request)) %}
   {% endfor %}
   {{ return(made_) }}
@@ -259,6 +284,14 @@
   {% set made_ = [] %}
   {% for key in shown %}
     {% do made_.append(key.column) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _last_select_of_10(request, options, dialect) %}
+  {% set made_ = [] %}
+  {% for name in request.notes %}
+    {% do made_.append(evalsql._last_select_figure(name, "note", request, options, dialect)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -219,12 +219,18 @@
   {% endif %}
   {% set ranks = (("ranks" in needs) or ((cuts.tops | length) > 0)) %}
   {% set facts = {"counts_only": (evalsql._measuring_measuring_two_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_two_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_two_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
-  {% set doubts = (["default_threshold"] if (("matrix" in needs) and (not cuts.tops)) else []) %}
+  {% set is_defaulted = (("matrix" in needs) and ((options.scores | length) > 0)) %}
+  {% set is_defaulted = (is_defaulted and (not (cuts.tops or cuts.thresholds))) %}
+  {% set doubts = (["default_threshold"] if is_defaulted else []) %}
   {% set steps = ([] if ranks else [("segments", "unranked")]) %}
+  {% set steps = evalsql._py_added(steps, ([("sums", "defaulted_sums")] if is_defaulted else [])) %}
   {% set steps = evalsql._py_added(steps, ([("fits", "newton_fits")] if ("fit" in needs) else [])) %}
   {% set steps = evalsql._py_added(steps, ([("decisions", "decisions_at_top")] if cuts.tops else [])) %}
   {% set ranking = (["ranked_standings"] if cuts.tops else evalsql._measuring_FOR_AREAS()) %}
-  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_two_7(cuts)), measured=metrics, steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._binned_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_two_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_two_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
+  {% set request = evalsql._record_Request(template, columns, types=dict(evalsql._measuring_measuring_two_7(cuts)), measured=metrics, steps=steps, plans=(["joined_fits"] + ((ranking + evalsql._binned_FOR_CURVES()) if ranks else ["counted_cases"])), facts=evalsql._measuring_measuring_two_8(facts), values={"has_cutoffs": ((cuts.tops | length) > 0), "has_auc": ("ranks" in needs)}, tables=({"tops": cuts.tops} if cuts.tops else {}), thresholds=cuts.thresholds, ranks_only=(ranks and facts["placements_only"]), doubts=(doubts + (["auc"] if ("auc" in columns) else [])), notes=evalsql._measuring_measuring_two_9(metrics), remarks=evalsql._measuring_remarks(metrics, options)) %}
+  {% if (not (options.multiclass or ("auc" in columns))) %}
+    {% set request = evalsql._record_with_last_notes(request, ["evalsql_lead"]) %}
+  {% endif %}
   {{ return((evalsql._measuring_with_intervals(request, options) if intervals else request)) }}
 {% endmacro %}
 

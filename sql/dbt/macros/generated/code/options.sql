@@ -26,6 +26,7 @@
     "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
     "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
     "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 2},
+    "max_excluded": {"name": "max_excluded", "kind": "number", "help": "The share of a group's rows that a gate lets be left out. Default: 0.2.", "metavar": "SHARE", "default": none, "repeats": false, "low": 0, "high": 1, "choices": (), "panel": "Output", "edition": 3},
   }) }}
 {% endmacro %}
 
@@ -41,8 +42,8 @@
   {{ return((("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ "\n)") if evalsql._py_search("--|#|//", sql) else ("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ ")"))) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, across=[], baseline=none, reads_labels=true, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "across": across, "baseline": baseline, "reads_labels": reads_labels, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, across=[], baseline=none, reads_labels=true, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "across": across, "baseline": baseline, "reads_labels": reads_labels, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}

@@ -79,7 +79,7 @@
 {% endmacro %}
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
-  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.has_places else [])} %}
+  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.has_places else [])} %}
   {% do lists.update({"blanked": (lists["pooled"] if request.masks else groups)}) %}
   {{ return(dict((lists.items() | list) + (evalsql._parameters_of_slices(evalsql._parameters_of_keys_1(keys), request, dialect).items() | list))) }}
 {% endmacro %}
@@ -188,11 +188,20 @@
 {% endmacro %}
 
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
-  {% set values = dict([("has_cutoffs", false)] + [("at_top", ("tops" in request.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", request.notes)] + [("greatest_notes", evalsql._parameters_parameters_of_3(request))] + [("notes_of_both", evalsql._parameters_parameters_of_4(request, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.thresholds | length) > 0))] + [("at_top", ("tops" in request.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
+  {% set carried = evalsql._parameters_parameters_of_1(request) %}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_2(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_3(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_4(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_5(carried, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_1(values, dialect) %}
+{% macro _parameters_parameters_of_1(request) %}
+  {% set made_ = [] %}
+  {% for name in request.notes if (name not in request.last_notes) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_parameters_of_2(values, dialect) %}
   {% set made_ = [] %}
   {% for name, value in values.items() %}
     {% do made_.append((name, (value if (value is boolean) else evalsql._spelling_literal(dialect, value)))) %}
@@ -200,7 +209,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_2(request, dialect) %}
+{% macro _parameters_parameters_of_3(request, dialect) %}
   {% set made_ = [] %}
   {% for name, end in evalsql._parameters_LISTED().items() %}
     {% do made_.append((name, evalsql._parameters_listed(end, request, dialect))) %}
@@ -208,17 +217,17 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_3(request) %}
+{% macro _parameters_parameters_of_4(carried) %}
   {% set made_ = [] %}
-  {% for name in request.notes %}
+  {% for name in carried %}
     {% do made_.append(("MAX(" ~ (name if name is string else evalsql._py_str(name)) ~ ") AS " ~ (name if name is string else evalsql._py_str(name)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_4(request, keys, dialect) %}
+{% macro _parameters_parameters_of_5(carried, keys, dialect) %}
   {% set made_ = [] %}
-  {% for name in request.notes %}
+  {% for name in carried %}
     {% do made_.append(evalsql._parameters_or_baselines(name, keys, dialect)) %}
   {% endfor %}
   {{ return(made_) }}

@@ -19,18 +19,25 @@
   {{ return(none) }}
 {% endmacro %}
 
-{% macro _record_Request(template, columns, shape="one model", is_ordered=false, across="", masks=[], requirements=[], has_places=false, by_cluster=false, types={}, sources={}, slots=[], look=none, sorted_by=[], steps=[], plans=[], facts=[], values={}, tables={}, listed=[], measured=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, guarded_at="sums", keeps_all_rows=false, doubts=[], notes=[], remarks=[]) %}
-  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "across": across, "masks": masks, "requirements": requirements, "has_places": has_places, "by_cluster": by_cluster, "types": types, "sources": sources, "slots": slots, "look": look, "sorted_by": sorted_by, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "measured": measured, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "guarded_at": guarded_at, "keeps_all_rows": keeps_all_rows, "doubts": doubts, "notes": notes, "remarks": remarks}) }}
+{% macro _record_Request(template, columns, shape="one model", is_ordered=false, across="", masks=[], requirements=[], limits={}, has_places=false, by_cluster=false, types={}, sources={}, slots=[], look=none, sorted_by=[], steps=[], plans=[], facts=[], values={}, tables={}, listed=[], measured=[], thresholds=[], score_bins=none, ranks_only=false, has_direction=true, needs_probabilities=false, guarded_at="sums", keeps_all_rows=false, doubts=[], notes=[], last_notes=[], remarks=[]) %}
+  {{ return({"template": template, "columns": columns, "shape": shape, "is_ordered": is_ordered, "across": across, "masks": masks, "requirements": requirements, "limits": limits, "has_places": has_places, "by_cluster": by_cluster, "types": types, "sources": sources, "slots": slots, "look": look, "sorted_by": sorted_by, "steps": steps, "plans": plans, "facts": facts, "values": values, "tables": tables, "listed": listed, "measured": measured, "thresholds": thresholds, "score_bins": score_bins, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "guarded_at": guarded_at, "keeps_all_rows": keeps_all_rows, "doubts": doubts, "notes": notes, "last_notes": last_notes, "remarks": remarks}) }}
 {% endmacro %}
 
 {% macro _record_Requirement(written, subject, comparison, bound) %}
   {{ return({"written": written, "subject": subject, "comparison": comparison, "bound": bound}) }}
 {% endmacro %}
 
+{% macro _record_with_last_notes(request, names) %}
+  {{ return(dict(request, notes=(request.notes + names), last_notes=(request.last_notes + names))) }}
+{% endmacro %}
+
 {% macro _record_remarks_on(request, options) %}
   {% set remarks = (request.remarks | list) %}
   {% if ((options.cluster is not none) and (not request.by_cluster)) %}
     {% do remarks.append("--cluster changes only intervals and tests, and this result has none.") %}
+  {% endif %}
+  {% if ((options.max_excluded is not none) and (not (request.requirements or request.limits))) %}
+    {% do remarks.append("--max-excluded changes only gates. Add --require.") %}
   {% endif %}
   {% if (evalsql._options_has_class_scores(options) and options.predictions and (not request.slots)) %}
     {% do remarks.append("This result comes from the class scores alone, not from --prediction.") %}
