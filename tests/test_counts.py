@@ -58,7 +58,9 @@ def test_every_command_reads_counts_back(kept_by_every_column, command, argument
     data, counts = kept_by_every_column
     assert counts["count"].sum() == len(data) > len(counts)
     expected = rows(data, command, arguments, by="segment")
-    assert_same(rows(counts, command, arguments, by="segment", **COUNTED), expected)
+    # Here `weight` is only a key.
+    got = rows(counts, command, arguments, by="segment", column="other=weight", **COUNTED)
+    assert_same(got, expected)
 
 
 def test_paired_models_are_compared_with_the_rival_as_a_key():

@@ -27,7 +27,7 @@ class Query(Generic[ResultT]):
             answer = job.run()
         emit(answer.warnings)
         kind = CheckResult if job.is_gate else Result
-        return cast(ResultT, kind(answer, job.command.look, job.source.paths))
+        return cast(ResultT, kind(answer, job.command.look, job.source.places))
 
     def require(
         self, *requirements: str | Iterable[str], max_excluded: float | None = None
@@ -53,7 +53,7 @@ class Query(Generic[ResultT]):
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Run, and write a file. A curve goes from DuckDB to the file without being kept."""
         with worded_errors():
-            path = destination.checked(output, self._job.source.paths)
+            path = destination.checked(output, self._job.source.places)
             chosen = writers.format_for(path, format)
             with self._job.streamed() as (view, warnings):
                 writers.to_file(view, path, chosen)

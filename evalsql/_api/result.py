@@ -4,7 +4,7 @@ import operator
 import os
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, SupportsIndex, overload
 
 from duckdb import DuckDBPyRelation
@@ -13,6 +13,7 @@ from evalsql._api.evaluation import Answer
 from evalsql._api.wording import worded, worded_errors
 from evalsql._commands.record import Look
 from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
+from evalsql._input.sources.folders import Places
 from evalsql._input.sources.frames import ArrowStream
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
@@ -24,7 +25,7 @@ class Result:
     Several threads may read it at once.
     """
 
-    def __init__(self, answer: Answer, look: Look, sources: Sequence[os.PathLike[str]]) -> None:
+    def __init__(self, answer: Answer, look: Look, sources: Places) -> None:
         self._answer = answer
         self._look = look
         self._sources = sources

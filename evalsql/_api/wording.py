@@ -23,6 +23,7 @@ _PIECE = re.compile(
         (?P<repeated>--[a-z-]+) \ (?P<first>\w+) \ (?P=repeated) \ (?P<second>\w+)
         | (?P<example>--[a-z-]+) \ (?P<value>
             (?:cp1252|utf-16|redshift|negative)\b
+            | (?<=--count\ )count\b | (?<=--weight\ )weight\b | (?<=--by\ )model\b
             | (?:(?<=--require\ )|(?<=--column\ )) '[^']*' (?=[.,]|$)
         )
         | (?P<flag>--[a-z-]+)

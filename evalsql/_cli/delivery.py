@@ -35,7 +35,7 @@ class Delivery(NamedTuple):
     plot: Any
 
     def deliver(self, job: Job) -> None:
-        sources = job.source.paths
+        sources = job.source.places
         path = None if self.output in (None, "-") else destination.checked(self.output, sources)
         if not job.command.gives_rows:
             self._report(Report(job), path)

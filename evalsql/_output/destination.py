@@ -3,14 +3,15 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from evalsql._errors import EvalSQLError, OptionError, shown
+from evalsql._input.sources.folders import Places, would_take
 
 
-def checked(output: str | os.PathLike[str], sources: Iterable[os.PathLike[str]]) -> Path:
+def checked(output: str | os.PathLike[str], sources: Places) -> Path:
     """The path to write, checked before any work is spent."""
     path = Path(output).expanduser()
     name = shown(path, 200)
@@ -18,8 +19,13 @@ def checked(output: str | os.PathLike[str], sources: Iterable[os.PathLike[str]])
         raise OptionError(f"{name} is a folder. Name a file to write.")
     if not os.path.isdir(path.parent):
         raise OptionError(f"Cannot write {name}: its folder does not exist.")
-    if os.path.isfile(path) and any(path.samefile(source) for source in sources):
+    if os.path.isfile(path) and any(map(path.samefile, filter(os.path.exists, sources.files))):
         raise OptionError(f"{name} is the source, which evalsql never changes. Name another file.")
+    if any(would_take(source, path) for source in sources.names):
+        raise OptionError(
+            f"{name} is inside the source's folder or glob, where a later run would take it for "
+            "data. Write it somewhere else."
+        )
     return path
 
 

@@ -7,9 +7,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
+
+from evalsql._commands import COMMANDS
 from evalsql._engines.duck import translated_errors
 from evalsql._errors import OptionError, shown
 from evalsql._output import destination, terminal
@@ -26,6 +31,7 @@ _BY_EXTENSION = {
     ".parquet": "parquet",
 }
 _WAY_TO_ALL = "add --format csv"
+_ALTERED = "evalsql_altered_key:"
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -61,7 +67,9 @@ def to_stdout(view: View, format: str, before_printing: Callable[[], None]) -> N
 
 
 def _write(view: View, path: Path, format: str) -> None:
-    with translated_errors():
+    if view.look == COMMANDS["counts"].look and format in ("csv", "json"):
+        view = _with_keys_intact(view, format)
+    with translated_errors(), _altered_keys_refused(format):
         if format == "parquet":
             view.relation.write_parquet(str(path))
         elif format == "csv":
@@ -74,6 +82,46 @@ def _write(view: View, path: Path, format: str) -> None:
                     out.writelines(_json(view) if format == "json" else _markdown(view))
 
 
+def _with_keys_intact(view: View, format: str) -> View:
+    """Counts are read back, so the writing stops at a key that would come back as another."""
+    columns = []
+    for name, type_ in zip(view.columns, view.relation.types, strict=True):
+        if format == "csv" and _inert_header(name).strip() != name:
+            raise _altered(f"the name {shown(name)}", format)
+        value = quoted(name)
+        if type_.id in ("varchar", "enum"):
+            text = DUCKDB.call("as_text", DUCKDB.column(name))
+            written = DUCKDB.call("inert_text", text) if format == "csv" else text
+            read = DUCKDB.render(DUCKDB.call("tidy_text", written))
+            value = (
+                f"CASE WHEN {read} IS NOT DISTINCT FROM {DUCKDB.render(text)} THEN {value} "
+                f"ELSE error('{_ALTERED}' || hex({DUCKDB.render(text)})) END"
+            )
+        columns.append(f"{value} AS {quoted(name)}")
+    return replace(view, relation=view.relation.project(", ".join(columns)))
+
+
+@contextmanager
+def _altered_keys_refused(format: str) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        if key := re.search(f"{_ALTERED}([0-9A-F]*)", str(error)):
+            raise _altered(f"the key {shown(bytes.fromhex(key[1]).decode())}", format) from None
+        raise
+
+
+def _altered(what: str, format: str) -> OptionError:
+    return OptionError(
+        f"In {format.upper()}, {what} would not read back as it is. "
+        "Write the counts to a .parquet file."
+    )
+
+
+def _inert_header(name: str) -> str:
+    return "'" * name.lstrip().startswith(("=", "+", "-", "@")) + visible(name)
+
+
 def _inert_columns(view: View) -> str:
     """Each column, with text that a spreadsheet or a terminal would act on made harmless."""
     columns = []
@@ -82,8 +130,7 @@ def _inert_columns(view: View) -> str:
         if type_.id in ("varchar", "enum"):
             text = DUCKDB.call("as_text", DUCKDB.column(name))
             value = DUCKDB.render(DUCKDB.call("inert_text", text))
-        header = "'" * name.lstrip().startswith(("=", "+", "-", "@")) + visible(name)
-        columns.append(f"{value} AS {quoted(header)}")
+        columns.append(f"{value} AS {quoted(_inert_header(name))}")
     return ", ".join(columns)
 
 

@@ -141,7 +141,7 @@ class Dialect(Spelling):
             )
         except UnsupportedError as error:
             raise OptionError(f"{self.name} cannot express this: {error}") from None
-        return self.unsubstituted(text.replace(sqlglot.Generator.SENTINEL_LINE_BREAK, "\n"))
+        return self.acceptable(text.replace(sqlglot.Generator.SENTINEL_LINE_BREAK, "\n"))
 
 
 def verbatim(sql: str) -> exp.Expr:

@@ -10,6 +10,7 @@ from evalsql._errors import OptionError, shown
 
 # Engines limit a function's arguments and an expression's depth, and try a CASE's branches in turn.
 CHUNK = 32
+ATHENA_MAX_BYTES = 262_144
 
 
 def filled(pattern: str, values: Mapping[str, str]) -> str:
@@ -31,6 +32,12 @@ def nested(function: str, separator: str, items: list[str]) -> str:
     chunks = [items[at : at + CHUNK] for at in range(0, len(items), CHUNK)]
     calls = [f"{function}({separator.join(each)})" if each[1:] else each[0] for each in chunks]
     return nested(function, separator, calls) if calls[1:] else calls[0]
+
+
+def utf8_length(text: str) -> int:
+    """Without `encode`, which dbt lacks. A character takes a byte more for each range it leaves."""
+    ranges = (r"[^\x00-\x7f]", r"[^\x00-\u07ff]", r"[^\x00-\uffff]")
+    return len(text) + sum([len(re.findall(beyond, text)) for beyond in ranges])
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,13 @@ class Spelling:
     def type_of(self, cast: str) -> str:
         return self.idiom(cast, "x").partition(" AS ")[2][:-1]
 
-    def unsubstituted(self, sql: str) -> str:
+    def acceptable(self, sql: str) -> str:
+        """The statement, unless the engine would refuse it or change it."""
+        if self.name == "athena" and utf8_length(sql) > ATHENA_MAX_BYTES:
+            raise OptionError(
+                f"The statement is over Athena's limit of {ATHENA_MAX_BYTES:,} bytes. Ask for "
+                "fewer classes, thresholds or metrics, or put long SQL in a view."
+            )
         if self.name in ("spark", "databricks") and "${" in sql:
             raise OptionError("Spark would replace '${…}' in a name or value. Rename it in a view.")
         return sql

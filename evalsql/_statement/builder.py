@@ -42,7 +42,7 @@ def build(
     ctes, source = composer.with_clause(links, recipe)
     sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(last.columns) + f"\nFROM {source}"
     sql += "\nORDER BY " + ", ".join(last.order) if last.order and sorts else ""
-    return Statement(dialect.unsubstituted(sql), last.shown, last.types)
+    return Statement(dialect.acceptable(sql), last.shown, last.types)
 
 
 def _recipe(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsql._commands.options import Options, bracketed
-from evalsql._input import shaping
+from evalsql._input import shaping, stored_counts
 from evalsql._sql.spelling import Spelling
 
 
@@ -55,6 +55,8 @@ def of_relation(relation: Any, options: Options, dialect: Spelling) -> Reading:
     if dialect.name == "bigquery" and table in [each.name.lower() for each in options.wanted]:
         rows += " AS evalsql_table"
     labels = None if options.labels is None else str(options.labels)
+    if stored_counts.may_be_misread(options):
+        stored_counts.refuse_misreading(columns_in(relation), options)
     looks = shaping.needs_looking(options)
     known = (columns_in(relation), columns_in(options.labels)) if looks else ([], [])
     shaped = shaping.unseen(rows, "evalsql_rows", labels, options, dialect, known)

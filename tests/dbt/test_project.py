@@ -257,6 +257,13 @@ def test_being_listed_in_a_second_model_is_the_label(project, built):
     assert_same_from_sql(project.read("joined"), rows(EXAMPLE, "auc", label="churned"))
 
 
+def test_counts_are_not_read_without_their_count(project, built):
+    project.write("models/uncounted.sql", "{{ evalsql.auc(ref('daily_counts')) }}")
+    outcome = project.dbt("run", "--select", "uncounted")
+    (project.folder / "models/uncounted.sql").unlink()
+    assert "looks like a table of counts" in outcome.result[0].message
+
+
 def test_a_bad_argument_is_a_compile_error(project):
     project.write("models/misspelt.sql", "{{ evalsql.auc('t', lable='y') }}")
     outcome = project.dbt("parse")

@@ -147,3 +147,22 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, name):
     )
     assert (done.returncode, done.stderr[:24]) == (2, "Error: The disk is full.")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "old"}
+
+
+@pytest.mark.parametrize("key", ["", " a", "a ", "=a", "+1", "e\u0301", "a\x01"])
+def test_counts_refuse_a_csv_that_would_alter_a_key(tmp_path, key):
+    frame = pd.DataFrame({"key": ["a", key], "label": [1, 0], "score": 0.5})
+    query = Predictions(frame, by="key").counts()
+    for each in (query, query.run()):
+        with pytest.raises(OptionError, match=r"would not read back.*\.parquet"):
+            each.write(tmp_path / "counts.csv")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["counts.csv", "counts.json"])
+def test_other_keys_of_counts_read_back(tmp_path, name):
+    keys = ["007", "7", "NA", "null", "-1", 'a,"b"', "a\nb", None]
+    frame = pd.DataFrame({"key": keys, "label": 1, "score": 0.5})
+    Predictions(frame, by="key").counts().write(tmp_path / name)
+    back = Predictions(tmp_path / name, by="key", count="count").counts().run()
+    assert set(back["key"]) == set(keys)

@@ -89,3 +89,24 @@ def test_two_columns_compare_as_what_they_hold(saved, where, n):
 def test_a_placeholder_does_not_turn_a_comparison_to_text(saved, where):
     with pytest.raises(EvalSQLError, match=r"needs (numbers|dates) .* holds '\?'"):
         row(saved(PAIRS), "metrics", where=where)
+
+
+@pytest.mark.parametrize(
+    ("where", "n"),
+    [
+        ("day + 30 < '2026-04-01'", 1),
+        ("1 + day - 2 = '2026-03-01'", 1),
+        ("day + wait = paid", 2),
+        ("day + 2 * wait > paid", 2),
+        ("paid - day > 10", 1),
+        ("paid - day > INTERVAL 10 DAY", 1),
+        ("DATE '2026-03-04' - day <= 2", 2),
+        ("day + INTERVAL 1 DAY + 1 = '2026-03-03'", 1),
+    ],
+)
+def test_days_add_up(saved, where, n):
+    text = (
+        "day,paid,wait,label,score\n2026-03-01,2026-03-03,2,1,0.9\n"
+        "2026-03-02,2026-03-07,5,0,0.1\n2026-03-03,2026-04-03,1,0,0.2\n"
+    )
+    assert row(saved(text), "metrics", where=where)["n"] == n

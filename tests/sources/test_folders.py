@@ -6,8 +6,8 @@ import warnings
 import pandas as pd
 import pytest
 
-from evalsql import EvalSQLWarning, InputError
-from tests.support import row
+from evalsql import EvalSQLWarning, InputError, OptionError, Predictions
+from tests.support import row, rows
 
 
 def write(folder, *names):
@@ -106,3 +106,59 @@ def test_table_formats_are_refused(tmp_path, name, log, pattern):
     with pytest.raises(InputError, match=f"{name} table"):
         row(tmp_path / pattern, "auc")
     assert cases_in(tmp_path / "t/data/new.parquet") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("0.csv", "label,score\n1,0.9\n,\n0,0.1\n"),
+        ("0.csv", "label,score\r\n1,0.9\n0,0.1\r\n"),
+        ("0.jsonlines", '{"label": 1, "score": 0.9}\n{"label": 0, "score": 0.1}'),
+        ("0.json", '\ufeff[{"label": 1, "score": 0.9}, {"label": 0, "score": 0.1}]'),
+        ("0.parquet", None),
+    ],
+)
+def test_folders_are_columns_over_any_format(tmp_path, name, content):
+    for folder in ("code=007/month=2", "code=7/month=10", "code=7/month=9"):
+        write(tmp_path, f"{folder}/{name}")
+        if content:
+            (tmp_path / folder / name).write_bytes(content.encode())
+    got = rows(tmp_path, "auc", by=["code", "month"], where="month <> 9")
+    assert [(r["code"], r["month"], r["n"], r["n_excluded"]) for r in got] == [
+        ("007", 2, 2, 0),
+        ("7", 10, 2, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "is_refused"),
+    [
+        ("in", "in/out.parquet", True),
+        ("in", "in/day=1/../out.csv", True),
+        ("in", "link/out.parquet", True),
+        ("in/*/*.parquet", "in/day=1/out.parquet", True),
+        ("in/**/*", "in/out.md", True),
+        ("in/day=*", "in/day=1/out.parquet", True),
+        ("in", "in/out.md", False),
+        ("in", "in/_out.parquet", False),
+        ("in/*/*.parquet", "in/out.parquet", False),
+        ("in/day=1/0.parquet", "in/day=1/out.parquet", False),
+    ],
+)
+def test_a_result_is_not_written_among_the_data(
+    cli, tmp_path, monkeypatch, source, output, is_refused
+):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "in/day=1/0.parquet")
+    (tmp_path / "link").symlink_to("in")
+    outcome = cli("auc", source, "-o", output)
+    assert outcome.is_refusal("later run") if is_refused else outcome.status == 0
+    assert (tmp_path / output).exists() != is_refused
+
+
+def test_python_does_not_write_among_the_data(tmp_path):
+    write(tmp_path, "0.parquet")
+    query = Predictions(tmp_path).auc()
+    for each in (query, query.run(), Predictions(tmp_path).report()):
+        with pytest.raises(OptionError, match="later run"):
+            each.write(tmp_path / "out.parquet")

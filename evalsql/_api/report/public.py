@@ -41,7 +41,7 @@ class Report:
     def write(self, output: str | os.PathLike[str]) -> None:
         """Run the report's queries, and write the page, whole or not at all."""
         with worded_errors():
-            path = destination.checked(output, self._job.source.paths)
+            path = destination.checked(output, self._job.source.places)
         destination.write_text(path, self.to_html())
 
     def _repr_html_(self) -> str:

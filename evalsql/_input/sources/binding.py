@@ -8,7 +8,7 @@ from evalsql._commands.options import Options, Role, Wanted, flag_defining, with
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, OptionError, listed, shown
-from evalsql._input import shaping
+from evalsql._input import shaping, stored_counts
 from evalsql._input.sources import cells, filters, lists, warehouse
 from evalsql._input.sources.needs import class_in, root_of
 from evalsql._input.sources.survey import Survey
@@ -38,6 +38,7 @@ _FITTING_TYPES = {
 
 def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
     own_fields = raw.fields
+    stored_counts.refuse_misreading([field.header for field in own_fields], options)
     for name, text in options.definitions.items():
         raw = _with_derived(engine, raw, name, text)
     if options.class_score is not None and not options.classes:
@@ -125,8 +126,28 @@ def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:
         return raw
     dialect = engine.dialect
     root = dialect.render(dialect.column(roots[0].name))
-    sql = shaping.along(wanted.name, root, dialect, roots[0].type in ("VARCHAR", "JSON"))
+    is_json = roots[0].type in ("VARCHAR", "JSON")
+    if isinstance(engine, Duck):
+        _refuse_crossing_a_list(engine, raw, wanted.name, root, is_json)
+    sql = shaping.along(wanted.name, root, dialect, is_json)
     return _with_field(engine, raw, Field(wanted.name, f"evalsql_path_{len(raw.fields)}"), sql)
+
+
+def _refuse_crossing_a_list(
+    engine: Duck, raw: RawTable, path: str, root: str, is_json: bool
+) -> None:
+    """A list has no fields, so the path would lead nowhere in any row."""
+    for dot in re.finditer(r"\.", path):
+        before, after = path[: dot.start()], path[dot.start() :]
+        value = shaping.along(before, root, DUCKDB, is_json)
+        first = f"SELECT {value} AS v FROM {DUCKDB.render(raw.rows)} WHERE {value} IS NOT NULL"
+        is_list = "starts_with(v, '[')" if is_json else "ends_with(typeof(v), ']')"
+        if engine.fetch(f"SELECT 1 FROM ({first} LIMIT 1) WHERE {is_list}").rows:
+            raise InputError(
+                f"The path {shown(path)} crosses the list {shown(before)}. Pick one element, as "
+                f"in {shown(f'{before}[0]{after}')}, or give each its own row with UNNEST in "
+                "--query."
+            )
 
 
 def _with_field(engine: Engine, raw: RawTable, field: Field, sql: str) -> RawTable:

@@ -78,5 +78,5 @@ def _not_blank(raw: RawTable, first_column: Mapping[str, Any]) -> exp.Expr:
             f"The row that starts with {shown(first_column['totals_row'])} looks like a totals "
             "row, not a case. Remove it, or leave it out with --where."
         )
-    cells = exp.Anonymous(this="CONCAT", expressions=[cell(field) for field in raw.fields])
+    cells = exp.Anonymous(this="CONCAT", expressions=[cell(field) for field in raw.cells])
     return exp.not_(DUCKDB.call("is_blank", cells))

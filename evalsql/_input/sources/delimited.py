@@ -277,13 +277,13 @@ def restated(file: TextFile, layout: Layout, copy: Path) -> TextFile:
     return TextFile(copy, file.name)
 
 
-def read_csv(paths: Sequence[Path], layout: Layout) -> exp.Table:
+def read_csv(paths: Sequence[Path], layout: Layout, **settings: object) -> exp.Table:
     """Every cell as text: the sniffer samples, and would round decimals that come late."""
     return reader(
         "read_csv",
         paths,
         auto_detect=False,
-        hive_partitioning=False,
+        **settings,
         header=layout.has_header,
         skip=layout.skip,
         delim=layout.separator,

@@ -16,7 +16,15 @@ from sqlglot import exp
 
 from evalsql._engines.duck import Duck
 from evalsql._errors import EngineError, InputError, OptionError, listed, shown
-from evalsql._input.sources import delimited, folders, lakehouse, parquet, stores, workbook
+from evalsql._input.sources import (
+    delimited,
+    folders,
+    lakehouse,
+    parquet,
+    partitions,
+    stores,
+    workbook,
+)
 from evalsql._input.sources.delimited import Layout, TextFile
 from evalsql._input.sources.needs import Needs
 from evalsql._input.sources.readers import reader, stacked
@@ -70,11 +78,13 @@ class Files:
         self._name = shown(source, 200)
         self._files: list[TextFile] = []
         self._objects: list[str] = []
-        self._table = lakehouse.table_at(source, self._store, warn)
+        self._table = lakehouse.table_at(source, self._store)
         self.kind = self._table.format if self._table else self._find_files(source)
         # With --labels no column is required of one source, and the other may be the text file.
         if no_header and needs.required and self.kind not in ("text", "workbook"):
             raise OptionError(f"--no-header is for text files, and {self._name} is not one.")
+        if self.kind == "arff":
+            raise InputError(f"{self._name} is ARFF, which is not supported. Save it as CSV.")
         if self.kind == "database":
             raise InputError(f"{self._name} is a database. Give it to --db, and name a table.")
         if self.kind == "workbook":
@@ -189,18 +199,27 @@ class Files:
                 file, layout = self._restated(file, layout)
                 layout = Layout(",", 0, tuple(field.header for field in layout.fields))
             alike.setdefault((layout, delimited.is_gzip(file.path)), []).append(file.path)
-        readers = [delimited.read_csv(paths, layout) for (layout, _), paths in alike.items()]
-        rows = stacked([exp.select("*").from_(r) for r in readers]) if readers[1:] else readers[0]
         layouts = [layout for layout, _ in alike]
+        every_path = [path for paths in alike.values() for path in paths]
+        of_folders = partitions.columns(every_path, [f for each in layouts for f in each.fields])
+        settings = partitions.settings(of_folders)
+        readers = [delimited.read_csv(paths, key[0], **settings) for key, paths in alike.items()]
+        rows = stacked([exp.select("*").from_(r) for r in readers]) if readers[1:] else readers[0]
         # A column that some file lacks would read as missing there.
         shared = set.intersection(*({f.name.lower() for f in each.fields} for each in layouts))
         fields = [field for field in layouts[0].fields if field.name.lower() in shared]
-        temporary = self._are_copies([path for paths in alike.values() for path in paths])
-        return RawTable(rows, fields, untyped=True, is_text=True, temporary=temporary)
+        return RawTable(
+            rows,
+            fields + of_folders,
+            untyped=True,
+            is_text=True,
+            temporary=self._are_copies(every_path),
+            of_folders=of_folders,
+        )
 
     def _layout_of(self, file: TextFile) -> Layout:
         layout = delimited.layout_of(file, self._needs.names, self._no_header)
-        fields = layout.fields
+        fields = layout.fields + partitions.columns([file.path], layout.fields)
         may_be_a_case = layout.has_header and delimited.are_numbers(layout.headers)
         for column in self._needs.required:
             if may_be_a_case and not matches(column.name, fields):
@@ -209,7 +228,7 @@ class Files:
         return layout
 
     def _restated(self, file: TextFile, layout: Layout) -> tuple[TextFile, Layout]:
-        copy = next(self._copies)
+        copy = self._place_for_copy(file)
         try:
             return delimited.restated(file, layout, copy), layout
         except InputError:
@@ -241,13 +260,15 @@ class Files:
             # DuckDB cannot read both `score` and `Score`, so they count as one name given twice.
             first = {field.header.lower(): field.header for field in reversed(fields)}
             fields = [field._replace(header=first[field.header.lower()]) for field in fields]
+        of_folders = partitions.columns(paths, fields, typed=True)
+        settings |= partitions.settings(of_folders)
         rows = reader("read_json", paths, columns=types, **settings)
         # As text, a long integer keeps the digits that a double would round away.
         if long := self._with_huge_doubles(engine, rows, fields):
             types |= dict.fromkeys(long, "VARCHAR")
             fields = [field._replace(type=types[field.name]) for field in fields]
             rows = reader("read_json", paths, columns=types, **settings)
-        return RawTable(rows, fields, is_text=True, temporary=self._are_copies(paths))
+        return RawTable(rows, fields + of_folders, is_text=True, temporary=self._are_copies(paths))
 
     def _with_huge_doubles(
         self, engine: Duck, rows: exp.Expr, fields: Sequence[Field]
@@ -262,11 +283,15 @@ class Files:
             if file.encoding is None and text.read(1) != "\ufeff":
                 return file.path
             text.seek(0)
-            copy = next(self._copies)
+            copy = self._place_for_copy(file)
             with copy.open("w", encoding="utf-8") as out:
                 out.write(text.read(1).removeprefix("\ufeff"))
                 shutil.copyfileobj(text, out)
         return copy
+
+    def _place_for_copy(self, file: TextFile) -> Path:
+        # Under a name of its own, since a copy is never gzipped.
+        return partitions.like(file.path, next(self._copies)).with_name("copy")
 
     def _are_copies(self, paths: Sequence[Path]) -> bool:
         return any(path.is_relative_to(self._scratch) for path in paths)

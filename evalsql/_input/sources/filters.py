@@ -32,6 +32,8 @@ _ON_TEXT = (
         exp.StrToTime,
     ),
 )
+_AS_INTERVAL = "TO_SECONDS(86400 * CAST(x AS DOUBLE))"
+_AS_DAYS = "(EPOCH(x) / 86400)"
 _LONG_ID = re.compile(r"\d{16,}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d?-\d\d?\b")
 
@@ -52,10 +54,50 @@ def typed(
     holding = {mention.name: _held(field, survey) for mention, field in mentions}
     # Each is judged beside the others as written, so none is replaced before all are judged.
     read = [_as_used(each, field, survey, _needed(each, holding), flag) for each, field in mentions]
+    _count_in_days(holder, holding, fields)
     for (mention, _), replacement in zip(mentions, read, strict=True):
         mention.replace(replacement)
     rewritten: exp.Expr = holder.this
     return rewritten.pop()
+
+
+def _count_in_days(
+    holder: exp.Expr, holding: Mapping[str, str | None], fields: Sequence[Field]
+) -> None:
+    """Dates in text are read as timestamps, for which DuckDB has no `day + 30` or `a - b > 30`."""
+    numeric = {field.name.lower() for field in fields if field.type in ("BIGINT", "DOUBLE")}
+
+    def kind(node: exp.Expr) -> str | None:
+        node = node.unnest()
+        if isinstance(node, exp.Column):
+            return holding.get(node.name, "numbers" if node.name.lower() in numeric else None)
+        if not isinstance(node, _ARITHMETIC):
+            return "numbers" if node.is_number else None
+        kinds = [kind(operand) for operand in node.iter_expressions()]
+        if kinds.count("dates") == 1 and not any(map(_is_a_date, node.iter_expressions())):
+            return "dates"
+        return "numbers" if set(kinds) == {"numbers"} else None
+
+    days, spans = [], []
+    for node in holder.find_all(exp.Add, exp.Sub):
+        sides = [node.this, node.expression]
+        kinds = list(map(kind, sides))
+        use = node.parent
+        while isinstance(use, exp.Paren | exp.Abs) and use.parent:
+            use = use.parent
+        if set(kinds) == {"dates", "numbers"}:
+            days.append(sides[kinds.index("numbers")])
+        elif "dates" in kinds and kind(node) is None and isinstance(use, _COMPARISON):
+            spans += [node] if "numbers" in map(kind, use.iter_expressions()) else []
+    for nodes, pattern in ((days, _AS_INTERVAL), (spans, _AS_DAYS)):
+        for node in nodes:
+            wrapper = node.replace(exp.maybe_parse(pattern, dialect="duckdb"))
+            next(wrapper.find_all(exp.Column)).replace(node)
+
+
+def _is_a_date(node: exp.Expr) -> bool:
+    is_cast = isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEMPORAL_TYPES)
+    return is_cast or isinstance(node, exp.CurrentDate)
 
 
 def _held(field: Field, survey: Survey) -> str | None:
@@ -123,7 +165,7 @@ def _as_used(
             return survey.time(field)
         if not isinstance(use, _EQUALITY):
             raise OptionError(f"In {flag}, write the date {shown(odd[0])} as 'YYYY-MM-DD'.")
-    elif meets_number:
+    elif meets_number and "dates" not in needed:
         raise InputError(
             f"{flag} needs numbers in {shown(field.header)}, which holds "
             f"{shown(found['no_number'])}. Mend that cell, or use TRY_CAST(… AS DOUBLE)."

@@ -14,7 +14,7 @@ from evalsql._errors import InputError, shown
 # No table would be called by these, as it might be by `ml.tab`.
 _SURE_KINDS = {
     **dict.fromkeys((".csv", ".tsv"), "text"),
-    **dict.fromkeys((".json", ".jsonl"), "json"),
+    **dict.fromkeys((".json", ".jsonl", ".jsonlines"), "json"),
     ".parquet": "parquet",
     ".xlsx": "workbook",
 }
@@ -23,6 +23,7 @@ _KINDS = {
     **dict.fromkeys((".tab", ".txt"), "text"),
     **dict.fromkeys((".parq", ".pq"), "parquet"),
     ".ndjson": "json",
+    ".arff": "arff",
     **dict.fromkeys((".xlsm", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3"), "database"),
 }
@@ -33,6 +34,14 @@ class Listing(NamedTuple):
     files: list[Path]
     left_out: list[Path]
     """What is not read, although it may hold data."""
+
+
+class Places(NamedTuple):
+    """Where a source is read from, and so where no result may go."""
+
+    files: list[Path]
+    names: list[str]
+    """The files, folders and globs as given, but absolute."""
 
 
 def kind_of(path: Path) -> str | None:
@@ -119,6 +128,36 @@ def _matches(pattern: str) -> tuple[list[Path], list[Path]]:
         [path for path in found if not is_skipped(path.name)],
         [path for path in found if is_skipped(path.name) and path.suffix and kind_of(path)],
     )
+
+
+def would_take(source: str, path: Path) -> bool:
+    """Whether a folder or a glob would take a new file for data."""
+    parts = Path(source).parts
+    is_folder = os.path.isdir(source)
+    if os.path.exists(source) and not is_folder:
+        return False
+    fixed = list(itertools.takewhile(lambda part: is_folder or not glob.has_magic(part), parts))
+    root, pattern = Path(os.path.realpath(Path(*fixed))), parts[len(fixed) :]
+    place = Path(os.path.realpath(path.parent), path.name)
+    if not (place.is_relative_to(root) and (is_folder or pattern)):
+        return False
+    names = place.relative_to(root).parts
+    if any(is_hidden(name, pattern) for name in names):
+        return False
+    if _fits(names, pattern):
+        return True
+    # A folder, given or matched, stands for the data files under it.
+    above = [root.joinpath(*names[:n]) for n in range(len(names)) if _fits(names[:n], pattern)]
+    is_data = kind_by_name(path.name) is not None or not path.suffix
+    return is_data and not set(above).isdisjoint(_folders_above(listing_of(source).files))
+
+
+def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not pattern:
+        return not names
+    if pattern[0] == "**":
+        return any(_fits(names[at:], pattern[1:]) for at in range(len(names) + 1))
+    return bool(names) and fnmatchcase(names[0], pattern[0]) and _fits(names[1:], pattern[1:])
 
 
 def refuse_table_formats(source: str, listing: Listing) -> None:

@@ -11,10 +11,11 @@ from sqlglot import exp
 
 from evalsql._engines.duck import Duck, translated_errors
 from evalsql._errors import OptionError
+from evalsql._input import stored_counts
 from evalsql._input.sources import spark_frames
 from evalsql._input.sources.arrays import Columns, as_numpy, library_of
 from evalsql._input.sources.needs import Needs
-from evalsql._input.sources.table import Field, RawTable, fields_of, find, folded
+from evalsql._input.sources.table import Field, RawTable, fields_of, folded
 from evalsql._sql.dialects import DUCKDB
 
 FRAME_NAME = "predictions"
@@ -67,10 +68,10 @@ def read(connection: DuckDBPyConnection, frame: Any, needs: Needs, name: str) ->
         raise OptionError("A Spark DataFrame joins only another, or a table of its session.")
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         frame = _with_index(frame, needs)
-        frame = _in_plain_types(frame.iloc[:, _positions_used(list(map(str, frame)), needs)])
+        frame = _in_plain_types(frame.iloc[:, needs.positions_among(list(map(str, frame)))])
         headers = list(map(str, frame.columns))
     elif library == "pyarrow" and hasattr(frame, "scanner"):
-        headers = [frame.schema.names[at] for at in _positions_used(frame.schema.names, needs)]
+        headers = [frame.schema.names[at] for at in needs.positions_among(frame.schema.names)]
         frame = _DatasetStream(frame, headers)
     elif not hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "to_frame"):
         raise OptionError(
@@ -80,10 +81,10 @@ def read(connection: DuckDBPyConnection, frame: Any, needs: Needs, name: str) ->
         )
     else:
         if library == "pyarrow" and hasattr(frame, "column_names"):
-            frame = frame.select(_positions_used(frame.column_names, needs))
+            frame = frame.select(needs.positions_among(frame.column_names))
             headers = frame.column_names
         elif library == "polars":
-            frame = frame[:, _positions_used(frame.columns, needs)]
+            frame = frame[:, needs.positions_among(frame.columns)]
             headers = frame.columns
         frame = ArrowStream(frame)
     with translated_errors():
@@ -106,7 +107,7 @@ def _side_by_side(
 ) -> RawTable:
     # Again, since a list may have grown, and the join would pad the others with NULL.
     columns.check()
-    used = _positions_used(columns.names, needs)
+    used = needs.positions_among(columns.names)
     headers = [columns.names[at] for at in used]
     parts, values = [f"{name}_array_{at}" for at in used], []
     with translated_errors():
@@ -168,18 +169,11 @@ def _with_index(frame: Any, needs: Needs) -> Any:
         # The names that `reset_index` gives.
         unnamed = "index" if len(levels) == 1 else f"level_{at}"
         header = unnamed if level is None else str(level)
-        if folded(header) not in taken and needs.may_read(header):
+        is_wanted = needs.may_read(header) or header in stored_counts.COLUMNS
+        if folded(header) not in taken and is_wanted:
             frame = frame.copy(deep=False)
             frame.insert(frame.shape[1], header, frame.index.get_level_values(at), True)
     return frame
-
-
-def _positions_used(headers: Sequence[str], needs: Needs) -> list[int]:
-    for column in needs.required:
-        find(column, [Field(header, header) for header in headers])
-    used = [at for at, header in enumerate(headers) if needs.may_read(header)]
-    # With none, the error that follows could list no columns to choose from.
-    return used or list(range(len(headers)))
 
 
 def _in_plain_types(frame: Any) -> Any:

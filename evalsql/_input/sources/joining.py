@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.options import Options, Role, Wanted
+from evalsql._commands.words import MISSING, USUAL, word_of
 from evalsql._engines.base import Engine
-from evalsql._errors import InputError, listed, shown
+from evalsql._errors import EngineError, InputError, listed, shown
 from evalsql._input import shaping
 from evalsql._input.sources.needs import needs_of
 from evalsql._input.sources.table import Field, RawTable, alias_of, as_table, find, matches
@@ -43,7 +44,7 @@ def joined(
             keys = [dialect.idiom(idiom, key) for key in keys]
         pairs.append((keys[0], keys[1]))
 
-    label = _label_in(labels, options, warn)
+    label = _label_in(engine, labels, options, warn)
     needs = needs_of(options)
     others = [
         field
@@ -72,7 +73,9 @@ def joined(
     )
 
 
-def _label_in(labels: RawTable, options: Options, warn: Callable[[str], None]) -> Field | None:
+def _label_in(
+    engine: Engine, labels: RawTable, options: Options, warn: Callable[[str], None]
+) -> Field | None:
     """None where being listed is the label. A --label that was typed must exist."""
     if matches(options.label, labels.fields) or options.label != "label":
         return find(Wanted(Role.CLASS, options.label, "--label"), labels.fields, _PLACE)
@@ -85,6 +88,12 @@ def _label_in(labels: RawTable, options: Options, warn: Callable[[str], None]) -
             + f" Or give --label one of: {listed(others, 40)}."
             * bool(others)
         )
+    for field in labels.fields:
+        if field.header and field not in keys and (pair := _two_classes(engine, labels, field)):
+            raise InputError(
+                f"--labels has no column 'label', but {shown(field.header)} holds {listed(pair)}. "
+                "Name it with --label. If every row listed is positive, leave that column out."
+            )
     if others:
         warn(
             "--labels has no column 'label', so every row that it lists is positive. "
@@ -93,12 +102,29 @@ def _label_in(labels: RawTable, options: Options, warn: Callable[[str], None]) -
     return None
 
 
+def _two_classes(engine: Engine, labels: RawTable, field: Field) -> list[str]:
+    """A column's values, if they are a pair such as 1 and 0, or two words that recur."""
+    dialect = engine.dialect
+    text = dialect.idiom("as_text", dialect.render(dialect.column(field.name)))
+    rows = dialect.render(labels.rows, pretty=False)
+    try:
+        found = engine.fetch(f"SELECT {text}, COUNT(*) FROM {rows} GROUP BY 1 LIMIT 20").rows
+    except EngineError:
+        # Some engines cannot turn nested data into text, and such a column is no label.
+        return []
+    found = [row for row in found if row[0] is not None and word_of(row[0]) not in MISSING]
+    words = {shaping.class_word(value): value for value, _ in found}
+    recur = sum(times for _, times in found) > 2 and all(word[:1].isalpha() for word in words)
+    is_pair = len(words) == 2 and (recur or set(words) == set(USUAL.values()))
+    return sorted(words.values()) if is_pair else []
+
+
 def _filled_rows(engine: Engine, raw: RawTable) -> str:
     """A row of bare separators is no case, and would shift a pairing by position."""
     rows = engine.dialect.render(raw.rows, pretty=False)
     if not raw.untyped:
         return rows
-    cells = ", ".join(DUCKDB.named(field.name) for field in raw.fields)
+    cells = ", ".join(DUCKDB.named(field.name) for field in raw.cells)
     return f"(SELECT * FROM {rows} WHERE TRIM(CONCAT({cells})) <> '') AS evalsql_filled"
 
 

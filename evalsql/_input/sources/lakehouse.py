@@ -4,6 +4,7 @@ import os
 import re
 import uuid
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -11,13 +12,13 @@ from sqlglot import exp
 
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, missing_extra, shown
-from evalsql._input.sources import folders
+from evalsql._input.sources import folders, pruning
 from evalsql._input.sources.needs import Needs
 from evalsql._input.sources.stores import Store, reading
-from evalsql._input.sources.table import Field, RawTable, fields_of, find
+from evalsql._input.sources.table import RawTable, fields_of
 
 _METADATA_FILE = re.compile(r"v?(\d+)(-.*|\.gz)?\.metadata\.json")
-_USE_ITS_ENGINE = "Read it through its engine with --db, or export it to Parquet."
+_HINT = "version-hint.text"
 
 
 class LakeTable(NamedTuple):
@@ -44,7 +45,7 @@ class _Stream:
         return RecordBatchReader.from_batches(schema, batches()).__arrow_c_stream__()
 
 
-def table_at(source: str, store: Store | None, warn: Callable[[str], None]) -> LakeTable | None:
+def table_at(source: str, store: Store | None) -> LakeTable | None:
     location = store.url if store else os.path.abspath(os.path.expanduser(source))
     if _METADATA_FILE.fullmatch(os.path.basename(location)) and (store or _is_iceberg(location)):
         return LakeTable("Iceberg", location)
@@ -52,8 +53,7 @@ def table_at(source: str, store: Store | None, warn: Callable[[str], None]) -> L
     if table_format == "Delta":
         return LakeTable("Delta", location)
     if table_format == "Iceberg":
-        names = store.names_in("metadata") if store else os.listdir(f"{location}/metadata")
-        return LakeTable("Iceberg", f"{location}/metadata/{_latest(source, names, warn)}")
+        return LakeTable("Iceberg", f"{location}/metadata/{_current(source, location, store)}")
     return None
 
 
@@ -61,23 +61,28 @@ def _is_iceberg(path: str) -> bool:
     return os.path.isfile(path) and os.path.basename(os.path.dirname(path)) == "metadata"
 
 
-def _latest(source: str, names: list[str], warn: Callable[[str], None]) -> str:
+def _current(source: str, location: str, store: Store | None) -> str:
+    """The name of an Iceberg table's metadata file, where the folder alone can tell."""
+    names = store.names_in("metadata") if store else os.listdir(f"{location}/metadata")
     files = [match for match in map(_METADATA_FILE.fullmatch, names) if match]
-    versions = {int(match[1]): match[0] for match in files}
-    advice = "Give the .metadata.json file that its catalog names."
-    # A number comes twice after a failed commit, or where a table was dropped and made again.
-    if not files or len(versions) < len(files):
-        raise InputError(
-            f"Cannot tell the current snapshot of the Iceberg table {shown(source, 200)}. {advice}"
-        )
-    latest = versions[max(versions)]
-    # Without a catalog, a commit is the renaming of its file to `v7.metadata.json`.
-    if not latest.startswith("v"):
-        warn(
-            f"Read the Iceberg table's last file, {shown(latest, 200)}, which may be "
-            f"uncommitted. {advice}"
-        )
-    return latest
+    files.sort(key=lambda match: (int(match[1]), match[0]))
+    hinted = []
+    if _HINT in names:
+        name = f"metadata/{_HINT}"
+        with reading(location, "Give its .metadata.json file."):
+            hint = (store.text_of(name) if store else Path(location, name).read_text()).strip()
+        hinted = [m for m in files if hint in (str(int(m[1])), m[0], m[0].partition(".")[0])]
+    if len(hinted) == 1:
+        # Renaming a file to `v7.metadata.json` commits it, and the hint is only written afterwards.
+        return [m[0] for m in files if m is hinted[0] or hinted[0][0][0] == m[0][0] == "v"][-1]
+    if len(files) == 1:
+        return files[0][0]
+    newest = os.path.join(source, "metadata", files[-1][0]) if files else None
+    raise InputError(
+        f"Cannot tell the current snapshot of the Iceberg table {shown(source, 200)}. Give the "
+        ".metadata.json file that its catalog names."
+        + (f" The newest is {shown(newest, 500)}." if newest else "")
+    )
 
 
 def read(connection: DuckDBPyConnection, table: LakeTable, needs: Needs) -> RawTable:
@@ -92,38 +97,26 @@ def read(connection: DuckDBPyConnection, table: LakeTable, needs: Needs) -> RawT
 
 
 def _used(headers: list[str], needs: Needs) -> list[str]:
-    for column in needs.required:
-        find(column, [Field(header, header) for header in headers])
-    return list(filter(needs.may_read, headers)) or headers
+    return [headers[at] for at in needs.positions_among(headers)]
 
 
 def _delta(location: str, needs: Needs) -> _Scan:
     try:
         from deltalake import DeltaTable
-        from pyarrow import fs, schema
+        from pyarrow import RecordBatchReader, schema
     except ImportError:
         raise missing_extra("Reading a Delta table", "delta", "deltalake pyarrow") from None
 
     table = DeltaTable(location)
-    features = set(table.protocol().reader_features or ())
-    if table.metadata().configuration.get("delta.columnMapping.mode", "none") != "none":
-        features.add("columnMapping")
-    if refused := sorted(features & {"columnMapping", "deletionVectors"}):
-        raise InputError(
-            f"The Delta table {shown(location, 200)} uses {' and '.join(refused)}, which evalsql "
-            f"cannot honour. {_USE_ITS_ENGINE}"
-        )
-    # The default filesystem calls back into Python for every read.
-    local = None if "://" in location else fs.SubTreeFileSystem(location, fs.LocalFileSystem())
-    dataset = table.to_pyarrow_dataset(filesystem=local)
-    columns = _used(dataset.schema.names, needs)
+    whole = schema(table.schema().to_arrow())
+    columns = _used(whole.names, needs)
+    types = {name: whole.field(name).type for name in table.metadata().partition_columns}
+    predicate = " AND ".join(each.sql() for each in pruning.conditions(needs.where, types))
 
-    def batches() -> Iterator[Any]:
-        # A file at a time, since a scan of the whole dataset reads ahead without a limit.
-        for file in dataset.get_fragments():
-            yield from file.to_batches(schema=dataset.schema, columns=columns)
+    def batches() -> Any:
+        return RecordBatchReader.from_stream(table.scan(columns, predicate or None))
 
-    return _Scan(schema(map(dataset.schema.field, columns)), batches)
+    return _Scan(batches().schema, batches)
 
 
 def _iceberg(location: str, needs: Needs) -> _Scan:
@@ -139,7 +132,7 @@ def _iceberg(location: str, needs: Needs) -> _Scan:
     columns = _used([field.name for field in table.schema().fields], needs)
     scan = table.scan(selected_fields=tuple(columns))
     # This refuses equality deletes.
-    files = list(scan.plan_files())
+    files = list(scan.filter(_iceberg_filter(table, needs.where)).plan_files())
     schema = schema_to_pyarrow(scan.projection())
     reader = ArrowScan(table.metadata, table.io, scan.projection(), scan.row_filter)
 
@@ -149,3 +142,23 @@ def _iceberg(location: str, needs: Needs) -> _Scan:
             yield from (batch.cast(schema) for batch in reader.to_record_batches([file]))
 
     return _Scan(schema, batches)
+
+
+def _iceberg_filter(table: Any, where: str | None) -> Any:
+    """On the columns that partitions derive from, so a filter on a time skips its other days."""
+    from pyiceberg import expressions
+
+    tests: dict[str, Any] = {
+        "IN": expressions.In,
+        ">": expressions.GreaterThan,
+        ">=": expressions.GreaterThanOrEqual,
+        "<": expressions.LessThan,
+        "<=": expressions.LessThanOrEqual,
+    }
+    ids = {field.source_id for field in table.spec().fields}
+    whole = table.schema().as_arrow()
+    types = {f.name: whole.field(f.name).type for f in table.schema().fields if f.field_id in ids}
+    kept: Any = expressions.AlwaysTrue()
+    for name, operator, values in pruning.conditions(where, types):
+        kept &= tests[operator](name, values if operator == "IN" else values[0])
+    return kept

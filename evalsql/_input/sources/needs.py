@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evalsql._commands.options import Options, Wanted
-from evalsql._input.sources.table import folded
+from evalsql._input import stored_counts
+from evalsql._input.sources.table import Field, find, folded
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,24 @@ class Needs:
     """The user's SQL, which may name others."""
     scores: Sequence[str]
     pattern: str | None = None
+    where: str | None = None
+    """A filter whose other rows need not be read at all."""
+    may_list_positives: bool = False
+    """If it then has no `label`, any of its columns may turn out to be the label."""
+
+    def positions_among(self, headers: Sequence[str]) -> list[int]:
+        """The columns to take from a source that can leave the others unread."""
+        for column in self.required:
+            find(column, [Field(header, header) for header in headers])
+        names = list(map(folded, headers))
+        telling = stored_counts.COLUMNS if stored_counts.has_the_shape(names) else ()
+        used = [
+            at for at, name in enumerate(names) if name in telling or self.may_read(headers[at])
+        ]
+        # With none, the error that follows could list no columns to choose from.
+        if not used or (self.may_list_positives and "label" not in names):
+            return list(range(len(headers)))
+        return used
 
     def may_read(self, header: str) -> bool:
         name, sql = folded(header), folded(self.sql).replace('""', '"')
@@ -56,4 +75,7 @@ def needs_of(options: Options, of_labels: bool = False) -> Needs:
         " ".join([*options.filters, *options.definitions.values()]),
         options.scores,
         None if options.classes else options.class_score,
+        # A join counts the labels that have no prediction, so it needs every row.
+        options.where if is_alone else None,
+        of_labels and options.unlabelled is not None and options.label == "label",
     )

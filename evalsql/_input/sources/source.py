@@ -21,7 +21,7 @@ from evalsql._errors import OptionError
 from evalsql._input import shaping
 from evalsql._input.sources import binding, frames, joining, warehouse
 from evalsql._input.sources.files import Files, paths_of
-from evalsql._input.sources.folders import is_file_name
+from evalsql._input.sources.folders import Places, is_file_name
 from evalsql._input.sources.needs import Needs, needs_of
 from evalsql._input.sources.table import (
     Column,
@@ -67,13 +67,22 @@ class Source:
     @property
     def paths(self) -> list[Path]:
         """The local files that are read, as far as we can tell."""
+        return [path for name in self._local_names for path in paths_of(name)]
+
+    @property
+    def places(self) -> Places:
+        names = [os.path.abspath(os.path.expanduser(name)) for name in self._local_names if name]
+        return Places([path.absolute() for path in self.paths], names)
+
+    @property
+    def _local_names(self) -> list[str]:
         named = self.target if self.database is None else self.database
         names = [quoted for _, quoted in _QUOTED.findall(self.query or "")]
         if isinstance(named, str | os.PathLike):
             name = re.sub(r"^(duckdb|sqlite):///", "", os.fspath(named))
             names.append("/dev/stdin" if name == "-" else name)
         names += [self.labels] if isinstance(self.labels, str) and self.database is None else []
-        return [path for name in names for path in paths_of(name)]
+        return names
 
     @property
     def is_relation(self) -> bool:
@@ -159,6 +168,8 @@ class Source:
             no_header=self.no_header,
             warn=warn,
         )
+        if self.row_by_row and files.kind == "Delta":
+            raise OptionError("A Delta table's rows have no order. Join by a key, with --on.")
         return files.read
 
     def _looked_up(

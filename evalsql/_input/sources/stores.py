@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from evalsql._engines.base import failure
 from evalsql._errors import EvalSQLError, InputError, missing_extra, shown
-from evalsql._input.sources import folders
+from evalsql._input.sources import folders, partitions
 
 _PACKAGES = {
     **dict.fromkeys(("s3", "s3a"), "s3fs"),
@@ -78,6 +78,10 @@ class Store:
             keys = self._system.ls(f"{self._key}/{folder}", detail=False)
         return [PurePosixPath(key).name for key in keys]
 
+    def text_of(self, name: str) -> str:
+        with self._reading():
+            return str(self._system.read_text(f"{self._key}/{name}"))
+
     def listing(self) -> tuple[list[str], list[str]]:
         """The keys to read and those left out, by the rules for local folders."""
         from fsspec.utils import glob_translate
@@ -118,8 +122,7 @@ class Store:
                 raise folders.part_of_a_table(folder, table_format)
 
     def download(self, key: str, folder: Path) -> Path:
-        folder.mkdir()
-        copy = folder / Path(key).name
+        copy = partitions.like(Path(key), folder)
         with self._reading():
             self._system.get_file(key, str(copy))
         return copy

@@ -47,6 +47,13 @@ class RawTable:
     """Read from a copy that will be gone when printed SQL runs."""
     label: Field | None = None
     """The label, if it came from a second source."""
+    of_folders: Sequence[Field] = ()
+    """The fields that folders such as `region=EU` give."""
+
+    @property
+    def cells(self) -> list[Field]:
+        """The fields that a blank line leaves empty."""
+        return [field for field in self.fields if field not in self.of_folders]
 
 
 @dataclass(frozen=True)

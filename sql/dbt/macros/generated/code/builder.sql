@@ -77,5 +77,5 @@
   {% set ctes, source = evalsql._composer_with_clause(links, recipe) %}
   {% set sql = ((((ctes if ctes is string else evalsql._py_str(ctes)) ~ "\nSELECT\n  ") + ",\n  ".join(last.columns)) + ("\nFROM " ~ (source if source is string else evalsql._py_str(source)))) %}
   {% set sql = evalsql._py_added(sql, (("\nORDER BY " + ", ".join(last.order)) if (last.order and sorts) else "")) %}
-  {{ return(evalsql._builder_Statement(evalsql._spelling_unsubstituted(dialect, sql), last.shown, last.types)) }}
+  {{ return(evalsql._builder_Statement(evalsql._spelling_acceptable(dialect, sql), last.shown, last.types)) }}
 {% endmacro %}

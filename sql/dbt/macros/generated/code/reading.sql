@@ -11,6 +11,9 @@
     {% set rows = evalsql._py_added(rows, " AS evalsql_table") %}
   {% endif %}
   {% set labels = (none if (options.labels is none) else evalsql._py_str(options.labels)) %}
+  {% if evalsql._stored_counts_may_be_misread(options) %}
+    {% do evalsql._stored_counts_refuse_misreading(evalsql._columns_in(relation), options) %}
+  {% endif %}
   {% set looks = evalsql._shaping_needs_looking(options) %}
   {% set known = ((evalsql._columns_in(relation), evalsql._columns_in(options.labels)) if looks else ([], [])) %}
   {% set shaped = evalsql._shaping_unseen(rows, "evalsql_rows", labels, options, dialect, known) %}

@@ -189,7 +189,23 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_unsubstituted(this, sql) %}
+{% macro _spelling_utf8_length(text) %}
+  {% set ranges = ("[^\\x00-\\x7f]", "[^\\x00-\\u07ff]", "[^\\x00-\\uffff]") %}
+  {{ return(((text | length) + evalsql._py_sum(evalsql._spelling_utf8_length_1(ranges, text)))) }}
+{% endmacro %}
+
+{% macro _spelling_utf8_length_1(ranges, text) %}
+  {% set made_ = [] %}
+  {% for beyond in ranges %}
+    {% do made_.append((evalsql._py_findall(beyond, text) | length)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_acceptable(this, sql) %}
+  {% if ((this.name == "athena") and (evalsql._spelling_utf8_length(sql) > 262144)) %}
+    {{ evalsql._refuse(("The statement is over Athena's limit of " ~ evalsql._py_thousands(evalsql._py_str(262144)) ~ " bytes. Ask for fewer classes, thresholds or metrics, or put long SQL in a view.")) }}
+  {% endif %}
   {% if ((this.name in ("spark", "databricks")) and ("${" in sql)) %}
     {{ evalsql._refuse("Spark would replace '${…}' in a name or value. Rename it in a view.") }}
   {% endif %}
