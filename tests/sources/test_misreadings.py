@@ -56,7 +56,7 @@ def test_counts_need_their_weight_and_model(stored):
         assert auc(given, count="count", weight="weight", **way) == pytest.approx(19 / 20)
 
 
-@pytest.mark.parametrize("values", [[1, 1, 0], ["Yes", "yes", "no"], ["fraud", "fraud", "legit"]])
+@pytest.mark.parametrize("values", [[1, 1, 0], ["Yes", "yes", "no"], [True, None, False]])
 def test_a_label_under_another_name_is_not_passed_over(values):
     labels = pd.DataFrame({"id": [1, 2, 3], "verdict": values})
     with pytest.raises(InputError, match="'verdict' holds"):

@@ -103,20 +103,19 @@ def _label_in(
 
 
 def _two_classes(engine: Engine, labels: RawTable, field: Field) -> list[str]:
-    """A column's values, if they are a pair such as 1 and 0, or two words that recur."""
+    """A column's values, if they are a pair such as 1 and 0, or yes and no."""
     dialect = engine.dialect
     text = dialect.idiom("as_text", dialect.render(dialect.column(field.name)))
     rows = dialect.render(labels.rows, pretty=False)
     try:
-        found = engine.fetch(f"SELECT {text}, COUNT(*) FROM {rows} GROUP BY 1 LIMIT 20").rows
+        found = engine.fetch(f"SELECT DISTINCT {text} FROM {rows} LIMIT 20").rows
     except EngineError:
         # Some engines cannot turn nested data into text, and such a column is no label.
         return []
-    found = [row for row in found if row[0] is not None and word_of(row[0]) not in MISSING]
-    words = {shaping.class_word(value): value for value, _ in found}
-    recur = sum(times for _, times in found) > 2 and all(word[:1].isalpha() for word in words)
-    is_pair = len(words) == 2 and (recur or set(words) == set(USUAL.values()))
-    return sorted(words.values()) if is_pair else []
+    values = [value for (value,) in found if value is not None and word_of(value) not in MISSING]
+    words = {shaping.class_word(value): value for value in values}
+    # Any two words would not do: a list of chargebacks may well have two reasons.
+    return sorted(words.values()) if set(words) == set(USUAL.values()) else []
 
 
 def _filled_rows(engine: Engine, raw: RawTable) -> str:
