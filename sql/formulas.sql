@@ -77,11 +77,11 @@ CREATE MACRO cost_of(fp, fn) AS $cost_fp * fp + $cost_fn * fn;
 -- The share of positive-negative pairs that are ranked rightly; `wins` counts a tie as half.
 CREATE MACRO auc_of(wins, positives, negatives) AS clip(ratio(wins, positives * negatives), 0, 1);
 
--- Wilson's bounds, rearranged to be exactly 0 with no hits and exactly 1 with no misses.
-CREATE MACRO wilson_low(hits, misses, z) AS
-  hits * ratio(hits, hits + misses)
-  / (hits + z * z / 2 + z * SQRT(ratio(hits * misses, hits + misses) + z * z / 4));
-CREATE MACRO wilson_high(hits, misses, z) AS 1 - wilson_low(misses, hits, z);
+-- Wilson's bounds for a share p of `size` cases, rearranged to be exactly 0 at 0 and 1 at 1.
+CREATE MACRO wilson_pull(p, size, z) AS z * z / 2 + z * SQRT(size * p * (1 - p) + z * z / 4);
+CREATE MACRO wilson_low(p, size, z) AS size * p * p / (size * p + wilson_pull(p, size, z));
+CREATE MACRO wilson_high(p, size, z) AS
+  1 - size * (1 - p) * (1 - p) / (size * (1 - p) + wilson_pull(p, size, z));
 
 -- A row of `cluster_sums` is one cluster, or several `copies` of one case that stands alone.
 CREATE MACRO crossed(x, y) AS ratio(x * y, copies);
@@ -90,21 +90,38 @@ CREATE MACRO crossed(x, y) AS ratio(x * y, copies);
 CREATE MACRO net_of(gross, deducted) AS
   CASE WHEN gross - deducted <= 1e-12 * gross THEN 0 ELSE gross - deducted END;
 
--- Wilson's interval at a rate's effective size is the plain one with a larger z. `hh`, `hm` and
--- `mm` sum the products of each cluster's hits and misses.
-CREATE MACRO widened(z, hits, misses, hh, hm, mm) AS
+-- Under 30 clusters, their variance is corrected for its bias, and Student's t stands in for z.
+-- Few engines have that distribution, so this is Wallace's way from t to z, and its inverse.
+CREATE MACRO are_few(clusters) AS $clustered AND clusters BETWEEN 2 AND 29;
+CREATE MACRO bias_among(clusters) AS
+  CASE WHEN $clustered AND clusters < 30 THEN ratio(as_double(clusters), clusters - 1) ELSE 1e0 END;
+CREATE MACRO wallace_factor(clusters) AS as_double(8 * clusters - 7) / (8 * clusters - 5);
+CREATE MACRO critical_among(clusters, z) AS
   CASE
-    WHEN $by_cluster THEN z * SQRT(
-      ratio(
-        COALESCE(
-          NULLIF(net_of(ratio(misses, hits) * hh + ratio(hits, misses) * mm, 2 * hm), 0),
-          hh + 2 * hm + mm
-        ),
-        hits + misses
-      )
-    )
+    WHEN are_few(clusters)
+    THEN SQRT((clusters - 1) * (EXP(POWER(z / wallace_factor(clusters), 2) / (clusters - 1)) - 1))
     ELSE z
   END;
+CREATE MACRO deviate_among(clusters, t) AS
+  CASE
+    WHEN are_few(clusters)
+    THEN wallace_factor(clusters) * SQRT((clusters - 1) * LN(1 + t * t / (clusters - 1)))
+    ELSE t
+  END;
+-- The same correction to an effective size. It need not go below `least_size`.
+CREATE MACRO size_among(clusters, size, least_size) AS
+  CASE
+    WHEN are_few(clusters) THEN LEAST(
+      size,
+      GREATEST(size * POWER($z / critical_among(clusters, $z), 2) / bias_among(clusters), least_size)
+    )
+    ELSE size
+  END;
+
+-- One more case that moves a share from p also adds the square of that move to its variance.
+CREATE MACRO if_thin(cases, weight) AS CASE WHEN cases < 5 THEN weight ELSE 0 END;
+CREATE MACRO size_after_move(p, moved, size) AS
+  COALESCE(ratio(moved * (1 - moved), ratio(p * (1 - p), size) + (moved - p) * (moved - p)), size);
 
 -- Newton's rounds write their numbers as doubles, such as 1e0. Spark's analyser gives up after
 -- 100 passes, and spends one on each conversion inside a function.

@@ -15,12 +15,6 @@ def warnings_of(query):
     return " ".join(query.run().warnings)
 
 
-def test_gaps_warn_of_a_baseline_with_few_clusters():
-    cases = CASES.assign(customer=CASES.index.where(CASES.segment != "a", -CASES.cases))
-    predictions = Predictions(cases, cluster="customer")
-    assert "30 clusters" in warnings_of(predictions.gaps("segment = 'a'", metric="auc"))
-
-
 def test_a_derived_column_is_never_taken_for_the_sources_own():
     connection = duckdb.connect()
     connection.register("cases", CASES)

@@ -19,7 +19,7 @@ from tests.support import EVERY_COMMAND, ROOT
 WITH_ROWS = [name for name, record in COMMANDS.items() if record.gives_rows]
 LAYERS = [
     *("_cli", "_api", "_output", "_statement", "_input"),
-    *("_commands", "_engines", "_sql", "_errors"),
+    *("_commands", "_engines", "_sql", "_metrics", "_errors"),
 ]
 
 

@@ -12,8 +12,8 @@ import evalsql
 from evalsql._api.job import request_for
 from evalsql._cli import app
 from evalsql._commands import COMMANDS
-from evalsql._commands.catalogue import METRICS
 from evalsql._commands.options import shared_options
+from evalsql._metrics import METRICS
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
 
@@ -93,7 +93,7 @@ def test_every_column_and_dialect_is_in_the_manual():
     }
     metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
     not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
-    wilson = {f"{name}_low" for name, metric in METRICS.items() if metric.has_interval}
+    wilson = {f"{name}_low" for name, metric in METRICS.items() if metric.interval}
     assert metrics - not_metrics - wilson <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
     assert set(DIALECTS) <= set(re.findall(r"`(\w+)`", text_of("warehouses.md")))
 

@@ -184,21 +184,6 @@ def test_auc_has_no_interval_when_one_cluster_holds_a_class():
     assert_same(rows(data, "auc", {"ci": True}, cluster="k"), [{"auc": 0.75, "auc_se": None}])
 
 
-@uncertain
-def test_a_group_with_under_30_clusters_gets_a_warning(command, arguments, options):
-    if command == "calibration":
-        # Each bin has an interval, and so a count of clusters, of its own.
-        arguments = arguments | {"bins": 1}
-
-    def warns(clusters):
-        data = synthetic(1, size=600)
-        data["k"] = data.groupby("segment").cumcount() % np.where(data.segment == "b", clusters, 50)
-        predictions = Predictions(data, cluster="k", by="segment", **options)
-        return "clusters" in " ".join(getattr(predictions, command)(**arguments).run().warnings)
-
-    assert (warns(29), warns(30)) == (True, False)
-
-
 def test_calibration_bins_get_wilsons_interval():
     got = rows(TEXTBOOK, "calibration", {"bins": 4, "ci": True})
     expected = [binomtest(*each).proportion_ci(method="wilson") for each in ((4, 8), (2, 2))]
@@ -443,7 +428,8 @@ def test_the_command_line_takes_names_tops_and_clusters(cli, saved):
         cli("metrics", path, "--top", "25%", "--top", "1", *named).rows,
         [{"top": "25%", "tp": 1, "fp": 1, "recall": 1 / 3}, {"top": "1", "fp": 0}],
     )
-    assert "clusters" in cli("auc", path, "--ci", "--cluster", "w").err
+    clustered = cli("auc", path, "--ci", "--cluster", "w", "--format", "json").rows
+    assert_same(clustered, rows(TIED, "auc", {"ci": True}, cluster="w"))
     assert cli("auc", path, "--ci", "--cluster", "scor").is_refusal("Did you mean 'score'")
     assert cli("summary", path, "--metric", "recal").is_refusal("Did you mean", "recall")
     assert cli("summary", path, "--top", 2, "--threshold", 0.5).is_refusal("--top", "--threshold")

@@ -38,9 +38,6 @@ _MORE_MISSING = (
     "missing_rate is more than {share:g} above the baseline's. To allow that, raise --max-excluded."
 )
 _NOTED = {
-    "few_clusters": "There are fewer than 30 clusters{where}, so intervals are unreliable.",
-    "few_errors": "Chance would give a slice under 20 errors{where}, so its p_value is too low. "
-    "Raise --min-n.",
     "slope_unfit": "calibration_slope " + _UNFIT,
     "intercept_unfit": "calibration_intercept " + _UNFIT,
 }

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from evalsql._commands.catalogue import METRICS
 from evalsql._commands.gate import MAX_REQUIREMENTS, on_evidence, requirements_in
 from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut, unused
 from evalsql._commands.option import Option
 from evalsql._commands.options import Options
 from evalsql._commands.record import Look, Question, Request, command
 from evalsql._errors import OptionError
+from evalsql._metrics import METRICS
 
 _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=True)
 

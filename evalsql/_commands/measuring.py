@@ -192,6 +192,7 @@ def measuring_classes(
 
 def with_intervals(request: Request, options: Options) -> Request:
     """Under weights or clusters, the cases stay apart until each cluster's sums are taken."""
+    request = replace(request, steps=[*request.steps, ("measures", "intervals")])
     if options.weight is None and options.cluster is None:
         return request
     apart = [("score_counts", "unranked"), ("pair_counts", "unranked")]
@@ -199,7 +200,6 @@ def with_intervals(request: Request, options: Options) -> Request:
         request,
         by_cluster=True,
         steps=[*request.steps, *apart, ("segments", "case_segments"), ("sums", "sums_by_cluster")],
-        notes=request.notes + (["few_clusters"] if options.cluster else []),
     )
 
 

@@ -58,7 +58,7 @@ def slices(
         masks=_masks(len(across), depth),
         types={"sliced_by": "text"},
         values={**request.values, **switches, "min_n": min_n, "most_slices": limit},
-        notes=["few_errors", *request.last_notes],
+        notes=request.last_notes,
         needs_probabilities=of_scores,
         remarks=unused([metric], cuts, False),
     )

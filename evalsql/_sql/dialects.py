@@ -12,27 +12,27 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.errors import UnsupportedError
 
 from evalsql._errors import OptionError, shown, suggestion
-from evalsql._sql import rewrite, templates
+from evalsql._sql import files, rewrite
 from evalsql._sql.spelling import Spelling
 
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|([^.]+)')
 
 
 @cache
-def _idioms(file: str, written_as: str) -> dict[str, templates.Macro]:
-    standard = templates.macros("engines/standard.sql")
+def _idioms(file: str, written_as: str) -> dict[str, files.Macro]:
+    standard = files.macros("engines/standard.sql")
     return (
         standard
         if file == "standard"
-        else standard | templates.macros(f"engines/{file}.sql", written_as)
+        else standard | files.macros(f"engines/{file}.sql", written_as)
     )
 
 
 @cache
-def _macros(file: str, written_as: str) -> dict[str, templates.Macro]:
-    of_text = templates.macros("input/cells.sql") | templates.macros("input/lists.sql")
+def _macros(file: str, written_as: str) -> dict[str, files.Macro]:
+    of_text = files.macros("input/cells.sql") | files.macros("input/lists.sql")
     of_text = of_text if file == "duckdb" else {}
-    return templates.macros("formulas.sql") | of_text | _idioms(file, written_as)
+    return files.formulas() | of_text | _idioms(file, written_as)
 
 
 @cache
@@ -69,7 +69,7 @@ class Dialect(Spelling):
     """sqlglot's name for it."""
 
     @property
-    def macros(self) -> Mapping[str, templates.Macro]:
+    def macros(self) -> Mapping[str, files.Macro]:
         return _macros(self.idioms, self.written_as)
 
     def call(self, macro: str, *arguments: exp.Expr) -> exp.Expr:

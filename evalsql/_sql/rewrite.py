@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from evalsql._sql.templates import Macro
+from evalsql._sql.files import Macro
 
 Values = Mapping[str, exp.Expr | Sequence[exp.Expr]]
 

@@ -16,7 +16,6 @@ SELECT
   mean_score,
   prevalence AS observed_rate,
   prevalence_low AS observed_rate_low,
-  prevalence_high AS observed_rate_high,
-  few_clusters
+  prevalence_high AS observed_rate_high
 FROM all_bins
 WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL

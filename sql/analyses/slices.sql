@@ -21,7 +21,8 @@ WITH finest_cells AS (
 masked AS (
   SELECT
     $outer, $side, $masked, mask, size, loss, summed_lead, share_excluded,
-    CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares
+    CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares,
+    CASE WHEN $of_log_loss THEN log_cubes WHEN $of_brier THEN error_cubes ELSE loss END AS cubes
   FROM finest_cells
   CROSS JOIN masks
   WHERE size > 0
@@ -34,7 +35,8 @@ slice_sums AS (
     MAX(share_excluded) AS excluded_rate,
     SUM(size) AS n,
     SUM(loss) AS slice_loss,
-    SUM(squares) AS slice_squares
+    SUM(squares) AS slice_squares,
+    SUM(cubes) AS slice_cubes
   FROM masked
   GROUP BY $outer, $side, $slices, mask
 ),
@@ -52,7 +54,11 @@ against AS (
     CASE
       WHEN $has_baseline THEN slice_squares + MAX(of_baseline(slice_squares)) OVER same
       ELSE SUM(slice_squares) OVER whole
-    END AS joint_squares
+    END AS joint_squares,
+    CASE
+      WHEN $has_baseline THEN slice_cubes + MAX(of_baseline(slice_cubes)) OVER same
+      ELSE SUM(slice_cubes) OVER whole
+    END AS joint_cubes
   FROM slice_sums
   WINDOW same AS (PARTITION BY $pooled, $slices, mask), whole AS (PARTITION BY $outer, mask)
 ),
@@ -62,6 +68,7 @@ tried AS (
     *,
     ratio(slice_loss, n) AS value,
     ratio(joint_loss - slice_loss, joint_n - n) AS rest_value,
+    ratio(joint_loss, joint_n) AS joint_mean,
     SQRT(ratio(joint_n, n * (joint_n - n))) AS spread_per_sd,
     SQRT(net_of(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2))) AS sd,
     COUNT(*) OVER (PARTITION BY $outer) AS slices_tried
@@ -77,7 +84,12 @@ worse AS (
   SELECT
     *,
     ratio(value - rest_value, sd * spread_per_sd) AS z,
-    tail_point(ratio(value - rest_value, sd * spread_per_sd)) AS u,
+    -- The skew of z, were the slice's cases drawn at random from both sides.
+    GREATEST(
+      ratio(ratio(joint_cubes, joint_n) - joint_mean * (3 * sd * sd + joint_mean * joint_mean), sd * sd * sd)
+      * spread_per_sd * ratio(joint_n - 2 * n, joint_n),
+      0
+    ) AS skew,
     -- Nine decimals, so that rounding does not decide between slices of the same rows.
     ROW_NUMBER() OVER (
       PARTITION BY $outer
@@ -85,8 +97,17 @@ worse AS (
     ) AS evalsql_place
   FROM tried
   WHERE net_of(value, rest_value) > 0
+),
+-- The normal tail is far too thin where errors are rare. Wilson and Hilferty's cube root corrects z for its skew.
+rooted AS (
+  SELECT *, EXP(LN(1 + skew * z / 2) / 3) AS root FROM worse WHERE evalsql_place <= $most_slices
+),
+corrected AS (
+  SELECT *, 3 * z / (root * root + root + 1) + skew / 6 AS deviate FROM rooted
+),
+slice_tails AS (
+  SELECT *, tail_point(deviate) AS u FROM corrected
 )
-
 SELECT
   $outer,
   $unmasked,
@@ -94,13 +115,5 @@ SELECT
   $sliced_by AS sliced_by,
   evalsql_lead, excluded_rate,
   n, value, rest_value, z,
-  -- The normal tail is too thin where a slice would expect only a few errors.
-  CASE
-    WHEN NOT $of_log_loss AND NOT $of_brier
-      AND n * joint_loss < 20 * joint_n AND both_tails(z, u) / 2 * slices_tried < 0.05
-    THEN 1
-    ELSE 0
-  END AS few_errors,
-  LEAST(1, both_tails(z, u) / 2 * slices_tried) AS p_value
-FROM worse
-WHERE evalsql_place <= $most_slices
+  LEAST(1, both_tails(deviate, u) / 2 * slices_tried) AS p_value
+FROM slice_tails

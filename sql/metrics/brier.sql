@@ -14,5 +14,11 @@ SELECT
       THEN pos * POWER(1 - score, 4) + CASE WHEN score > 1e-20 THEN neg * POWER(score, 4) ELSE 0 END
     END
   ) AS error_squares,
+  SUM(
+    CASE
+      WHEN is_probability(score)
+      THEN pos * POWER(1 - score, 6) + CASE WHEN score > 1e-20 THEN neg * POWER(score, 6) ELSE 0 END
+    END
+  ) AS error_cubes,
   ratio(squared_error, probability_mass) AS brier
 FROM decisions

@@ -14,9 +14,5 @@ SELECT
       variance_of_mean(ratio(pos_squares, positives * negatives * negatives), 1 - auc, positives)
       + variance_of_mean(ratio(neg_squares, positives * positives * negatives), auc, negatives)
     )
-  END AS auc_se,
-  clip(auc - critical * auc_se, 0, 1) AS auc_low,
-  clip(auc + critical * auc_se, 0, 1) AS auc_high,
-  2 * auc_low - 1 AS gini_low,
-  2 * auc_high - 1 AS gini_high
+  END AS auc_se
 FROM decisions

@@ -9,6 +9,10 @@ SELECT
     CASE WHEN pos > 0 THEN pos * POWER(clipped_log(score), 2) ELSE 0 END
     + CASE WHEN neg > 0 THEN neg * POWER(clipped_log(1 - score), 2) ELSE 0 END
   ) AS log_squares,
+  SUM(
+    CASE WHEN pos > 0 THEN pos * POWER(0 - clipped_log(score), 3) ELSE 0 END
+    + CASE WHEN neg > 0 THEN neg * POWER(0 - clipped_log(1 - score), 3) ELSE 0 END
+  ) AS log_cubes,
   -- The weight of all cases, if their scores are probabilities of the positive class.
   CASE
     WHEN gives_scores() AND NOT $lower_is_positive AND out_of_range = 0 THEN positives + negatives

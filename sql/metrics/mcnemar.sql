@@ -9,17 +9,5 @@ SELECT
   ratio(hits_b, positives + negatives) AS accuracy_b,
   ratio(gain, positives + negatives) AS accuracy_diff,
   CASE WHEN $by_cluster THEN gain_gain ELSE only_a + only_b END AS gain_squares,
-  ratio(gain, SQRT(gain_squares)) AS mcnemar_z,
-  ratio(
-    SQRT(
-      CASE
-        WHEN $by_cluster THEN net_of(
-          gain_squares + accuracy_diff * accuracy_diff * (pos_pos + 2 * pos_neg + neg_neg),
-          2 * accuracy_diff * gain_mass
-        )
-        ELSE net_of(gain_squares, accuracy_diff * gain)
-      END
-    ),
-    positives + negatives
-  ) AS accuracy_diff_se
+  ratio(gain, SQRT(gain_squares)) AS mcnemar_z
 FROM decisions

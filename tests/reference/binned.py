@@ -5,7 +5,7 @@ import operator
 import numpy as np
 
 from tests.reference.group import over
-from tests.reference.intervals import rate_interval
+from tests.reference.intervals import one_more, rate_interval
 
 
 def _equal_bins(cases, bins, is_ahead):
@@ -21,7 +21,8 @@ def _in_bins(cases, numbers):
 
 
 def _observed_interval(group, held):
-    low, high = rate_interval(held, held.label, group.z)
+    added = [one_more(group.cases, label, held[held.label == label]) for label in (1, 0)]
+    low, high = rate_interval(held, held.label, group.z, *added)
     return {"observed_rate_low": low, "observed_rate_high": high}
 
 

@@ -4,12 +4,22 @@ import numpy as np
 from scipy.stats import norm
 
 from tests.reference.group import over
-from tests.reference.intervals import clusters_of, mean_and_error
+from tests.reference.intervals import (
+    FEW_CLUSTERS,
+    are_few,
+    as_normal,
+    class_sizes,
+    clusters_of,
+    count_of,
+    critical,
+    fewest_clusters,
+    mean_and_error,
+)
 from tests.reference.ranking import wins
 
 
-def _interval(group, difference, error):
-    low, high = np.clip([difference - group.z * error, difference + group.z * error], -1, 1)
+def _interval(difference, margin):
+    low, high = np.clip([difference - margin, difference + margin], -1, 1)
     return {"diff_low": low, "diff_high": high}
 
 
@@ -17,11 +27,16 @@ def _of_areas(group):
     cases = group.cases
     a, b = (wins(cases, column) for column in ("score", "rival"))
     difference, error = mean_and_error(cases, a - b)
-    z = over(difference, error)
+    z, count = over(difference, error), fewest_clusters(cases)
+    deviate = as_normal(z, count - 1) if are_few(cases, count) else abs(z)
+    reach = error
+    if error == 0:
+        reach = 2**0.5 / (min(class_sizes(cases, 0)) + 2)
     return {
         **{"auc_a": mean_and_error(cases, a)[0], "auc_b": mean_and_error(cases, b)[0]},
-        **{"auc_diff": difference, **_interval(group, difference, error), "z": z},
-        "p_value": 1.0 if difference == error == 0 else 2 * norm.sf(abs(z)),
+        **{"auc_diff": difference, "z": z},
+        **_interval(difference, critical(cases, count, group.z) * reach),
+        "p_value": 1.0 if difference == error == 0 else 2 * norm.sf(deviate),
     }
 
 
@@ -37,15 +52,25 @@ def _of_decisions(group, threshold):
     lead = sum(each.copies * each.total(gains) for each in clusters)
     difference = over(lead, sum(each.copies * each.weight for each in clusters))
     squares = sum(each.copies * each.total(gains) ** 2 for each in clusters)
-    spread = sum(e.copies * (e.total(gains) - e.weight * difference) ** 2 for e in clusters)
-    z = over(lead, squares**0.5)
+    added = 0
+    if whole and (cases["size"][a != b].sum() < 10 or abs(difference) == 1):
+        added = whole / cases["size"].sum()
+    centre = over(lead, whole + 2 * added)
+    spread = sum(e.copies * (e.total(gains) - e.weight * centre) ** 2 for e in clusters)
+    spread += (added - added * centre) ** 2 + (added + added * centre) ** 2
+    count = count_of(clusters)
+    if cases.attrs.get("clustered") and count < FEW_CLUSTERS:
+        spread *= over(count, count - 1)
+    margin = critical(cases, count, group.z) * over(spread**0.5, whole + 2 * added)
+    deviate = over(lead, (squares + 2 * added**2) ** 0.5)
     return {
         "accuracy_a": over(cases.mass[a].sum(), whole),
         "accuracy_b": over(cases.mass[b].sum(), whole),
         "accuracy_diff": float(difference),
-        **_interval(group, float(difference), over(spread**0.5, whole)),
-        **{"only_a": cases.mass[a & ~b].sum(), "only_b": cases.mass[b & ~a].sum(), "z": z},
-        "p_value": 1.0 if whole and not squares else 2 * norm.sf(abs(z)),
+        **_interval(float(centre), margin),
+        **{"only_a": cases.mass[a & ~b].sum(), "only_b": cases.mass[b & ~a].sum()},
+        "z": over(lead, squares**0.5),
+        "p_value": 1.0 if whole and not lead else 2 * norm.sf(abs(deviate)),
     }
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.reference.group import exact, over
-from tests.reference.intervals import rate_interval
+from tests.reference.intervals import one_more, rate_interval
 from tests.reference.textbook import merit_of
 
 CELLS = ("tp", "fp", "fn", "tn")
@@ -52,10 +52,15 @@ def rate_intervals(group, cutoff):
     cases = group.cases
     flagged, actual = cases.score >= cutoff, cases.label == 1
     cell = np.select([flagged & actual, flagged, actual], ["tp", "fp", "fn"], "tn")
+    labels = dict(zip(CELLS, (1, 0, 1, 0), strict=True))
+    more = {name: one_more(cases, label, cases[cell == name]) for name, label in labels.items()}
     found = {}
     for name, (hits, misses) in SHARES.items():
         under = np.isin(cell, f"{hits} {misses}".split())
-        ends = rate_interval(cases[under], np.isin(cell[under], hits.split()), group.z)
+        added = [max(more[each] for each in side.split()) for side in (hits, misses)]
+        if name == "prevalence":
+            added = [one_more(cases, label, cases[cases.label == label]) for label in (1, 0)]
+        ends = rate_interval(cases[under], np.isin(cell[under], hits.split()), group.z, *added)
         found[f"{name}_low"], found[f"{name}_high"] = ends
     return found
 

@@ -104,6 +104,7 @@ def group_of(table, members, model, rival, options):
     )
     clusters = pd.Series([row.get(options.get("cluster")) for row in members], dtype=object)
     usable = every.dropna().astype({"label": int, "size": int}).join(clusters.rename("cluster"))
+    usable.attrs["clustered"] = "cluster" in options
     n = usable["size"].sum()
     scores = sign * numbers(None if model in predictions else model, table)
     return Group(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import norm
+from scipy.stats import norm, skew
 
 from tests.reference import classes, named
 from tests.reference.group import exact, listed, over
@@ -196,6 +196,15 @@ def _losses(scope, rows, metric, threshold):
     ]
 
 
+def _skewed_tail(z, inside, rest):
+    """Wilson and Hilferty's, at the skew that the slice's mean has among the cases of both."""
+    n, others = len(inside), len(rest)
+    lean = skew(inside + rest) * (others - n) / (n * others * (n + others)) ** 0.5
+    if lean < 1e-6 or z < 0:
+        return norm.sf(z)
+    return norm.sf(6 / lean * (np.cbrt(1 + lean * z / 2) - 1) + lean / 6)
+
+
 def slices_rows(
     scope, across, metric="error_rate", depth=2, min_n=30, limit=20, threshold=0.5, paired=False
 ):
@@ -216,10 +225,12 @@ def slices_rows(
             effect = (value - rest_value) / (1 / len(inside) + 1 / len(rest)) ** 0.5
             found = dict.fromkeys(across) | key | {"sliced_by": ", ".join(columns)}
             found |= {"n": len(inside), "value": value, "rest_value": rest_value}
-            tried.append((round(effect, 11), found | {"z": effect / np.std(inside + rest)}))
+            z = effect / np.std(inside + rest)
+            found |= {"z": z, "p_value": _skewed_tail(z, inside, rest)}
+            tried.append((round(effect, 11), found))
     # The sort is stable, and the slices were tried in the order that settles ties.
     worst = [found for effect, found in sorted(tried, key=lambda each: -each[0]) if effect > 0]
-    return [each | {"p_value": min(1.0, len(tried) * norm.sf(each["z"]))} for each in worst[:limit]]
+    return [each | {"p_value": min(1.0, len(tried) * each["p_value"])} for each in worst[:limit]]
 
 
 OF_SCOPE = {"spread": spread_rows, "gaps": gaps_rows, "drift": drift_rows, "slices": slices_rows}

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import metrics
 
 from tests.reference.group import over
-from tests.reference.intervals import mean_and_error
+from tests.reference.intervals import area_interval, mean_and_error
 from tests.reference.textbook import ranked_pairs
 
 
@@ -27,7 +27,7 @@ def auc_rows(group, ci=False, max_fpr=None, bins=None):
     found = {"positives": group.mass(1), "negatives": group.mass(0)}
     found |= {"auc": auc, "gini": 2 * auc - 1}
     if ci:
-        low, high = np.clip([auc - group.z * error, auc + group.z * error], 0, 1)
+        low, high = area_interval(cases, auc, error, group.z)
         found |= {"auc_se": error, "auc_low": low, "auc_high": high}
     if max_fpr:
         found["partial_auc"] = np.nan

@@ -60,11 +60,6 @@ def test_intervals_under_weights_and_clusters(options, allowed_for):
     assert f"{low:.3f} to {high:.3f}" in html
 
 
-def test_too_few_clusters_in_a_period_are_warned_of():
-    weekly = Predictions(EXAMPLE, label="churned", cluster="day", time="day", every="week")
-    assert "Periods: There are fewer than 30 clusters" in weekly.report().to_html()
-
-
 def test_any_engine_and_the_sql_is_that_engines():
     connection = sqlite3.connect(":memory:")
     TEXTBOOK.to_sql("scored", connection)

@@ -32,7 +32,6 @@ def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Ex
     keys, metrics = options.group_names + options.across, metrics_for(options)
     shared = {"baseline": options.baseline, "across": options.across, "threshold": cut}
     answer = runner.run(f"gaps of {what}", "gaps", options, metric=metrics, **shared)
-    runner.doubt_clusters("Baseline", answer)
     gaps = keyed(answer.stored.relation, keys)
     order = "period DESC NULLS FIRST" if options.time else "n DESC, evalsql_key"
     most = _MAX_ROWS // len(runner.evaluation.options.models)

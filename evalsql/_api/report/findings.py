@@ -181,7 +181,7 @@ def _worst_slice(groups: Groups, level: float) -> list[str]:
         f"The error rate is {text(row, 'value')} for {group_name(row['parts'])}, "
         f"against {text(row, 'rest_value')} elsewhere."
         for row in groups.slices or []
-        if row["p_value"] < 1 - level and not row["few_errors"]
+        if row["p_value"] < 1 - level
     ][:1]
 
 

@@ -137,8 +137,6 @@ def _summaries(
         grouped = summary("the groups", by_group, of_groups) if by_group.by else None
     # The groups would only repeat these.
     runner.warnings.extend(overall.warnings)
-    if grouped:
-        runner.doubt_clusters("Groups", grouped)
     return overall, grouped
 
 
@@ -159,7 +157,6 @@ def _periods(runner: Runner, options: Options) -> Excerpt:
         answer = runner.run("the periods", "summary", options, metric="accuracy", ci=True)
     else:
         answer = runner.run("the periods", "auc", options, ci=True)
-    runner.doubt_clusters("Periods", answer)
     for each in answer.warnings:
         if each.startswith(doubts.NO_ROWS) or " is NULL" in each:
             runner.warnings.append(each.replace(" groups, because", " periods, because"))

@@ -15,8 +15,6 @@ from evalsql._commands.record import Request
 from evalsql._input.sources.source import Source
 from evalsql._sql.dialects import quoted
 
-_FEW_CLUSTERS = "fewer than 30 clusters"
-
 
 @dataclass(frozen=True)
 class Runner:
@@ -35,12 +33,6 @@ class Runner:
         title = f"{self.model}: {title}" if self.model else title[0].upper() + title[1:]
         self.statements.append(Sql(title, self.reads, answer.statement.sql))
         return answer
-
-    def doubt_clusters(self, where: str, answer: Answer) -> None:
-        """All rows together may have enough where a part of them has not."""
-        self.warnings.extend(
-            f"{where}: {each}" for each in answer.warnings if _FEW_CLUSTERS in each
-        )
 
     @contextmanager
     def over(self, answer: Answer, name: str, select: str, options: Options) -> Iterator["Runner"]:

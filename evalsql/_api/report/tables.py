@@ -115,13 +115,11 @@ def slices(rows: list[Row], level: float) -> Table:
     is_any = any(_is_sure(row, level) for row in rows)
     note = "Bold p-values are beyond chance." if is_any else "All of these could be chance."
     note += " The p-values allow for the number of slices tried."
-    if any(row["few_errors"] for row in rows):
-        note += " Where chance would give under 20 errors, they are too low to be trusted."
     return Table([*_keys("Slice"), *map(Column, titles)], cells, note)
 
 
 def _is_sure(row: Row, level: float) -> bool:
-    return bool(row["p_value"] < 1 - level and not row["few_errors"])
+    return bool(row["p_value"] < 1 - level)
 
 
 def periods(found: Excerpt, figures: Figures) -> Table:

@@ -6,8 +6,9 @@ from typing import Literal
 
 import altair as alt
 
-from evalsql._commands.catalogue import METRICS, RATES
+from evalsql._commands.catalogue import RATES
 from evalsql._errors import OptionError
+from evalsql._metrics import METRICS
 from evalsql._output.charts.style import COLOURS, GUIDE, Chart, colour, dash, of, square
 from evalsql._output.view import Row, View
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from evalsql._commands.catalogue import METRICS
 from evalsql._commands.class_catalogue import OVER_CLASSES
+from evalsql._metrics import METRICS
 from evalsql._output.terminal.fitting import interval_ends
 from evalsql._output.terminal.layout import aligned, heading
 from evalsql._output.view import View

@@ -1,0 +1,27 @@
+-- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
+-- With few cases or an AUC near 1, DeLong's variance is often far too low, and may be 0.
+-- The interval is then Wilson's, at no more than the size that Newcombe's variance allows.
+SELECT
+  $z AS critical,
+  critical_among(LEAST(pos_clusters, neg_clusters), critical) AS auc_critical,
+  -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
+  CASE WHEN $by_cluster THEN ratio(positives * positives, pos_pos) ELSE positives END AS pos_least_size,
+  CASE WHEN $by_cluster THEN ratio(negatives * negatives, neg_neg) ELSE negatives END AS neg_least_size,
+  CASE WHEN $clustered AND auc_se > 0 THEN as_double(pos_cases) ELSE pos_least_size END AS pos_size,
+  CASE WHEN $clustered AND auc_se > 0 THEN as_double(neg_cases) ELSE neg_least_size END AS neg_size,
+  ratio(auc * (1 - auc), POWER(auc_se * auc_critical / critical, 2)) AS delong_size,
+  CASE
+    WHEN auc_se IS NOT NULL THEN pos_size * neg_size
+      / (1 + ((pos_size + neg_size) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
+  END AS newcombe_size,
+  -- Sizes under weights are not whole, and rounding must not decide.
+  CASE
+    WHEN LEAST(pos_size, neg_size) > 29.5 AND delong_size * LEAST(auc, 1 - auc) >= 15 THEN NULL
+    WHEN delong_size < newcombe_size THEN delong_size
+    ELSE newcombe_size
+  END AS auc_wilson_size,
+  COALESCE(wilson_low(auc, auc_wilson_size, critical), clip(auc - auc_critical * auc_se, 0, 1)) AS auc_low,
+  COALESCE(wilson_high(auc, auc_wilson_size, critical), clip(auc + auc_critical * auc_se, 0, 1)) AS auc_high,
+  2 * auc_low - 1 AS gini_low,
+  2 * auc_high - 1 AS gini_high
+FROM decisions

@@ -1,0 +1,22 @@
+-- Under unequal weights, a cell of under five cases says little of what it may hold.
+-- So intervals also reach as far as one more case there would take them, at its class's mean weight.
+SELECT
+  SUM(CASE WHEN pos > 0 THEN row_cases ELSE 0 END) AS pos_cases,
+  SUM(CASE WHEN neg > 0 THEN row_cases ELSE 0 END) AS neg_cases,
+  SUM(CASE WHEN pos > 0 THEN row_cases * flagged ELSE 0 END) AS tp_cases,
+  SUM(CASE WHEN neg > 0 THEN row_cases * flagged ELSE 0 END) AS fp_cases,
+  MIN(ABS(case_weight)) AS least_weight,
+  MAX(ABS(case_weight)) AS greatest_weight,
+  CASE
+    WHEN net_of(MAX(greatest_weight) OVER everyone, MIN(least_weight) OVER everyone) > 0 THEN 1 ELSE 0
+  END AS has_unequal_weights,
+  COALESCE(ratio(SUM(positives) OVER everyone, SUM(pos_cases) OVER everyone), 0) AS pos_weight,
+  COALESCE(ratio(SUM(negatives) OVER everyone, SUM(neg_cases) OVER everyone), 0) AS neg_weight,
+  if_thin(tp_cases, has_unequal_weights * pos_weight) AS more_tp,
+  if_thin(fp_cases, has_unequal_weights * neg_weight) AS more_fp,
+  if_thin(pos_cases - tp_cases, has_unequal_weights * pos_weight) AS more_fn,
+  if_thin(neg_cases - fp_cases, has_unequal_weights * neg_weight) AS more_tn,
+  if_thin(pos_cases, has_unequal_weights * pos_weight) AS more_positives,
+  if_thin(neg_cases, has_unequal_weights * neg_weight) AS more_negatives
+FROM clustered
+WINDOW everyone AS (PARTITION BY $keys)
