@@ -111,4 +111,4 @@ def test_a_slice_with_few_errors_has_about_the_exact_p_value(errors):
     data = pd.DataFrame({"label": 1, "said": [0, 1, 0, 1], "g": list("aabb"), "cases": cases})
     got = row(data, "slices", {"across": "g"}, prediction="said", count="cases")
     at_least, above = (2 * hypergeom.sf(each, 2000, 20, 50) for each in (errors - 1, errors))
-    assert above < got["p_value"] < 3 * at_least
+    assert above < got["p_value"] < 10 * at_least

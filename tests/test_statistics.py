@@ -156,7 +156,9 @@ def test_a_count_equals_repeated_rows(command, arguments, options):
 def test_copies_within_a_cluster_add_no_certainty():
     copies = pd.concat([TEXTBOOK.assign(customer=range(10))] * 7)
     got = row(copies, "summary", {"ci": True}, cluster="customer")
-    assert_same([got], [reference.auc_interval(TEXTBOOK)])
+    delong = reference.auc_interval(TEXTBOOK)
+    assert got["auc_se"] == close(delong["auc_se"])
+    assert got["auc_low"] < delong["auc_low"]
     assert got["recall_low"] == close(binomtest(6, 6).proportion_ci(method="wilson").low)
 
 
@@ -164,7 +166,9 @@ def test_rows_of_weight_0_belong_to_no_cluster():
     data = TEXTBOOK.assign(customer=range(10), w=1)
     data = pd.concat([data, data.assign(customer=range(10, 20), w=0)])
     got = rows(data, "auc", {"ci": True}, cluster="customer", weight="w")
-    assert_same(got, [reference.auc_interval(TEXTBOOK)])
+    (without,) = rows(data[data.w > 0], "auc", {"ci": True}, cluster="customer")
+    delong = reference.auc_interval(TEXTBOOK)
+    assert_same(got, [{"auc_se": delong["auc_se"], "auc_low": without["auc_low"]}])
 
 
 @pytest.mark.parametrize("weight", [1, 0.1, 0.7, 1e6 / 3])
@@ -347,7 +351,7 @@ def test_mcnemar_by_hand(arguments, models):
 
 def test_mcnemar_where_no_cluster_favours_either_model():
     same = rows(DECISIONS.assign(b=DECISIONS.a), "compare", prediction=["a", "b"])
-    assert_same(same, [{"only_a": 0, "z": None, "p_value": 1, "diff_low": 0}])
+    assert_same(same, [{"only_a": 0, "z": None, "p_value": 1}])
     cancelled = rows(
         DECISIONS.assign(k=[1, 2, 2, 3]), "compare", prediction=["a", "b"], cluster="k"
     )

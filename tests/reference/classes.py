@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +12,6 @@ from sklearn import metrics
 
 from tests.reference import binned, comparisons, decisions, ranking
 from tests.reference.group import Group, listed, over
-from tests.reference.intervals import rate_interval
 from tests.reference.named import judged, picked
 from tests.reference.probabilities import EPSILON
 
@@ -129,6 +128,7 @@ def class_group_of(table, members, model, rival, options):
     clusters = pd.Series([row.get(options.get("cluster")) for row in members], dtype=object)
     usable = every[~np.isnan(scores).any(axis=1)].dropna().join(clusters.rename("cluster"))
     usable = usable.astype(dict.fromkeys(("actual", "predicted", "other", "size"), int))
+    usable.attrs["clustered"] = "cluster" in options
     cases = usable[usable.mass > 0].astype({"mass": float if "weight" in options else int})
     n = usable["size"].sum()
     return ClassGroup(
@@ -143,7 +143,9 @@ def class_group_of(table, members, model, rival, options):
 def _of_class(group, at):
     cases = group.cases
     decided = group.binary(cases.actual == at, cases.predicted == at)
-    matrix, ends = decided.matrix(1), decisions.rate_intervals(decided, 1)
+    # A class's intervals know nothing of the cases that it has no part in.
+    involved = decided.cases[decided.cases.label + decided.cases.score > 0]
+    matrix, ends = decided.matrix(1), decisions.rate_intervals(replace(decided, cases=involved), 1)
     found = {"class": group.classes.names[at], "support": decided.mass(1)}
     found |= matrix | decisions.rates(matrix)
     found |= {name: ends[name] for name in ends if name.startswith(RATES)}
@@ -170,11 +172,11 @@ def _of_decisions(group):
             *given, labels=group.held, average=average, zero_division=np.nan, **weighed
         )
         found |= {f"{average}_{rate}": value for rate, value in zip(RATES, values, strict=True)}
-    low, high = rate_interval(cases, cases.actual == cases.predicted, group.z)
+    ends = decisions.rate_intervals(group.binary(1, cases.actual == cases.predicted), 1)
     # scikit-learn gives 0 for a correlation with a constant.
     varies = cases.actual.nunique() > 1 and cases.predicted.nunique() > 1
     return found | {
-        **{"accuracy_low": low, "accuracy_high": high},
+        **{name: ends[name] for name in ("accuracy_low", "accuracy_high")},
         "balanced_accuracy": metrics.balanced_accuracy_score(*given, **weighed),
         "mcc": metrics.matthews_corrcoef(*given, **weighed) if varies else np.nan,
         "kappa": metrics.cohen_kappa_score(*given, **weighed),

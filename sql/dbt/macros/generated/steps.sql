@@ -6,7 +6,8 @@
     "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
-    "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures_4": ["measures_3"], "measures_5": ["measures_4"], "measures": ["measures_5"]}},
+    "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
+    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
@@ -19,7 +20,7 @@
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
     "score_bands": {"comment": "The cases in narrow bands of scores, as a small table that is exact at each band's lowest score.", "inputs": {"sized": ["cases"], "narrow_bands": ["sized"], "band_sums": ["narrow_bands"], "band_classes": ["band_sums", "band_parts"], "band_spreads": ["band_classes"], "score_bands": ["band_spreads"]}},
-    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "masked": ["finest_cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "slices": ["worse"]}},
+    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "masked": ["finest_cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "rooted": ["worse"], "corrected": ["rooted"], "slice_tails": ["corrected"], "slices": ["slice_tails"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
@@ -83,9 +84,16 @@
   {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
   {% if step == "_step_measures_measures_2" %}{{ return(evalsql._step_measures_measures_2(on)) }}{% endif %}
   {% if step == "_step_measures_measures_3" %}{{ return(evalsql._step_measures_measures_3(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_4" %}{{ return(evalsql._step_measures_measures_4(on)) }}{% endif %}
-  {% if step == "_step_measures_measures_5" %}{{ return(evalsql._step_measures_measures_5(on)) }}{% endif %}
   {% if step == "_step_measures_measures" %}{{ return(evalsql._step_measures_measures(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_1" %}{{ return(evalsql._step_intervals_intervals_1(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_2" %}{{ return(evalsql._step_intervals_intervals_2(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_3" %}{{ return(evalsql._step_intervals_intervals_3(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_4" %}{{ return(evalsql._step_intervals_intervals_4(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_5" %}{{ return(evalsql._step_intervals_intervals_5(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_6" %}{{ return(evalsql._step_intervals_intervals_6(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_7" %}{{ return(evalsql._step_intervals_intervals_7(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_8" %}{{ return(evalsql._step_intervals_intervals_8(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
   {% if step == "_step_case_counts_tallies" %}{{ return(evalsql._step_case_counts_tallies(on)) }}{% endif %}
@@ -130,6 +138,9 @@
   {% if step == "_step_slices_against" %}{{ return(evalsql._step_slices_against(on)) }}{% endif %}
   {% if step == "_step_slices_tried" %}{{ return(evalsql._step_slices_tried(on)) }}{% endif %}
   {% if step == "_step_slices_worse" %}{{ return(evalsql._step_slices_worse(on)) }}{% endif %}
+  {% if step == "_step_slices_rooted" %}{{ return(evalsql._step_slices_rooted(on)) }}{% endif %}
+  {% if step == "_step_slices_corrected" %}{{ return(evalsql._step_slices_corrected(on)) }}{% endif %}
+  {% if step == "_step_slices_slice_tails" %}{{ return(evalsql._step_slices_slice_tails(on)) }}{% endif %}
   {% if step == "_step_slices_slices" %}{{ return(evalsql._step_slices_slices(on)) }}{% endif %}
   {% if step == "_step_spread_listed" %}{{ return(evalsql._step_spread_listed(on)) }}{% endif %}
   {% if step == "_step_spread_centred" %}{{ return(evalsql._step_spread_centred(on)) }}{% endif %}

@@ -50,7 +50,7 @@
   {% set columns = ["sliced_by", "n", "value", "rest_value", "z", "p_value"] %}
   {% set request = evalsql._measuring_measuring("slices", columns, [metric], options, cuts) %}
   {% set switches = dict(evalsql._slices_slices_1(metric)) %}
-  {{ return(dict(request, is_ordered=true, across="sliced", masks=evalsql._slices_masks((across | length), depth), types={"sliced_by": "text"}, values=dict((request["values"].items() | list) + (switches.items() | list) + [("min_n", min_n)] + [("most_slices", limit)]), notes=(["few_errors"] + (request.last_notes | list)), needs_probabilities=of_scores, remarks=evalsql._measuring_unused([metric], cuts, false))) }}
+  {{ return(dict(request, is_ordered=true, across="sliced", masks=evalsql._slices_masks((across | length), depth), types={"sliced_by": "text"}, values=dict((request["values"].items() | list) + (switches.items() | list) + [("min_n", min_n)] + [("most_slices", limit)]), notes=request.last_notes, needs_probabilities=of_scores, remarks=evalsql._measuring_unused([metric], cuts, false))) }}
 {% endmacro %}
 
 {% macro _slices_slices_1(metric) %}

@@ -20,6 +20,5 @@
     "observed_rate": "prevalence AS observed_rate",
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
-    "few_clusters": "few_clusters",
   }, "rest": "FROM $input_all_bins\nWHERE\n  evalsql_place IS NOT NULL AND positives IS NOT NULL" }]) }}
 {% endmacro %}

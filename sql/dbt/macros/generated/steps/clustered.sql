@@ -3,6 +3,8 @@
 {% macro _step_clustered_clustered(on) %}
   {{ return([{"columns": {
     "*": "*",
+    "row_cases": "n AS row_cases",
+    "case_weight": "NULLIF((pos - neg) / NULLIF(n, 0), 0) AS case_weight",
     "solo_score": "CASE WHEN cluster_key IS NULL THEN score END AS solo_score",
     "solo_rival": ("CASE WHEN cluster_key IS NULL THEN rival END AS solo_rival" if on["paired"] else "CAST(NULL AS $double_type) AS solo_rival"),
     "solo_weight": "CASE WHEN cluster_key IS NULL THEN (pos - neg) / NULLIF(n, 0) END AS solo_weight",

@@ -4,15 +4,17 @@
   {{ return([{"columns": {
     "*": "*",
     "difference": ("accuracy_diff AS difference" if on["of_decisions"] else "auc_diff AS difference"),
-    "margin": ("critical * accuracy_diff_se AS margin" if on["of_decisions"] else "critical * auc_diff_se AS margin"),
+    "centre": ("steadied_diff AS centre" if on["of_decisions"] else "auc_diff AS centre"),
+    "margin": (("steadied_se * CASE\n  WHEN clusters BETWEEN 2 AND 29\n  THEN SQRT(\n    (clusters - 1) * (\n      EXP(\n        POWER(critical / (CAST(8 * clusters - 7 AS $double_type) / (8 * clusters - 5)), 2) / (clusters - 1)\n      ) - 1\n    )\n  )\n  ELSE critical\nEND * SQRT(\n  CASE\n    WHEN clusters < 30\n    THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0)\n    ELSE 1e0\n  END\n) AS margin" if on["clustered"] else "steadied_se * critical * SQRT(1e0) AS margin") if on["of_decisions"] else "CASE\n  WHEN auc_diff_se = 0\n  THEN auc_critical * SQRT(2e0) / (LEAST(pos_least_size, neg_least_size) + 2)\n  ELSE auc_critical * auc_diff_se\nEND AS margin"),
     "z": ("mcnemar_z AS z" if on["of_decisions"] else "auc_diff / NULLIF(auc_diff_se, 0) AS z"),
+    "deviate": ("steadied_z AS deviate" if on["of_decisions"] else ("CASE\n  WHEN LEAST(pos_clusters, neg_clusters) BETWEEN 2 AND 29\n  THEN (\n    CAST(8 * LEAST(pos_clusters, neg_clusters) - 7 AS $double_type) / (8 * LEAST(pos_clusters, neg_clusters) - 5)\n  ) * SQRT(\n    (LEAST(pos_clusters, neg_clusters) - 1) * LN(\n      1 + (auc_diff / NULLIF(auc_diff_se, 0)) * (auc_diff / NULLIF(auc_diff_se, 0)) / (LEAST(pos_clusters, neg_clusters) - 1)\n    )\n  )\n  ELSE auc_diff / NULLIF(auc_diff_se, 0)\nEND AS deviate" if on["clustered"] else "auc_diff / NULLIF(auc_diff_se, 0) AS deviate")),
   }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}
 
 {% macro _step_compare_tailed(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "u": "10 / (5 + ABS(z)) - 1 AS u",
+    "u": "10 / (5 + ABS(deviate)) - 1 AS u",
   }, "rest": "FROM $input_tested" }]) }}
 {% endmacro %}
 
@@ -21,8 +23,8 @@
     "*": "*",
     "model_a": "$model_a AS model_a",
     "model_b": "$model_name AS model_b",
-    "diff_low": "CASE\n  WHEN difference - margin < -1\n  THEN -1\n  WHEN difference - margin > 1\n  THEN 1\n  ELSE difference - margin\nEND AS diff_low",
-    "diff_high": "CASE\n  WHEN difference + margin < -1\n  THEN -1\n  WHEN difference + margin > 1\n  THEN 1\n  ELSE difference + margin\nEND AS diff_high",
-    "p_value": "CASE\n  WHEN margin IS NOT NULL AND difference = 0\n  THEN 1\n  ELSE CASE\n    WHEN ABS(z) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END\nEND AS p_value",
+    "diff_low": "CASE WHEN centre - margin < -1 THEN -1 WHEN centre - margin > 1 THEN 1 ELSE centre - margin END AS diff_low",
+    "diff_high": "CASE WHEN centre + margin < -1 THEN -1 WHEN centre + margin > 1 THEN 1 ELSE centre + margin END AS diff_high",
+    "p_value": ("CASE\n  WHEN difference = 0\n  THEN 1\n  ELSE CASE\n    WHEN ABS(deviate) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END\nEND AS p_value" if on["of_decisions"] else "CASE\n  WHEN difference = 0 AND (margin IS NOT NULL)\n  THEN 1\n  ELSE CASE\n    WHEN ABS(deviate) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END\nEND AS p_value"),
   }, "rest": "FROM $input_tailed" }]) }}
 {% endmacro %}

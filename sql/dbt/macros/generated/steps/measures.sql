@@ -6,7 +6,6 @@
     "auc": "CASE\n  WHEN (positives * negatives - losses) / NULLIF(positives * negatives, 0) < 0\n  THEN 0\n  WHEN (positives * negatives - losses) / NULLIF(positives * negatives, 0) > 1\n  THEN 1\n  ELSE (positives * negatives - losses) / NULLIF(positives * negatives, 0)\nEND AS auc",
     "auc_error": "ties / NULLIF(2 * positives * negatives, 0) AS auc_error",
     "average_precision": "precisions / NULLIF(positives, 0) AS average_precision",
-    "few_clusters": "CASE WHEN clusters BETWEEN 1 AND 29 THEN 1 ELSE 0 END AS few_clusters",
     "excluded_rate": "CAST(n_excluded AS $double_type) / NULLIF(n + n_excluded, 0) AS excluded_rate",
     "prevalence": "positives / NULLIF(positives + negatives, 0) AS prevalence",
     "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN (evalsql_model <= $score_count) THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN (evalsql_model <= $score_count) THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
@@ -40,7 +39,6 @@
     "mcc": "(tp * tn - fp * fn) / NULLIF(SQRT((tp + fp) * (tp + fn)) * SQRT((tn + fp) * (tn + fn)), 0) AS mcc",
     "kappa": "(2 * (tp * tn - fp * fn)) / NULLIF((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn), 0) AS kappa",
     "flag_rate": "(tp + fp) / NULLIF(tp + fp + fn + tn, 0) AS flag_rate",
-    "critical": "$z AS critical",
   }, "rest": "FROM $input_sums" }]) }}
 {% endmacro %}
 
@@ -57,7 +55,6 @@
     "ece": "(\n  ABS(tenth_1) + ABS(tenth_2) + ABS(tenth_3) + ABS(tenth_4) + ABS(tenth_5) + ABS(tenth_6) + ABS(tenth_7) + ABS(tenth_8) + ABS(tenth_9) + ABS(tenth_10)\n) / NULLIF(probability_mass, 0) AS ece",
     "log_loss": "(0 - log_likelihood) / NULLIF(probability_mass, 0) AS log_loss",
     "mcnemar_z": "gain / NULLIF(SQRT(gain_squares), 0) AS mcnemar_z",
-    "accuracy_diff_se": ("SQRT(\n  CASE\n    WHEN (gain_squares + accuracy_diff * accuracy_diff * (pos_pos + 2 * pos_neg + neg_neg)) - (2 * accuracy_diff * gain_mass) <= 1e-12 * (gain_squares + accuracy_diff * accuracy_diff * (pos_pos + 2 * pos_neg + neg_neg))\n    THEN 0\n    ELSE (gain_squares + accuracy_diff * accuracy_diff * (pos_pos + 2 * pos_neg + neg_neg)) - (2 * accuracy_diff * gain_mass)\n  END\n) / NULLIF(positives + negatives, 0) AS accuracy_diff_se" if on["by_cluster"] else "SQRT(\n  CASE\n    WHEN gain_squares - (accuracy_diff * gain) <= 1e-12 * gain_squares\n    THEN 0\n    ELSE gain_squares - (accuracy_diff * gain)\n  END\n) / NULLIF(positives + negatives, 0) AS accuracy_diff_se"),
     "oe_ratio": "CASE WHEN probability_mass > 0 THEN positives / NULLIF(score_sum, 0) END AS oe_ratio",
     "odds": "CASE WHEN threshold >= 0 AND threshold < 1 THEN threshold / NULLIF(1 - threshold, 0) END AS odds",
     "gross_squares": "pos_scale * (a_a + mean_a * mean_a * pos_pos) + neg_scale * (b_b + mean_b * mean_b * neg_neg) AS gross_squares",
@@ -66,13 +63,6 @@
     "lr_positive": "(tp / NULLIF(tp + fn, 0)) / NULLIF(fpr, 0) AS lr_positive",
     "lr_negative": "fnr / NULLIF(specificity, 0) AS lr_negative",
     "spiegelhalter_z": ("CAST(NULL AS $double_type) AS spiegelhalter_z" if on["weighted"] else ("CAST(NULL AS $double_type) AS spiegelhalter_z" if on["clustered"] else "CASE WHEN probability_mass > 0 THEN brier_excess / NULLIF(SQRT(brier_variance), 0) END AS spiegelhalter_z")),
-    "accuracy_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN (\n          ((fp + fn) / NULLIF(tp + tn, 0)) * (tp_tp + 2 * tp_tn + tn_tn) + ((tp + tn) / NULLIF(fp + fn, 0)) * (fp_fp + 2 * fp_fn + fn_fn)\n        ) - (2 * (tp_fp + tp_fn + fp_tn + fn_tn)) <= 1e-12 * (\n          ((fp + fn) / NULLIF(tp + tn, 0)) * (tp_tp + 2 * tp_tn + tn_tn) + ((tp + tn) / NULLIF(fp + fn, 0)) * (fp_fp + 2 * fp_fn + fn_fn)\n        )\n        THEN 0\n        ELSE (\n          ((fp + fn) / NULLIF(tp + tn, 0)) * (tp_tp + 2 * tp_tn + tn_tn) + ((tp + tn) / NULLIF(fp + fn, 0)) * (fp_fp + 2 * fp_fn + fn_fn)\n        ) - (2 * (tp_fp + tp_fn + fp_tn + fn_tn))\n      END,\n      0\n    ),\n    (tp_tp + 2 * tp_tn + tn_tn) + 2 * (tp_fp + tp_fn + fp_tn + fn_tn) + (fp_fp + 2 * fp_fn + fn_fn)\n  ) / NULLIF((tp + tn) + (fp + fn), 0)\n) AS accuracy_z" if on["by_cluster"] else "critical AS accuracy_z"),
-    "precision_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN ((fp / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fp, 0)) * fp_fp) - (2 * tp_fp) <= 1e-12 * ((fp / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fp, 0)) * fp_fp)\n        THEN 0\n        ELSE ((fp / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fp, 0)) * fp_fp) - (2 * tp_fp)\n      END,\n      0\n    ),\n    tp_tp + 2 * tp_fp + fp_fp\n  ) / NULLIF(tp + fp, 0)\n) AS precision_z" if on["by_cluster"] else "critical AS precision_z"),
-    "recall_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN ((fn / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fn, 0)) * fn_fn) - (2 * tp_fn) <= 1e-12 * ((fn / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fn, 0)) * fn_fn)\n        THEN 0\n        ELSE ((fn / NULLIF(tp, 0)) * tp_tp + (tp / NULLIF(fn, 0)) * fn_fn) - (2 * tp_fn)\n      END,\n      0\n    ),\n    tp_tp + 2 * tp_fn + fn_fn\n  ) / NULLIF(tp + fn, 0)\n) AS recall_z" if on["by_cluster"] else "critical AS recall_z"),
-    "specificity_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN ((fp / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fp, 0)) * fp_fp) - (2 * fp_tn) <= 1e-12 * ((fp / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fp, 0)) * fp_fp)\n        THEN 0\n        ELSE ((fp / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fp, 0)) * fp_fp) - (2 * fp_tn)\n      END,\n      0\n    ),\n    tn_tn + 2 * fp_tn + fp_fp\n  ) / NULLIF(tn + fp, 0)\n) AS specificity_z" if on["by_cluster"] else "critical AS specificity_z"),
-    "npv_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN ((fn / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fn, 0)) * fn_fn) - (2 * fn_tn) <= 1e-12 * ((fn / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fn, 0)) * fn_fn)\n        THEN 0\n        ELSE ((fn / NULLIF(tn, 0)) * tn_tn + (tn / NULLIF(fn, 0)) * fn_fn) - (2 * fn_tn)\n      END,\n      0\n    ),\n    tn_tn + 2 * fn_tn + fn_fn\n  ) / NULLIF(tn + fn, 0)\n) AS npv_z" if on["by_cluster"] else "critical AS npv_z"),
-    "flag_rate_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN (\n          ((fn + tn) / NULLIF(tp + fp, 0)) * (tp_tp + 2 * tp_fp + fp_fp) + ((tp + fp) / NULLIF(fn + tn, 0)) * (fn_fn + 2 * fn_tn + tn_tn)\n        ) - (2 * (tp_fn + tp_tn + fp_fn + fp_tn)) <= 1e-12 * (\n          ((fn + tn) / NULLIF(tp + fp, 0)) * (tp_tp + 2 * tp_fp + fp_fp) + ((tp + fp) / NULLIF(fn + tn, 0)) * (fn_fn + 2 * fn_tn + tn_tn)\n        )\n        THEN 0\n        ELSE (\n          ((fn + tn) / NULLIF(tp + fp, 0)) * (tp_tp + 2 * tp_fp + fp_fp) + ((tp + fp) / NULLIF(fn + tn, 0)) * (fn_fn + 2 * fn_tn + tn_tn)\n        ) - (2 * (tp_fn + tp_tn + fp_fn + fp_tn))\n      END,\n      0\n    ),\n    (tp_tp + 2 * tp_fp + fp_fp) + 2 * (tp_fn + tp_tn + fp_fn + fp_tn) + (fn_fn + 2 * fn_tn + tn_tn)\n  ) / NULLIF((tp + fp) + (fn + tn), 0)\n) AS flag_rate_z" if on["by_cluster"] else "critical AS flag_rate_z"),
-    "prevalence_z": ("critical * SQRT(\n  COALESCE(\n    NULLIF(\n      CASE\n        WHEN ((negatives / NULLIF(positives, 0)) * pos_pos + (positives / NULLIF(negatives, 0)) * neg_neg) - (2 * pos_neg) <= 1e-12 * ((negatives / NULLIF(positives, 0)) * pos_pos + (positives / NULLIF(negatives, 0)) * neg_neg)\n        THEN 0\n        ELSE ((negatives / NULLIF(positives, 0)) * pos_pos + (positives / NULLIF(negatives, 0)) * neg_neg) - (2 * pos_neg)\n      END,\n      0\n    ),\n    pos_pos + 2 * pos_neg + neg_neg\n  ) / NULLIF(positives + negatives, 0)\n) AS prevalence_z" if on["by_cluster"] else "critical AS prevalence_z"),
   }, "rest": "FROM $input_measures_1" }]) }}
 {% endmacro %}
 
@@ -85,50 +75,14 @@
     "net_benefit_all": "(positives - negatives * odds) / NULLIF(positives + negatives, 0) AS net_benefit_all",
     "obuchowski_se": "SQRT(\n  CASE\n    WHEN gross_squares - deducted_squares <= 1e-12 * gross_squares\n    THEN 0\n    ELSE gross_squares - deducted_squares\n  END\n) / NULLIF(positives * negatives, 0) AS obuchowski_se",
     "spiegelhalter_u": "10 / (5 + ABS(spiegelhalter_z)) - 1 AS spiegelhalter_u",
-    "accuracy_low": "(tp + tn) * ((tp + tn) / NULLIF((tp + tn) + (fp + fn), 0)) / (\n  (tp + tn) + accuracy_z * accuracy_z / 2 + accuracy_z * SQRT((((tp + tn) * (fp + fn)) / NULLIF((tp + tn) + (fp + fn), 0)) + accuracy_z * accuracy_z / 4)\n) AS accuracy_low",
-    "accuracy_high": "1 - (\n  (fp + fn) * ((fp + fn) / NULLIF((fp + fn) + (tp + tn), 0)) / (\n    (fp + fn) + accuracy_z * accuracy_z / 2 + accuracy_z * SQRT((((fp + fn) * (tp + tn)) / NULLIF((fp + fn) + (tp + tn), 0)) + accuracy_z * accuracy_z / 4)\n  )\n) AS accuracy_high",
-    "precision_low": "tp * (tp / NULLIF(tp + fp, 0)) / (\n  tp + precision_z * precision_z / 2 + precision_z * SQRT(((tp * fp) / NULLIF(tp + fp, 0)) + precision_z * precision_z / 4)\n) AS precision_low",
-    "precision_high": "1 - (\n  fp * (fp / NULLIF(fp + tp, 0)) / (\n    fp + precision_z * precision_z / 2 + precision_z * SQRT(((fp * tp) / NULLIF(fp + tp, 0)) + precision_z * precision_z / 4)\n  )\n) AS precision_high",
-    "recall_low": "tp * (tp / NULLIF(tp + fn, 0)) / (\n  tp + recall_z * recall_z / 2 + recall_z * SQRT(((tp * fn) / NULLIF(tp + fn, 0)) + recall_z * recall_z / 4)\n) AS recall_low",
-    "recall_high": "1 - (\n  fn * (fn / NULLIF(fn + tp, 0)) / (\n    fn + recall_z * recall_z / 2 + recall_z * SQRT(((fn * tp) / NULLIF(fn + tp, 0)) + recall_z * recall_z / 4)\n  )\n) AS recall_high",
-    "specificity_low": "tn * (tn / NULLIF(tn + fp, 0)) / (\n  tn + specificity_z * specificity_z / 2 + specificity_z * SQRT(((tn * fp) / NULLIF(tn + fp, 0)) + specificity_z * specificity_z / 4)\n) AS specificity_low",
-    "specificity_high": "1 - (\n  fp * (fp / NULLIF(fp + tn, 0)) / (\n    fp + specificity_z * specificity_z / 2 + specificity_z * SQRT(((fp * tn) / NULLIF(fp + tn, 0)) + specificity_z * specificity_z / 4)\n  )\n) AS specificity_high",
-    "npv_low": "tn * (tn / NULLIF(tn + fn, 0)) / (tn + npv_z * npv_z / 2 + npv_z * SQRT(((tn * fn) / NULLIF(tn + fn, 0)) + npv_z * npv_z / 4)) AS npv_low",
-    "npv_high": "1 - (\n  fn * (fn / NULLIF(fn + tn, 0)) / (fn + npv_z * npv_z / 2 + npv_z * SQRT(((fn * tn) / NULLIF(fn + tn, 0)) + npv_z * npv_z / 4))\n) AS npv_high",
-    "flag_rate_low": "(tp + fp) * ((tp + fp) / NULLIF((tp + fp) + (fn + tn), 0)) / (\n  (tp + fp) + flag_rate_z * flag_rate_z / 2 + flag_rate_z * SQRT((((tp + fp) * (fn + tn)) / NULLIF((tp + fp) + (fn + tn), 0)) + flag_rate_z * flag_rate_z / 4)\n) AS flag_rate_low",
-    "flag_rate_high": "1 - (\n  (fn + tn) * ((fn + tn) / NULLIF((fn + tn) + (tp + fp), 0)) / (\n    (fn + tn) + flag_rate_z * flag_rate_z / 2 + flag_rate_z * SQRT((((fn + tn) * (tp + fp)) / NULLIF((fn + tn) + (tp + fp), 0)) + flag_rate_z * flag_rate_z / 4)\n  )\n) AS flag_rate_high",
-    "prevalence_low": "positives * (positives / NULLIF(positives + negatives, 0)) / (\n  positives + prevalence_z * prevalence_z / 2 + prevalence_z * SQRT(\n    ((positives * negatives) / NULLIF(positives + negatives, 0)) + prevalence_z * prevalence_z / 4\n  )\n) AS prevalence_low",
-    "prevalence_high": "1 - (\n  negatives * (negatives / NULLIF(negatives + positives, 0)) / (\n    negatives + prevalence_z * prevalence_z / 2 + prevalence_z * SQRT(\n      ((negatives * positives) / NULLIF(negatives + positives, 0)) + prevalence_z * prevalence_z / 4\n    )\n  )\n) AS prevalence_high",
   }, "rest": "FROM $input_measures_2" }]) }}
-{% endmacro %}
-
-{% macro _step_measures_measures_4(on) %}
-  {{ return([{"columns": {
-    "*": "*",
-    "auc_se": ("obuchowski_se AS auc_se" if on["by_cluster"] else "SQRT(\n  CASE\n    WHEN positives > 1\n    THEN CASE\n      WHEN (pos_squares / NULLIF(positives * negatives * negatives, 0)) - ((1 - auc) * (1 - auc)) <= 1e-12 * (pos_squares / NULLIF(positives * negatives * negatives, 0))\n      THEN 0\n      ELSE (pos_squares / NULLIF(positives * negatives * negatives, 0)) - ((1 - auc) * (1 - auc))\n    END / (positives - 1)\n  END + CASE\n    WHEN negatives > 1\n    THEN CASE\n      WHEN (neg_squares / NULLIF(positives * positives * negatives, 0)) - (auc * auc) <= 1e-12 * (neg_squares / NULLIF(positives * positives * negatives, 0))\n      THEN 0\n      ELSE (neg_squares / NULLIF(positives * positives * negatives, 0)) - (auc * auc)\n    END / (negatives - 1)\n  END\n) AS auc_se"),
-    "auc_diff_se": ("obuchowski_se AS auc_diff_se" if on["by_cluster"] else "SQRT(\n  CASE\n    WHEN positives > 1\n    THEN CASE\n      WHEN (pos_moves / NULLIF(positives * negatives * negatives, 0)) - (auc_diff * auc_diff) <= 1e-12 * (pos_moves / NULLIF(positives * negatives * negatives, 0))\n      THEN 0\n      ELSE (pos_moves / NULLIF(positives * negatives * negatives, 0)) - (auc_diff * auc_diff)\n    END / (positives - 1)\n  END + CASE\n    WHEN negatives > 1\n    THEN CASE\n      WHEN (neg_moves / NULLIF(positives * positives * negatives, 0)) - (auc_diff * auc_diff) <= 1e-12 * (neg_moves / NULLIF(positives * positives * negatives, 0))\n      THEN 0\n      ELSE (neg_moves / NULLIF(positives * positives * negatives, 0)) - (auc_diff * auc_diff)\n    END / (negatives - 1)\n  END\n) AS auc_diff_se"),
-    "spiegelhalter_p": "CASE\n  WHEN ABS(spiegelhalter_z) > 37\n  THEN 0\n  ELSE (spiegelhalter_u + 1) / 2 * EXP(0 - spiegelhalter_z * spiegelhalter_z / 2) * (\n    3.0767721989474e-01 + spiegelhalter_u * (\n      2.6615300104188e-01 + spiegelhalter_u * (\n        1.9812224704745e-01 + spiegelhalter_u * (\n          1.2541326798136e-01 + spiegelhalter_u * (\n            6.6008132154885e-02 + spiegelhalter_u * (\n              2.7647386930124e-02 + spiegelhalter_u * (\n                8.3181527590925e-03 + spiegelhalter_u * (\n                  1.1977228050126e-03 + spiegelhalter_u * (\n                    -3.1971852973737e-04 + spiegelhalter_u * (\n                      -2.1892387774486e-04 + spiegelhalter_u * (\n                        -2.2332183822058e-05 + spiegelhalter_u * (\n                          2.1057160120627e-05 + spiegelhalter_u * (4.8056392452524e-06 - spiegelhalter_u * 2.0188029861143e-06)\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  )\nEND AS spiegelhalter_p",
-    "error_rate_low": "1 - accuracy_high AS error_rate_low",
-    "error_rate_high": "1 - accuracy_low AS error_rate_high",
-    "fnr_low": "1 - recall_high AS fnr_low",
-    "fnr_high": "1 - recall_low AS fnr_high",
-    "fpr_low": "1 - specificity_high AS fpr_low",
-    "fpr_high": "1 - specificity_low AS fpr_high",
-  }, "rest": "FROM $input_measures_3" }]) }}
-{% endmacro %}
-
-{% macro _step_measures_measures_5(on) %}
-  {{ return([{"columns": {
-    "*": "*",
-    "auc_low": "CASE\n  WHEN auc - critical * auc_se < 0\n  THEN 0\n  WHEN auc - critical * auc_se > 1\n  THEN 1\n  ELSE auc - critical * auc_se\nEND AS auc_low",
-    "auc_high": "CASE\n  WHEN auc + critical * auc_se < 0\n  THEN 0\n  WHEN auc + critical * auc_se > 1\n  THEN 1\n  ELSE auc + critical * auc_se\nEND AS auc_high",
-  }, "rest": "FROM $input_measures_4" }]) }}
 {% endmacro %}
 
 {% macro _step_measures_measures(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "gini_low": "2 * auc_low - 1 AS gini_low",
-    "gini_high": "2 * auc_high - 1 AS gini_high",
-  }, "rest": "FROM $input_measures_5" }]) }}
+    "auc_se": ("obuchowski_se AS auc_se" if on["by_cluster"] else "SQRT(\n  CASE\n    WHEN positives > 1\n    THEN CASE\n      WHEN (pos_squares / NULLIF(positives * negatives * negatives, 0)) - ((1 - auc) * (1 - auc)) <= 1e-12 * (pos_squares / NULLIF(positives * negatives * negatives, 0))\n      THEN 0\n      ELSE (pos_squares / NULLIF(positives * negatives * negatives, 0)) - ((1 - auc) * (1 - auc))\n    END / (positives - 1)\n  END + CASE\n    WHEN negatives > 1\n    THEN CASE\n      WHEN (neg_squares / NULLIF(positives * positives * negatives, 0)) - (auc * auc) <= 1e-12 * (neg_squares / NULLIF(positives * positives * negatives, 0))\n      THEN 0\n      ELSE (neg_squares / NULLIF(positives * positives * negatives, 0)) - (auc * auc)\n    END / (negatives - 1)\n  END\n) AS auc_se"),
+    "auc_diff_se": ("obuchowski_se AS auc_diff_se" if on["by_cluster"] else "SQRT(\n  CASE\n    WHEN positives > 1\n    THEN CASE\n      WHEN (pos_moves / NULLIF(positives * negatives * negatives, 0)) - (auc_diff * auc_diff) <= 1e-12 * (pos_moves / NULLIF(positives * negatives * negatives, 0))\n      THEN 0\n      ELSE (pos_moves / NULLIF(positives * negatives * negatives, 0)) - (auc_diff * auc_diff)\n    END / (positives - 1)\n  END + CASE\n    WHEN negatives > 1\n    THEN CASE\n      WHEN (neg_moves / NULLIF(positives * positives * negatives, 0)) - (auc_diff * auc_diff) <= 1e-12 * (neg_moves / NULLIF(positives * positives * negatives, 0))\n      THEN 0\n      ELSE (neg_moves / NULLIF(positives * positives * negatives, 0)) - (auc_diff * auc_diff)\n    END / (negatives - 1)\n  END\n) AS auc_diff_se"),
+    "spiegelhalter_p": "CASE\n  WHEN ABS(spiegelhalter_z) > 37\n  THEN 0\n  ELSE (spiegelhalter_u + 1) / 2 * EXP(0 - spiegelhalter_z * spiegelhalter_z / 2) * (\n    3.0767721989474e-01 + spiegelhalter_u * (\n      2.6615300104188e-01 + spiegelhalter_u * (\n        1.9812224704745e-01 + spiegelhalter_u * (\n          1.2541326798136e-01 + spiegelhalter_u * (\n            6.6008132154885e-02 + spiegelhalter_u * (\n              2.7647386930124e-02 + spiegelhalter_u * (\n                8.3181527590925e-03 + spiegelhalter_u * (\n                  1.1977228050126e-03 + spiegelhalter_u * (\n                    -3.1971852973737e-04 + spiegelhalter_u * (\n                      -2.1892387774486e-04 + spiegelhalter_u * (\n                        -2.2332183822058e-05 + spiegelhalter_u * (\n                          2.1057160120627e-05 + spiegelhalter_u * (4.8056392452524e-06 - spiegelhalter_u * 2.0188029861143e-06)\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  )\nEND AS spiegelhalter_p",
+  }, "rest": "FROM $input_measures_3" }]) }}
 {% endmacro %}

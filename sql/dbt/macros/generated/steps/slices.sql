@@ -21,6 +21,7 @@
     "summed_lead": "summed_lead",
     "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
+    "cubes": ("log_cubes AS cubes" if on["of_log_loss"] else ("error_cubes AS cubes" if on["of_brier"] else "loss AS cubes")),
   }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_masks\nWHERE\n  size > 0" }]) }}
 {% endmacro %}
 
@@ -35,6 +36,7 @@
     "n": "SUM(size) AS n",
     "slice_loss": "SUM(loss) AS slice_loss",
     "slice_squares": "SUM(squares) AS slice_squares",
+    "slice_cubes": "SUM(cubes) AS slice_cubes",
   }, "rest": "FROM $input_masked\nGROUP BY\n  $outer,\n  $side,\n  $slices,\n  mask" }]) }}
 {% endmacro %}
 
@@ -44,6 +46,7 @@
     "joint_n": ("n + MAX(CASE WHEN evalsql_side = 1 THEN n END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_n" if on["has_baseline"] else "SUM(n) OVER (PARTITION BY $outer, mask) AS joint_n"),
     "joint_loss": ("slice_loss + MAX(CASE WHEN evalsql_side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, mask) AS joint_loss"),
     "joint_squares": ("slice_squares + MAX(CASE WHEN evalsql_side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, mask) AS joint_squares"),
+    "joint_cubes": ("slice_cubes + MAX(CASE WHEN evalsql_side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, mask) AS joint_cubes"),
   }, "rest": "FROM $input_slice_sums" }]) }}
 {% endmacro %}
 
@@ -52,6 +55,7 @@
     "*": "*",
     "value": "slice_loss / NULLIF(n, 0) AS value",
     "rest_value": "(joint_loss - slice_loss) / NULLIF(joint_n - n, 0) AS rest_value",
+    "joint_mean": "joint_loss / NULLIF(joint_n, 0) AS joint_mean",
     "spread_per_sd": "SQRT(joint_n / NULLIF(n * (joint_n - n), 0)) AS spread_per_sd",
     "sd": "SQRT(\n  CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END\n) AS sd",
     "slices_tried": "COUNT(*) OVER (PARTITION BY $outer) AS slices_tried",
@@ -62,9 +66,30 @@
   {{ return([{"columns": {
     "*": "*",
     "z": "(value - rest_value) / NULLIF(sd * spread_per_sd, 0) AS z",
-    "u": "10 / (5 + ABS((value - rest_value) / NULLIF(sd * spread_per_sd, 0))) - 1 AS u",
+    "skew": "GREATEST(\n  (\n    ((joint_cubes / NULLIF(joint_n, 0)) - joint_mean * (3 * sd * sd + joint_mean * joint_mean)) / NULLIF(sd * sd * sd, 0)\n  ) * spread_per_sd * ((joint_n - 2 * n) / NULLIF(joint_n, 0)),\n  0\n) AS skew",
     "evalsql_place": "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, mask ASC, $slice_order ASC\n) AS evalsql_place",
   }, "rest": "FROM $input_tried\nWHERE\n  CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0" }]) }}
+{% endmacro %}
+
+{% macro _step_slices_rooted(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "root": "EXP(LN(1 + skew * z / 2) / 3) AS root",
+  }, "rest": "FROM $input_worse\nWHERE\n  evalsql_place <= $most_slices" }]) }}
+{% endmacro %}
+
+{% macro _step_slices_corrected(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "deviate": "3 * z / (root * root + root + 1) + skew / 6 AS deviate",
+  }, "rest": "FROM $input_rooted" }]) }}
+{% endmacro %}
+
+{% macro _step_slices_slice_tails(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "u": "10 / (5 + ABS(deviate)) - 1 AS u",
+  }, "rest": "FROM $input_corrected" }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slices(on) %}
@@ -79,7 +104,6 @@
     "value": "value",
     "rest_value": "rest_value",
     "z": "z",
-    "few_errors": ("0 AS few_errors" if on["of_log_loss"] else ("0 AS few_errors" if on["of_brier"] else "CASE\n  WHEN n * joint_loss < 20 * joint_n\n  AND CASE\n    WHEN ABS(z) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried < 0.05\n  THEN 1\n  ELSE 0\nEND AS few_errors")),
-    "p_value": "LEAST(\n  1,\n  CASE\n    WHEN ABS(z) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value",
-  }, "rest": "FROM $input_worse\nWHERE\n  evalsql_place <= $most_slices" }]) }}
+    "p_value": "LEAST(\n  1,\n  CASE\n    WHEN ABS(deviate) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value",
+  }, "rest": "FROM $input_slice_tails" }]) }}
 {% endmacro %}
