@@ -225,10 +225,124 @@ def test_a_prediction_outside_the_classes_has_a_column_and_no_row():
     ]
 
 
-def test_a_missing_prediction_is_left_out_with_a_warning():
-    data = answers(list("abcab"), ["a", "b", "c", None, "NA"])
-    assert_same(rows(data, "summary", **SAID), [{"n": 3, "n_excluded": 2, "accuracy": 1.0}])
-    assert any("wrong" in each for each in warnings_of(data, **SAID))
+def in_every_form(data, command="summary", **options):
+    """The rows of printed SQL and of dbt, which have no data to look at."""
+    connection = duckdb.connect()
+    connection.register("t", data)
+    printed = getattr(Predictions("t", **options), command)().sql("duckdb")
+    for sql in (printed, getattr(package("duckdb"), command)("t", **options)):
+        found = connection.sql(sql)
+        yield [dict(zip(found.columns, each, strict=True)) for each in found.fetchall()]
+
+
+def assert_everywhere(data, command, expected, **options):
+    for got in (rows(data, command, **options), *in_every_form(data, command, **options)):
+        assert_same(got, expected)
+
+
+@pytest.mark.parametrize("classes", [None, "labels", "1,2,3"])
+def test_a_missing_prediction_is_wrong_and_no_class(classes):
+    data = answers([1, 2, 3, 1, 2, 3], ["1", "2", "3", None, "NA", "None"], other=[1, 2, 3] * 2)
+    options = SAID | {"classes": classes}
+    # Each class has a precision of 1 and a recall of 1/2.
+    overall = {"n": 6, "n_excluded": 0, "accuracy": 0.5, "macro_f1": close(2 / 3)}
+    assert_everywhere(data, "summary", [overall], **options)
+    assert_everywhere(data, "metrics", [{"class": c, "fn": 1, "tn": 4} for c in "123"], **options)
+    cells = [{"actual": c, "predicted": said, "n": 1} for c in "123" for said in (c, None)]
+    assert_everywhere(data, "confusion", cells, **options)
+    pair = options | {"prediction": ["said", "other"]}
+    assert_everywhere(data, "compare", [{"n": 6, "only_a": 0, "only_b": 3}], **pair)
+    (warning,) = warnings_of(data, **options)
+    assert "3 of 6 rows" in warning
+
+
+def test_none_is_a_class_among_words():
+    data = answers(["None", "mild", "severe"], ["none", "mild", "None"])
+    expected = [{"class": "None", "tp": 1, "fp": 1}, {"class": "mild"}, {"class": "severe"}]
+    assert_everywhere(data, "metrics", expected, **SAID)
+
+
+def test_missing_predictions_in_the_matrix_the_slices_and_the_report(cli, saved, tmp_path):
+    path = saved("label,said,shop\n" + "a,a,1\nb,b,1\na,,2\nb,b,2\n" * 20)
+    assert "NULL" in cli("confusion", path, *FLAGS).out
+    worst = rows(path, "slices", {"across": "shop"}, **SAID)[0]
+    assert (worst["shop"], worst["n"], worst["value"]) == (2, 40, 0.5)
+    cli("report", path, *FLAGS, "-o", tmp_path / "report.html")
+    assert "a left unanswered (20 cases)" in (tmp_path / "report.html").read_text()
+
+
+def test_zeros_in_front_make_another_class(saved):
+    text = "label,said\n010,010\n10,010\n10,10.0\n0,0\n"
+    expected = [
+        {"class": "0", "tp": 1, "fp": 0},
+        {"class": "010", "tp": 1, "fp": 1},
+        {"class": "10", "tp": 1, "fn": 1},
+    ]
+    assert_same(rows(saved(text), "metrics", **SAID), expected)
+    data = pd.read_csv(saved(text), dtype=str)
+    assert_everywhere(data, "metrics", expected, **SAID)
+    assert_everywhere(data, "metrics", expected, classes="0,010,10", **SAID)
+    one = {"prediction": "said", "positive": "010", "one_vs_rest": True}
+    assert_everywhere(data, "metrics", [{"tp": 1, "fp": 1, "fn": 0, "tn": 2}], **one)
+
+
+CHATTY = ["a", "b", *(f"maybe {at}" for at in range(5))]
+
+
+@pytest.mark.parametrize(
+    ("labels", "said", "classes", "message"),
+    [
+        (["010", "020"], ["10", "020"], None, "holds '10', but the labels have '010'"),
+        (["10", "20"], ["010", "20"], "labels", "holds '010', but the labels have '10'"),
+        (["010", "020"], ["10", "020"], "010,020", "holds '10', but the labels have '010'"),
+        (list("abababa"), CHATTY, None, "5 such values beside 2 classes"),
+        (["a", "b", "a|b"], list("aba"), None, "tags"),
+        (["a", "b", "c", "a; B; c"], list("abca"), "labels", "tags"),
+        (list("aba"), ["a", "b", "b,a"], None, "tags"),
+        (["['a', 'b']", "['a']"], ["['a']", "['a']"], None, "tags"),
+        ([["a", "b"], ["a"]], [["a"], ["a"]], None, "tags"),
+    ],
+    ids=name_of,
+)
+def test_names_that_would_give_a_wrong_number(labels, said, classes, message):
+    data, options = answers(labels, said), SAID | {"classes": classes}
+    with pytest.raises(InputError, match=message):
+        rows(data, "summary", **options)
+    for got in in_every_form(data, **options):
+        assert_same(got, [{"n": 0, "n_excluded": len(data), "accuracy": None, "macro_f1": None}])
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["Paris, TX", "Paris", "Rome"], None),
+        (["[0, 10]", "(10, 20]", "(20, 30]"], None),
+        (["a", "b", "a,b"], ["a", "b", "a,b"]),
+    ],
+    ids=name_of,
+)
+def test_a_comma_alone_makes_no_tags(labels, classes):
+    data = answers(labels, labels[:2] + labels[:1])
+    expected = [{"n": 3, "accuracy": close(2 / 3)}]
+    assert_everywhere(data, "summary", expected, classes=classes, **SAID)
+
+
+def test_a_few_stray_predictions_are_classes_with_a_warning():
+    data = answers(list("ababab"), CHATTY[:6])
+    expected = metrics.f1_score(data.label, data.said, average="macro")
+    assert_everywhere(data, "summary", [{"macro_f1": expected}], **SAID)
+    assert any("classes='labels'" in each for each in warnings_of(data, **SAID))
+    many = answers(list("abababa"), CHATTY)
+    assert row(many, "summary", {"metric": "accuracy"}, **SAID)["accuracy"] == close(2 / 7)
+
+
+def test_the_classes_of_the_labels_are_those_of_every_group():
+    data = answers(list("ababababc"), [*CHATTY, "c", "a,b"], shop=[1] * 8 + [2])
+    expected = [
+        {"macro_f1": metrics.f1_score(rest.label, rest.said, labels=held, average="macro")}
+        for (_, rest), held in zip(data.groupby("shop"), (list("abc"), ["c"]), strict=True)
+    ]
+    assert_everywhere(data, "summary", expected, classes="labels", by="shop", **SAID)
 
 
 def test_an_average_warns_of_the_classes_that_it_leaves_out():
@@ -387,6 +501,7 @@ FLAGS = ("--multiclass", "--prediction", "said")
         (["summary", *FLAGS, "--confidence", "score"], ["--confidence"]),
         (["summary", *FLAGS, "--classes", "a,b"], ["'c'", "--classes"]),
         (["summary", "--class-score", "p_*", "--classes", "a,b,c,d"], ["p_d"]),
+        (["summary", "--class-score", "p_*", "--classes", "labels"], ["--prediction"]),
         (["summary", "--class-score", "*"], ["--classes"]),
         (["summary", "--class-score", "q_*"], ["q_*"]),
         (["summary", "--class-score", "p_a"], ["*"]),
@@ -430,7 +545,8 @@ def test_a_list_must_have_a_score_for_each_class():
 @pytest.mark.parametrize(("label", "said"), [("range", "range % 3"), ("range % 3", "range")])
 def test_a_column_of_ids_is_refused(label, said):
     query = f"SELECT {label} AS label, {said} AS said FROM range({{}})"
-    assert row(None, "summary", query=query.format(10_000), **SAID)["n"] == 10_000
+    got = row(None, "summary", {"metric": "accuracy"}, query=query.format(10_000), **SAID)
+    assert got["n"] == 10_000
     with pytest.raises(InputError, match="10,000"):
         rows(None, "summary", query=query.format(10_001), **SAID)
 

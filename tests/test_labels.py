@@ -76,9 +76,33 @@ def test_labels_that_need_a_decision(labels, options, words):
         counts(labels, **options)
 
 
-def test_zero_beside_minus_one_is_never_silent():
-    with pytest.warns(EvalSQLWarning, match="both 0 and -1"):
-        assert counts([1, 0, -1]) == (1, 2, 0)
+@pytest.mark.parametrize("options", [{}, {"positive": 1}, {"negative": 1}])
+def test_minus_one_beside_zero_is_a_third_label(options):
+    with pytest.raises(InputError, match="`negative`"):
+        counts([1, 0, -1], **options)
+
+
+def test_minus_one_beside_zero_is_a_third_prediction():
+    data = {"label": [1, 0, 1], "said": [1, 0, -1]}
+    with pytest.raises(InputError, match="both 0 and -1"):
+        Predictions(data, prediction="said").metrics().run()
+    named = Predictions(data, prediction="said", positive=1, negative=0)
+    (got,) = named.metrics().run().to_dicts()
+    assert (got["n"], got["n_excluded"], got["accuracy"]) == (2, 1, 1)
+
+
+def test_groups_that_stay_apart_may_each_have_their_own_negative():
+    data = {
+        "label": [1, 0, 1, -1],
+        "score": [2, 1, 1, 2],
+        "team": list("aabb"),
+        "day": list("abbb"),
+    }
+    got = Predictions(data, by="team").auc().run().to_dicts()
+    assert [each["auc"] for each in got] == [1, 0]
+    for options in ({"by": "day"}, {"by": "team", "total": True}):
+        with pytest.raises(InputError, match="both 0 and -1"):
+            Predictions(data, **options).auc().run()
 
 
 def test_a_letter_that_may_spell_the_positive_class_is_never_silent():

@@ -61,11 +61,6 @@ def _left_out(profile: Profile, name: str, why: str) -> int:
 def about_classes(profile: Profile) -> list[str]:
     messages = list(profile.warnings)
     for name, each in profile.classes.items():
-        if each.has_two_negatives:
-            messages.append(
-                f"{shown(name)} holds both 0 and -1, and both are read as negative. "
-                "If one is a third class, name the two with --positive and --negative."
-            )
         if each.lookalikes:
             messages.append(
                 f"{shown(name)} holds {listed(each.lookalikes)}, read as a class of its own and "

@@ -24,6 +24,7 @@ _PIECE = re.compile(
         | (?P<example>--[a-z-]+) \ (?P<value>
             (?:cp1252|utf-16|redshift|negative)\b
             | (?<=--count\ )count\b | (?<=--weight\ )weight\b | (?<=--by\ )model\b
+            | (?<=--classes\ )labels\b
             | (?:(?<=--require\ )|(?<=--column\ )) '[^']*' (?=[.,]|$)
         )
         | (?P<flag>--[a-z-]+)

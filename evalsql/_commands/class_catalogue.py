@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from evalsql._commands.options import Options
+from evalsql._commands.record import Request
 from evalsql._errors import OptionError, shown, suggestion
 
 
@@ -70,6 +71,18 @@ OF_PREDICTIONS = ["n", "n_excluded", "accuracy", "balanced_accuracy", *_MEANS, "
 OF_SCORES = ["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]
 AVERAGES = [*_MEANS, "overall_accuracy", "all_support"]
 """What the table of classes shows below them."""
+
+
+MANY_STRAYS = 5
+"""So many predictions that no label has, if they also outnumber the classes, are free text."""
+
+
+def takes_averages(request: Request) -> bool:
+    """Whether a figure is an average over the predicted classes, in the result or below it."""
+    means = [*_MEANS, "balanced_accuracy"]
+    return any(
+        re.sub("_(low|high)$", "", name) in means for name in request.measured + request.notes
+    )
 
 
 def class_metric(name: str, known: dict[str, ClassMetric], options: Options) -> ClassMetric:

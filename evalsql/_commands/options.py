@@ -102,7 +102,7 @@ class Options:
     classes: list[str] = _option(
         "Classes",
         "words",
-        "The classes in order, as a list of scores has them.",
+        "The classes in order, or `labels` for those that the labels have.",
         metavar="A,B,C",
         repeats=True,
         edition=2,
@@ -131,6 +131,8 @@ class Options:
     baseline: str | None = None
     """These two are some commands' own, but they say which columns are read."""
     reads_labels: bool = True
+    classes_from_labels: bool = False
+    """Under `--classes labels`, which leaves `classes` empty."""
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
 
@@ -268,6 +270,13 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
         values.update({"scores": [values["confidence"]], "predictions": []})
     if not values["scores"] and not values["predictions"] and values["class_score"] is None:
         values["scores"] = ["score"]
+    if values["classes"] == ["labels"]:
+        if values["scores"] or values["class_score"] is not None or not values["multiclass"]:
+            raise OptionError(
+                "--classes labels goes with --multiclass and --prediction. "
+                "For scores, name the classes in their order."
+            )
+        values.update({"classes": [], "classes_from_labels": True})
     options = Options(**values)
     is_listed = len(options.classes) > 2 and options.may_imply_classes
     if options.multiclass or options.class_score is not None or is_listed:

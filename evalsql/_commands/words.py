@@ -7,15 +7,28 @@ from typing import Any
 from evalsql._errors import OptionError
 
 MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
+NO_NUMBER = "none"
+"""A missing prediction too, where every class is a number. Among words it may be a class."""
 USUAL = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "pos", "positive"), "1"),
     **dict.fromkeys(("0", "-1", "false", "f", "no", "n", "neg", "negative"), "0"),
 }
 
 
+def is_padded(text: str) -> bool:
+    """Zeros in front make a code, so 010 is not 10. As `is_padded` in SQL."""
+    return re.fullmatch(r"-?0[0-9]+([.][0-9]*)?", text) is not None
+
+
+def is_numeral(text: str) -> bool:
+    return re.fullmatch(r"-?[0-9]+([.][0-9]*)?", text) is not None
+
+
 def word_of(value: Any) -> str:
     """A value without what does not matter: letter case, outer spaces, and 1.0 for 1."""
     text = str(value).strip().casefold()
+    if is_padded(text):
+        return text
     if re.fullmatch(r"[-+]?\d+([.,]0*)?", text):
         return str(int(re.split("[.,]", text)[0]))
     if re.fullmatch(r"[-+]?\d+([.,]\d*)?(e[-+]?\d{1,2})?", text):
@@ -35,7 +48,7 @@ def class_name(value: Any) -> str:
     """Among several classes: without outer spaces, and with 1 for 1.0. As `class_in` in SQL."""
     text = str(value).strip()
     is_whole = re.fullmatch(r"-?[0-9]{1,15}([.]0*)?", text)
-    return str(int(text.partition(".")[0])) if is_whole else text
+    return str(int(text.partition(".")[0])) if is_whole and not is_padded(text) else text
 
 
 def case_matters(classes: Sequence[str]) -> bool:

@@ -14,7 +14,7 @@ from evalsql._errors import InputError, listed, shown, suggestion
 _WRAPPED = re.compile(
     r"(?:tensor|array|np\.\w+)\(\[*([-\w.]+)\]*(?:, *\w+=.*)?\)|\[+ *([-\d.]+) *\]+|LABEL_(\d+)"
 )
-_TWO_NEGATIVES = {"0", "-1"}
+TWO_NEGATIVES = {"0", "-1"}
 # Among several classes, a letter or a -1 may well be a class of its own.
 _LETTERS = {"t", "y", "f", "n"}
 _WHOLE_WORDS = {word: USUAL[word] for word in USUAL if word not in (*_LETTERS, "-1")}
@@ -44,7 +44,7 @@ class Classes:
     @property
     def has_two_negatives(self) -> bool:
         """Both spell "no", but a -1 beside a 0 may also mean "unlabelled"."""
-        return not self.rest_is_negative and set(map(spelling, self.negative)) >= _TWO_NEGATIVES
+        return not self.rest_is_negative and set(map(spelling, self.negative)) >= TWO_NEGATIVES
 
     @property
     def lookalikes(self) -> list[object]:
@@ -59,6 +59,13 @@ class Classes:
                 for other in positives
             )
         ]
+
+
+def two_negatives(column: str) -> InputError:
+    return InputError(
+        f"{shown(column)} holds both 0 and -1, which are two classes. Add --multiclass; or give "
+        "--positive with --one-vs-rest, or with --negative to leave the other rows out."
+    )
 
 
 def spelling(value: object) -> str:
@@ -94,7 +101,8 @@ def classify(
         labels = {named[0]: options.positive} if options.positive is not None else {"0": 0}
     if not labels:
         raise InputError(f"No usable rows: every value in {shown(options.label)} is missing.")
-    synonyms = _synonyms(options, labels.keys(), named)
+    has_both = any(each.keys() >= TWO_NEGATIVES for each in words.values())
+    synonyms = _synonyms(options, labels.keys(), named, has_both)
     positive, negative = _poles(options, labels, synonyms)
     if negative is None and not options.one_vs_rest:
         # The labels hold one class, so only the predictions can name the other.
@@ -139,11 +147,13 @@ def _words(values: Iterable[object], missing: set[str]) -> dict[str, object]:
     return given
 
 
-def _synonyms(options: Options, labels: Set[str], named: list[str]) -> Mapping[str, str]:
-    """The spellings that stand for one class."""
+def _synonyms(
+    options: Options, labels: Set[str], named: list[str], has_both: bool
+) -> Mapping[str, str]:
+    """The spellings that stand for one class. `has_both`: whether a column has both 0 and -1."""
     if len(named) == 2 and len({USUAL.get(word, word) for word in named}) == 1:
         return {}
-    is_third_class = labels >= _TWO_NEGATIVES and named not in ([], ["1"])
+    is_third_class = has_both and (options.negative is not None or named not in ([], ["1"]))
     is_third_class |= options.one_vs_rest and len(labels) > 2
     if _are_usual(labels) and not is_third_class and (len(named) < 2 or _are_usual(named)):
         return USUAL

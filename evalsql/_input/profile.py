@@ -1,10 +1,13 @@
 """Checks the input, and learns what the choice of a plan needs."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sqlglot import exp
+
+from evalsql._commands.class_catalogue import takes_averages
 from evalsql._commands.options import Options, Role
 from evalsql._commands.record import Request
 from evalsql._engines.base import Engine
@@ -110,6 +113,10 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
+    for name in (name for name, each in classes.items() if each.has_two_negatives):
+        pools_groups = only is None or options.total or not options.by
+        if pools_groups or _mixes_negatives(engine, table, options, name):
+            raise labels.two_negatives(name)
     rows, columns = sum(each.rows for each in strata), combined(strata)
     refusals.refuse_bad_values(options, columns)
     refusals.refuse_bad_groups(options, only, columns, rows)
@@ -146,6 +153,17 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     )
 
 
+def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) -> bool:
+    """Whether one --by group has both 0 and -1. As in the guard, each may have its own negative."""
+    keys = [table.columns[Role.KEY, key].value for key in options.by]
+    select = table.read(exp.select(table.columns[Role.CLASS, name].value, *keys).distinct())
+    spellings = defaultdict(set)
+    for value, *group in engine.fetch(engine.dialect.render(select)).rows:
+        # As text, since a key may be a list, or a NaN that equals nothing.
+        spellings[str([None if key != key else key for key in group])].add(labels.spelling(value))
+    return any(each >= labels.TWO_NEGATIVES for each in spellings.values())
+
+
 def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
     """Each column of classes is counted alone, since their combinations may be a million."""
     dialect, limit = engine.dialect, class_names.MAX_VALUES
@@ -164,8 +182,13 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
     found: dict[str, Counter[object]] = {name: Counter() for name in counted}
     for name, strata in counted.items():
         for each in strata:
+            if not isinstance(each.classes[name], Hashable):
+                raise class_names.as_tags(name, each.classes[name])
             found[name][each.classes[name]] += each.rows
-    named = class_names.named(options, found, only is None or bool(only.slots))
+    uses_predictions = only is None or bool(only.slots)
+    named = class_names.named(
+        options, found, uses_predictions, only is None or takes_averages(only)
+    )
     columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None

@@ -25,7 +25,9 @@ def with_totals(view: View, most_groups: int | None) -> DuckDBPyRelation:
         count(DISTINCT actual) OVER ({group}) AS evalsql_labels,
         greatest(evalsql_labels, count(DISTINCT predicted) OVER ({group})) AS evalsql_side,
         count(nullif(actual, predicted)) OVER ({group}) AS evalsql_confusions,
-        row_number() OVER ({group} ORDER BY actual = predicted, n DESC, evalsql_row) AS evalsql_rank
+        row_number() OVER ({group}
+            ORDER BY actual IS NOT DISTINCT FROM predicted, n DESC, evalsql_row
+        ) AS evalsql_rank
         """
     ).project("*, n / nullif(evalsql_of_actual, 0) AS evalsql_share")
 
@@ -39,5 +41,7 @@ def sides(view: View, cells: Sequence[Row]) -> tuple[list[str], list[str]]:
     return actual, actual + sorted(named.difference(actual), key=_by_value)
 
 
-def _by_value(name: str) -> tuple[bool, float, str]:
-    return (False, float(name), name) if _NUMERAL.fullmatch(name) else (True, 0, name)
+def _by_value(name: str | None) -> tuple[int, float, str]:
+    if name is None:
+        return (2, 0, "")
+    return (0, float(name), name) if _NUMERAL.fullmatch(name) else (1, 0, name)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from evalsql._commands.class_catalogue import MANY_STRAYS, takes_averages
 from evalsql._commands.options import MAX_CLASSES, Options, Role
 from evalsql._commands.record import Request, Shape
-from evalsql._commands.words import MISSING, case_matters, class_name
+from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
 from evalsql._sql.composer import Given
 from evalsql._sql.spelling import CHUNK, Spelling, by_number, nested
 from evalsql._statement.first_step import from_source, score_in
@@ -49,11 +50,12 @@ def class_steps(
     stand_ins = [("predictions", "class_slots")] + (
         [("class_cells", "class_rows")] if scores else []
     )
-    if not (reading.is_checked or options.classes or is_paired):
+    if not (reading.is_checked or options.classes):
         stand_ins.append(("class_names", "respelled_names"))
     over_group = "OVER (" + (f"PARTITION BY {', '.join(groups)})" if groups else ")")
     parameters = {
         **_names(is_paired, options, reading, dialect),
+        **_misspelled_numerals(request, options, dialect),
         **_over_scores(list(scores), options, dialect),
         "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
@@ -65,7 +67,11 @@ def class_steps(
             if kind.startswith("top")
         ],
         "has_class_scores": len(scores) > 0,
-        "has_predictions": len(options.predictions) > 0 and len(request.slots) > 0,
+        "classes_from_labels": options.classes_from_labels,
+        "places_by_labels": options.classes_from_labels and "decided" in kinds,
+        "averages_strays": takes_averages(request) and not options.classes_from_labels,
+        "many_strays": str(MANY_STRAYS),
+        "each_model": [name for name in groups if name == "evalsql_model"],
         "has_tops": any(kind.startswith("top") for kind in kinds),
         "decides": "decided" in kinds,
         "balances": "balanced" in kinds,
@@ -80,11 +86,15 @@ def names_of(options: Options, dialect: Spelling) -> list[str]:
 
 
 def place_of(column: str, options: Options, dialect: Spelling) -> str:
-    """A class's number in --classes, which is NULL outside them; 1 if there are none."""
+    """A class's number in --classes, which is NULL outside them; with none, 1 for any class."""
     if options.numbers_classes:
         return f"NULLIF({column}, 0)"
     places = [f"WHEN {name} THEN {at + 1}" for at, name in enumerate(names_of(options, dialect))]
-    return f"CASE {column} {' '.join(places)} END" if places else "1"
+    return (
+        f"CASE {column} {' '.join(places)} END"
+        if places
+        else f"CASE WHEN {column} IS NOT NULL THEN 1 END"
+    )
 
 
 def order_of(column: str, options: Options, dialect: Spelling) -> list[str]:
@@ -134,16 +144,30 @@ def _names(
         "actual_text": _text_of(options.label, options, reading, dialect),
         "said_text": texts[0] if is_paired else by_number("evalsql_model", texts),
         "rival_text": by_number("evalsql_model", texts[1:]) if is_paired else "NULL",
-        "word_of_spelling": dialect.idiom("word_in", "spelling"),
     }
     sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"}
     folds = not (reading.is_checked or case_matters(options.classes))
     for name, text in sides.items():
-        word = dialect.idiom("word_in", text) if folds else text
-        names[name] = word if is_paired else text
+        names[name] = text
         if options.numbers_classes or (options.classes and folds):
             names[name] = _as_listed(text, folds, options, dialect)
     return names
+
+
+def _misspelled_numerals(request: Request, options: Options, dialect: Spelling) -> dict[str, Any]:
+    """Whether a prediction is outside --classes but has the value of one, as 10 has of 010."""
+    names = [class_name(each) for each in options.classes]
+    values = ", ".join([dialect.double(float(name)) for name in names if is_numeral(name)])
+    sides = ["said", "rival_said"] if request.shape == Shape.PAIR else ["said"]
+    tests = [
+        f"({dialect.idiom('numeral_in', side)} IN ({values}) "
+        f"AND {side} NOT IN ({', '.join(names_of(options, dialect))}))"
+        for side in sides
+    ]
+    return {
+        "lists_numerals": values != "" and len(options.predictions) > 0 and len(request.slots) > 0,
+        "misspells_numeral": f"CASE WHEN {' OR '.join(tests)} THEN 1 END",
+    }
 
 
 def _as_listed(text: str, folds: bool, options: Options, dialect: Spelling) -> str:
@@ -163,7 +187,10 @@ def _text_of(column: str, options: Options, reading: Reading, dialect: Spelling)
     if reading.is_checked:
         return dialect.idiom("as_class", reading.outcomes[column])
     raw, listed = raw_name(column, options), [each.lower() for each in options.classes]
-    missing = ", ".join([dialect.text(word) for word in MISSING if word not in listed])
+    words = [word for word in MISSING if word not in listed]
+    if column != options.label and listed and all(is_numeral(each) for each in listed):
+        words.append(NO_NUMBER)
+    missing = ", ".join([dialect.text(word) for word in words])
     is_given = f"{dialect.idiom('word_in', raw)} NOT IN ({missing})"
     return dialect.idiom(
         "as_class", f"CASE WHEN {is_given} THEN {dialect.idiom('class_in', raw)} END"

@@ -136,7 +136,8 @@ def label_type(options: Options) -> str:
     words = words_of(_named(options))
     if all(word in ("true", "false") for word in words):
         return "boolean"
-    return "number" if all(re.fullmatch(r"-?\d+(\.\d+)?", word) for word in words) else "text"
+    are_numbers = all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", word) for word in words)
+    return "number" if are_numbers else "text"
 
 
 def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -> _Classes:

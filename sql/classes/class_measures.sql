@@ -1,6 +1,14 @@
 -- The metrics over all classes, from those of each against the rest, on the rows of one slot.
 WITH placed_classes AS (
-  SELECT *, $class_place AS class_place FROM measures
+  SELECT
+    *,
+    CASE
+      -- Over all groups, since a group may well lack a class.
+      WHEN $places_by_labels
+      THEN MAX(if_decided(CASE WHEN positives > 0 THEN 1 END)) OVER (PARTITION BY evalsql_class)
+      ELSE $class_place
+    END AS class_place
+  FROM measures
 ),
 
 over_classes AS (

@@ -1,4 +1,5 @@
 -- Each case's predicted class, and its weight: NULL if the case is left out.
+-- A missing prediction leaves no case out: it equals no label, and so is wrong.
 -- Without our input checks, a fault leaves out every case of its group.
 WITH placed_labels AS (
   SELECT *, $actual_place AS actual_place, $score_total AS score_total, $best_score AS best_score
@@ -12,11 +13,13 @@ SELECT
   $all_scores AS all_scores,
   CASE
     WHEN $guarded AND MAX(
-      CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END
+      CASE
+        WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1
+        WHEN $lists_numerals AND $misspells_numeral = 1 THEN 1
+        ELSE fault
+      END
     ) OVER (PARTITION BY $groups) = 1 THEN NULL
     WHEN actual IS NULL OR score_total IS NULL THEN NULL
-    WHEN $has_predictions AND said IS NULL THEN NULL
-    WHEN $paired AND rival_said IS NULL THEN NULL
     ELSE row_weight
   END AS case_weight
 FROM placed_labels

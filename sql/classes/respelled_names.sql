@@ -1,29 +1,84 @@
 -- Names that differ only in letter case, all spelled as one of the labels is.
+-- With no list of classes and no input checks, this also finds the names that the checks refuse.
+-- A side is the label, the prediction or its rival. Piece 0 is its name, and the pieces 1 and 2
+-- are the first two parts of a name that has a separator.
 WITH sides AS (
-  SELECT 1 AS side UNION ALL SELECT 2 AS side
+  SELECT 1 AS side, 0 AS piece UNION ALL SELECT 1 AS side, 1 AS piece
+  UNION ALL SELECT 1 AS side, 2 AS piece UNION ALL SELECT 2 AS side, 0 AS piece
+  UNION ALL SELECT 2 AS side, 1 AS piece UNION ALL SELECT 2 AS side, 2 AS piece
+  UNION ALL SELECT 3 AS side, 0 AS piece UNION ALL SELECT 3 AS side, 1 AS piece
+  UNION ALL SELECT 3 AS side, 2 AS piece
 ),
 
 spellings AS (
-  SELECT *, CASE WHEN side = 1 THEN actual ELSE said END AS spelling FROM class_names CROSS JOIN sides
+  SELECT
+    *,
+    CASE WHEN side = 1 THEN actual WHEN $paired AND side = 3 THEN rival_said ELSE said END AS spelling
+  FROM class_names
+  CROSS JOIN sides
+  WHERE $paired OR side < 3
+),
+
+pieces AS (
+  SELECT
+    *,
+    word_in(
+      CASE
+        WHEN piece = 0 THEN spelling
+        WHEN piece = 1 THEN before_comma(with_commas(spelling))
+        ELSE before_comma(after_comma(with_commas(spelling)))
+      END
+    ) AS class_word,
+    numeral_in(spelling) AS numeral,
+    CASE WHEN side = 1 AND piece = 0 THEN spelling END AS label_spelling,
+    CASE WHEN side = 1 OR NOT $classes_from_labels THEN 1 ELSE 0 END AS names_class
+  FROM spellings
+  WHERE piece = 0 OR STRPOS(with_commas(spelling), ',') > 0
 ),
 
 respelled AS (
   SELECT
     *,
-    COALESCE(
-      MIN(CASE WHEN side = 1 THEN spelling END) OVER same_word, MIN(spelling) OVER same_word
-    ) AS chosen
-  FROM spellings
-  WINDOW same_word AS (PARTITION BY $word_of_spelling)
+    MIN(label_spelling) OVER same_word AS as_labelled,
+    MIN(CASE WHEN piece = 0 AND names_class = 1 THEN spelling END) OVER same_word AS as_named,
+    MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_said,
+    COUNT(label_spelling) OVER (PARTITION BY partition_key(numeral)) AS labels_of_value,
+    COUNT(CASE WHEN numeral IS NULL THEN label_spelling END) OVER () AS worded_labels,
+    COUNT(CASE WHEN spelling LIKE '(%,%]' OR spelling LIKE '[%,%)' THEN 1 END) OVER () AS ranges,
+    ROW_NUMBER() OVER (PARTITION BY $each_model, class_word ORDER BY piece) AS place_in_word
+  FROM pieces
+  WINDOW same_word AS (PARTITION BY class_word)
+),
+
+chosen_names AS (
+  SELECT
+    *,
+    CASE WHEN NOT is_no_number() THEN COALESCE(as_labelled, as_said) END AS chosen,
+    COUNT(CASE WHEN place_in_word = 1 THEN as_labelled END) OVER same_model AS label_classes,
+    COUNT(CASE WHEN place_in_word = 1 AND is_stray() THEN 1 END) OVER same_model AS strays
+  FROM respelled
+  WINDOW same_model AS (PARTITION BY $each_model)
 )
 
 SELECT
   $groups,
-  MIN(CASE WHEN side = 1 THEN chosen END) AS actual,
-  MIN(CASE WHEN side = 2 THEN chosen END) AS said,
+  MIN(CASE WHEN side = 1 AND piece = 0 THEN chosen END) AS actual,
+  MIN(CASE WHEN side = 2 AND piece = 0 THEN chosen END) AS said,
+  MIN(CASE WHEN side = 3 AND piece = 0 THEN chosen END) AS rival_said,
   $apart,
   MIN(row_weight) AS row_weight,
   MIN(row_count) AS row_count,
-  MIN(fault) AS fault
-FROM respelled
+  CASE
+    WHEN joins_classes(1) OR joins_classes(2) OR ($paired AND joins_classes(3)) THEN 1
+    ELSE MAX(
+      CASE
+        WHEN names_class = 1 AND is_list(spelling) THEN 1
+        WHEN is_stray() AND numeral IS NOT NULL AND labels_of_value > 0 THEN 1
+        WHEN $averages_strays AND is_stray() AND strays >= $many_strays AND strays > label_classes
+        THEN 1
+        ELSE fault
+      END
+    )
+  END AS fault
+FROM chosen_names
 GROUP BY $groups, $apart

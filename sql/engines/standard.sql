@@ -34,8 +34,12 @@ CREATE MACRO byte_order(x) AS x;
 -- Text in which 1.0 is 1. Trino prints it as 1.0E0, but a bare 1E3 may be anybody's code.
 CREATE MACRO is_numeral(x) AS REGEXP_MATCHES(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$');
 CREATE MACRO numeral_in(x) AS CASE WHEN is_numeral(x) THEN as_double(x) END;
+-- Zeros in front make a code, so 010 is not 10.
+CREATE MACRO is_padded(x) AS
+  SUBSTRING(REPLACE(x, '-', ''), 1, 2) IN ('00', '01', '02', '03', '04', '05', '06', '07', '08', '09');
 CREATE MACRO class_in(x) AS
   CASE
+    WHEN is_padded(TRIM(as_text(x))) THEN TRIM(as_text(x))
     WHEN numeral_in(TRIM(as_text(x))) = FLOOR(numeral_in(TRIM(as_text(x))))
     THEN as_text(as_whole(numeral_in(TRIM(as_text(x)))))
     ELSE TRIM(as_plain_text(x))

@@ -74,6 +74,7 @@ OPTIONS = [
     ),
     ("summary", {"ci": True}, BOTH_ANSWERS | {"by": "segment", **SAMPLED}),
     ("metrics", {"ci": True}, ANSWERS | {"classes": data.ANIMALS, "by": "segment", **SAMPLED}),
+    ("summary", {}, BOTH_ANSWERS | {"classes": "labels", "by": "segment"}),
     ("confusion", {}, ANSWERS | {"by": "segment", "count": "many"}),
     (
         "metrics",

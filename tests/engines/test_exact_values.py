@@ -126,3 +126,23 @@ def test_half_stars_are_the_same_classes_in_any_type(server, kind):
     table = stored(server, columns, ["0.5, 0.5", "2.5, 2.5", "2.5, 3.0", "3.0, 3.0"])
     for got in answers(server, table, "metrics", multiclass=True, prediction="said"):
         assert [(row["class"], row["tp"]) for row in got] == [("0.5", 1), ("2.5", 1), ("3", 1)]
+
+
+def test_codes_keep_their_zeros_and_no_answer_is_wrong(server):
+    text = TYPES[server.dialect]["text"]
+    values = ["'010', '010'", "'10', '010'", "'10', '10.0'", "'10', 'None'", "'010', ''"]
+    table = stored(server, f"label {text}, said {text}", values)
+    for got in answers(server, table, "metrics", multiclass=True, prediction="said"):
+        counts = [(row["class"], row["tp"], row["fp"], row["fn"]) for row in got]
+        assert counts == [("010", 1, 1, 1), ("10", 1, 0, 2)]
+
+
+def test_printed_sql_blanks_the_groups_with_tags_stripped_codes_or_free_text(server):
+    kinds = TYPES[server.dialect]
+    values = ["1, 'a', 'a'", "1, 'b', 'a'", "1, 'a, TX', 'a, TX'", "2, 'a; b|a', 'a'"]
+    values += ["3, '010', '10'", "4, '[c, d]', 'a'", *(f"5, 'a', 'no {at}'" for at in range(7))]
+    columns = f"shop {kinds['int']}, label {kinds['text']}, said {kinds['text']}"
+    options = {"multiclass": True, "prediction": "said", "by": "shop"}
+    query = Predictions(stored(server, columns, values), **options).summary(metric="macro_f1")
+    got = server.execute(query.sql(server.dialect))
+    assert [row[1] for row in got] == [3, 0, 0, 0, 0]

@@ -54,7 +54,11 @@ class Classes:
     """Every class of a table, in order. Those that are listed come first."""
 
     def __init__(self, table, options):
-        self.listed = [_spelling(each) for each in options.get("classes", ())]
+        given = options.get("classes", ())
+        if given == "labels":
+            labels = {_spelling(row[options.get("label", "label")]) for row in table}
+            given = sorted(labels - {None}, key=_by_value)
+        self.listed = [_spelling(each) for each in given]
         self.score_columns = []
         if pattern := options.get("class_score"):
             matches = [re.fullmatch(pattern.replace("*", "(.+)"), name) for name in table[0]]
@@ -72,6 +76,11 @@ class Classes:
         if name is None:
             return np.nan
         return self.names.index(name if name in self.listed else self._spellings[name.lower()])
+
+    def predicted_by(self, value):
+        """No answer comes after every class, and equals no label."""
+        number = self.number_of(value)
+        return len(self.names) if np.isnan(number) else number
 
 
 @dataclass
@@ -91,7 +100,7 @@ class ClassGroup:
     def held(self):
         """The classes that have a row, and a part in the averages."""
         seen = sorted({*self.cases.actual, *self.cases.predicted})
-        return [at for at in seen if not self.classes.listed or at < len(self.classes.listed)]
+        return [at for at in seen if at < len(self.classes.listed or self.classes.names)]
 
     @property
     def has_scores(self):
@@ -112,14 +121,14 @@ def class_group_of(table, members, model, rival, options):
     def numbers(name):
         return pd.Series([row[name] if name else 1 for row in members], dtype=object).astype(float)
 
-    def classes_in(name):
-        return pd.Series([classes.number_of(row[name]) for row in members], dtype=float)
+    def classes_in(name, number_of=classes.predicted_by):
+        return pd.Series([number_of(row[name]) for row in members], dtype=float)
 
     scores = np.array([numbers(name) for name in classes.score_columns]).reshape(-1, len(members)).T
     size, weight = numbers(options.get("count")), numbers(options.get("weight"))
     every = pd.DataFrame(
         {
-            "actual": classes_in(options.get("label", "label")),
+            "actual": classes_in(options.get("label", "label"), classes.number_of),
             "predicted": classes_in(model) if "prediction" in options else scores.argmax(1),
             "other": classes_in(rival) if rival else 0,
             **{"size": size, "weight": weight, "mass": size * weight},
@@ -245,7 +254,7 @@ def metrics_rows(group, ci=False, metric=None):
 
 
 def confusion_rows(group):
-    names = group.classes.names
+    names = [*group.classes.names, None]
     return [
         {"actual": names[actual], "predicted": names[predicted], "n": mass}
         for (actual, predicted), mass in group.cases.groupby(["actual", "predicted"])

@@ -139,10 +139,12 @@ def _weakest_class(model: Model) -> list[str]:
     if not model.confusions:
         return []
     weakest, top = rows[0], model.confusions[0]
+    said = top["predicted"]
+    mistake = "left unanswered" if said is None else f"taken for {key_text(said)}"
     return [
         f"The evidence of low recall is strongest for the class {key_text(weakest['class'])}: "
         f"{_with_interval(weakest, 'recall')}. The largest confusion is "
-        f"{key_text(top['actual'])} taken for {key_text(top['predicted'])} "
+        f"{key_text(top['actual'])} {mistake} "
         f"({text(top, 'n')} cases)."
     ]
 

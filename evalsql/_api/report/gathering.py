@@ -103,7 +103,8 @@ def _of_classes(runner: Runner, options: Options) -> Model:
     model = Model(_name(options.models[0], options), rows_of(overall.stored.relation)[0])
     confusion = runner.run("the confusion matrix", "confusion", options)
     model.matrix = confusion.view(COMMANDS["confusion"].look)
-    errors = class_cells.with_totals(model.matrix, None).filter("actual <> predicted AND n > 0")
+    cells = class_cells.with_totals(model.matrix, None)
+    errors = cells.filter("actual IS DISTINCT FROM predicted AND n > 0")
     model.confusions = excerpt(errors, "evalsql_rank", _MAX_CONFUSIONS).rows
     metrics = ["precision", "recall", "f1"] + ["auc"] * options.has_class_scores
     classes = runner.run("the classes", "metrics", options, metric=metrics, ci=True)

@@ -41,9 +41,9 @@ def _most_confused(cells: DuckDBPyRelation, side: int) -> DuckDBPyRelation:
         if len(names.union(pair)) > side:
             break
         names.update(pair)
-    kept = list(map(ConstantExpression, names))
+    kept, predicted = list(map(ConstantExpression, names)), ColumnExpression("predicted")
     return cells.filter(
-        ColumnExpression("actual").isin(*kept) & ColumnExpression("predicted").isin(*kept)
+        ColumnExpression("actual").isin(*kept) & (predicted.isin(*kept) | predicted.isnull())
     )
 
 

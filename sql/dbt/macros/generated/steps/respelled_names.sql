@@ -3,33 +3,82 @@
 {% macro _step_respelled_names_sides(on) %}
   {{ return([{"columns": {
     "side": "1 AS side",
+    "piece": "0 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "1 AS side",
+    "piece": "1 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "1 AS side",
+    "piece": "2 AS piece",
   }, "rest": "" }, {"columns": {
     "side": "2 AS side",
+    "piece": "0 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "2 AS side",
+    "piece": "1 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "2 AS side",
+    "piece": "2 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "3 AS side",
+    "piece": "0 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "3 AS side",
+    "piece": "1 AS piece",
+  }, "rest": "" }, {"columns": {
+    "side": "3 AS side",
+    "piece": "2 AS piece",
   }, "rest": "" }]) }}
 {% endmacro %}
 
 {% macro _step_respelled_names_spellings(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "spelling": "CASE WHEN side = 1 THEN actual ELSE said END AS spelling",
-  }, "rest": "FROM $input_class_names\nCROSS JOIN $input_sides" }]) }}
+    "spelling": ("CASE WHEN side = 1 THEN actual WHEN side = 3 THEN rival_said ELSE said END AS spelling" if on["paired"] else "CASE WHEN side = 1 THEN actual ELSE said END AS spelling"),
+  }, "rest": ("FROM $input_class_names\nCROSS JOIN $input_sides" if on["paired"] else "FROM $input_class_names\nCROSS JOIN $input_sides\nWHERE\n  side < 3") }]) }}
+{% endmacro %}
+
+{% macro _step_respelled_names_pieces(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "class_word": "LOWER(\n  TRIM(\n    CAST(CASE\n      WHEN piece = 0\n      THEN spelling\n      WHEN piece = 1\n      THEN CASE\n        WHEN POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) > 0\n        THEN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM 1 FOR GREATEST(POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')), 1) - 1)\n        ELSE REPLACE(REPLACE(spelling, ';', ','), '|', ',')\n      END\n      ELSE CASE\n        WHEN POSITION(\n          ',' IN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n        ) > 0\n        THEN SUBSTRING(SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1) FROM 1 FOR GREATEST(\n          POSITION(\n            ',' IN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n          ),\n          1\n        ) - 1)\n        ELSE SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n      END\n    END AS $text_type)\n  )\n) AS class_word",
+    "numeral": "CASE WHEN spelling ~ '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$' THEN CAST(spelling AS $double_type) END AS numeral",
+    "label_spelling": "CASE WHEN side = 1 AND piece = 0 THEN spelling END AS label_spelling",
+    "names_class": ("CASE WHEN side = 1 THEN 1 ELSE 0 END AS names_class" if on["classes_from_labels"] else "1 AS names_class"),
+  }, "rest": "FROM $input_spellings\nWHERE\n  piece = 0 OR POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) > 0" }]) }}
 {% endmacro %}
 
 {% macro _step_respelled_names_respelled(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "chosen": "COALESCE(MIN(CASE WHEN side = 1 THEN spelling END) OVER (PARTITION BY $word_of_spelling), MIN(spelling) OVER (PARTITION BY $word_of_spelling)) AS chosen",
-  }, "rest": "FROM $input_spellings" }]) }}
+    "as_labelled": "MIN(label_spelling) OVER (PARTITION BY class_word) AS as_labelled",
+    "as_named": "MIN(CASE WHEN piece = 0 AND names_class = 1 THEN spelling END) OVER (PARTITION BY class_word) AS as_named",
+    "as_said": "MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_said",
+    "labels_of_value": "COUNT(label_spelling) OVER (PARTITION BY numeral) AS labels_of_value",
+    "worded_labels": "COUNT(CASE WHEN numeral IS NULL THEN label_spelling END) OVER () AS worded_labels",
+    "ranges": "COUNT(CASE WHEN spelling LIKE '(%,%]' OR spelling LIKE '[%,%)' THEN 1 END) OVER () AS ranges",
+    "place_in_word": "ROW_NUMBER() OVER (PARTITION BY $each_model, class_word ORDER BY piece ASC) AS place_in_word",
+  }, "rest": "FROM $input_pieces" }]) }}
+{% endmacro %}
+
+{% macro _step_respelled_names_chosen_names(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "chosen": "CASE WHEN NOT (worded_labels = 0 AND class_word = 'none') THEN COALESCE(as_labelled, as_said) END AS chosen",
+    "label_classes": "COUNT(CASE WHEN place_in_word = 1 THEN as_labelled END) OVER (PARTITION BY $each_model) AS label_classes",
+    "strays": "COUNT(\n  CASE\n    WHEN place_in_word = 1\n    AND (\n      piece = 0\n      AND spelling IS NOT NULL\n      AND as_labelled IS NULL\n      AND NOT (worded_labels = 0 AND class_word = 'none')\n    )\n    THEN 1\n  END\n) OVER (PARTITION BY $each_model) AS strays",
+  }, "rest": "FROM $input_respelled" }]) }}
 {% endmacro %}
 
 {% macro _step_respelled_names_respelled_names(on) %}
   {{ return([{"columns": {
     "$groups": "$groups",
-    "actual": "MIN(CASE WHEN side = 1 THEN chosen END) AS actual",
-    "said": "MIN(CASE WHEN side = 2 THEN chosen END) AS said",
+    "actual": "MIN(CASE WHEN side = 1 AND piece = 0 THEN chosen END) AS actual",
+    "said": "MIN(CASE WHEN side = 2 AND piece = 0 THEN chosen END) AS said",
+    "rival_said": "MIN(CASE WHEN side = 3 AND piece = 0 THEN chosen END) AS rival_said",
     "$apart": "$apart",
     "row_weight": "MIN(row_weight) AS row_weight",
     "row_count": "MIN(row_count) AS row_count",
-    "fault": "MIN(fault) AS fault",
-  }, "rest": "FROM $input_respelled\nGROUP BY\n  $groups,\n  $apart" }]) }}
+    "fault": (("CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR (COUNT(CASE WHEN side = 3 AND piece > 0 AND names_class = 1 THEN as_named END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND strays >= $many_strays\n      AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR (COUNT(CASE WHEN side = 3 AND piece > 0 AND names_class = 1 THEN as_named END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault") if on["paired"] else ("CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND strays >= $many_strays\n      AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault")),
+  }, "rest": "FROM $input_chosen_names\nGROUP BY\n  $groups,\n  $apart" }]) }}
 {% endmacro %}
