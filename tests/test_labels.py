@@ -3,7 +3,7 @@ import math
 import pandas as pd
 import pytest
 
-from evalsql import EvalSQLWarning, InputError
+from evalsql import EvalSQLWarning, InputError, Predictions
 from tests.support import name_of, row
 
 
