@@ -27,7 +27,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -58,7 +58,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -93,7 +93,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -128,7 +128,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -162,7 +162,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -196,7 +196,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -227,7 +227,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -261,7 +261,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -294,7 +294,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -324,7 +324,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -355,7 +355,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -388,7 +388,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -419,7 +419,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -450,7 +450,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -487,7 +487,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
@@ -524,7 +524,7 @@ macros:
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
       - {name: "confidence", description: "The confidence in the class of --prediction."}
       - {name: "column", description: "A derived column, for any option to name."}
-      - {name: "classes", description: "The classes in order, as a list of scores has them."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
       - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}

@@ -59,7 +59,7 @@
     "class_rows": {"comment": "Rows with class scores, which cannot be merged.", "inputs": {"class_rows": ["classified"]}},
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"standings_of_truth": ["judged_classes"], "slotted": ["standings_of_truth", "slots"], "class_slots": ["slotted"]}},
     "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
-    "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "respelled": ["spellings"], "respelled_names": ["respelled"]}},
+    "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
     "checked_sums": {"comment": "Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "guarded_counts": {"comment": "A group that has a fault shrinks to one row, in which all its cases are left out.", "inputs": {"checked_counts": ["running_counts"], "kept_counts": ["checked_counts"], "guarded_counts": ["kept_counts"]}},
@@ -234,7 +234,9 @@
   {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}
   {% if step == "_step_respelled_names_spellings" %}{{ return(evalsql._step_respelled_names_spellings(on)) }}{% endif %}
+  {% if step == "_step_respelled_names_pieces" %}{{ return(evalsql._step_respelled_names_pieces(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
+  {% if step == "_step_respelled_names_chosen_names" %}{{ return(evalsql._step_respelled_names_chosen_names(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
   {% if step == "_step_checked_sums_checked_sums" %}{{ return(evalsql._step_checked_sums_checked_sums(on)) }}{% endif %}
   {% if step == "_step_faults_seen" %}{{ return(evalsql._step_faults_seen(on)) }}{% endif %}

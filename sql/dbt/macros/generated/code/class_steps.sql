@@ -17,7 +17,7 @@
     {{ return(("NULLIF(" ~ (column if column is string else evalsql._py_str(column)) ~ ", 0)")) }}
   {% endif %}
   {% set places = evalsql._class_steps_place_of_1(options, dialect) %}
-  {{ return((("CASE " ~ (column if column is string else evalsql._py_str(column)) ~ " " ~ evalsql._py_str(" ".join(places)) ~ " END") if places else "1")) }}
+  {{ return((("CASE " ~ (column if column is string else evalsql._py_str(column)) ~ " " ~ evalsql._py_str(" ".join(places)) ~ " END") if places else ("CASE WHEN " ~ (column if column is string else evalsql._py_str(column)) ~ " IS NOT NULL THEN 1 END"))) }}
 {% endmacro %}
 
 {% macro _class_steps_place_of_1(options, dialect) %}
@@ -49,7 +49,11 @@
     {{ return(evalsql._spelling_idiom(dialect, "as_class", reading.outcomes[column])) }}
   {% endif %}
   {% set raw, listed = (evalsql._class_steps_raw_name(column, options), evalsql._class_steps_text_of_1(options)) %}
-  {% set missing = ", ".join(evalsql._class_steps_text_of_2(dialect, listed)) %}
+  {% set words = evalsql._class_steps_text_of_2(listed) %}
+  {% if ((column != options.label) and listed and (evalsql._class_steps_text_of_3(listed) | reject | list | length == 0)) %}
+    {% do words.append("none") %}
+  {% endif %}
+  {% set missing = ", ".join(evalsql._class_steps_text_of_4(words, dialect)) %}
   {% set is_given = (evalsql._py_str(evalsql._spelling_idiom(dialect, "word_in", raw)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
   {{ return(evalsql._spelling_idiom(dialect, "as_class", ("CASE WHEN " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ evalsql._py_str(evalsql._spelling_idiom(dialect, "class_in", raw)) ~ " END"))) }}
 {% endmacro %}
@@ -62,9 +66,25 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_text_of_2(dialect, listed) %}
+{% macro _class_steps_text_of_2(listed) %}
   {% set made_ = [] %}
   {% for word in evalsql._class_steps_MISSING() if (word not in listed) %}
+    {% do made_.append(word) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_3(listed) %}
+  {% set made_ = [] %}
+  {% for each in listed %}
+    {% do made_.append(evalsql._words_is_numeral(each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_4(words, dialect) %}
+  {% set made_ = [] %}
+  {% for word in words %}
     {% do made_.append(evalsql._spelling_text(dialect, word)) %}
   {% endfor %}
   {{ return(made_) }}
@@ -107,14 +127,12 @@
 {% endmacro %}
 
 {% macro _class_steps_names(is_paired, options, reading, dialect) %}
-  {% set carried_ = namespace() %}
   {% set texts = (evalsql._class_steps_names_1(options, reading, dialect) or ["NULL"]) %}
-  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, reading, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL"), "word_of_spelling": evalsql._spelling_idiom(dialect, "word_in", "spelling")} %}
+  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, reading, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
   {% set sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"} %}
   {% set folds = (not (reading.is_checked or evalsql._words_case_matters(options.classes))) %}
   {% for name, text in sides.items() %}
-    {% set carried_.word = (evalsql._spelling_idiom(dialect, "word_in", text) if folds else text) %}
-    {% do names.update({name: (carried_.word if is_paired else text)}) %}
+    {% do names.update({name: text}) %}
     {% if (evalsql._options_numbers_classes(options) or (options.classes and folds)) %}
       {% do names.update({name: evalsql._class_steps_as_listed(text, folds, options, dialect)}) %}
     {% endif %}
@@ -126,6 +144,38 @@
   {% set made_ = [] %}
   {% for name in options.predictions %}
     {% do made_.append(evalsql._class_steps_text_of(name, options, reading, dialect)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_misspelled_numerals(request, options, dialect) %}
+  {% set names = evalsql._class_steps_misspelled_numerals_1(options) %}
+  {% set values = ", ".join(evalsql._class_steps_misspelled_numerals_2(names, dialect)) %}
+  {% set sides = (["said", "rival_said"] if (request.shape == "pair") else ["said"]) %}
+  {% set tests = evalsql._class_steps_misspelled_numerals_3(sides, dialect, values, options) %}
+  {{ return({"lists_numerals": ((values != "") and ((options.predictions | length) > 0) and ((request.slots | length) > 0)), "misspells_numeral": ("CASE WHEN " ~ evalsql._py_str(" OR ".join(tests)) ~ " THEN 1 END")}) }}
+{% endmacro %}
+
+{% macro _class_steps_misspelled_numerals_1(options) %}
+  {% set made_ = [] %}
+  {% for each in options.classes %}
+    {% do made_.append(evalsql._words_class_name(each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_misspelled_numerals_2(names, dialect) %}
+  {% set made_ = [] %}
+  {% for name in names if evalsql._words_is_numeral(name) %}
+    {% do made_.append(evalsql._spelling_double(dialect, evalsql._py_float(name))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_misspelled_numerals_3(sides, dialect, values, options) %}
+  {% set made_ = [] %}
+  {% for side in sides %}
+    {% do made_.append(("(" ~ evalsql._py_str(evalsql._spelling_idiom(dialect, "numeral_in", side)) ~ " IN (" ~ (values if values is string else evalsql._py_str(values)) ~ ") AND " ~ (side if side is string else evalsql._py_str(side)) ~ " NOT IN (" ~ evalsql._py_str(", ".join(evalsql._class_steps_names_of(options, dialect))) ~ "))")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -272,11 +322,11 @@
   {% set apart = {"evalsql_cluster": request.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
   {% set is_paired = (request.shape == "pair") %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if scores else [])) %}
-  {% if (not (reading.is_checked or options.classes or is_paired)) %}
+  {% if (not (reading.is_checked or options.classes)) %}
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set over_group = ("OVER (" + (("PARTITION BY " ~ evalsql._py_str(", ".join(groups)) ~ ")") if groups else ")")) %}
-  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, reading, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("has_predictions", (((options.predictions | length) > 0) and ((request.slots | length) > 0)))] + [("has_tops", (evalsql._class_steps_class_steps_5(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, reading, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decided" in kinds)))] + [("averages_strays", (evalsql._class_catalogue_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
@@ -313,7 +363,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_5(kinds) %}
+{% macro _class_steps_class_steps_5(groups) %}
+  {% set made_ = [] %}
+  {% for name in groups if (name == "evalsql_model") %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_class_steps_6(kinds) %}
   {% set made_ = [] %}
   {% for kind in kinds %}
     {% do made_.append(kind.startswith("top")) %}

@@ -10,7 +10,8 @@
   {% if (evalsql._first_step_label_type_1(words) | reject | list | length == 0) %}
     {{ return("boolean") }}
   {% endif %}
-  {{ return(("number" if (evalsql._first_step_label_type_2(words) | reject | list | length == 0) else "text")) }}
+  {% set are_numbers = (evalsql._first_step_label_type_2(words) | reject | list | length == 0) %}
+  {{ return(("number" if are_numbers else "text")) }}
 {% endmacro %}
 
 {% macro _first_step_label_type_1(words) %}
@@ -24,7 +25,7 @@
 {% macro _first_step_label_type_2(words) %}
   {% set made_ = [] %}
   {% for word in words %}
-    {% do made_.append(evalsql._py_match("-?\\d+(\\.\\d+)?", word, whole=true)) %}
+    {% do made_.append(evalsql._py_match("-?(0|[1-9]\\d*)(\\.\\d+)?", word, whole=true)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -21,7 +21,7 @@
     "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("negative",), "panel": "Labels elsewhere", "edition": 2},
     "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
     "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
-    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, as a list of scores has them.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
+    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, or `labels` for those that the labels have.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
     "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
     "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
     "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
@@ -42,8 +42,8 @@
   {{ return((("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ "\n)") if evalsql._py_search("--|#|//", sql) else ("(" ~ (sql if sql is string else evalsql._py_str(sql)) ~ ")"))) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, across=[], baseline=none, reads_labels=true, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "across": across, "baseline": baseline, "reads_labels": reads_labels, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -161,6 +161,12 @@
   {% endif %}
   {% if ((not values["scores"]) and (not values["predictions"]) and (values["class_score"] is none)) %}
     {% do values.update({"scores": ["score"]}) %}
+  {% endif %}
+  {% if (values["classes"] == ["labels"]) %}
+    {% if (values["scores"] or (values["class_score"] is not none) or (not values["multiclass"])) %}
+      {{ evalsql._refuse("--classes labels goes with --multiclass and --prediction. For scores, name the classes in their order.") }}
+    {% endif %}
+    {% do values.update({"classes": [], "classes_from_labels": true}) %}
   {% endif %}
   {% set options = evalsql._options_Options(**values) %}
   {% set is_listed = (((options.classes | length) > 2) and evalsql._options_may_imply_classes(options)) %}

@@ -3,7 +3,7 @@
 {% macro _step_class_measures_placed_classes(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "class_place": "$class_place AS class_place",
+    "class_place": ("MAX(CASE WHEN evalsql_slot = -1 THEN CASE WHEN positives > 0 THEN 1 END END) OVER (PARTITION BY evalsql_class) AS class_place" if on["places_by_labels"] else "$class_place AS class_place"),
   }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}
 
