@@ -77,8 +77,9 @@ def test_translated_python_gives_what_python_gives(project):
     assert [each for each in zip(calls, got, expected, strict=True) if each[1] != each[2]] == []
 
 
-def test_every_macro_writes_the_sql_that_it_writes_in_dbt_1(project):
-    cases = [(command, arguments | options) for command, arguments, options in CASES]
+def test_every_macro_writes_the_sql_that_it_writes_in_dbt_1(request, project):
+    sample = CASES[::4] if request.config.getoption("--sample") else CASES
+    cases = [(command, arguments | options) for command, arguments, options in sample]
     cases += [(command, arguments) for command, arguments, _, _ in GOOD]
     cases += [
         ("auc", {"labels": "truth", "on": ["id", "day=date"], "score": "judged[0].p"}),
