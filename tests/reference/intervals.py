@@ -112,7 +112,7 @@ def class_sizes(cases, error):
         if cases.attrs.get("clustered") and error > 0:
             yield float(own["size"].sum())
         else:
-            yield own.mass.sum() ** 2 / float(sum(e.copies * e.weight**2 for e in clusters))
+            yield float(own.mass.sum()) ** 2 / float(sum(e.copies * e.weight**2 for e in clusters))
 
 
 def area_interval(cases, auc, error, z):
