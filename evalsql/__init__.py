@@ -2,7 +2,7 @@
 
 from evalsql._api.predictions import Predictions
 from evalsql._api.query import Query
-from evalsql._api.report.public import Report
+from evalsql._api.report import Report
 from evalsql._api.result import CheckResult, Result
 from evalsql._errors import EngineError, EvalSQLError, EvalSQLWarning, InputError, OptionError
 

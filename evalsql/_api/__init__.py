@@ -1,1 +1,1 @@
-"""The public classes, and a run from a source to its rows."""
+"""The public classes."""

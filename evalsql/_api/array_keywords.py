@@ -7,8 +7,8 @@ from typing import Any
 from evalsql._commands.option import checked
 from evalsql._commands.options import SHARED
 from evalsql._errors import InputError, OptionError, listed, shown
-from evalsql._input.sources.arrays import Columns, is_array, library_of
-from evalsql._input.sources.table import folded
+from evalsql._sources.arrays import Columns, is_array, library_of
+from evalsql._sources.table import folded
 
 # Those whose names show in a result come first, to have the first choice of a name.
 _SEVERAL = ("by", "score", "prediction")

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
 from evalsql._api.array_keywords import with_arrays_as_source
-from evalsql._api.job import Job, source_of
 from evalsql._api.query import Query
-from evalsql._api.report.public import Report
+from evalsql._api.report import Report
 from evalsql._api.result import CheckResult, Result
-from evalsql._api.wording import worded, worded_errors
 from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
 from evalsql._errors import OptionError
+from evalsql._run.job import Job, source_of
+from evalsql._run.wording import worded, worded_errors
 
 
 class _Array(Protocol):

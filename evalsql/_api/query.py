@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar, cast
 
-from evalsql._api.job import Job, emit
 from evalsql._api.result import CheckResult, Result
-from evalsql._api.wording import worded_errors
 from evalsql._commands.option import as_list
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
+from evalsql._run.job import Job, emit
+from evalsql._run.wording import worded_errors
 
 ResultT = TypeVar("ResultT", bound=Result, covariant=True)
 

@@ -9,14 +9,14 @@ from typing import Any, SupportsIndex, overload
 
 from duckdb import DuckDBPyRelation
 
-from evalsql._api.evaluation import Answer
-from evalsql._api.wording import worded, worded_errors
 from evalsql._commands.record import Look
 from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
-from evalsql._input.sources.folders import Places
-from evalsql._input.sources.frames import ArrowStream
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
+from evalsql._run.evaluation import Answer
+from evalsql._run.wording import worded, worded_errors
+from evalsql._sources.folders import Places
+from evalsql._sources.frames import ArrowStream
 
 
 class Result:

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from evalsql import __version__
-from evalsql._api.job import Job, source_of
 from evalsql._cli import mistakes
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
@@ -18,7 +17,8 @@ from evalsql._commands.option import Option, flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
 from evalsql._commands.record import Command, Question
 from evalsql._errors import EvalSQLWarning, shown
-from evalsql._input.sources.files import paths_of
+from evalsql._run.job import Job, source_of
+from evalsql._sources.files import paths_of
 
 _SOURCE = typer.Argument(
     metavar="SOURCE", help="A file or glob, - for CSV on standard input, or a table with --db."

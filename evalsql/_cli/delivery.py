@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import typer
 
-from evalsql._api.doubts import NO_EVIDENCE
-from evalsql._api.job import Job, emit
-from evalsql._api.report.public import Report
+from evalsql._api.report import Report
 from evalsql._commands.option import Option
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import visible
+from evalsql._run.doubts import NO_EVIDENCE
+from evalsql._run.job import Job, emit
 
 _PATIENCE_SECONDS = 0.7
 

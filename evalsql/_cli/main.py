@@ -9,10 +9,10 @@ import warnings
 import typer
 
 from evalsql import EvalSQLError, EvalSQLWarning
-from evalsql._api.wording import flags_kept
 from evalsql._cli import app, mistakes
 from evalsql._cli.delivery import discard_output
 from evalsql._output.view import visible
+from evalsql._run.wording import flags_kept
 
 
 def main() -> None:

@@ -88,7 +88,7 @@ class Request:
     keeps_all_rows: bool = False
     """Even those with no label or score, so that none is no error."""
     doubts: list[str] = field(default_factory=list)
-    """What to look for and warn of: see _api/doubts.py."""
+    """What to look for and warn of: see _run/doubts.py."""
     notes: list[str] = field(default_factory=list)
     """Columns that a run also fetches, for its warnings, and never shows."""
     last_notes: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The report's options. `_api/report` runs the other commands for it."""
+"""The report's options. `_report` runs the other commands for it."""
 
 from dataclasses import replace
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlglot import exp
 
+from evalsql._checks.labels import Classes
+from evalsql._checks.profile import Profile
 from evalsql._commands.options import Options, Role
 from evalsql._commands.record import Request
-from evalsql._input.labels import Classes
-from evalsql._input.profile import Profile
-from evalsql._input.sources.table import Table
+from evalsql._sources.table import Table
 from evalsql._sql.dialects import DUCKDB, Dialect
 from evalsql._statement.class_steps import raw_name
 from evalsql._statement.first_step import is_negated

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsql._commands.options import Options, bracketed
-from evalsql._input import shaping, stored_counts
+from evalsql._sources import shaping, stored_counts
 from evalsql._sql.spelling import Spelling
 
 

@@ -5,8 +5,8 @@ import pytest
 from tests import reference
 from tests.engines import data
 from tests.engines.servers import on
+from tests.sql.test_plans import EXTREMES, run
 from tests.support import assert_same, name_of
-from tests.test_plans import EXTREMES, run
 
 MANY_SCORES, FEW_SCORES = EXTREMES
 FLOATS = ["score", "extreme", "single", "tiny"]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from evalsql import Predictions
-from evalsql._api.evaluation import opened
-from evalsql._api.report.gathering import gather
+from evalsql._report.gathering import gather
+from evalsql._run.evaluation import opened
 
 
 def gathered(source, threshold=None, baseline=None, **options):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from evalsql._api.report.findings import findings
-from evalsql._api.report.wording import percent
+from evalsql._report.findings import findings
+from evalsql._report.wording import percent
 from tests.report.gathered import calibrated, gathered
 
 NOISE = np.random.default_rng(5).random(4_000)

@@ -1,0 +1,1 @@
+"""The scan that checks what a source holds, and its refusals."""

@@ -1,0 +1,111 @@
+"""The checking scan: aggregates of every column that is read, for each combination of classes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from evalsql._checks.refusals import Columns, Stratum
+from evalsql._commands.options import Options, Role
+from evalsql._commands.record import Request
+from evalsql._commands.words import MISSING
+from evalsql._engines.base import Engine
+from evalsql._errors import InputError
+from evalsql._sources.table import Table
+from evalsql._sql.dialects import DUCKDB, Dialect
+from evalsql._sql.scan import Scan
+
+RANGE = ("lowest", "highest")
+VALUES = ("present", *RANGE)
+FINITE_RANGE = ("lowest_finite", "highest_finite")
+_COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
+    **dict.fromkeys(("present", "usable"), sum),
+    **dict.fromkeys(("lowest", "lowest_finite"), min),
+    **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
+    # The strata may share all of their values or none, so this is a lower bound.
+    **dict.fromkeys(("distinct_values", "counted_values"), max),
+}
+
+
+def scan_of(
+    table: Table,
+    options: Options,
+    dialect: Dialect,
+    of_scores: Sequence[str],
+    only: Request | None,
+    stored: Mapping[str, str],
+) -> Scan:
+    def number(name: str) -> exp.Expr:
+        return dialect.call("number_in", table.columns[Role.NUMBER, name].value)
+
+    weights = [number(name) for name in (options.weight, options.count) if name is not None]
+    mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
+    missing = [dialect.value(word) for word in (*MISSING, ".")]
+    scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
+    # DuckDB's text columns are checked already, and only its plans depend on the data.
+    in_duckdb = dialect is DUCKDB
+    for role, name, flag in options.wanted:
+        if options.multiclass and flag in ("--score", "--class-score"):
+            continue
+        column = table.columns[role, name]
+        asked: list[str] = []
+        value = column.value
+        if role is Role.NUMBER:
+            value = number(name)
+            asked += of_scores if flag in ("--score", "--confidence") else VALUES
+            # The size alone, of a number that would be slow to convert.
+            value = column.value if name in stored and asked == list(RANGE) else value
+            asked += [] if in_duckdb or name in stored else ["unreadable"]
+            asked += ["usable"] if weights else []
+            asked += ["fraction"] if flag == "--count" else []
+        elif role is Role.TIME:
+            value = dialect.call(f"{options.every}_of", value)
+            asked += ["distinct_values"] if in_duckdb else ["unreadable"]
+        elif flag == "--baseline":
+            asked += RANGE
+        elif flag == "--across" and not in_duckdb and only and only.masks:
+            asked += ["counted_values"]
+        elif role is Role.KEY and in_duckdb and flag != "--cluster":
+            asked += ["distinct_values"]
+            asked += RANGE if column.type in ("INTEGER", "BIGINT") else ()
+        scan.ask((role, name), asked, raw=column.value, value=value)
+    return scan
+
+
+def strata_of(
+    engine: Engine, table: Table, options: Options, of: list[str], scan: Scan, limit: int
+) -> list[Stratum]:
+    """The largest first."""
+    dialect = engine.dialect
+    names = list(dict.fromkeys(of))
+    values = [table.columns[Role.CLASS, name].value for name in names]
+    groups = list(values)
+    if "exact_spelling" in dialect.macros:
+        groups += [dialect.call("exact_spelling", value) for value in values]
+    select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
+    select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit) if groups else select
+    rows = engine.fetch(dialect.render(select)).rows
+    if not (rows and rows[0][0]):
+        cause = "--where keeps no rows" if options.where else "the source has no rows"
+        raise InputError(f"Nothing to evaluate: {cause}.")
+    return [
+        Stratum(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
+        for row in rows
+    ]
+
+
+def combined(strata: Sequence[Stratum]) -> Columns:
+    def over_strata(column: tuple[Role, str], aggregate: str) -> Any:
+        values = (each.columns[column][aggregate] for each in strata)
+        known = [
+            float(each) if isinstance(each, Decimal) else each
+            for each in values
+            if each is not None
+        ]
+        return _COMBINED_BY[aggregate](known) if known else None
+
+    return {
+        column: {aggregate: over_strata(column, aggregate) for aggregate in asked}
+        for column, asked in strata[0].columns.items()
+    }

@@ -1,0 +1,233 @@
+"""Checks the input, and learns what the choice of a plan needs."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from evalsql._checks import class_names, labels, refusals
+from evalsql._checks.checking_scan import FINITE_RANGE, RANGE, VALUES, combined, scan_of, strata_of
+from evalsql._checks.labels import Classes
+from evalsql._checks.questions import asked_about, asked_of, estimated_distinct, how_stored
+from evalsql._checks.refusals import Columns, Stratum
+from evalsql._commands.class_catalogue import takes_averages
+from evalsql._commands.options import Options, Role
+from evalsql._commands.record import Request
+from evalsql._engines.base import Engine
+from evalsql._errors import InputError, shown
+from evalsql._sources.table import Table
+from evalsql._sql.dialects import DUCKDB, verbatim
+from evalsql._sql.scan import Scan
+from evalsql._sql.spelling import nested
+
+# A label column with more values than this is a mistake, unless other classes are expected.
+_MAX_STRATA = 1_000
+_MAX_STRATA_WITH_OTHERS = 1_000_000
+# Up to here every plan is instant, so the plainest SQL is the best.
+FEW_ROWS = 100_000
+ENOUGH_TO_DOUBT = 20
+"""Fewer cases may well be ranked perfectly, or all score high, by chance."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    classes: Mapping[str, Classes]
+    columns: Columns
+    strata: Sequence[Stratum]
+    scores_checked: bool
+    distinct_scores: float | None
+    """An estimate, made only where it decides the plan: for many rows."""
+    confidences: Sequence[str]
+    """The models whose scores all lie between 0.5 and 1."""
+    ungraded: Sequence[str]
+    """Those whose scores are all 0 or 1, where the request asks."""
+    names: Mapping[str, Mapping[object, str | None]] = field(default_factory=dict)
+    """In place of `classes` under --multiclass: for each column, the class of each value."""
+    warnings: Sequence[str] = ()
+    stored: Mapping[str, str] = field(default_factory=dict)
+    """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
+
+    def groups(self, options: Options) -> int:
+        """About how many groups there can be, at most."""
+        keys = [(Role.KEY, name) for name in options.by + options.across]
+        keys += [(Role.TIME, options.time or "")]
+        return math.prod(self.columns.get(key, {}).get("distinct_values") or 1 for key in keys)
+
+    def fits_16_bits(self, key: str) -> bool:
+        found = self.columns.get((Role.KEY, key), {})
+        return all(found.get(end) is not None and abs(found[end]) < 2**15 for end in RANGE)
+
+    def finite_range(self, score: str) -> tuple[float, float]:
+        found = self.columns[Role.NUMBER, score]
+        return float(found["lowest_finite"] or 0), float(found["highest_finite"] or 0)
+
+    def holds_infinity(self, score: str) -> bool:
+        found = self.columns[Role.NUMBER, score]
+        return any(math.isinf(found[end] or 0) for end in RANGE)
+
+    def improper_score(self, options: Options) -> tuple[str, float] | None:
+        """A model and one of its scores that is no probability."""
+        places = [(Role.NUMBER, name) for name in options.scores if self.scores_checked]
+        for role, name in places + [each for each in self.columns if each[0] is Role.CLASS_SCORE]:
+            found = self.columns[role, name]
+            for score in (found.get("highest"), found.get("lowest")):
+                if score is not None and not 0 <= score <= 1:
+                    return name, score
+        return None
+
+
+def take(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
+    """Learn no more than the `only` request needs or, with None, all that any might."""
+    if options.multiclass:
+        return _of_classes(engine, table, options, only)
+    dialect = engine.dialect
+    keeps_all_rows = only is not None and only.keeps_all_rows
+    binned = only is not None and only.score_bins is not None
+    # Where no score's size matters, the result counts the missing ones, so we spare the scan.
+    ranks_only = only is not None and only.ranks_only
+    # It spares more than it costs only where scores are ranked in the one statement.
+    is_ranked = only is not None and "counted_scores" in only.plans
+    stored = how_stored(engine, table, options) if is_ranked else {}
+    scores_checked = (
+        not ranks_only
+        or (dialect is not DUCKDB and len(stored) < len(options.scores))
+        or bool(options.weight or options.count or options.confidence)
+    )
+    types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
+    may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
+    may_merge |= not {*stored.values()} <= {"float"}
+    of_scores = list(VALUES if scores_checked else RANGE if binned or may_merge else ())
+    of_scores += FINITE_RANGE if binned or not only else ()
+
+    limit = _MAX_STRATA_WITH_OTHERS if options.expects_other_classes else _MAX_STRATA
+    scan = scan_of(table, options, dialect, of_scores, only, stored)
+    strata = strata_of(engine, table, options, options.class_columns, scan, limit + 1)
+    found = {name: [each.classes[name] for each in strata] for name in strata[0].classes}
+    classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
+    if len(strata) > limit:
+        raise InputError(
+            f"The label and prediction columns hold over {limit:,} combinations of values. "
+            "Evaluate fewer models at once, or reduce the classes to two with --query."
+        )
+    for name in (name for name, each in classes.items() if each.has_two_negatives):
+        pools_groups = only is None or options.total or not options.by
+        if pools_groups or _mixes_negatives(engine, table, options, name):
+            raise labels.two_negatives(name)
+    rows, columns = sum(each.rows for each in strata), combined(strata)
+    refusals.refuse_bad_values(options, columns)
+    refusals.refuse_bad_groups(options, only, columns, rows)
+    if options.reads_labels:
+        refusals.refuse_unlisted_labels(table, options, classes[options.label])
+    if not keeps_all_rows:
+        refusals.refuse_no_usable_rows(options, strata, classes)
+
+    distinct = None
+    if (dialect is DUCKDB or [*stored.values()] == ["float"]) and rows > FEW_ROWS:
+        scores = [table.columns[Role.NUMBER, name].value for name in options.scores]
+        distinct = 0 if binned else estimated_distinct(engine, table, scores)
+    _refuse_merged_scores(engine, table, options, columns)
+    confidences = [
+        name
+        for name in options.scores
+        if rows >= ENOUGH_TO_DOUBT
+        and options.reads_labels
+        and not options.confidence
+        and _are_all_high(engine, table, name, columns)
+    ]
+    doubted = options.scores if only and "classes_as_scores" in only.doubts else []
+    ungraded = [name for name in doubted if not asked_about("graded_score", engine, table, name)]
+    return Profile(
+        rows,
+        classes,
+        columns,
+        strata,
+        scores_checked,
+        distinct,
+        confidences,
+        ungraded,
+        stored=stored,
+    )
+
+
+def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) -> bool:
+    """Whether one --by group has both 0 and -1. As in the guard, each may have its own negative."""
+    keys = [table.columns[Role.KEY, key].value for key in options.by]
+    select = table.read(exp.select(table.columns[Role.CLASS, name].value, *keys).distinct())
+    spellings = defaultdict(set)
+    for value, *group in engine.fetch(engine.dialect.render(select)).rows:
+        # As text, since a key may be a list, or a NaN that equals nothing.
+        spellings[str([None if key != key else key for key in group])].add(labels.spelling(value))
+    return any(each >= labels.TWO_NEGATIVES for each in spellings.values())
+
+
+def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
+    """Each column of classes is counted alone, since their combinations may be a million."""
+    dialect, limit = engine.dialect, class_names.MAX_VALUES
+    scan = scan_of(table, options, dialect, [], only, {})
+    # DuckDB's columns of text are checked already.
+    asked = [] if dialect is DUCKDB else ["unreadable"]
+    asked += RANGE if only is None or only.needs_probabilities else ()
+    for name, column in table.class_scores.items() if asked else ():
+        value = dialect.call("number_in", column.value)
+        scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
+    counted = {}
+    for name in dict.fromkeys(options.class_columns):
+        counted[name] = strata_of(engine, table, options, [name], scan, limit + 1)
+        class_names.refuse_free_text(name, len(counted[name]), limit)
+        scan = Scan("column_profile", dialect, {})
+    found: dict[str, Counter[object]] = {name: Counter() for name in counted}
+    for name, strata in counted.items():
+        for each in strata:
+            if not isinstance(each.classes[name], Hashable):
+                raise class_names.as_tags(name, each.classes[name])
+            found[name][each.classes[name]] += each.rows
+    uses_predictions = only is None or bool(only.slots)
+    named = class_names.named(
+        options, found, uses_predictions, only is None or takes_averages(only)
+    )
+    columns = combined(counted[options.label])
+    refusals.refuse_bad_values(options, columns)
+    rows, distinct = found[options.label].total(), None
+    refusals.refuse_bad_groups(options, only, columns, rows)
+    if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
+        first = next(iter(table.class_scores.values()))
+        distinct = estimated_distinct(engine, table, [first.value])
+    return Profile(rows, {}, columns, [], False, distinct, [], [], named.names, named.warnings)
+
+
+def missing_numbers(
+    engine: Engine, table: Table, options: Options, profile: Profile
+) -> dict[str, int]:
+    """By column. Scores that the checks passed over are counted now."""
+    present = {
+        name: each["present"] for (_, name), each in profile.columns.items() if "present" in each
+    }
+    dialect = engine.dialect
+    scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
+    if scores:
+        total = verbatim(nested("", " + ", [dialect.idiom("number_in", each) for each in scores]))
+        ((present[options.models[0]],),) = asked_of("present_scores", engine, table, total)
+    for name in () if profile.scores_checked or scores else options.scores:
+        ((present[name],),) = asked_about("present_scores", engine, table, name)
+    return {name: profile.rows - int(count) for name, count in present.items() if count is not None}
+
+
+def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:
+    for name in options.scores:
+        ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in RANGE]
+        # Not "at least", so that PostgreSQL's NaN, which it sorts highest, is looked into.
+        is_huge = not all(abs(float(end)) < 2**53 for end in ends)
+        if is_huge and (found := asked_about("merged_scores", engine, table, name)):
+            raise InputError(
+                f"{shown(name)} holds {found[0][0]}, which has too many digits to tell from its "
+                "neighbours. Subtract the lowest score from all of them with --column."
+            )
+
+
+def _are_all_high(engine: Engine, table: Table, score: str, columns: Columns) -> bool:
+    if found := columns.get((Role.NUMBER, score)):
+        return bool(0.5 <= float(found["lowest"] or 0) < float(found["highest"] or 0) <= 1)
+    return not asked_about("low_score", engine, table, score)

@@ -1,0 +1,139 @@
+"""What the input is refused for."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from evalsql._checks.labels import Classes
+from evalsql._commands.options import IS_BASELINE, Options, Role
+from evalsql._commands.record import Request
+from evalsql._errors import InputError, OptionError, listed, shown
+from evalsql._sources.class_text import spelling
+from evalsql._sources.shaping import class_word
+from evalsql._sources.table import Table
+
+Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
+"""For each column, the aggregates of sql/input/column_profile.sql that were asked for."""
+
+
+# Beyond these, a product of four sums would leave the range of a double, or `n` that of an integer.
+_SIZES = {"weight": (1e-50, 1e50), "count": (0, 1e15)}
+_FEW_VALUES = 50
+_MAX_SLICES = 5_000_000
+
+
+class Stratum(NamedTuple):
+    """The rows that have one label and one class in each prediction column."""
+
+    rows: int
+    classes: Mapping[str, object]
+    columns: Columns
+
+
+def refuse_bad_values(options: Options, columns: Columns) -> None:
+    for (role, name), found in columns.items():
+        if found.get("unreadable") is not None:
+            kind = "an ISO date" if role is Role.TIME else "a number"
+            raise InputError(
+                f"{shown(name)} holds {shown(found['unreadable'])}, which is not {kind}. "
+                "Leave such rows out with --where, or convert them with --column."
+            )
+    if options.confidence:
+        found = columns[Role.NUMBER, options.confidence]
+        for end in (found["lowest"] or 0, found["highest"] or 0):
+            if not 0 <= end <= 1:
+                raise InputError(
+                    f"{shown(options.confidence)} holds {end:g}, but --confidence takes a "
+                    "probability from 0 to 1. Convert it with --column."
+                )
+    for noun, column in (("weight", options.weight), ("count", options.count)):
+        if column is None:
+            continue
+        found = columns[Role.NUMBER, column]
+        holds = f"{shown(column)} holds"
+        if (found["lowest"] or 0) < 0:
+            raise InputError(
+                f"{holds} the negative {noun} {found['lowest']:g}. "
+                "Mend it, or leave such rows out with --where."
+            )
+        if math.isinf(found["highest"] or 0):
+            raise InputError(f"{holds} an infinite {noun}. Leave such rows out with --where.")
+        low, high = _SIZES[noun]
+        if found["highest"] and not low <= found["highest"] <= high:
+            raise InputError(
+                f"The largest {noun} in {shown(column)} is {found['highest']:g}, and it must lie "
+                f"between {low:g} and {high:g}. Scale it with --column."
+            )
+        if noun == "count" and found["fraction"] is not None:
+            raise InputError(
+                f"{holds} {found['fraction']}, but --count takes whole numbers. Use --weight."
+            )
+
+
+def refuse_bad_groups(
+    options: Options, request: Request | None, columns: Columns, rows: int
+) -> None:
+    if options.baseline is not None:
+        found = columns[Role.KEY, IS_BASELINE]
+        if found["lowest"] == found["highest"]:
+            kept = (
+                "every row, which leaves none to set against it" if found["lowest"] else "no rows"
+            )
+            raise InputError(f"--baseline keeps {kept}. Check its condition, and any --where.")
+    if request is None or not request.masks:
+        return
+    values = []
+    for name in options.across:
+        found = columns.get((Role.KEY, name), {})
+        values.append(int(found.get("distinct_values") or found.get("counted_values") or 1))
+        # It is counted within one label, which may have only half of the rows.
+        if values[-1] > max(_FEW_VALUES, rows / 4):
+            raise InputError(
+                f"Nearly every row has a {shown(name)} of its own, so it makes no slices. Band it "
+                "with --column, such as 'band=FLOOR(age / 10)'."
+            )
+    slices = sum(min(rows, math.prod(values[at] for at in mask)) for mask in request.masks)
+    if slices > _MAX_SLICES:
+        raise InputError(
+            f"These columns make about {slices:,} slices, and the limit is {_MAX_SLICES:,}. "
+            "Lower --depth, or band the columns that have many values with --column."
+        )
+
+
+def refuse_no_usable_rows(
+    options: Options, strata: Sequence[Stratum], classes: Mapping[str, Classes]
+) -> None:
+    def is_usable(rows: Stratum) -> bool:
+        def has_class(name: str) -> bool:
+            return classes[name].why_left_out(rows.classes[name]) is None
+
+        def has_number(name: str | None) -> bool:
+            found = rows.columns.get((Role.NUMBER, name or ""), {})
+            return bool(found.get("usable", found.get("present", True)))
+
+        predicted = any(map(has_class, options.predictions))
+        return has_class(options.label) and (
+            any(map(has_number, options.scores))
+            or (predicted and has_number(options.weight or options.count))
+        )
+
+    if not any(map(is_usable, strata)):
+        raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")
+
+
+def refuse_unlisted_labels(table: Table, options: Options, labels: Classes) -> None:
+    """A list's order must be known for the very labels that the source holds."""
+    if not table.listed_classes:
+        if options.classes:
+            raise OptionError(
+                "--classes gives the order of a list of scores, and no score is one. "
+                "For several classes, add --multiclass."
+            )
+        return
+    known = {class_word(spelling(each)) for each in table.listed_classes}
+    found = (*labels.positive, *labels.negative)
+    if unknown := [each for each in found if class_word(spelling(each)) not in known]:
+        raise InputError(
+            f"{shown(options.label)} holds {listed(unknown)}, but the list of scores is for "
+            f"{listed(table.listed_classes)}. Give the classes in its order with --classes."
+        )

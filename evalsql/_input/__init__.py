@@ -1,1 +1,0 @@
-"""Opens a source, and checks what it holds."""

@@ -1,0 +1,96 @@
+"""One scan shrinks a model's rows to narrow bands of scores. Its curves all come from those."""
+
+import math
+from dataclasses import replace
+
+from evalsql._commands.options import Options, shared_options
+from evalsql._commands.record import Request
+from evalsql._report import histogram
+from evalsql._report.figures import Histogram, Model
+from evalsql._report.runner import Runner, rows_of
+
+SLIDER_STEPS = 200
+AT_A_STEP = [
+    *("tp", "fp", "fn", "tn", "precision", "recall", "fpr", "accuracy", "f1", "mcc", "flag_rate")
+]
+FLAGGED = "tp + fp AS flagged, fn + tn AS unflagged"
+_EVEN_STEPS = 2_000
+_MOST_BINS = 10
+_CASES_IN_A_BIN = 25
+
+
+def add_curves(runner: Runner, options: Options, model: Model) -> None:
+    profile = runner.evaluation.profile
+    ends = profile.finite_range(options.scores[0])
+    is_proper = not profile.improper_score(options)
+    title = "the table score_bands"
+    answer = runner.answer(title, _request(options, ends, is_proper), options)
+    local = shared_options(
+        {
+            "score": ["score", "mean_score"],
+            "count": "count",
+            "weight": "weight" if options.weight else None,
+            "lower_is_positive": options.lower_is_positive,
+            "level": options.level,
+        }
+    )
+    with runner.over(answer, "score_bands", "FROM result", local) as on_bands:
+        by_start = replace(local, scores=["score"])
+        _add_steps(on_bands, by_start, model)
+        model.histogram = _histogram(on_bands, by_start, model, ends)
+        if is_proper and not options.lower_is_positive:
+            # The bands have merged the clusters.
+            on, own = (runner, options) if options.cluster else (on_bands, local)
+            own = own if options.cluster else replace(own, scores=["mean_score"])
+            bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
+            binned = on.run("calibration", "calibration", own, bins=bins, quantile=True, ci=True)
+            model.calibration = rows_of(binned.stored.relation)
+
+
+def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Request:
+    lowest, highest = sorted(0.0 - end if options.lower_is_positive else end for end in ends)
+    parts = [0, 1] if options.weight else [0]
+    return Request(
+        "score_bands",
+        ["label", "score", "mean_score", *(["weight"] if options.weight else []), "count"],
+        types={"label": "whole", "count": "whole"},
+        plans=["counted_cases"],
+        values={
+            "lowest": lowest,
+            "highest": highest,
+            "half_step": (highest / 2 - lowest / 2) / _EVEN_STEPS or 1.0,
+            "of_probabilities": is_proper,
+        },
+        tables={
+            "band_parts": [{"band_label": y, "is_heavy": part} for y in (0, 1) for part in parts]
+        },
+        guarded_at="nowhere",
+    )
+
+
+def _add_steps(runner: Runner, options: Options, model: Model) -> None:
+    roc = runner.run("the ROC curve", "roc", options, max_points=SLIDER_STEPS + 1)
+    model.roc = rows_of(roc.stored.relation)
+    scores = [row["threshold"] for row in model.roc[1:]]
+    title = "the slider, precision and recall, and gains"
+    steps = runner.run(title, "metrics", options, threshold=scores, metric=AT_A_STEP)
+    rows = rows_of(steps.stored.relation.project(f"*, {FLAGGED}"))
+    # The starting threshold may cut through a band, so its figures are the headline's.
+    by_threshold = {row["threshold"]: row for row in [*rows, model.summary]}
+    strictest_first = sorted(by_threshold, reverse=not options.lower_is_positive)
+    model.steps = [by_threshold[each] for each in strictest_first]
+
+
+def _histogram(
+    runner: Runner, options: Options, model: Model, ends: tuple[float, float]
+) -> Histogram | None:
+    if not 0 < ends[1] - ends[0] < math.inf:
+        return None
+    bars = histogram.bars_for(model.roc, *ends)
+    edges = bars.edges if options.lower_is_positive else bars.edges[::-1]
+    # The last bar takes all that is left.
+    cuts = [*edges[1:-1], math.inf if options.lower_is_positive else -math.inf]
+    answer = runner.run("scores by class", "metrics", options, threshold=cuts, metric="recall,fpr")
+    rows = rows_of(answer.stored.relation)
+    # Between neighbouring doubles there is no room for bars.
+    return bars._replace(rows=rows, edges=edges) if len(rows) == len(cuts) else None

@@ -1,0 +1,122 @@
+"""The groups of --by: ranked by evidence, with their rates along the slider and worst slices."""
+
+from dataclasses import replace
+
+from duckdb import DuckDBPyRelation
+
+from evalsql._commands.options import Options, shared_options
+from evalsql._commands.slices import MAX_COLUMNS
+from evalsql._report.figures import Groups, Model, Row
+from evalsql._report.runner import Runner, among, excerpt, keyed, rows_of
+from evalsql._run.evaluation import Answer
+from evalsql._sql.dialects import quoted
+
+RANKS = ["positives", "negatives", "auc", "auc_se"]
+FEWEST = 5
+"""With fewer cases of a class, an AUC's interval cannot be trusted."""
+_RATES = ["tp", "fp", "fn", "tn", "precision", "recall", "fpr"]
+_FEWEST_UNDER_A_RATE = 30
+_MAX_ROWS = 200
+_MAX_SLICES = 5
+# What the page may hold and the engine may return, in groups times thresholds.
+_MAX_SHOWN = 10_000
+_MAX_FETCHED = 40_000
+_FEWEST_STEPS = 10
+
+
+def metrics_for(options: Options) -> list[str]:
+    """Those of the groups' summary. Without rates it has a faster plan."""
+    return RANKS + ([] if _slides_with_intervals(options) else _RATES)
+
+
+def _slides_with_intervals(options: Options) -> bool:
+    """Under weights or clusters, they would take a pass over the cases for each threshold."""
+    return bool(options.scores) and not (options.weight or options.cluster)
+
+
+def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
+    options, models = summary.options, len(runner.evaluation.options.models)
+    is_enough = f"least({_cases('positives')}, {_cases('negatives')}) >= {FEWEST}"
+    ranked = keyed(summary.stored.relation, options.by).project(
+        f"*, coalesce({is_enough} AND auc_high IS NOT NULL, false) AS evalsql_enough"
+    )
+    order = f"evalsql_enough DESC, auc_high NULLS LAST, auc NULLS LAST, {_keys(options)}"
+    groups = Groups(excerpt(ranked, order, _MAX_ROWS // models))
+    shown, total = groups.shown
+    at_start, counts = summary, "true"
+    if model.threshold is not None:
+        most = min(_MAX_SHOWN // (len(shown) * models), _MAX_FETCHED // total)
+        steps = model.steps[:: -(-len(model.steps) // most)] if most >= _FEWEST_STEPS else []
+        cuts = [model.threshold, *(row["threshold"] for row in steps)]
+        ci = _slides_with_intervals(options)
+        title = "the groups along the slider"
+        rates = runner.run(title, "metrics", options, threshold=cuts, metric=_RATES, ci=ci)
+        for row in among(keyed(rates.stored.relation, options.by), shown):
+            groups.rates.setdefault(row["threshold"], {})[row["evalsql_key"]] = row
+        for row in shown:
+            row |= groups.rates[model.threshold].get(row["evalsql_key"], {})
+        groups.rates[model.threshold] = {row["evalsql_key"]: row for row in shown}
+        if ci:
+            at_start, counts = rates, f"threshold = CAST('{model.threshold!r}' AS DOUBLE)"
+    groups.extremes = _extremes(at_start.stored.relation.filter(counts))
+    if _can_slice(options):
+        groups.slices = _slices_of_counts(runner, at_start, counts)
+    return groups
+
+
+def of_classes(runner: Runner, summary: Answer) -> Groups:
+    options, models = summary.options, len(runner.evaluation.options.models)
+    order = f"accuracy_high NULLS LAST, {_keys(options)}"
+    groups = Groups(excerpt(summary.stored.relation, order, _MAX_ROWS // models))
+    if _can_slice(options):
+        groups.slices = _slices(runner, replace(options, by=[], across=options.by), options.by)
+    return groups
+
+
+def _keys(options: Options) -> str:
+    return ", ".join(map(quoted, options.by))
+
+
+def _cases(mass: str, whole: str = "positives + negatives") -> str:
+    """About how many cases a weight stands for."""
+    return f"n * ({mass}) / nullif({whole}, 0)"
+
+
+def _extremes(rates: DuckDBPyRelation) -> dict[str, tuple[Row, Row]]:
+    found = {}
+    for rate, under in (("fpr", "fp + tn"), ("recall", "tp + fn")):
+        large = rates.filter(f"{_cases(under, 'tp + fp + fn + tn')} >= {_FEWEST_UNDER_A_RATE}")
+        high, low = (excerpt(large, by, 1).rows for by in (f"{rate}_low DESC", f"{rate}_high"))
+        if high:
+            found[rate] = high[0], low[0]
+    return found
+
+
+def _can_slice(options: Options) -> bool:
+    return not (options.weight or options.cluster) and len(options.by) <= MAX_COLUMNS
+
+
+def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row]:
+    """A group's four counts stand for its rows."""
+    by = rates.options.by
+    # The user's names could be those of the counts.
+    names = [f"key_{at + 1}" for at in range(len(by))]
+    keys = ", ".join(f"{quoted(key)} AS {name}" for key, name in zip(by, names, strict=True))
+    cells = (
+        f"SELECT {keys}, unnest([1, 0, 1, 0]) AS label, unnest([1, 1, 0, 0]) AS flagged, "
+        f"unnest([tp, fp, fn, tn]) AS count FROM result WHERE {condition}"
+    )
+    options = shared_options({"prediction": "flagged", "count": "count", "across": names})
+    with runner.over(rates, "group_counts", cells, options) as on_counts:
+        return _slices(on_counts, options, by)
+
+
+def _slices(runner: Runner, options: Options, by: list[str]) -> list[Row]:
+    """Each with `parts`: the user's columns that define it, and their values."""
+    across = options.across
+    answer = runner.run("the worst slices", "slices", options, across=across, limit=_MAX_SLICES)
+    masks = {", ".join(across[at] for at in mask): mask for mask in answer.request.masks}
+    return [
+        row | {"parts": {by[at]: row[across[at]] for at in masks[row["sliced_by"]]}}
+        for row in rows_of(answer.stored.with_notes)
+    ]

@@ -1,0 +1,72 @@
+"""How figures and their names read on the page."""
+
+from collections.abc import Mapping
+
+from evalsql._output.view import figure_text, key_text, visible
+from evalsql._report.figures import Row
+
+UNDEFINED = "\N{EN DASH}"
+NAMES = {
+    "n": "Cases",
+    "support": "Cases",
+    "positives": "Positives",
+    "auc": "AUC",
+    "precision": "Precision",
+    "recall": "Recall",
+    "fpr": "False positive rate",
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "mcc": "MCC",
+    "average_precision": "Average precision",
+    "brier": "Brier score",
+    "balanced_accuracy": "Balanced accuracy",
+    "macro_f1": "Macro F1",
+    "macro_auc": "Macro AUC",
+    "log_loss": "Log loss",
+    "psi": "PSI",
+    "ks": "KS",
+    "z": "z",
+    "p_value": "p-value",
+}
+_DIFF_ENDS = ("diff_low", "diff_high")
+_MASSES = ("tp", "fp", "fn", "tn", "positives", "negatives", "support", "flagged", "unflagged", "n")
+
+
+def text(row: Row, column: str) -> str:
+    value = row.get(column)
+    if value is None:
+        return UNDEFINED
+    if column in (*_MASSES, "expected") and (value >= 100 or value == int(value)):
+        return f"{value:,.0f}" if value < 1e15 else f"{value:.3g}"
+    if column in (*_MASSES, "expected"):
+        return f"{value:.3g}"
+    if column == "p_value" and value < 0.001:
+        return "< 0.001"
+    if "diff" in column and max(abs(row.get(end) or 0) for end in _DIFF_ENDS) >= 0.01:
+        # Digits beyond those of the interval's far end say nothing.
+        return f"{value:.3f}"
+    if column in ("threshold", "p_value") or not 1e-5 <= abs(value) <= 1:
+        return figure_text(column, value, brief=True)
+    return rate_text(value)
+
+
+def rate_text(rate: float) -> str:
+    """Small ones get more decimals."""
+    size = abs(rate) or 1
+    return f"{rate:.3f}" if size >= 0.01 else f"{rate:.4f}" if size >= 0.001 else f"{rate:.5f}"
+
+
+def interval(row: Row, stem: str) -> str:
+    if row.get(f"{stem}_low") is None:
+        return ""
+    return f"{text(row, f'{stem}_low')} to {text(row, f'{stem}_high')}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is."""
+    digits = next((d for d in range(1, 9) if 0 < round(100 * share, d) < 100), 0)
+    return f"{100 * share:.{digits}f}%"
+
+
+def group_name(parts: Mapping[str, object]) -> str:
+    return ", ".join(f"{visible(name)} = {key_text(value)}" for name, value in parts.items())

@@ -1,0 +1,1 @@
+"""One run, from a source to its rows and warnings."""

@@ -1,0 +1,42 @@
+"""What `counts --decimals` costs of each model's AUC."""
+
+from dataclasses import replace
+
+from evalsql._commands.measuring import Cuts, measuring_two
+from evalsql._commands.options import Options
+from evalsql._commands.record import Request
+from evalsql._errors import shown
+from evalsql._run.evaluation import Evaluation
+
+_TOLERATED = 0.01
+
+
+def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
+    """The exact scores take a sort, so they are ranked only if the ties could hide that much."""
+    if "decimals" not in counting.doubts:
+        return []
+    warnings = []
+    overall = replace(evaluation.options, by=[], time=None, every=None, predictions=[])
+    for name in overall.scores:
+        options = replace(overall, scores=[name])
+        exact = _measuring(["auc", "auc_error"], options)
+        lowered = replace(
+            exact,
+            steps=[*exact.steps, ("predictions", "lowered_predictions")],
+            plans=[],
+            values=exact.values | counting.values,
+        )
+        kept, hidden = evaluation.run(lowered, options).stored.relation.fetchall()[0]
+        if (hidden or 0) <= _TOLERATED:
+            continue
+        ((auc,),) = evaluation.run(_measuring(["auc"], options), options).stored.relation.fetchall()
+        if abs(auc - kept) > _TOLERATED:
+            warnings.append(
+                f"--decimals turns the AUC of {shown(name)} from {auc:.3f} into {kept:.3f}. "
+                "Keep more decimals."
+            )
+    return warnings
+
+
+def _measuring(metrics: list[str], options: Options) -> Request:
+    return replace(measuring_two("measures", metrics, metrics, options, Cuts()), doubts=[])

@@ -1,0 +1,167 @@
+"""From a source's own columns to an expression for each column that the options name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evalsql._commands.options import Options, Role, Wanted, flag_defining, with_classes
+from evalsql._engines.base import Engine
+from evalsql._engines.duck import Duck
+from evalsql._errors import InputError, OptionError, listed, shown
+from evalsql._sources import cells, filters, lists, shaping, stored_counts, warehouse
+from evalsql._sources.needs import class_in, root_of
+from evalsql._sources.survey import Survey
+from evalsql._sources.table import (
+    Column,
+    Field,
+    RawTable,
+    Table,
+    alias_of,
+    as_table,
+    find,
+    matches,
+    where_of,
+)
+from evalsql._sql import user_sql
+from evalsql._sql.dialects import DUCKDB, verbatim
+
+_FITTING_TYPES = {
+    Role.NUMBER: (
+        r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*\)|BOOLEAN|ENUM.*\)|\"NULL\"",
+        "numbers",
+    ),
+    Role.TIME: (r"DATE|TIMESTAMP[\w ]*", "dates or timestamps"),
+    Role.CLASS: (r"(?!STRUCT|MAP|UNION|DATE|TIME|BLOB).*[^\]]", "classes"),
+}
+
+
+def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
+    own_fields = raw.fields
+    stored_counts.refuse_misreading([field.header for field in own_fields], options)
+    for name, text in options.definitions.items():
+        raw = _with_derived(engine, raw, name, text)
+    if options.class_score is not None and not options.classes:
+        options = with_classes(options, _classes_among(raw.fields, options))
+    table = _bound(engine, raw, own_fields, options)
+    columns = zip(options.classes, options.patterned, strict=False)
+    scores = {(Role.CLASS_SCORE, each): table.columns[Role.NUMBER, name] for each, name in columns}
+    return replace(table, columns={**table.columns, **scores})
+
+
+def _classes_among(fields: Sequence[Field], options: Options) -> list[str]:
+    taken = [field for each in options.wanted for field in matches(each.name, fields)]
+    found = [class_in(each.header, options.class_score) for each in fields if each not in taken]
+    classes = list(filter(None, found))
+    if len(classes) < 2:
+        raise InputError(
+            f"--class-score {shown(options.class_score)} must match two or more of the columns: "
+            f"{listed([each.header for each in fields], 40)}."
+        )
+    return classes
+
+
+def _bound(engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options) -> Table:
+    dialect = engine.dialect
+    for wanted in options.wanted:
+        raw = _with_path(engine, raw, wanted)
+    fields = {
+        wanted: raw.label if raw.label and wanted.flag == "--label" else find(wanted, raw.fields)
+        for wanted in options.wanted
+    }
+    # A filter on text is rewritten, to give its columns their types.
+    where = where_of(options, dialect, None if raw.is_text else dialect)
+    if not isinstance(engine, Duck):
+        columns = {(w.role, w.name): Column(dialect.column(f.name)) for w, f in fields.items()}
+        table = Table(raw.rows, where, columns)
+        if dialect.name == "bigquery":
+            return warehouse.unshadowed(table, where_of(options, dialect, None), raw.fields)
+        return table
+
+    if raw.is_text and where is not None:
+        where = filters.typed(where, raw.fields, Survey(engine, raw.rows, raw.fields[0]))
+    ready, classes, of_classes = {}, [], {}
+    for wanted, field in fields.items():
+        column = Column(DUCKDB.column(field.name), field.type)
+        if wanted.flag == "--score":
+            rows = Table(raw.rows, where, {})
+            found = lists.in_duckdb(engine, rows, column, wanted.name, options)
+            if found and lists.is_of_classes(found.classes, options):
+                # As a column, so that text is parsed once and not once for each class.
+                raw = _with_field(engine, raw, Field("", "evalsql_scores"), found.sql)
+                of_classes = lists.class_scores(
+                    found._replace(sql="evalsql_scores"), engine.dialect
+                )
+                ready[wanted] = next(iter(of_classes.values()))
+            elif found:
+                ready[wanted], classes = lists.positive_score(found, options), found.classes
+        elif wanted.role is Role.CLASS and (field.type or "").endswith("]"):
+            only = DUCKDB.idiom("only_element", DUCKDB.named(field.name))
+            ready[wanted] = Column(verbatim(only), "VARCHAR")
+    rest = {wanted: field for wanted, field in fields.items() if wanted not in ready}
+    table = cells.tidy(
+        engine, replace(raw, fields=own_fields), rest, fields[options.wanted[0]], where
+    )
+    columns = {**table.columns, **{(w.role, w.name): column for w, column in ready.items()}}
+    for wanted in options.wanted:
+        _check_type(wanted, columns[wanted.role, wanted.name])
+    return replace(table, columns={**columns, **of_classes}, listed_classes=classes)
+
+
+def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTable:
+    if matches(name, raw.fields):
+        raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
+    flag, dialect = flag_defining(name), engine.dialect
+    value = user_sql.expression(text, flag, dialect, None if raw.is_text else dialect)
+    if raw.is_text and isinstance(engine, Duck):
+        value = filters.typed(value, raw.fields, Survey(engine, raw.rows, raw.fields[0]), flag)
+    sql = engine.dialect.render(value, pretty=False)
+    return _with_field(engine, raw, Field(name, engine.dialect.folded(name)), sql)
+
+
+def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:
+    """A name is a path only if no column has it."""
+    roots = matches(root_of(wanted.name), raw.fields)
+    if matches(wanted.name, raw.fields) or not roots or not re.fullmatch(shaping.PATH, wanted.name):
+        return raw
+    dialect = engine.dialect
+    root = dialect.render(dialect.column(roots[0].name))
+    is_json = roots[0].type in ("VARCHAR", "JSON")
+    if isinstance(engine, Duck):
+        _refuse_crossing_a_list(engine, raw, wanted.name, root, is_json)
+    sql = shaping.along(wanted.name, root, dialect, is_json)
+    return _with_field(engine, raw, Field(wanted.name, f"evalsql_path_{len(raw.fields)}"), sql)
+
+
+def _refuse_crossing_a_list(
+    engine: Duck, raw: RawTable, path: str, root: str, is_json: bool
+) -> None:
+    """A list has no fields, so the path would lead nowhere in any row."""
+    for dot in re.finditer(r"\.", path):
+        before, after = path[: dot.start()], path[dot.start() :]
+        value = shaping.along(before, root, DUCKDB, is_json)
+        first = f"SELECT {value} AS v FROM {DUCKDB.render(raw.rows)} WHERE {value} IS NOT NULL"
+        is_list = "starts_with(v, '[')" if is_json else "ends_with(typeof(v), ']')"
+        if engine.fetch(f"SELECT 1 FROM ({first} LIMIT 1) WHERE {is_list}").rows:
+            raise InputError(
+                f"The path {shown(path)} crosses the list {shown(before)}. Pick one element, as "
+                f"in {shown(f'{before}[0]{after}')}, or give each its own row with UNNEST in "
+                "--query."
+            )
+
+
+def _with_field(engine: Engine, raw: RawTable, field: Field, sql: str) -> RawTable:
+    dialect = engine.dialect
+    alias, name = alias_of(raw.rows, dialect), dialect.render(dialect.exact_identifier(field.name))
+    text = shaping.with_column(dialect.render(raw.rows, pretty=False), alias, name, sql)
+    rows = as_table(text, alias)
+    kind = engine.describe(rows)[field.name] if isinstance(engine, Duck) else None
+    return replace(raw, rows=rows, fields=[*raw.fields, field._replace(type=kind)])
+
+
+def _check_type(wanted: Wanted, column: Column) -> None:
+    pattern, description = _FITTING_TYPES.get(wanted.role, (".*", ""))
+    if not re.fullmatch(pattern, column.type or "", re.DOTALL):
+        raise InputError(
+            f"{wanted.flag} needs {description}, but {shown(wanted.name)} has the type "
+            f"{shown(column.type)}. Choose another column, or derive one with --column."
+        )

@@ -1,0 +1,81 @@
+"""Which of a source's columns the options may read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from evalsql._commands.options import Options, Wanted
+from evalsql._sources import stored_counts
+from evalsql._sources.table import Field, find, folded
+
+
+@dataclass(frozen=True)
+class Needs:
+    required: Sequence[Wanted]
+    """Those that this source must have."""
+    names: Sequence[str]
+    """Those, and any that it may have. They also help to find a file's header."""
+    sql: str
+    """The user's SQL, which may name others."""
+    scores: Sequence[str]
+    pattern: str | None = None
+    where: str | None = None
+    """A filter whose other rows need not be read at all."""
+    may_list_positives: bool = False
+    """If it then has no `label`, any of its columns may turn out to be the label."""
+
+    def positions_among(self, headers: Sequence[str]) -> list[int]:
+        """The columns to take from a source that can leave the others unread."""
+        for column in self.required:
+            find(column, [Field(header, header) for header in headers])
+        names = list(map(folded, headers))
+        telling = stored_counts.COLUMNS if stored_counts.has_the_shape(names) else ()
+        used = [
+            at for at, name in enumerate(names) if name in telling or self.may_read(headers[at])
+        ]
+        # With none, the error that follows could list no columns to choose from.
+        if not used or (self.may_list_positives and "label" not in names):
+            return list(range(len(headers)))
+        return used
+
+    def may_read(self, header: str) -> bool:
+        name, sql = folded(header), folded(self.sql).replace('""', '"')
+        is_named = name in self._folded_names or class_in(header, self.pattern) is not None
+        return is_named or (bool(sql) and name in sql) or "columns(" in sql
+
+    @cached_property
+    def _folded_names(self) -> set[str]:
+        return set(map(folded, self.names))
+
+
+def class_in(header: str, pattern: str | None) -> str | None:
+    """What the * of --class-score stands for in a column's name, if that fits the pattern."""
+    if pattern is None:
+        return None
+    before, _, after = map(re.escape, pattern.partition("*"))
+    match = re.fullmatch(f"{before}(.+){after}", header.strip(), re.IGNORECASE)
+    return match and match[1]
+
+
+def root_of(path: str) -> str:
+    """The column that a name such as `output.prob` would lead into."""
+    return re.split(r"[.\[]", path)[0]
+
+
+def needs_of(options: Options, of_labels: bool = False) -> Needs:
+    derived = set(map(folded, options.definitions))
+    wanted = [each for each in options.wanted if folded(each.name) not in derived]
+    keys = [pair[of_labels] for pair in options.key_pairs]
+    names = [*(each.name for each in wanted), *keys]
+    is_alone = options.labels is None
+    return Needs(
+        [each for each in wanted if is_alone and root_of(each.name) == each.name],
+        [*names, *map(root_of, names)],
+        " ".join([*options.filters, *options.definitions.values()]),
+        options.scores,
+        None if options.classes else options.class_score,
+        # A join counts the labels that have no prediction, so it needs every row.
+        options.where if is_alone else None,
+        of_labels and options.unlabelled is not None and options.label == "label",
+    )

@@ -1,0 +1,229 @@
+"""Where the predictions are, and how to open that as an engine and a table."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from sqlglot import exp
+
+from evalsql._commands.options import Options, Role, flag_defining
+from evalsql._engines import duck
+from evalsql._engines.base import Engine
+from evalsql._engines.connect import connect
+from evalsql._errors import OptionError
+from evalsql._sources import binding, frames, joining, shaping, warehouse
+from evalsql._sources.files import Files, paths_of
+from evalsql._sources.folders import Places, is_file_name
+from evalsql._sources.needs import Needs, needs_of
+from evalsql._sources.table import (
+    Column,
+    RawTable,
+    Table,
+    alias_of,
+    as_table,
+    fields_of,
+    where_of,
+)
+from evalsql._sql import user_sql
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
+
+_QUOTED = re.compile(r"""(['"])([^'"\0]+\.\w+)\1""")
+
+Warn = Callable[[str], None]
+Reader = Callable[[bool], RawTable]
+"""Reads an opened source; if told to, from a copy that DuckDB's strict reader will take."""
+
+
+@dataclass(frozen=True)
+class Source:
+    target: Any
+    """A path, a table's name or a table in memory; None with a query."""
+    query: str | None
+    database: Any = field(repr=False)
+    dialect: Dialect | None
+    encoding: str | None
+    sheet: str | None
+    settings: dict[str, str]
+    labels: Any = None
+    row_by_row: bool = False
+    no_header: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.target is None) == (self.query is None):
+            raise OptionError("Give one source: a file, a table with --db, or --query.")
+        if self.row_by_row and (self.labels is None or self.database is not None or self.query):
+            raise OptionError(
+                "--row-by-row pairs two files, SOURCE and --labels. Tables need --on."
+            )
+
+    @property
+    def paths(self) -> list[Path]:
+        """The local files that are read, as far as we can tell."""
+        return [path for name in self._local_names for path in paths_of(name)]
+
+    @property
+    def places(self) -> Places:
+        names = [os.path.abspath(os.path.expanduser(name)) for name in self._local_names if name]
+        return Places([path.absolute() for path in self.paths], names)
+
+    @property
+    def _local_names(self) -> list[str]:
+        named = self.target if self.database is None else self.database
+        names = [quoted for _, quoted in _QUOTED.findall(self.query or "")]
+        if isinstance(named, str | os.PathLike):
+            name = re.sub(r"^(duckdb|sqlite):///", "", os.fspath(named))
+            names.append("/dev/stdin" if name == "-" else name)
+        names += [self.labels] if isinstance(self.labels, str) and self.database is None else []
+        return names
+
+    @property
+    def is_relation(self) -> bool:
+        return isinstance(self.target, DuckDBPyRelation)
+
+    def open(self, stack: ExitStack, options: Options, warn: Warn) -> tuple[Engine, Table]:
+        if self.labels is not None and self.row_by_row == bool(options.on):
+            raise OptionError("--labels needs either --on, to name the key, or --row-by-row.")
+        with duck.translated_errors():
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
+        engine, readers = self._readers(stack, scratch, options, warn)
+
+        def table(restate: bool) -> Table:
+            raw, *labels = (read(restate) for read in readers)
+            raw = joining.joined(engine, raw, labels[0], options, warn) if labels else raw
+            return replace(binding.bound(engine, raw, options), rereadable=self.query is None)
+
+        with duck.translated_errors():
+            try:
+                return engine, table(restate=False)
+            except duck.RefusedInputError:
+                if self.database is not None or not self.paths:
+                    raise
+                # DuckDB's reader is strict. Python's says which line is wrong, if any is.
+                return engine, table(restate=True)
+
+    def _readers(
+        self, stack: ExitStack, scratch: Path, options: Options, warn: Warn
+    ) -> tuple[Engine, list[Reader]]:
+        """For the source, and then for any labels."""
+        sides = [(self.target, needs_of(options))]
+        sides += [] if self.labels is None else [(self.labels, needs_of(options, of_labels=True))]
+        are_files = [self.database is None and isinstance(target, str) for target, _ in sides]
+        if self.no_header and not any(are_files):
+            raise OptionError("--no-header is for text files.")
+        engine: Engine
+        if self.is_relation:
+            if self.settings or self.labels is not None:
+                raise OptionError(
+                    "A relation runs in its own connection. Join and set limits there."
+                )
+            engine, view = duck.over_relation(stack, self.target)
+            rows = exp.table_(view)
+            raw = RawTable(rows, fields_of(engine.describe(rows), self.target.columns))
+            return engine, [lambda _: raw]
+        if self.database is not None:
+            engine = connect(stack, self.database, self.dialect, scratch, self.settings)
+            names = [
+                (None if t is None else frames.name_in_database(stack, t), n) for t, n in sides
+            ]
+            return engine, [partial(self._looked_up, engine, *each, options) for each in names]
+        if self.dialect not in (None, DUCKDB):
+            raise OptionError("--dialect needs --sql to print the statement, or --db to run it.")
+        connection = duck.own_connection(stack, scratch, self.settings)
+        with duck.translated_errors():
+            return duck.Duck(connection.sql), [
+                self._local(connection, target, needs, scratch / name, options, warn)
+                for (target, needs), name in zip(sides, (frames.FRAME_NAME, "labels"), strict=False)
+            ]
+
+    def _local(
+        self,
+        connection: DuckDBPyConnection,
+        target: Any,
+        needs: Needs,
+        folder: Path,
+        options: Options,
+        warn: Warn,
+    ) -> Reader:
+        if target is None:
+            return partial(self._looked_up, duck.Duck(connection.sql), None, needs, options)
+        if not isinstance(target, str):
+            return lambda _: frames.read(connection, target, needs, folder.name)
+        folder.mkdir()
+        is_source = target is self.target
+        files = Files(
+            connection,
+            target,
+            needs,
+            folder,
+            encoding=self.encoding,
+            sheet=self.sheet if is_source else None,
+            no_header=self.no_header,
+            warn=warn,
+        )
+        if self.row_by_row and files.kind == "Delta":
+            raise OptionError("A Delta table's rows have no order. Join by a key, with --on.")
+        return files.read
+
+    def _looked_up(
+        self, engine: Engine, name: str | None, needs: Needs, options: Options, _: bool
+    ) -> RawTable:
+        rows = self._rows(name, engine.dialect, engine.dialect)
+        if isinstance(engine, duck.Duck):
+            headers = None if name is not None else engine.columns(rows.this)
+            return RawTable(rows, fields_of(engine.describe(rows), headers))
+        return RawTable(rows, warehouse.probed(engine, rows, options, needs))
+
+    def unseen(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
+        """The table as the options spell it, without looking at any database."""
+        if self.row_by_row or self.no_header:
+            raise OptionError("--row-by-row and --no-header are for files that are read here.")
+
+        def rows_of(target: Any, default: str) -> exp.Expr:
+            name = target if isinstance(target, str) else default
+            if self.database is None and is_file_name(name):
+                # A file stands for the table that it would be loaded into.
+                name = Path(name).name.partition(".")[0]
+            return self._rows(None if target is None else name, dialect, written_in)
+
+        rows = rows_of(self.target, frames.FRAME_NAME)
+        where = where_of(options, written_in, dialect)
+        if (
+            self.labels is not None
+            or options.derived
+            or options.classes
+            or options.has_class_scores
+        ):
+            derived = [
+                f"{name}={dialect.render(parsed)}"
+                for name, text in options.definitions.items()
+                for parsed in [user_sql.expression(text, flag_defining(name), written_in, dialect)]
+            ]
+            labels = None if self.labels is None else dialect.render(rows_of(self.labels, "labels"))
+            alias = alias_of(rows, dialect)
+            shaped = shaping.unseen(
+                dialect.render(rows), alias, labels, replace(options, derived=derived), dialect
+            )
+            values = {(Role(r), n): Column(verbatim(sql)) for (r, n), sql in shaped.columns.items()}
+            return Table(as_table(shaped.rows, alias), where, values, rereadable=self.query is None)
+        # SQLite reads an unknown name in quotes as a string, unless it has a table before it.
+        owner = rows.args.get("alias", rows).this if dialect.name == "sqlite" else None
+        columns = {
+            (role, column): Column(exp.column(dialect.identifier(column), owner))
+            for role, column, _ in options.wanted
+        }
+        table = Table(rows, where, columns, rereadable=self.query is None)
+        if dialect.name == "bigquery":
+            return warehouse.unshadowed(table, where_of(options, written_in, None), None)
+        return table
+
+    def _rows(self, name: str | None, dialect: Dialect, written_in: Dialect) -> exp.Expr:
+        if name is None:
+            return user_sql.subquery(self.query or "", written_in, dialect)
+        return dialect.table(name)

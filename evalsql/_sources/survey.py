@@ -1,0 +1,118 @@
+"""Reads a column of text as the numbers, dates or keys that it spells, or says why it cannot."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlglot import exp
+
+from evalsql._commands.words import MISSING
+from evalsql._engines.duck import Duck
+from evalsql._errors import InputError, shown
+from evalsql._sources.table import Column, Field
+from evalsql._sql.dialects import DUCKDB
+from evalsql._sql.scan import Findings, Scan
+
+OF_NUMBERS = ("shows_point", "shows_comma", "two_numbers", "no_number", "some_number")
+OF_DATES = ("shows_day_first", "shows_month_first", "two_dates", "could_start_with_year", "no_date")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+
+
+def _formats(day_and_month: str) -> exp.Expr:
+    orders = (day_and_month, "%d/%b", "%d/%B", "%b/%d", "%B/%d")
+    # %y first, because %Y would read 26 as the year 26.
+    dates = [f"{order}/{year}" for order in orders for year in ("%y", "%Y")] + ["y%Y/%m/%d"]
+    return exp.convert([date + time for date in dates for time in _TIMES] + ["y%Y%m%d", "y%Y-%m"])
+
+
+def cell(field: Field) -> exp.Expr:
+    return DUCKDB.column(field.name)
+
+
+class Survey:
+    """Looks at whole columns. A second, closer look is taken only where the first finds a need."""
+
+    def __init__(self, engine: Duck, rows: exp.Expr, label: Field) -> None:
+        self._engine = engine
+        self._rows = rows
+        self._label = label
+        self.found: Findings = {}
+
+    def look(self, asked: Iterable[tuple[Field, Iterable[str]]], kept: exp.Expr | None) -> None:
+        shared: dict[str, Any] = {
+            # Python writes a missing number as None, and SAS as a dot; a label may be either.
+            "missing": [DUCKDB.value(word) for word in (*MISSING, "none", ".")],
+            "kept": exp.true() if kept is None else exp.paren(kept),
+            "label": DUCKDB.call("as_text", cell(self._label)),
+            "day_first": _formats("%d/%m"),
+            "month_first": _formats("%m/%d"),
+        }
+        scan = Scan("cell_survey", DUCKDB, shared)
+        for field, aggregates in asked:
+            scan.ask(field, aggregates, cell=cell(field))
+        if scan:
+            (row,) = self._engine.fetch(DUCKDB.render(scan.select().from_(self._rows.copy()))).rows
+            for subject, answers in scan.findings(row).items():
+                self.found.setdefault(subject, {}).update(answers)
+
+    def number(self, field: Field, number_fields: Collection[Field]) -> exp.Expr:
+        found = self.found[field]
+        if "no_number" not in found:
+            return DUCKDB.call("plain_number", cell(field))
+        if found["no_number"] is not None and not found["some_number"]:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['no_number'])}, and no number at all. "
+                "Derive one with --column, or give classes to --prediction."
+            )
+        if found["no_number"] is not None:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['no_number'])}, which is not a number. "
+                "Mend or empty that cell, or leave its row out with --where."
+            )
+        if found.get("rounded_integer") is not None:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['rounded_integer'])}, an integer too "
+                "long to tell from its neighbours. Subtract a constant from the scores."
+            )
+        marks = self._decimal_marks([field]) or self._decimal_marks(number_fields)
+        if found["two_numbers"] is not None and len(marks) != 1:
+            raise InputError(
+                f"{shown(field.header)} holds {shown(found['two_numbers'])}, and nothing shows "
+                "whether that is a decimal comma or a thousands separator. "
+                "Save the numbers with a decimal point and no separators."
+            )
+        return DUCKDB.call("comma_number" if marks == {"comma"} else "point_number", cell(field))
+
+    def _decimal_marks(self, fields: Iterable[Field]) -> set[str]:
+        return {m for f in fields for m in ("point", "comma") if self.found[f].get(f"shows_{m}")}
+
+    def time(self, field: Field) -> exp.Expr:
+        found = self.found[field]
+        if not found["not_iso"]:
+            return DUCKDB.call("iso_time", cell(field))
+        name, way_out = shown(field.header), "Save the dates as YYYY-MM-DD."
+        if found["no_date"] is not None:
+            raise InputError(
+                f"{name} holds {shown(found['no_date'])}, which is not a date. {way_out}"
+            )
+        if found["shows_day_first"] and found["shows_month_first"]:
+            raise InputError(f"{name} has some dates day first and some month first. {way_out}")
+        if found["two_dates"] and not (found["shows_day_first"] or found["shows_month_first"]):
+            raise InputError(
+                f"{name} holds {shown(found['two_dates'])}, and no date in it shows whether "
+                f"the day or the month comes first. {way_out}"
+            )
+        if found["could_start_with_year"]:
+            raise InputError(
+                f"{name} holds {shown(found['could_start_with_year'])}, and no date in it shows "
+                f"whether the day or the year comes first. {way_out}"
+            )
+        order = "%m/%d" if found["shows_month_first"] else "%d/%m"
+        return DUCKDB.call("spelled_time", cell(field), _formats(order))
+
+    def key(self, field: Field) -> Column:
+        key, found = DUCKDB.call("tidy_text", cell(field)), self.found[field]
+        if found["spelled_as_integers"]:
+            return Column(DUCKDB.call("as_whole", key), "BIGINT")
+        if found["spelled_as_doubles"]:
+            return Column(DUCKDB.call("as_double", key), "DOUBLE")
+        return Column(key, "VARCHAR")

@@ -1,0 +1,102 @@
+"""The records agree with all that is written by hand beside them, and the layers hold."""
+
+import ast
+import inspect
+from dataclasses import replace
+
+import pytest
+
+from evalsql import Predictions
+from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
+from evalsql._commands.record import COMMANDS
+from evalsql._sql.dialects import DUCKDB
+from evalsql._sql.verifier import CompositionError
+from evalsql._statement.builder import build
+from evalsql._statement.reading import of_relation
+from tests import reference
+from tests.support import EVERY_COMMAND, ROOT
+
+WITH_ROWS = [name for name, record in COMMANDS.items() if record.gives_rows]
+LAYERS = [
+    *("_cli", "_api", "_report", "_run", "_output", "_statement", "_checks", "_sources"),
+    *("_commands", "_engines", "_sql", "_metrics", "_errors"),
+]
+
+
+def test_every_command_has_cases_and_a_reference():
+    calculated = {*reference.OF_GROUP, *reference.OF_SCOPE}
+    assert {command for command, _ in EVERY_COMMAND} == calculated == set(WITH_ROWS)
+
+
+@pytest.mark.parametrize("name", WITH_ROWS)
+def test_every_option_of_a_command_is_in_some_case(name):
+    tried = {each for command, given in EVERY_COMMAND if command == name for each in given}
+    assert tried == {option.name for option in COMMANDS[name].options}
+
+
+def defaults_of(function):
+    """An argument that is required counts as having no default."""
+    _, *parameters = inspect.signature(function).parameters.values()
+    return {each.name: None if each.default is each.empty else each.default for each in parameters}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_method_takes_the_options_of_its_record(name):
+    defaults = defaults_of(getattr(Predictions, name))
+    # A method may override the shared level and limit.
+    assert defaults.pop("max_excluded", None) is None
+    assert defaults.pop("level", None) is None
+    assert defaults == {option.name: option.default for option in COMMANDS[name].options}
+
+
+def test_every_method_has_a_record():
+    assert {name for name in vars(Predictions) if not name.startswith("_")} == set(COMMANDS)
+
+
+def test_predictions_takes_the_shared_options():
+    declared = {option.name: option.default for option in (*SHARED.values(), *OF_SOURCES)}
+    assert defaults_of(Predictions.__init__) == declared | {"source": None, "connection": None}
+
+
+def area_sql(**changes):
+    options = shared_options({})
+    request = COMMANDS["auc"].prepare(options, ci=False, max_fpr=None, bins=None)
+    reading = replace(of_relation("t", options, DUCKDB), facts=["many_scores"])
+    request = replace(request, guarded_at="nowhere")
+    return build(replace(request, **changes), options, reading, DUCKDB).sql
+
+
+def test_a_column_that_a_plan_lacks_is_refused():
+    assert "evalsql_midrank_sums" in area_sql()
+    assert "AS ks" in area_sql(columns=["ks"], facts=[])
+    with pytest.raises(CompositionError, match=r"reads gap_after.*which its input lacks"):
+        area_sql(columns=["ks"])
+
+
+def test_a_column_that_no_step_gives_is_refused():
+    with pytest.raises(CompositionError, match="the result reads acu"):
+        area_sql(columns=["acu"])
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from (f"{node.module}.{each.name}" for each in node.names)
+
+
+def test_imports_point_down_the_layers():
+    package = ROOT / "evalsql"
+    layers = {path: path.relative_to(package).parts[0] for path in package.rglob("*.py")}
+    layers = {path: top.removesuffix(".py") for path, top in layers.items() if top[:2] != "__"}
+    assert set(layers.values()) == set(LAYERS)
+    upward = [
+        (path.name, name)
+        for path, layer in layers.items()
+        for name in imported_by(path)
+        for above in LAYERS[: LAYERS.index(layer)]
+        if name.split(".")[:2] == ["evalsql", above]
+    ]
+    assert upward == []

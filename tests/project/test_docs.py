@@ -1,0 +1,112 @@
+"""The manual's examples run and print what it says, and it leaves nothing out."""
+
+import inspect
+import re
+import shlex
+import shutil
+
+import pytest
+import typer
+
+import evalsql
+from evalsql._cli import app
+from evalsql._commands import COMMANDS
+from evalsql._commands.options import shared_options
+from evalsql._metrics import METRICS
+from evalsql._run.job import request_for
+from evalsql._sql.dialects import DIALECTS
+from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+TYPED = typer.main.get_command(app.build()).commands
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
+    (tmp_path / "examples").mkdir()
+    for example in EXAMPLE.parent.glob("*.csv"):
+        shutil.copy(example, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("in_a_clone")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
+def test_commands_print_what_the_page_shows(cli, page):
+    for session in blocks(page, "console"):
+        for example in session.split("$ evalsql ")[1:]:
+            command, _, shown = example.partition("\n")
+            outcome = cli(*shlex.split(command))
+            assert outcome.out + outcome.err == shown
+            assert outcome.status == ("Failed:" in shown)
+
+
+@pytest.mark.usefixtures("in_a_clone")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_python_examples_run(page):
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert isinstance(names["predictions"], evalsql.Predictions)
+
+
+def test_the_dbt_page_shows_the_project_that_is_built():
+    project = "".join(
+        path.read_text() for path in (ROOT / "examples/dbt").glob("[ms]*/*.[sy][qm]l")
+    )
+    first, daily, weekly, monthly = blocks("dbt.md", "sql")
+    for model in (first, daily[daily.index("WITH") :], weekly, monthly):
+        assert model in project
+    for tests in blocks("dbt.md", "yaml")[1:]:
+        assert tests in project
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_option_is_in_the_manual_and_has_an_example(cli, command):
+    assert f"| `{command}` |" in text_of("cli.md")
+    flags = {flag for option in TYPED[command].params for flag in option.opts if flag[0] == "-"}
+    assert flags <= set(re.findall(r"-[-\w]+", text_of("cli.md")))
+    assert f"Example: evalsql {command} " in cli(command, "--help").out
+
+
+def test_the_whole_python_api_is_in_the_manual():
+    names = set(evalsql.__all__)
+    for kind in (evalsql.Predictions, evalsql.Query, evalsql.CheckResult, evalsql.Report):
+        names |= {name for name in dir(kind) if not name.startswith("_")}
+    for command in TYPED:
+        names |= set(inspect.signature(getattr(evalsql.Predictions, command)).parameters) - {"self"}
+    assert names <= set(re.findall(r"`(\w+)", text_of("python.md")))
+
+
+def test_every_column_and_dialect_is_in_the_manual():
+    columns = {
+        name
+        for command, arguments in EVERY_COMMAND
+        for options in [shared_options({"score": scores_for(command)})]
+        for name in request_for(command, options, **arguments).columns
+    }
+    metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
+    not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
+    wilson = {f"{name}_low" for name, metric in METRICS.items() if metric.interval}
+    assert metrics - not_metrics - wilson <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+    assert set(DIALECTS) <= set(re.findall(r"`(\w+)`", text_of("warehouses.md")))
+
+
+def test_every_metric_of_the_catalogue_is_defined():
+    assert set(METRICS) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = PAGES[page].parent / path if path else PAGES[page]
+        assert target.exists()
+        if heading:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert heading in [re.sub(",? ", "-", each.lower()) for each in headings]

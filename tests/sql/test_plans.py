@@ -1,0 +1,276 @@
+"""Every plan must give what the plain steps give, wherever the chooser picks it."""
+
+from types import SimpleNamespace
+
+import duckdb
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from evalsql import Predictions
+from evalsql._checks import profile
+from evalsql._sql import verifier
+from evalsql._sql.dialects import DIALECTS
+from evalsql._statement import learned, plans
+from tests.engines.cases import CASES
+from tests.support import (
+    EVERY_COMMAND,
+    EXAMPLE,
+    FITTED,
+    assert_same,
+    close,
+    name_of,
+    row,
+    rows,
+    scores_for,
+    synthetic,
+)
+
+# Values of SORT_ABOVE that make any data look as if it had many scores, or few.
+EXTREMES = (0, np.inf)
+SEVERAL = {"threshold": [0.3, 0.5, 0.7]}
+ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
+    ("auc", {}, {"weight": "weight"}),
+    ("auc", {}, {"count": "cases"}),
+    ("auc", {}, {"score": ["score", "wild"], "by": "segment"}),
+    ("auc", {"bins": 100_000}, {}),
+    ("auc", {"bins": 7}, {"score": "wild"}),
+    ("roc", {}, {"score": "wild"}),
+    ("metrics", SEVERAL, {"weight": "weight"}),
+    ("metrics", SEVERAL, {"count": "cases"}),
+    ("metrics", {"threshold": [0.5, 2]}, {"score": "score", "prediction": "label"}),
+    ("auc", {"ci": True}, {"cluster": "customer"}),
+    ("auc", {"ci": True}, {"cluster": "customer", "score": "wild", "lower_is_positive": True}),
+    ("auc", {"ci": True}, {"cluster": "customer", "by": "segment"}),
+    ("auc", {"ci": True}, {"cluster": "customer", "weight": "weight", "count": "cases"}),
+    ("auc", {"ci": True}, {"weight": "weight"}),
+    ("summary", {"ci": True}, {"cluster": "customer"}),
+    ("compare", {}, {"cluster": "customer", "score": ["score", "rival"]}),
+    ("summary", {"metric": FITTED}, {}),
+    ("summary", {"metric": FITTED}, {"weight": "weight", "count": "cases"}),
+    ("summary", {"metric": FITTED}, {"by": "segment"}),
+    ("metrics", {"top": ["10%", 1, 7, 500]}, {"score": "wild"}),
+    ("metrics", {"top": "30%"}, {"by": "segment"}),
+    ("metrics", {"top": 9}, {"weight": "weight", "lower_is_positive": True}),
+    ("auc", {}, {"by": "segment", "total": True}),
+    ("spread", {"across": "customer"}, {}),
+    ("spread", {"across": "customer"}, {"score": ["score", "wild"], "weight": "weight"}),
+    ("gaps", {"baseline": "rating = 1", "across": "segment"}, {"cluster": "customer"}),
+    ("drift", {"baseline": "rating = 1", "across": "segment"}, {"score": ["score", "rival"]}),
+    ("drift", {"baseline": "rating = 1"}, {"by": "segment", "weight": "weight", "count": "cases"}),
+    ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
+]
+CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
+# DuckDB is not distributed, so this one is forced.
+FORCED = "ranged_counts"
+# tests/engines runs these on the engines that choose them.
+NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
+WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices", "counts")
+FROM_RUNNING_COUNTS = [
+    each
+    for each in EVERY_COMMAND
+    if "top" in each[1] or (each[0] not in WITHOUT_A_CURVE and each[1] != {"bins": 10})
+]
+
+
+def awkward():
+    """Ties, missing values, zero weights, a one-class group and a group that is all left out."""
+    data = synthetic(1).astype({"label": float})
+    data.loc[20:23, "score"] = np.nan
+    data.loc[30:33, ["label", "segment"]] = [np.nan, "left out"]
+    data.loc[40:43, ["label", "segment"]] = [0, None]
+    data.loc[50:53, "weight"] = 0
+    data.loc[60, "rival"] = np.nan
+    data["wild"] = np.sinh(700 * (2 * data.score - 1))
+    data.loc[70:75, "wild"] = [np.inf, -np.inf, 0, 1, -1, 1e-310]
+    data["customer"] = np.where(data.index % 5, data.index % 17, np.nan)
+    return data
+
+
+def run(source, command, arguments, options, *, only=None, sort_above=None):
+    """The rows and the plans behind them: `only` these, or the chooser's for a large table."""
+    used = set()
+    verify = verifier.verify
+
+    def watch(links, recipe):
+        used.update(link.template for link in links.values())
+        verify(links, recipe)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(verifier, "verify", watch)
+        if only is None:
+            patch.setattr(profile, "FEW_ROWS", 0)
+            patch.setattr(learned, "SORT_ABOVE", sort_above)
+        else:
+            forced = [(plans.PLANS[name].replaces, name) for name in only]
+            patch.setattr(plans, "chosen", lambda *_: forced)
+        found = rows(source, command, arguments, **options)
+    return SimpleNamespace(rows=found, plans=used & set(plans.PLANS))
+
+
+@pytest.fixture(scope="module")
+def chosen_runs(duckdb_server):
+    """A case at each extreme, worked out once."""
+    found = {}
+
+    def runs(table, command, arguments, options):
+        key = repr((table, command, arguments, options))
+        if key not in found:
+            source = awkward()
+            if table == "fixture":
+                source, options = duckdb_server.table, options | duckdb_server.access
+            case = source, command, arguments, options
+            found[key] = run(*case, only=[]), [run(*case, sort_above=each) for each in EXTREMES]
+        return found[key]
+
+    return runs
+
+
+@pytest.mark.xdist_group("chosen_runs")
+@pytest.mark.parametrize(("table", "command", "arguments", "options"), CHOSEN_FOR, ids=name_of)
+def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arguments, options):
+    plain, chosen = chosen_runs(table, command, arguments, options)
+    assert plain.plans == set()
+    for each in chosen:
+        assert_same(each.rows, plain.rows)
+
+
+@pytest.mark.xdist_group("chosen_runs")
+def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
+    used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
+    assert set(plans.PLANS) - used == {FORCED, *NOT_FOR_DUCKDB}
+
+
+@pytest.mark.parametrize(
+    ("plan", "command"),
+    [("banded_cases", "summary"), ("histogram_cases", "summary"), ("counted_cases", "compare")],
+)
+def test_a_plan_is_not_chosen_for_a_command_that_it_cannot_serve(monkeypatch, plan, command):
+    """No record allows these pairs, but a new one might."""
+    choose, faster = plans.chosen, plans.PLANS[plan].faster_when
+    monkeypatch.setattr(plans, "chosen", lambda _, facts: choose([plan], facts + faster))
+    assert run(awkward(), command, {}, {"score": scores_for(command)}, sort_above=0).plans == set()
+
+
+@pytest.mark.parametrize("dialect", [name for name in DIALECTS if name != "duckdb"])
+@pytest.mark.parametrize("scores", ["many_scores", "few_scores"])
+def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
+    """Whatever the input checks find in the data."""
+    choose, picked = plans.chosen, set()
+
+    def watch(allowed, facts):
+        choices = choose(allowed, [*facts, scores, "many_rows", "bins_fit_16_bits"])
+        picked.update(name for _, name in choices)
+        raise StopIteration
+
+    monkeypatch.setattr(plans, "chosen", watch)
+    for command, arguments in EVERY_COMMAND:
+        with pytest.raises(StopIteration):
+            getattr(Predictions("t", score=scores_for(command)), command)(**arguments).sql(dialect)
+    assert picked <= {"banded_cases", "counted_cases", "counted_scores", FORCED, *NOT_FOR_DUCKDB}
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments", "options"),
+    [
+        *((*each, {"by": "segment", "weight": "weight"}) for each in FROM_RUNNING_COUNTS),
+        ("roc", {}, {"score": "wild"}),
+    ],
+    ids=name_of,
+)
+def test_a_forced_plan_gives_the_plain_answer(command, arguments, options):
+    case = awkward(), command, arguments, options
+    forced = run(*case, only=[FORCED])
+    assert forced.plans == {FORCED}
+    assert_same(forced.rows, run(*case, only=[]).rows)
+
+
+def oddly_set():
+    settings = {
+        "default_order": "desc",
+        "default_null_order": "NULLS_FIRST",
+        "default_collation": "nocase",
+        "preserve_insertion_order": False,
+        "integer_division": True,
+        "ieee_floating_point_ops": False,
+    }
+    return duckdb.connect(config=settings)
+
+
+@pytest.mark.parametrize(("command", "arguments"), EVERY_COMMAND, ids=name_of)
+def test_a_connections_settings_change_no_result(command, arguments):
+    data = awkward().replace({"segment": {"b": "A"}})
+    connection = oddly_set().register("t", data)
+    options = {"score": scores_for(command), "by": "segment"}
+    expected = rows(data, command, arguments, **options)
+    assert_same(rows("t", command, arguments, connection=connection, **options), expected)
+
+
+@pytest.mark.parametrize(
+    ("plan", "command"),
+    [
+        *((plan, "auc") for plan in ("ranged_counts", "streamed_counts", "counted_cases")),
+        *((plan, "auc") for plan in ("ranked_segments", "midrank_sums")),
+        *((plan, "compare") for plan in ("ranked_placements", "joined_placements")),
+    ],
+)
+def test_a_connections_settings_change_no_plan(plan, command):
+    options = {"score": scores_for(command)}
+    connection = oddly_set().register("t", awkward())
+    forced = run("t", command, {}, options | {"connection": connection}, only=[plan])
+    assert forced.plans == {plan}
+    assert_same(forced.rows, run(awkward(), command, {}, options, only=[]).rows)
+
+
+@pytest.mark.parametrize(
+    ("digits", "options", "chosen"),
+    [
+        (12, {}, "midrank_sums"),
+        (3, {}, "counted_cases"),
+        (3, {"by": "shop"}, "midrank_sums"),
+        (12, {"weight": "weight"}, "streamed_counts"),
+    ],
+    ids=name_of,
+)
+def test_the_plan_follows_the_data(digits, options, chosen):
+    data = synthetic(2, size=150_000)
+    data = data.assign(score=data.score.round(digits), shop=data.index % 50)
+    assert chosen in Predictions(data, **options).auc().sql()
+    first = data[data.shop == 0] if "by" in options else data
+    expected = roc_auc_score(
+        first.label, first.score, sample_weight=first.get(options.get("weight"))
+    )
+    assert rows(data, "auc", **options)[0]["auc"] == close(expected)
+
+
+@pytest.mark.parametrize(
+    ("bins", "highest", "narrowed"),
+    [(65_536, 2, True), (65_537, 2, False), (65_536, np.inf, False)],
+)
+@pytest.mark.parametrize("flipped", [False, True])
+def test_bins_are_narrowed_where_they_fit(bins, highest, narrowed, flipped):
+    # Two decimals put each score in a bin of its own, so the binned AUC is the exact one.
+    data = synthetic(3, size=150_000).round({"score": 2})
+    data.loc[:999, "score"] = 2
+    expected = roc_auc_score(data.label[10:], -data.score[10:] if flipped else data.score[10:])
+    data["score"] = data.score.replace(2, highest).mask(data.index < 10)
+    query = Predictions(data, lower_is_positive=flipped).auc(bins=bins)
+    assert ("narrowed_bins" in query.sql()) == narrowed
+    (got,) = query.run().to_dicts()
+    assert (got["auc"], got["n_excluded"]) == (close(expected), 10)
+
+
+def test_work_past_the_memory_limit_spills_and_cleans_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    # The positives are the odd numbers, so each beats one more negative than the one before.
+    half = 2_000_000
+    query = f"SELECT range % 2 AS label, range AS score FROM range({2 * half})"
+    got = row(None, "auc", query=query, memory_limit="80MB", threads=1)
+    assert got["auc"] == (half + 1) / (2 * half)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_many_thresholds_read_the_table_once():
+    sql = Predictions(EXAMPLE, label="churned").metrics([n / 20 for n in range(20)]).sql()
+    assert (sql.count(EXAMPLE.name), sql.count("FROM evalsql_predictions\n")) == (1, 1)
