@@ -13,6 +13,7 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries sql/ inside the package; a checkout has it beside the package.
 SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
 
+_OWN_MACROS = "macros.sql"
 _COMMENT = re.compile(r"^\s*--.*$", re.MULTILINE)
 _MACRO = re.compile(r"^CREATE MACRO (\w+)\((.*?)\) AS\s(.*?);$", re.MULTILINE | re.DOTALL)
 
@@ -37,9 +38,20 @@ def macros(path: str, written_in: str = "duckdb") -> dict[str, Macro]:
     }
 
 
+@cache
 def formulas() -> dict[str, Macro]:
-    """The macros that are the same on every engine."""
-    return macros("formulas.sql")
+    """The macros that are the same on every engine: the shared ones, and each folder's own."""
+    paths = sorted([*SQL_FOLDER.glob("macros/*.sql"), *SQL_FOLDER.glob(f"*/{_OWN_MACROS}")])
+    return {
+        name: macro
+        for path in paths
+        for name, macro in macros(path.relative_to(SQL_FOLDER).as_posix()).items()
+    }
+
+
+def queries_in(folder: str) -> list[Path]:
+    """A folder's files, apart from its macros."""
+    return sorted(path for path in SQL_FOLDER.glob(f"{folder}/*.sql") if path.name != _OWN_MACROS)
 
 
 def parsed(path: Path) -> exp.Query:

@@ -41,7 +41,7 @@ def parts(step: str) -> dict[str, exp.Query]:
 
 @cache
 def _of_metrics() -> list[exp.Query]:
-    return [files.parsed(path) for path in sorted(files.SQL_FOLDER.glob("metrics/*.sql"))]
+    return [files.parsed(path) for path in files.queries_in("metrics")]
 
 
 @cache

@@ -19,7 +19,7 @@ _COUNTS = ("tp", "fp", "fn", "tn", "positives", "negatives")
 
 def selects(formulas: Formulas, sums: list[str]) -> Iterator[exp.Query]:
     """Each file once if it names its own columns, and otherwise once for each of its metrics."""
-    for path in sorted(files.SQL_FOLDER.glob("intervals/*.sql")):
+    for path in files.queries_in("intervals"):
         query = files.parsed(path)
         if not any(name.startswith("metric_") for name in query.named_selects):
             yield query

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from evalsql._sql import gathering
-from evalsql._sql.files import SQL_FOLDER, parsed
+from evalsql._sql.files import SQL_FOLDER, parsed, queries_in
 from evalsql._sql.gathering import GATHERED
 
 __all__ = ["GATHERED", "SQL_FOLDER", "comment", "parts", "paths"]
@@ -19,7 +19,7 @@ _REPEATED = re.compile(r"^-- Repeated (\d+) times: (.*)$", re.MULTILINE)
 def paths() -> dict[str, Path]:
     """Every template that is a step of its own."""
     folders = ("analyses", "steps", "classes", "guards", "plans", "input", "review")
-    found = (path for folder in folders for path in sorted(SQL_FOLDER.glob(f"{folder}/*.sql")))
+    found = (path for folder in folders for path in queries_in(folder))
     return {path.stem: path for path in found}
 
 
