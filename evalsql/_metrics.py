@@ -1,6 +1,9 @@
-"""Every metric that sql/metrics computes."""
+"""The catalogue: every metric by name, what it needs, and which interval it has.
 
-from dataclasses import dataclass
+Its formula is in sql/metrics or, for an average over classes, in sql/classes/class_measures.sql.
+"""
+
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -8,56 +11,55 @@ class Metric:
     needs: str
     """`cases`, their confusion `matrix`, their `scores`, a `fit` to those, or their `ranks`."""
     meaning: str = ""
-    type: str = "double"
-    """Or `whole`, or `mass`: a sum of weights, which is whole without --weight."""
+    """A few words, for the terminal."""
     interval: str = ""
     """The file in sql/intervals that gives its interval, if it has one."""
+    type: str = "double"
+    """Or `whole`, or `mass`: a sum of weights, which is whole without --weight."""
+    column: str = ""
+    """Its name in the steps, if that is another."""
+    slots: str = ""
+    """Under --multiclass, those of sql/classes/class_slots.sql that it is made from."""
+    caveat: str = ""
+    """The column that says when it deserves a warning."""
 
 
-def _rate(meaning: str = "") -> Metric:
-    return Metric("matrix", meaning)
-
-
-def _share(meaning: str = "") -> Metric:
-    return Metric("matrix", meaning, interval="share")
-
-
-METRICS = {
-    "n": Metric("cases", "cases evaluated", "whole"),
-    "n_excluded": Metric("cases", "cases left out", "whole"),
+OF_TWO_CLASSES = {
+    "n": Metric("cases", "cases evaluated", type="whole"),
+    "n_excluded": Metric("cases", "cases left out", type="whole"),
     "positives": Metric("cases", type="mass"),
     "negatives": Metric("cases", type="mass"),
-    "auc": Metric("ranks", "area under the ROC curve", interval="auc"),
+    "auc": Metric("ranks", "area under the ROC curve", "auc"),
     "gini": Metric("ranks", interval="auc"),
     "auc_se": Metric("ranks", "standard error of the AUC"),
     "threshold": Metric("matrix"),
-    "tp": Metric("matrix", "true positives", "mass"),
-    "fp": Metric("matrix", "false positives (Type I error)", "mass"),
-    "fn": Metric("matrix", "false negatives (Type II error)", "mass"),
-    "tn": Metric("matrix", "true negatives", "mass"),
-    "accuracy": _share(),
-    "error_rate": _share(),
-    "precision": _share("positive predictive value"),
-    "recall": _share("sensitivity, true positive rate"),
-    "specificity": _share("true negative rate"),
-    "fpr": _share("false positive rate"),
-    "fnr": _share("false negative rate"),
-    "npv": _share("negative predictive value"),
-    "f1": _rate(),
-    "balanced_accuracy": _rate(),
-    "mcc": _rate("Matthews correlation"),
-    "kappa": _rate("Cohen's kappa"),
+    "tp": Metric("matrix", "true positives", type="mass"),
+    "fp": Metric("matrix", "false positives (Type I error)", type="mass"),
+    "fn": Metric("matrix", "false negatives (Type II error)", type="mass"),
+    "tn": Metric("matrix", "true negatives", type="mass"),
+    "accuracy": Metric("matrix", interval="share"),
+    "error_rate": Metric("matrix", interval="share"),
+    "precision": Metric("matrix", "positive predictive value", "share"),
+    "recall": Metric("matrix", "sensitivity, true positive rate", "share"),
+    "specificity": Metric("matrix", "true negative rate", "share"),
+    "fpr": Metric("matrix", "false positive rate", "share"),
+    "fnr": Metric("matrix", "false negative rate", "share"),
+    "npv": Metric("matrix", "negative predictive value", "share"),
+    "f1": Metric("matrix"),
+    "balanced_accuracy": Metric("matrix"),
+    "mcc": Metric("matrix", "Matthews correlation"),
+    "kappa": Metric("matrix", "Cohen's kappa"),
     "average_precision": Metric("ranks"),
     "ks": Metric("ranks", "Kolmogorov-Smirnov statistic"),
     "log_loss": Metric("scores"),
     "brier": Metric("scores"),
-    "prevalence": Metric("cases", "share of positives", interval="share"),
-    "flag_rate": _share("share flagged"),
+    "prevalence": Metric("cases", "share of positives", "share"),
+    "flag_rate": Metric("matrix", "share flagged", "share"),
     "excluded_rate": Metric("cases", "share left out"),
-    "lr_positive": _rate("likelihood ratio of a flag"),
-    "lr_negative": _rate("likelihood ratio of no flag"),
-    "net_benefit": _rate("net true positives per case"),
-    "net_benefit_all": _rate("net benefit of flagging everyone"),
+    "lr_positive": Metric("matrix", "likelihood ratio of a flag"),
+    "lr_negative": Metric("matrix", "likelihood ratio of no flag"),
+    "net_benefit": Metric("matrix", "net true positives per case"),
+    "net_benefit_all": Metric("matrix", "net benefit of flagging everyone"),
     "mean_score": Metric("scores"),
     "auc_error": Metric("ranks", "the most that ties can hide"),
     "oe_ratio": Metric("scores", "observed over expected positives"),
@@ -65,6 +67,55 @@ METRICS = {
     "ece": Metric("scores", "expected calibration error"),
     "spiegelhalter_z": Metric("scores", "test of calibration"),
     "spiegelhalter_p": Metric("scores", "test of calibration, two-sided"),
-    "calibration_slope": Metric("fit", "under 1 where scores are too extreme"),
-    "calibration_intercept": Metric("fit", "above 0 where scores are too low"),
+    "calibration_slope": Metric(
+        "fit", "under 1 where scores are too extreme", caveat="slope_unfit"
+    ),
+    "calibration_intercept": Metric(
+        "fit", "above 0 where scores are too low", caveat="intercept_unfit"
+    ),
 }
+
+
+def _as_for_two(slots: str, *names: str) -> dict[str, Metric]:
+    return {name: replace(OF_TWO_CLASSES[name], slots=slots) for name in names}
+
+
+def _of_decisions(meaning: str = "", column: str = "", caveat: str = "") -> Metric:
+    return Metric("matrix", meaning, column=column, slots="decided", caveat=caveat)
+
+
+OVER_CLASSES = {
+    **_as_for_two("overall", "n", "n_excluded", "accuracy"),
+    "balanced_accuracy": _of_decisions("mean recall", "macro_recall", "unlabelled"),
+    "macro_precision": _of_decisions("each class counts alike", caveat="unpredicted"),
+    "macro_recall": _of_decisions(caveat="unlabelled"),
+    "macro_f1": _of_decisions(),
+    "weighted_precision": _of_decisions("each by its support", caveat="unpredicted"),
+    "weighted_recall": _of_decisions(),
+    "weighted_f1": _of_decisions(),
+    "mcc": _of_decisions("Matthews correlation", "class_mcc"),
+    "kappa": _of_decisions("Cohen's kappa", "class_kappa"),
+    "macro_auc": Metric("ranks", "each class against the rest", slots="ranked", caveat="unranked"),
+    "weighted_auc": Metric("ranks", slots="ranked"),
+    "macro_average_precision": Metric("ranks", slots="ranked", caveat="unranked"),
+    "log_loss": Metric("scores", column="class_log_loss", slots="true_score"),
+    "brier": Metric(
+        "scores", "summed over the classes", column="class_brier", slots="true_score ranked"
+    ),
+    "hand_till_auc": Metric(
+        "ranks", "over all pairs of classes", slots="balanced", caveat="unranked"
+    ),
+    **_as_for_two("overall", "excluded_rate", "error_rate"),
+}
+"""Under --multiclass, of all classes together. `top2_accuracy` and its kin are made on demand."""
+
+OF_A_CLASS = {
+    "support": Metric("cases", "cases of the class", "", "mass", "positives", "decided"),
+    **_as_for_two("decided", "tp", "fp", "fn", "precision", "recall", "f1", "fnr"),
+    **{name: _of_decisions(column="class_" + name) for name in ("tn", "specificity", "fpr", "npv")},
+    **{
+        name: Metric("ranks", column="class_" + name, slots="ranked")
+        for name in ("auc", "average_precision")
+    },
+}
+"""Under --multiclass, of one class against the rest."""

@@ -12,16 +12,16 @@ from pathlib import Path
 from sqlglot import exp
 
 from evalsql._commands import COMMANDS
+from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
-from evalsql._commands.option import Option, checked
+from evalsql._commands.option_values import Option, checked
 from evalsql._commands.options import SHARED, Options
-from evalsql._commands.record import Command, own_options
 from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
 from evalsql._sql.spelling import Spelling
-from evalsql._statement import for_dbt, parameters, reading
-from evalsql._statement.learned import OF_DATA
+from evalsql._statement import for_dbt, parameters, source_sql
+from evalsql._statement.checked_source import OF_DATA
 from evalsql._statement.plans import PLANS
 from tools.jinja_text import literal, macro, returning, table
 from tools.to_jinja import Translator
@@ -40,7 +40,7 @@ PRIMITIVES = {
     verifier.verify: "_nothing",
     for_dbt.warn: "_warn",
     parameters.critical_value: "_z",
-    reading.columns_in: "_columns_in",
+    source_sql.columns_in: "_columns_in",
     steps.inputs_of: "_inputs_of",
     steps.selects_of: "_selects_of",
     templates.comment: "_comment_on",
@@ -143,7 +143,7 @@ def case_folds() -> str:
 
 def arguments_of(command: Command) -> list[Option]:
     gate = [] if command.name == "check" else [REQUIRE]
-    return sorted([*command.options, *SHARED.values(), *gate], key=lambda option: option.edition)
+    return [*command.options, *SHARED.values(), *gate]
 
 
 def command_macro(command: Command, translator: Translator) -> str:

@@ -127,6 +127,8 @@ class _Function:
             case ast.Assign([ast.Subscript(owner, key)], value) if not isinstance(key, ast.Slice):
                 entry = f"{self._value(key)}: {self._value(value)}"
                 yield f"{{% do {self._value(owner)}.update({{{entry}}}) %}}"
+            case ast.Assign([ast.Attribute(owner, name)], value):
+                yield f'{{% do {self._value(owner)}.update({{"{name}": {self._value(value)}}}) %}}'
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 if isinstance(target, ast.Name):
                     yield f"{{% set {self._local(target.id)} = {self._value(value)} %}}"

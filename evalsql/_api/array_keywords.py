@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evalsql._commands.option import checked
+from evalsql._commands.option_values import checked
 from evalsql._commands.options import SHARED
 from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._sources.arrays import Columns, is_array, library_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Generic, TypeVar, cast
 
 from evalsql._api.result import CheckResult, Result
-from evalsql._commands.option import as_list
+from evalsql._commands.option_values import as_list
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 from evalsql._run.job import Job, emit
@@ -27,7 +27,7 @@ class Query(Generic[ResultT]):
             answer = job.run()
         emit(answer.warnings)
         kind = CheckResult if job.is_gate else Result
-        return cast(ResultT, kind(answer, job.command.look, job.source.places))
+        return cast(ResultT, kind(answer, job.command.display, job.source.places))
 
     def require(
         self, *requirements: str | Iterable[str], max_excluded: float | None = None

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, overload
 
 from duckdb import DuckDBPyRelation
 
-from evalsql._commands.record import Look
+from evalsql._commands.display import Display
 from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
@@ -25,9 +25,9 @@ class Result:
     Several threads may read it at once.
     """
 
-    def __init__(self, answer: Answer, look: Look, sources: Places) -> None:
+    def __init__(self, answer: Answer, display: Display, sources: Places) -> None:
         self._answer = answer
-        self._look = look
+        self._display = display
         self._sources = sources
         # The rows are in one DuckDB connection, which serves one reader at a time.
         self._reading = threading.RLock()
@@ -138,7 +138,7 @@ class Result:
 
     @property
     def _view(self) -> View:
-        return self._answer.view(self._look)
+        return self._answer.view(self._display)
 
 
 class CheckResult(Result):

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from evalsql._checks.refusals import Columns, Stratum
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError
@@ -64,7 +64,7 @@ def scan_of(
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
         elif flag == "--baseline":
             asked += RANGE
-        elif flag == "--across" and not in_duckdb and only and only.masks:
+        elif flag == "--across" and not in_duckdb and only and only.input.masks:
             asked += ["counted_values"]
         elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 
-from evalsql._commands.class_catalogue import MANY_STRAYS
+from evalsql._commands.measuring import MANY_STRAYS
 from evalsql._commands.options import MAX_CLASSES, Options
 from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
 from evalsql._errors import InputError, listed, shown

@@ -12,11 +12,12 @@ from evalsql._checks.checking_scan import FINITE_RANGE, RANGE, VALUES, combined,
 from evalsql._checks.labels import Classes
 from evalsql._checks.questions import asked_about, asked_of, estimated_distinct, how_stored
 from evalsql._checks.refusals import Columns, Stratum
-from evalsql._commands.class_catalogue import takes_averages
+from evalsql._commands.measuring import takes_averages
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
+from evalsql._sources.class_text import spelling
 from evalsql._sources.table import Table
 from evalsql._sql.dialects import DUCKDB, verbatim
 from evalsql._sql.scan import Scan
@@ -84,12 +85,12 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     if options.multiclass:
         return _of_classes(engine, table, options, only)
     dialect = engine.dialect
-    keeps_all_rows = only is not None and only.keeps_all_rows
-    binned = only is not None and only.score_bins is not None
+    keeps_all_rows = only is not None and only.input.keeps_all_rows
+    binned = only is not None and only.input.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
-    ranks_only = only is not None and only.ranks_only
+    ranks_only = only is not None and only.input.ranks_only
     # It spares more than it costs only where scores are ranked in the one statement.
-    is_ranked = only is not None and "counted_scores" in only.plans
+    is_ranked = only is not None and only.input.sorts_scores
     stored = how_stored(engine, table, options) if is_ranked else {}
     scores_checked = (
         not ranks_only
@@ -137,7 +138,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         and not options.confidence
         and _are_all_high(engine, table, name, columns)
     ]
-    doubted = options.scores if only and "classes_as_scores" in only.doubts else []
+    doubted = options.scores if only and "classes_as_scores" in only.warnings.reviews else []
     ungraded = [name for name in doubted if not asked_about("graded_score", engine, table, name)]
     return Profile(
         rows,
@@ -159,7 +160,7 @@ def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) 
     spellings = defaultdict(set)
     for value, *group in engine.fetch(engine.dialect.render(select)).rows:
         # As text, since a key may be a list, or a NaN that equals nothing.
-        spellings[str([None if key != key else key for key in group])].add(labels.spelling(value))
+        spellings[str([None if key != key else key for key in group])].add(spelling(value))
     return any(each >= labels.TWO_NEGATIVES for each in spellings.values())
 
 
@@ -169,7 +170,7 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
     scan = scan_of(table, options, dialect, [], only, {})
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
-    asked += RANGE if only is None or only.needs_probabilities else ()
+    asked += RANGE if only is None or only.input.needs_probabilities else ()
     for name, column in table.class_scores.items() if asked else ():
         value = dialect.call("number_in", column.value)
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
@@ -184,7 +185,7 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
             if not isinstance(each.classes[name], Hashable):
                 raise class_names.as_tags(name, each.classes[name])
             found[name][each.classes[name]] += each.rows
-    uses_predictions = only is None or bool(only.slots)
+    uses_predictions = only is None or bool(only.input.slots)
     named = class_names.named(
         options, found, uses_predictions, only is None or takes_averages(only)
     )

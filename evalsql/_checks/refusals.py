@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from evalsql._checks.labels import Classes
 from evalsql._commands.options import IS_BASELINE, Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._sources.class_text import spelling
 from evalsql._sources.shaping import class_word
@@ -80,7 +80,7 @@ def refuse_bad_groups(
                 "every row, which leaves none to set against it" if found["lowest"] else "no rows"
             )
             raise InputError(f"--baseline keeps {kept}. Check its condition, and any --where.")
-    if request is None or not request.masks:
+    if request is None or not request.input.masks:
         return
     values = []
     for name in options.across:
@@ -92,7 +92,7 @@ def refuse_bad_groups(
                 f"Nearly every row has a {shown(name)} of its own, so it makes no slices. Band it "
                 "with --column, such as 'band=FLOOR(age / 10)'."
             )
-    slices = sum(min(rows, math.prod(values[at] for at in mask)) for mask in request.masks)
+    slices = sum(min(rows, math.prod(values[at] for at in mask)) for mask in request.input.masks)
     if slices > _MAX_SLICES:
         raise InputError(
             f"These columns make about {slices:,} slices, and the limit is {_MAX_SLICES:,}. "

@@ -12,10 +12,10 @@ from evalsql import __version__
 from evalsql._cli import mistakes
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
+from evalsql._commands.command import Command, Question
 from evalsql._commands.gate import REQUIRE
-from evalsql._commands.option import Option, flag_of
+from evalsql._commands.option_values import Option, flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
-from evalsql._commands.record import Command, Question
 from evalsql._errors import EvalSQLWarning, shown
 from evalsql._run.job import Job, source_of
 from evalsql._sources.files import paths_of
@@ -80,7 +80,7 @@ def _evalsql(
 def _options_of(command: Command) -> list[Option]:
     options = [*command.options, *SHARED.values(), *OF_SOURCES, *OF_OUTPUT]
     options += [REQUIRE] if command.gives_rows and command.name != "check" else []
-    return options + ([PLOT] if command.look.chart else [])
+    return options + ([PLOT] if command.display.chart else [])
 
 
 def _function_for(command: Command) -> Callable[..., None]:

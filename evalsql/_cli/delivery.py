@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import typer
 
 from evalsql._api.report import Report
-from evalsql._commands.option import Option
+from evalsql._commands.option_values import Option
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import visible

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from evalsql._commands.option import Option, flag_of
+from evalsql._commands.option_values import Option, flag_of
 from evalsql._errors import OptionError, shown
 
 _NEAR = 0.75

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from evalsql._commands.record import COMMANDS
+from evalsql._commands.command import COMMANDS
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")

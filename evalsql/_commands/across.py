@@ -1,16 +1,18 @@
 """The commands that set groups beside each other."""
 
-from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.binned import BINS
-from evalsql._commands.catalogue import COLUMNS, metrics_in, with_ends
-from evalsql._commands.class_catalogue import OVER_CLASSES
-from evalsql._commands.measuring import METRIC, THRESHOLD, TOP, Cuts, measuring, one_cut, unused
-from evalsql._commands.option import Option
+from evalsql._commands.command import Question, command
+from evalsql._commands.cuts import THRESHOLD, TOP, Cuts, one_cut
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import METRIC, measuring, warn_of_unused
+from evalsql._commands.metric_names import catalogue_for, metric_named, metrics_in, with_ends
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
-from evalsql._commands.record import Look, Question, Request, command
+from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
+from evalsql._metrics import OF_TWO_CLASSES
 
 MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1, low=1, high=10**15)
 
@@ -26,22 +28,21 @@ def _listing(
     """A request with a row for each of these metrics."""
     request = measuring(template, ["metric", *columns], metrics + ends, options, cuts)
     rows = [{"metric_number": at + 1, "metric": name} for at, name in enumerate(metrics)]
-    whole = {"groups": "whole", "groups_undefined": "whole", "baseline_n": "whole"}
-    return replace(
-        request,
-        is_ordered=True,
-        types={**request.types, **whole, "metric": "text"},
-        tables={**request.tables, "listed_metrics": rows},
-        sources={**request.sources, "evalsql_left_out": "worst_excluded"},
-        listed=metrics,
-        remarks=request.remarks + unused(metrics, cuts, False),
-    )
+    request.pipeline.tables["listed_metrics"] = rows
+    request.pipeline.listed = metrics
+    output = request.output
+    output.sorted_by = ["evalsql_place"]
+    output.types.update(dict.fromkeys(("groups", "groups_undefined", "baseline_n"), "whole"))
+    output.types["metric"] = "text"
+    output.inner_names["evalsql_left_out"] = "worst_excluded"
+    warn_of_unused(request, metrics, cuts, False)
+    return request
 
 
 @command(
     "scores.csv --across fold --metric auc,recall",
     [ACROSS, METRIC, MIN_N, THRESHOLD, TOP],
-    Look("mean sd lowest highest range ratio", "mean lowest", kept="metric groups"),
+    Display("mean sd lowest highest range ratio", "mean lowest", kept="metric groups"),
     answers=Question.WEAKNESS,
 )
 def spread(
@@ -59,7 +60,9 @@ def spread(
     columns = ["groups", "groups_undefined", "mean", "weighted_mean", "sd", "lowest", "highest"]
     cuts = one_cut("spread", options, threshold, top)
     request = _listing("spread", [*columns, "range", "ratio"], metrics, [], options, cuts)
-    return replace(request, across="pooled", values={**request.values, "min_n": min_n})
+    request.input.across = "pooled"
+    request.pipeline.values["min_n"] = min_n
+    return request
 
 
 def _need_baseline(name: str, baseline: str | None) -> None:
@@ -70,7 +73,7 @@ def _need_baseline(name: str, baseline: str | None) -> None:
 @command(
     "scores.csv --across region --baseline \"region = 'north'\"",
     [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
-    Look("diff value baseline_value ratio", chart="gaps", kept="metric"),
+    Display("diff value baseline_value ratio", chart="gaps", kept="metric"),
     answers=Question.WEAKNESS,
 )
 def gaps(
@@ -89,26 +92,19 @@ def gaps(
     sure = [
         name
         for name in metrics
-        if not (top and name in COLUMNS and COLUMNS[name].needs == "matrix")
+        if not (top and metric_named(name, OF_TWO_CLASSES).needs == "matrix")
     ]
-    ends = with_ends(sure, OVER_CLASSES if options.multiclass else COLUMNS)
-    columns = [
-        "n",
-        "baseline_n",
-        "value",
-        "baseline_value",
-        "diff",
-        "diff_low",
-        "diff_high",
-        "ratio",
-    ]
-    return replace(_listing("gaps", columns, metrics, ends, options, cuts), across="shown")
+    columns = ["n", "baseline_n", "value", "baseline_value", "diff", "diff_low", "diff_high"]
+    ends = with_ends(sure, catalogue_for(options))
+    request = _listing("gaps", [*columns, "ratio"], metrics, ends, options, cuts)
+    request.input.across = "shown"
+    return request
 
 
 @command(
     "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
     [BASELINE, ACROSS, BINS, THRESHOLD],
-    Look(
+    Display(
         "psi ks mean_score baseline_mean_score missing_rate flag_rate",
         "psi mean_score flag_rate missing_rate",
         chart="drift",
@@ -127,16 +123,18 @@ def drift(
     columns = [side + name for name in paired for side in ("", "baseline_")]
     thresholds = one_cut("drift", options, threshold, []).thresholds
     return Request(
-        "drift",
-        ["n", "baseline_n", "psi", "ks", *columns],
-        across="shown",
-        types={"baseline_n": "whole"},
-        plans=["ranked_beside_baseline", "counted_cases"],
-        values={"bins": float(bins), "flags_low": options.lower_is_positive},
-        sources={"evalsql_left_out": "missing_rise"},
-        thresholds=thresholds,
-        doubts=[] if thresholds else ["default_threshold"],
-        has_direction=False,
-        keeps_all_rows=True,
-        guarded_at="running_counts",
+        Pipeline(
+            "drift",
+            plans=["ranked_beside_baseline", "counted_cases"],
+            values={"bins": float(bins), "flags_low": options.lower_is_positive},
+            thresholds=thresholds,
+            guarded_at="running_counts",
+        ),
+        Output(
+            ["n", "baseline_n", "psi", "ks", *columns],
+            types={"baseline_n": "whole"},
+            inner_names={"evalsql_left_out": "missing_rise"},
+        ),
+        Input(across="shown", has_direction=False, keeps_all_rows=True),
+        Warnings(reviews=[] if thresholds else ["default_threshold"]),
     )

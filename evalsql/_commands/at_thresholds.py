@@ -1,44 +1,33 @@
 """The commands that judge a model at given thresholds."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from evalsql._commands.catalogue import (
+from evalsql._commands.command import Question, command
+from evalsql._commands.cuts import THRESHOLD, TOP, Cuts, cuts_of, one_cut
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import CI, METRIC, measuring, measuring_classes, warn_of_unused
+from evalsql._commands.metric_names import (
     AREAS,
     AUC_INTERVAL,
     CASES,
-    COLUMNS,
+    CLASS_AVERAGES,
+    OF_CLASS_SCORES,
+    OF_PREDICTIONS,
     RATE_INTERVALS,
     RATES,
+    Catalogue,
+    catalogue_for,
     metrics_in,
     once_each,
     with_ends,
 )
-from evalsql._commands.class_catalogue import (
-    AVERAGES,
-    OF_A_CLASS,
-    OF_PREDICTIONS,
-    OF_SCORES,
-    OVER_CLASSES,
-)
-from evalsql._commands.measuring import (
-    CI,
-    METRIC,
-    THRESHOLD,
-    TOP,
-    Cuts,
-    cuts_of,
-    measuring,
-    measuring_classes,
-    one_cut,
-    unused,
-)
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Question, Request, command
+from evalsql._commands.request import Input, Output, Pipeline, Request, fetch_from_measures
+from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES
 
 MAIN_RATES = "precision recall fpr f1 tp fp fn tn accuracy mcc specificity npv"
-_OF_SEVERAL = Look(
+_OF_SEVERAL = Display(
     "accuracy macro_f1 macro_auc balanced_accuracy log_loss",
     "accuracy macro_precision weighted_precision mcc macro_auc",
     chart="over_time",
@@ -46,15 +35,15 @@ _OF_SEVERAL = Look(
 )
 
 
-def _picked(first: list[str], metric: list[str], ci: bool, known: Mapping[str, Any]) -> list[str]:
+def _picked(first: list[str], metric: list[str], ci: bool, catalogue: Catalogue) -> list[str]:
     names = metrics_in(metric)
-    return once_each(first + (with_ends(names, known) if ci else names))
+    return once_each(first + (with_ends(names, catalogue) if ci else names))
 
 
 @command(
     "scores.csv --label churned --score p --by region",
     [THRESHOLD, CI, METRIC, TOP],
-    Look(
+    Display(
         "auc precision recall fpr f1 tp fp fn tn average_precision ks threshold accuracy log_loss "
         "brier mcc positives specificity npv balanced_accuracy kappa",
         "auc threshold accuracy average_precision",
@@ -69,53 +58,44 @@ def summary(
     """AUC, the confusion counts and every rate, in one result."""
     usual = [*CASES, *AREAS, *(AUC_INTERVAL if ci else []), "threshold", *RATES]
     usual += [*(RATE_INTERVALS if ci else []), "average_precision", "ks", "log_loss", "brier"]
+    catalogue = catalogue_for(options)
     if options.multiclass:
-        usual = OF_PREDICTIONS + (OF_SCORES if options.has_class_scores else [])
-        usual = with_ends(usual, OVER_CLASSES) if ci else usual
-    known = OVER_CLASSES if options.multiclass else COLUMNS
-    columns = _picked(["n"], metric, ci, known) if metric else usual
+        usual = OF_PREDICTIONS + (OF_CLASS_SCORES if options.has_class_scores else [])
+        usual = with_ends(usual, catalogue) if ci else usual
+    columns = _picked(["n"], metric, ci, catalogue) if metric else usual
     cuts = one_cut("summary", options, threshold, top)
     request = measuring("measures", columns, columns, options, cuts)
-    return replace(
-        request,
-        look=_OF_SEVERAL if options.multiclass else None,
-        remarks=request.remarks + unused(columns, cuts, ci),
-    )
+    request.output.display = _OF_SEVERAL if options.multiclass else None
+    warn_of_unused(request, columns, cuts, ci)
+    return request
 
 
 @command(
     "scores.csv --threshold 0.3",
     [THRESHOLD],
-    Look(form="matrix", chart="confusion", kept="actual predicted"),
+    Display(form="matrix", chart="confusion", kept="actual predicted"),
     answers=Question.DECISIONS,
 )
 def confusion(options: Options, threshold: list[float]) -> Request:
     """The confusion matrix at a threshold."""
     cuts = one_cut("confusion", options, threshold, [])
-    columns, types = (
-        ["actual", "predicted", "n"],
-        {"actual": "text", "predicted": "text", "n": "mass"},
-    )
+    columns = ["actual", "predicted", "n"]
+    output = Output(columns, types={"actual": "text", "predicted": "text", "n": "mass"})
     if options.multiclass:
-        look = Look(form="class_matrix", chart="class_confusion", kept="actual predicted")
-        return Request(
-            "class_confusion",
-            columns,
-            types=types,
-            slots=["cells"],
-            sorted_by=["actual_class", "predicted_class"],
-            sources={"actual": "actual_class", "predicted": "predicted_class"},
-            look=look,
-            ranks_only=True,
+        output.sorted_by = ["actual_class", "predicted_class"]
+        output.inner_names = {"actual": "actual_class", "predicted": "predicted_class"}
+        output.display = Display(
+            form="class_matrix", chart="class_confusion", kept="actual predicted"
         )
-    request = measuring("confusion", columns, ["tp"], options, cuts)
-    return replace(request, is_ordered=True, types=types)
+        return Request(Pipeline("class_confusion"), output, Input(slots=["cells"], ranks_only=True))
+    output.sorted_by = ["evalsql_place"]
+    return replace(measuring("confusion", columns, ["tp"], options, cuts), output=output)
 
 
 @command(
     "scores.csv --threshold 0.05:0.5:0.05 --metric precision,recall --ci",
     [THRESHOLD, CI, METRIC, TOP],
-    Look(MAIN_RATES, "tp accuracy", chart="metrics", kept="top threshold", takes_metric=True),
+    Display(MAIN_RATES, "tp accuracy", chart="metrics", kept="top threshold", takes_metric=True),
     answers=Question.DECISIONS,
 )
 def metrics(
@@ -126,22 +106,27 @@ def metrics(
     if options.multiclass:
         return _of_each_class(options, ci, metric)
     usual = ["threshold", *CASES, *RATES, *(RATE_INTERVALS if ci else [])]
-    names = _picked(["threshold", "n"], metric, ci, COLUMNS) if metric else usual
+    names = _picked(["threshold", "n"], metric, ci, OF_TWO_CLASSES) if metric else usual
     request = measuring("measures", (["top"] if top else []) + names, names, options, cuts)
-    lacks_reference = "net_benefit" in names and "net_benefit_all" not in names
-    at_each = [] if top else [("decisions", "decisions_at_each")]
-    return replace(
-        request,
-        is_ordered=True,
-        has_places=True,
-        types={**request.types, "top": "text"},
-        steps=request.steps + at_each,
-        plans=["histogram_cases", "banded_cases", "joined_bands", "searched_bands", *request.plans],
-        values={**request.values, "has_cutoffs": True},
+    pipeline = request.pipeline
+    pipeline.has_places = True
+    pipeline.values["has_cutoffs"] = True
+    pipeline.plans = [
+        "histogram_cases",
+        "banded_cases",
+        "joined_bands",
+        "searched_bands",
+        *pipeline.plans,
+    ]
+    if not top:
+        pipeline.stand_ins.append(("decisions", "decisions_at_each"))
+    request.output.sorted_by = ["evalsql_place"]
+    request.output.types["top"] = "text"
+    if "net_benefit" in names and "net_benefit_all" not in names:
         # A decision curve is read against flagging everyone.
-        notes=request.notes + (["net_benefit_all"] if lacks_reference else []),
-        remarks=request.remarks + unused(names, cuts, ci),
-    )
+        fetch_from_measures(request, ["net_benefit_all"])
+    warn_of_unused(request, names, cuts, ci)
+    return request
 
 
 def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
@@ -149,9 +134,10 @@ def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
     usual += ["precision_low", "precision_high", "recall_low", "recall_high"] if ci else []
     columns = _picked(["support"], metric, ci, OF_A_CLASS) if metric else usual
     request = measuring_classes("measures", columns, columns, options, OF_A_CLASS)
-    return replace(
-        request,
-        look=Look("precision recall f1", form="class_table", kept="support", takes_metric=True),
-        notes=request.notes + AVERAGES,
-        remarks=unused(columns, Cuts(), ci),
+    request.output.display = Display(
+        "precision recall f1", form="class_table", kept="support", takes_metric=True
     )
+    # The table of classes shows these below them.
+    fetch_from_measures(request, [*CLASS_AVERAGES, "overall_accuracy", "all_support"])
+    warn_of_unused(request, columns, Cuts(), ci)
+    return request

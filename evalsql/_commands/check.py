@@ -1,15 +1,19 @@
 """The gate."""
 
-from dataclasses import replace
 from typing import Any
 
+from evalsql._commands.command import Question, command
+from evalsql._commands.cuts import THRESHOLD, TOP, one_cut
+from evalsql._commands.display import Display
 from evalsql._commands.gate import MAX_REQUIREMENTS, on_evidence, requirements_in
-from evalsql._commands.measuring import THRESHOLD, TOP, measuring, one_cut, unused
-from evalsql._commands.option import Option
+from evalsql._commands.measuring import measuring, warn_of_unused
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Question, Request, command
+from evalsql._commands.request import (
+    Request,
+)
 from evalsql._errors import OptionError
-from evalsql._metrics import METRICS
+from evalsql._metrics import OF_TWO_CLASSES
 
 _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=True)
 
@@ -17,7 +21,7 @@ _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=Tr
 @command(
     "scores.csv --require 'auc >= 0.8' --by region",
     [_REQUIRE, THRESHOLD, TOP],
-    Look(kept="requirement value"),
+    Display(kept="requirement value"),
     answers=Question.RELEASE,
 )
 def check(options: Options, require: list[str], threshold: list[float], top: list[Any]) -> Request:
@@ -26,7 +30,7 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
         raise OptionError(
             f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
         )
-    requirements = requirements_in(require, list(METRICS))
+    requirements = requirements_in(require, list(OF_TWO_CLASSES))
     metrics = [each.subject for each in requirements]
     rows = [
         {
@@ -39,13 +43,10 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
     ]
     cuts = one_cut("check", options, threshold, top)
     request = measuring("check", ["requirement", "value", "passed"], metrics, options, cuts)
-    checking = replace(
-        request,
-        is_ordered=True,
-        types={**request.types, "requirement": "text", "passed": "boolean"},
-        tables={**request.tables, "requirements": rows},
-        sources={**request.sources, "passed": "is_met"},
-        listed=metrics,
-        remarks=request.remarks + unused(metrics, cuts, False),
-    )
-    return on_evidence(checking, options, requirements)
+    request.pipeline.tables["requirements"] = rows
+    request.pipeline.listed = metrics
+    request.output.sorted_by = ["evalsql_place"]
+    request.output.types.update({"requirement": "text", "passed": "boolean"})
+    request.output.inner_names["passed"] = "is_met"
+    warn_of_unused(request, metrics, cuts, False)
+    return on_evidence(request, options, requirements)

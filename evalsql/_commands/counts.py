@@ -1,8 +1,16 @@
 """Shrinking predictions to a table that users keep, in the format of docs/counts.md."""
 
-from evalsql._commands.option import Option
+from evalsql._commands.command import command
+from evalsql._commands.display import Display
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Request, command
+from evalsql._commands.request import (
+    Input,
+    Output,
+    Pipeline,
+    Request,
+    Warnings,
+)
 from evalsql._errors import OptionError
 
 _DECIMALS = Option("decimals", "whole", "Lower each score to D decimals.", "D", low=0, high=15)
@@ -11,7 +19,7 @@ _DECIMALS = Option("decimals", "whole", "Lower each score to D decimals.", "D", 
 @command(
     "scores.csv --decimals 4 --time day --every day -o counts.parquet",
     [_DECIMALS],
-    Look(kept="label score weight count"),
+    Display(kept="label score weight count"),
     streams=True,
 )
 def counts(options: Options, decimals: int | None) -> Request:
@@ -25,13 +33,10 @@ def counts(options: Options, decimals: int | None) -> Request:
     if decimals is not None and not options.scores:
         raise OptionError("--decimals is for --score. With --prediction the classes are given.")
     apart = ["label", "score"] + (["weight"] if options.weight else [])
+    rounding = {"rounds": decimals is not None, "scale": float(10 ** (decimals or 0))}
     return Request(
-        "case_counts",
-        [*apart, "count"],
-        types={"label": "whole", "count": "whole"},
-        sorted_by=apart,
-        values={"rounds": decimals is not None, "scale": float(10 ** (decimals or 0))},
-        guarded_at="template",
-        keeps_all_rows=True,
-        doubts=[] if decimals is None else ["decimals"],
+        Pipeline("case_counts", values=rounding, guarded_at="template"),
+        Output([*apart, "count"], types={"label": "whole", "count": "whole"}, sorted_by=apart),
+        Input(keeps_all_rows=True),
+        Warnings(reviews=[] if decimals is None else ["decimals"]),
     )

@@ -1,11 +1,13 @@
 """Requirements: those of `check` on metrics, and those of --require on any command's columns."""
 
 import re
-from dataclasses import replace
 
-from evalsql._commands.option import Option
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request, Requirement, with_last_notes
+from evalsql._commands.request import (
+    Request,
+    Requirement,
+)
 from evalsql._errors import OptionError, shown, suggestion
 
 MAX_REQUIREMENTS = 100
@@ -18,7 +20,6 @@ REQUIRE = Option(
     "RULE",
     repeats=True,
     panel="Output",
-    edition=2,
 )
 _PATTERN = r"\s*(\w+)\s*(>=|<=|==?|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 
@@ -43,40 +44,36 @@ def _requirement_in(text: str, subjects: list[str]) -> Requirement:
 def gated(request: Request, options: Options, require: list[str]) -> Request:
     if not require:
         return request
-    if "passed" in request.columns:
+    if "passed" in request.output.columns:
         raise OptionError("check is a gate already. Give it all the requirements at once.")
-    numbers = [name for name in request.columns if request.types.get(name) != "text"]
+    numbers = [name for name in request.output.columns if request.output.types.get(name) != "text"]
     requirements = requirements_in(require, numbers)
     for subject in [each.subject for each in requirements if each.subject not in numbers]:
         raise OptionError(
             f"--require names {shown(subject)}, which is not a number in this result."
             f"{suggestion(subject, numbers)} It has {', '.join(numbers)}."
         )
-    return on_evidence(replace(request, requirements=requirements), options, requirements)
+    request.output.requirements = requirements
+    return on_evidence(request, options, requirements)
 
 
 def on_evidence(request: Request, options: Options, requirements: list[Requirement]) -> Request:
     """With the limits that a row must keep to beside its requirements, unless those see to it."""
     named = [each.subject for each in requirements]
-    limits = {}
+    limits, slots = request.output.limits, request.input.slots
     is_required = any(name in _ABOUT_EXCLUSIONS for name in named)
-    # `counts` keeps every row.
-    if request.template != "case_counts" and (options.max_excluded is not None or not is_required):
+    leaves_rows_out = request.pipeline.template != "case_counts"
+    if leaves_rows_out and (options.max_excluded is not None or not is_required):
         most = MAX_EXCLUDED if options.max_excluded is None else options.max_excluded
         limits["evalsql_left_out"] = most
-    if request.across == "shown":
+    if request.input.across == "shown":
         limits["evalsql_vanished"] = 0.0
-    if request.across == "pooled" and "groups_undefined" not in named:
+    if request.input.across == "pooled" and "groups_undefined" not in named:
         limits["evalsql_unmeasured"] = 0.0
-    # Only the slot of all classes together counts the rows that are left out.
-    lacks_count = "decided" in request.slots and "overall" not in request.slots
-    limited = replace(
-        request,
-        limits=limits,
-        slots=request.slots + (["overall"] if lacks_count else []),
-        sources={
-            "evalsql_left_out": "overall_excluded" if lacks_count else "excluded_rate",
-            **request.sources,
-        },
-    )
-    return with_last_notes(limited, list(limits))
+    if "decided" in slots and "overall" not in slots:
+        # Only the slot of all classes together counts the rows that are left out.
+        slots.append("overall")
+        request.output.inner_names["evalsql_left_out"] = "overall_excluded"
+    request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate")
+    request.warnings.columns.extend(list(limits))
+    return request

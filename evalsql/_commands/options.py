@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from evalsql._commands.option import Option, checked
+from evalsql._commands.option_values import Option, checked
 from evalsql._commands.words import class_name, word_of, words_of
 from evalsql._errors import OptionError, shown
 
@@ -70,14 +70,12 @@ class Options:
         "source",
         "A second file or table, which has the label.",
         metavar="SOURCE",
-        edition=2,
     )
     on: list[str] = _option(
         "Labels elsewhere",
         "column",
         "The key that joins the two; a=b where its names differ.",
         repeats=True,
-        edition=2,
     )
     unlabelled: str | None = _option(
         "Labels elsewhere",
@@ -85,10 +83,9 @@ class Options:
         "Take a prediction with no label as negative.",
         metavar="negative",
         choices=("negative",),
-        edition=2,
     )
     confidence: str | None = _option(
-        "Columns", "column", "The confidence in the class of --prediction.", edition=2
+        "Columns", "column", "The confidence in the class of --prediction."
     )
     derived: list[str] = _option(
         "Columns",
@@ -97,7 +94,6 @@ class Options:
         "column",
         metavar="NAME=SQL",
         repeats=True,
-        edition=2,
     )
     classes: list[str] = _option(
         "Classes",
@@ -105,19 +101,17 @@ class Options:
         "The classes in order, or `labels` for those that the labels have.",
         metavar="A,B,C",
         repeats=True,
-        edition=2,
     )
     cluster: str | None = _option(
         "Columns",
         "column",
         "Rows that share it, such as a customer's, are not independent.",
-        edition=2,
     )
-    multiclass: bool = _option("Classes", "switch", "Evaluate any number of classes.", edition=2)
+    multiclass: bool = _option("Classes", "switch", "Evaluate any number of classes.")
     class_score: str | None = _option(
-        "Columns", "text", "A score per class, such as 'p_*'.", metavar="PATTERN", edition=2
+        "Columns", "text", "A score per class, such as 'p_*'.", metavar="PATTERN"
     )
-    total: bool = _option("Rows", "switch", "Add rows for all --by groups together.", edition=2)
+    total: bool = _option("Rows", "switch", "Add rows for all --by groups together.")
     max_excluded: float | None = _option(
         "Output",
         "number",
@@ -125,7 +119,6 @@ class Options:
         metavar="SHARE",
         low=0,
         high=1,
-        edition=3,
     )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None

@@ -1,12 +1,13 @@
 """The commands that judge how a model ranks, over all thresholds."""
 
-from dataclasses import replace
-
-from evalsql._commands.catalogue import AREAS, AUC_INTERVAL, CASES
-from evalsql._commands.measuring import CI, FOR_CURVES, Cuts, measuring_two
-from evalsql._commands.option import Option
+from evalsql._commands.command import Question, command
+from evalsql._commands.cuts import Cuts
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import CI, measuring_two, sorting
+from evalsql._commands.metric_names import AREAS, AUC_INTERVAL, CASES
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Question, Request, command
+from evalsql._commands.request import Output, Pipeline, Request
 from evalsql._errors import OptionError
 
 _MAX_POINTS = Option(
@@ -26,7 +27,7 @@ _BINS = Option(
 @command(
     "scores.csv --ci --time day --every week",
     [CI, _MAX_FPR, _BINS],
-    Look(
+    Display(
         "auc positives n_excluded",
         "auc",
         chart="over_time",
@@ -41,33 +42,28 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
     metrics = [*CASES, *AREAS, *(AUC_INTERVAL if ci else [])]
     columns = metrics + (["partial_auc"] if max_fpr else []) + (["auc_error"] if bins else [])
     request = measuring_two("measures", columns, metrics, options, Cuts())
-    return replace(
-        request,
-        steps=request.steps + ([("predictions", "binned_predictions")] if bins else []),
-        plans=["narrowed_bins", *request.plans],
-        facts=request.facts if columns == metrics else [],
-        values={**request.values, "max_fpr": max_fpr, "bins": float(bins or 1)},
-        score_bins=bins,
-        ranks_only=True,
-    )
+    pipeline = request.pipeline
+    pipeline.values.update({"max_fpr": max_fpr, "bins": float(bins or 1)})
+    if columns != metrics:
+        pipeline.facts = []
+    if bins:
+        pipeline.stand_ins.append(("predictions", "binned_predictions"))
+        pipeline.plans.append("narrowed_bins")
+    request.input.score_bins = bins
+    request.input.ranks_only = True
+    return request
 
 
 def _curve(template: str, columns: list[str], max_points: int | None) -> Request:
     values = {"thinned": max_points is not None, "max_points": max_points}
-    return Request(
-        template,
-        columns,
-        is_ordered=True,
-        plans=FOR_CURVES,
-        values=values,
-        guarded_at="running_counts",
-    )
+    pipeline = Pipeline(template, values=values, guarded_at="running_counts")
+    return sorting(Request(pipeline, Output(columns, sorted_by=["evalsql_place"])))
 
 
 @command(
     "scores.csv --max-points 200 -o roc.csv",
     [_MAX_POINTS],
-    Look("tpr", chart="roc", kept="threshold fpr"),
+    Display("tpr", chart="roc", kept="threshold fpr"),
     streams=True,
     answers=Question.QUALITY,
 )
@@ -79,7 +75,7 @@ def roc(options: Options, max_points: int | None) -> Request:
 @command(
     "scores.csv --plot pr.png",
     [_MAX_POINTS],
-    Look("recall", chart="pr", kept="threshold precision"),
+    Display("recall", chart="pr", kept="threshold precision"),
     streams=True,
     answers=Question.QUALITY,
 )

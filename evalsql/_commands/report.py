@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from evalsql._commands.at_thresholds import summary
-from evalsql._commands.measuring import THRESHOLD
+from evalsql._commands.command import command
+from evalsql._commands.cuts import THRESHOLD
 from evalsql._commands.options import BASELINE, Options
-from evalsql._commands.record import Request, command
+from evalsql._commands.request import (
+    Request,
+)
 from evalsql._errors import OptionError
 
 _FOR_EACH = "One for all scores, or one for each. Default: 0.5, or Youden's if not probabilities."
@@ -13,7 +16,7 @@ _FOR_EACH = "One for all scores, or one for each. Default: 0.5, or Youden's if n
 
 @command(
     "scores.csv --by region -o report.html",
-    [replace(THRESHOLD, help=_FOR_EACH), replace(BASELINE, edition=2)],
+    [replace(THRESHOLD, help=_FOR_EACH), BASELINE],
     gives_rows=False,
 )
 def report(options: Options, threshold: list[float], baseline: str | None) -> Request:

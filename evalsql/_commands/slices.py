@@ -3,10 +3,18 @@
 from dataclasses import replace
 
 from evalsql._commands.across import MIN_N
-from evalsql._commands.measuring import THRESHOLD, measuring, one_cut, unused
-from evalsql._commands.option import Option
+from evalsql._commands.command import Question, command
+from evalsql._commands.cuts import THRESHOLD, one_cut
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import (
+    measuring,
+    warn_of_unused,
+)
+from evalsql._commands.option_values import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
-from evalsql._commands.record import Look, Question, Request, command
+from evalsql._commands.request import (
+    Request,
+)
 from evalsql._errors import OptionError
 
 MAX_COLUMNS = 12
@@ -24,7 +32,7 @@ _MEANS = ("error_rate", "fpr", "fnr", "log_loss", "brier")
         BASELINE,
         THRESHOLD,
     ],
-    Look("value rest_value p_value z", form="slices"),
+    Display("value rest_value p_value z", form="slices"),
     answers=Question.WEAKNESS,
 )
 def slices(
@@ -50,18 +58,15 @@ def slices(
     cuts = one_cut("slices", options, threshold, [])
     columns = ["sliced_by", "n", "value", "rest_value", "z", "p_value"]
     request = measuring("slices", columns, [metric], options, cuts)
-    switches = {"of_" + name: name == metric for name in _MEANS}
-    return replace(
-        request,
-        is_ordered=True,
-        across="sliced",
-        masks=_masks(len(across), depth),
-        types={"sliced_by": "text"},
-        values={**request.values, **switches, "min_n": min_n, "most_slices": limit},
-        notes=request.last_notes,
-        needs_probabilities=of_scores,
-        remarks=unused([metric], cuts, False),
-    )
+    request.pipeline.values.update({"of_" + name: name == metric for name in _MEANS})
+    request.pipeline.values.update({"min_n": min_n, "most_slices": limit})
+    request.input.across = "sliced"
+    request.input.masks = _masks(len(across), depth)
+    request.input.needs_probabilities = of_scores
+    request.output.sorted_by = ["evalsql_place"]
+    request.output.types["sliced_by"] = "text"
+    warn_of_unused(request, [metric], cuts, False)
+    return request
 
 
 def _masks(columns: int, depth: int) -> list[list[int]]:

@@ -3,11 +3,23 @@
 from typing import Any
 
 from evalsql._commands.at_thresholds import MAIN_RATES
-from evalsql._commands.catalogue import CASES, RATES
-from evalsql._commands.measuring import FOR_CURVES
-from evalsql._commands.option import FINITE, Option
+from evalsql._commands.command import Question, command, need_scores
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import (
+    sorting,
+)
+from evalsql._commands.metric_names import (
+    CASES,
+    RATES,
+)
+from evalsql._commands.option_values import FINITE, Option
 from evalsql._commands.options import Options
-from evalsql._commands.record import Look, Question, Request, command, need_scores
+from evalsql._commands.request import (
+    Output,
+    Pipeline,
+    Request,
+    Warnings,
+)
 from evalsql._errors import OptionError
 
 _GOALS = ("f1", "youden", "mcc")
@@ -29,7 +41,7 @@ def _number(name: str, help: str, metavar: str, high: float = FINITE) -> Option:
         _number("cost_fp", "Lowest cost, at A per false positive.", "A"),
         _number("cost_fn", "Lowest cost, at B per false negative.", "B"),
     ],
-    Look(MAIN_RATES, "tp accuracy cost", kept="threshold cost"),
+    Display(MAIN_RATES, "tp accuracy cost", kept="threshold cost"),
     answers=Question.DECISIONS,
 )
 def threshold(options: Options, **rules: Any) -> Request:
@@ -45,17 +57,15 @@ def threshold(options: Options, **rules: Any) -> Request:
             "or both --cost-fp and --cost-fn."
         )
     rule = "cost" if by_cost else rules["maximize"] or given[0]
-    return Request(
-        "threshold",
-        ["threshold", *CASES, *RATES, *(["cost"] if by_cost else [])],
-        steps=[("sums", "best_point")],
-        plans=FOR_CURVES,
-        guarded_at="running_counts",
-        values={
-            **{"by_" + name: name == rule for name in [*_BOUNDS, *_GOALS, "cost"]},
-            **rules,
-            "bound": rules[rule] if rule in _BOUNDS else None,
-            "thinned": False,
-        },
-        doubts=["flagging_nobody"],
+    values = {
+        **{"by_" + name: name == rule for name in [*_BOUNDS, *_GOALS, "cost"]},
+        **rules,
+        "bound": rules[rule] if rule in _BOUNDS else None,
+        "thinned": False,
+    }
+    request = Request(
+        Pipeline("threshold", [("sums", "best_point")], values=values, guarded_at="running_counts"),
+        Output(["threshold", *CASES, *RATES, *(["cost"] if by_cost else [])]),
+        warnings=Warnings(reviews=["flagging_nobody"]),
     )
+    return sorting(request)

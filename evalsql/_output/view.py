@@ -9,7 +9,7 @@ from typing import Any
 
 from duckdb import DuckDBPyRelation
 
-from evalsql._commands.record import Look
+from evalsql._commands.display import Display
 from evalsql._sql.dialects import quoted
 
 Row = Mapping[str, Any]
@@ -48,7 +48,7 @@ CELL_NAMES = {
 @dataclass(frozen=True)
 class View:
     relation: DuckDBPyRelation
-    look: Look
+    display: Display
     keys: Sequence[str]
     noted: DuckDBPyRelation | None = None
     """The same rows with the request's notes: columns that only a table or a chart may show."""
@@ -75,7 +75,7 @@ class View:
         figures = [name for name in self.figures if name != "passed"]
         after_n = figures[figures.index("n") + 1 :] if "n" in figures else []
         is_usual = after_n[:1] in (["n_excluded"], ["baseline_n"])
-        return after_n if self.look.paragraphs and not is_usual else []
+        return after_n if self.display.paragraphs and not is_usual else []
 
     @cached_property
     def pooled(self) -> list[str]:

@@ -67,7 +67,7 @@ def to_stdout(view: View, format: str, before_printing: Callable[[], None]) -> N
 
 
 def _write(view: View, path: Path, format: str) -> None:
-    if view.look == COMMANDS["counts"].look and format in ("csv", "json"):
+    if view.display == COMMANDS["counts"].display and format in ("csv", "json"):
         view = _with_keys_intact(view, format)
     with translated_errors(), _altered_keys_refused(format):
         if format == "parquet":

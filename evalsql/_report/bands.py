@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from evalsql._commands.options import Options, shared_options
-from evalsql._commands.record import Request
+from evalsql._commands.request import Output, Pipeline, Request
 from evalsql._report import histogram
 from evalsql._report.figures import Histogram, Model
 from evalsql._report.runner import Runner, rows_of
@@ -50,10 +50,8 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
 def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Request:
     lowest, highest = sorted(0.0 - end if options.lower_is_positive else end for end in ends)
     parts = [0, 1] if options.weight else [0]
-    return Request(
+    pipeline = Pipeline(
         "score_bands",
-        ["label", "score", "mean_score", *(["weight"] if options.weight else []), "count"],
-        types={"label": "whole", "count": "whole"},
         plans=["counted_cases"],
         values={
             "lowest": lowest,
@@ -66,6 +64,8 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
         },
         guarded_at="nowhere",
     )
+    columns = ["label", "score", "mean_score", *(["weight"] if options.weight else []), "count"]
+    return Request(pipeline, Output(columns, types={"label": "whole", "count": "whole"}))
 
 
 def _add_steps(runner: Runner, options: Options, model: Model) -> None:

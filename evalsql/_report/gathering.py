@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evalsql._commands import COMMANDS
-from evalsql._commands.measuring import DEFAULT_THRESHOLD
+from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
 from evalsql._output import class_cells
@@ -102,7 +102,7 @@ def _of_classes(runner: Runner, options: Options) -> Model:
     overall, grouped = _summaries(runner, options, metrics, of_groups, [])
     model = Model(_name(options.models[0], options), rows_of(overall.stored.relation)[0])
     confusion = runner.run("the confusion matrix", "confusion", options)
-    model.matrix = confusion.view(COMMANDS["confusion"].look)
+    model.matrix = confusion.view(COMMANDS["confusion"].display)
     cells = class_cells.with_totals(model.matrix, None)
     errors = cells.filter("actual IS DISTINCT FROM predicted AND n > 0")
     model.confusions = excerpt(errors, "evalsql_rank", _MAX_CONFUSIONS).rows

@@ -115,7 +115,7 @@ def _slices(runner: Runner, options: Options, by: list[str]) -> list[Row]:
     """Each with `parts`: the user's columns that define it, and their values."""
     across = options.across
     answer = runner.run("the worst slices", "slices", options, across=across, limit=_MAX_SLICES)
-    masks = {", ".join(across[at] for at in mask): mask for mask in answer.request.masks}
+    masks = {", ".join(across[at] for at in mask): mask for mask in answer.request.input.masks}
     return [
         row | {"parts": {by[at]: row[across[at]] for at in masks[row["sliced_by"]]}}
         for row in rows_of(answer.stored.with_notes)

@@ -8,7 +8,7 @@ from typing import Any
 from duckdb import DuckDBPyRelation
 
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._report.figures import Excerpt, Row, Sql
 from evalsql._run.evaluation import Answer, Evaluation, opened
 from evalsql._run.job import request_for

@@ -7,7 +7,7 @@ from sqlglot import exp
 from evalsql._checks.profile import ENOUGH_TO_DOUBT, Profile
 from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request, remarks_on
+from evalsql._commands.request import Request, option_warnings
 from evalsql._errors import InputError, listed, shown
 from evalsql._run.store import Stored
 from evalsql._sql.composer import Given
@@ -75,17 +75,19 @@ def about_classes(profile: Profile) -> list[str]:
 
 
 def about_request(request: Request, options: Options, profile: Profile) -> list[str]:
-    warnings = remarks_on(request, options)
+    warnings = option_warnings(request, options)
     if improper := profile.improper_score(options):
         holds = f"{shown(improper[0])} holds {improper[1]:g}, which is not a probability"
-        if request.needs_probabilities:
+        if request.input.needs_probabilities:
             advice = "Equal-width bins need scores in [0, 1]; use --quantile."
-            raise InputError(f"{holds}. {'Choose another --metric.' if request.masks else advice}")
-        if "default_threshold" in request.doubts:
+            raise InputError(
+                f"{holds}. {'Choose another --metric.' if request.input.masks else advice}"
+            )
+        if "default_threshold" in request.warnings.reviews:
             lacking = f"{holds}, so it has no default threshold"
-            if request.template == "confusion":
+            if request.pipeline.template == "confusion":
                 raise InputError(f"{lacking}. Give --threshold.")
-            lost = "no slice is tested" if request.masks else "figures that need one are NULL"
+            lost = "no slice is tested" if request.input.masks else "figures that need one are NULL"
             warnings.append(f"{lacking}, and {lost}. Give --threshold.")
     warnings += [
         f"{shown(name)} holds only 0 and 1. If those are predicted classes, give it to "
@@ -129,10 +131,10 @@ def about_notes(options: Options, stored: Stored) -> list[str]:
 def about_evidence(request: Request, stored: Stored) -> list[str]:
     """Why rows of a gate fail, whatever their requirements say."""
     warnings = []
-    for note, most in request.limits.items():
+    for note, most in request.output.limits.items():
         is_within = DUCKDB.idiom("reaches", DUCKDB.double(most), note)
         if count := len(stored.with_notes.filter(f"NOT {is_within}")):
-            is_rise = request.sources.get(note) == "missing_rise"
+            is_rise = request.output.inner_names.get(note) == "missing_rise"
             reason = (_MORE_MISSING if is_rise else _LACKING[note]).format(
                 most=100 * most, share=most
             )
@@ -144,7 +146,7 @@ def about_evidence(request: Request, stored: Stored) -> list[str]:
 
 def about_periods(request: Request, options: Options, stored: Stored) -> list[str]:
     # A period may well have no bad slice.
-    if options.every is None or "period" not in stored.relation.columns or request.masks:
+    if options.every is None or "period" not in stored.relation.columns or request.input.masks:
         return []
     periods = {"periods": Given("The result's periods.", {"period": "period"}, "FROM result")}
     sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {options.every}")
@@ -165,7 +167,9 @@ def about_models(request: Request, options: Options, profile: Profile, stored: S
         "flagging_nobody": [("threshold", model, ["flagging_nobody"])],
     }
     warnings, cases = [], []
-    for auc, name, asked in (each for doubt in request.doubts for each in reviews.get(doubt, [])):
+    for auc, name, asked in (
+        each for doubt in request.warnings.reviews for each in reviews.get(doubt, [])
+    ):
         scan = Scan("result_review", DUCKDB, {})
         scan.ask("model", [*asked, "groups", "cases"], auc=exp.column(auc))
         select = scan.select([name]).from_("result").group_by("1").order_by("1")

@@ -8,8 +8,9 @@ from functools import cached_property
 
 from evalsql._checks import profile
 from evalsql._checks.profile import Profile
+from evalsql._commands.display import Display
 from evalsql._commands.options import Options, with_classes
-from evalsql._commands.record import Look, Request
+from evalsql._commands.request import Request, Warnings
 from evalsql._commands.words import class_name
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
@@ -23,8 +24,8 @@ from evalsql._sources.table import Table
 from evalsql._sql.dialects import DUCKDB, Dialect, quoted
 from evalsql._statement import builder
 from evalsql._statement.builder import Statement
+from evalsql._statement.checked_source import source_sql_of
 from evalsql._statement.keys import Key
-from evalsql._statement.learned import reading_of
 
 _WAS_STOPPED = re.compile(r"cancel|interrupt|time ?out|timed out|exceeded", re.IGNORECASE)
 _TYPES = {"double": "DOUBLE", "whole": "BIGINT", "text": "VARCHAR", "boolean": "BOOLEAN"}
@@ -39,16 +40,16 @@ class Answer:
     request: Request
     options: Options
 
-    def view(self, usual: Look) -> View:
+    def view(self, usual: Display) -> View:
         return View(
             self.stored.relation,
-            self.request.look or usual,
+            self.request.output.display or usual,
             self.statement.leading,
             self.stored.with_notes,
             classes=list(map(class_name, self.options.classes)),
             across=[key.source for key in self.statement.keys if key.kind == "across"],
             every=self.options.every,
-            required=[each.subject for each in self.request.requirements],
+            required=[each.subject for each in self.request.output.requirements],
         )
 
     @property
@@ -75,8 +76,8 @@ class Evaluation:
 
     def run(self, request: Request, options: Options) -> Answer:
         warnings = doubts.about_request(request, options, self.profile)
-        reading = reading_of(self.table, self.profile, request, options, self.engine.dialect)
-        statement = builder.build(request, options, reading, self.engine.dialect)
+        source_sql = source_sql_of(self.table, self.profile, request, options, self.engine.dialect)
+        statement = builder.build(request, options, source_sql, self.engine.dialect)
         if isinstance(self.engine, Duck):
             with translated_errors():
                 stored = store.from_relation(self.engine.relation(statement.sql))
@@ -84,7 +85,7 @@ class Evaluation:
             rows = self.engine.fetch(statement.sql).rows
             order = _order_of(statement.keys, request, options)
             stored = store.from_rows(rows, _types_of(statement, request, options), order)
-        stored = stored._replace(notes=request.notes)
+        stored = stored._replace(notes=request.warnings.columns)
         warnings += doubts.about_notes(options, stored)
         warnings += doubts.about_evidence(request, stored)
         warnings += doubts.about_periods(request, options, stored)
@@ -110,13 +111,17 @@ def _types_of(statement: Statement, request: Request, options: Options) -> dict[
     types: dict[str, str | None] = dict.fromkeys(statement.leading)
     types |= {"period": "DATE"} if options.time and "period" in types else {}
     types |= {"total": "BOOLEAN"} if options.total else {}
-    kinds = statement.types | {name: request.types.get(name, "double") for name in request.notes}
+    kinds = statement.types | {
+        name: request.output.types.get(name, "double") for name in request.warnings.columns
+    }
     return types | {name: _TYPES[kind] for name, kind in kinds.items()}
 
 
 def _order_of(keys: list[Key], request: Request, options: Options) -> list[str]:
     """DuckDB's order of groups, since engines sort text by their own rules."""
-    kinds = ["total", "by", "period"] + (["model", "across"] if request.across == "shown" else [])
+    kinds = ["total", "by", "period"] + (
+        ["model", "across"] if request.input.across == "shown" else []
+    )
     models = f"list_position([{', '.join(map(DUCKDB.text, options.models))}], model)"
     named = [(kind, key.name or "") for kind in kinds for key in keys if key.kind == kind]
     return [models if kind == "model" else quoted(name) for kind, name in named]
@@ -139,7 +144,7 @@ def opened(
             settled = _settled(options, table)
             only = prepare(settled)
             found = profile.take(engine, table, settled, only)
-            keeps_all_rows = only is not None and only.keeps_all_rows
+            keeps_all_rows = only is not None and only.input.keeps_all_rows
             return Evaluation(engine, table, settled, found, warnings, keeps_all_rows)
 
         try:
@@ -171,5 +176,5 @@ def statement_for(
     request: Request, options: Options, table: Table, dialect: Dialect, found: Profile | None
 ) -> Statement:
     """Without the notes, which only a run reads."""
-    reading = reading_of(table, found, request, options, dialect)
-    return builder.build(replace(request, notes=[]), options, reading, dialect)
+    source_sql = source_sql_of(table, found, request, options, dialect)
+    return builder.build(replace(request, warnings=Warnings()), options, source_sql, dialect)

@@ -10,10 +10,11 @@ from typing import Any
 from sqlglot import exp
 
 from evalsql._commands import COMMANDS
+from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
-from evalsql._commands.option import checked
+from evalsql._commands.option_values import checked
 from evalsql._commands.options import SHARED, THREADS, Options, shared_options, with_classes
-from evalsql._commands.record import Command, Request, own_options, remarks_on
+from evalsql._commands.request import Request, option_warnings
 from evalsql._engines import duck
 from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._output.view import View
@@ -110,7 +111,7 @@ class Job:
         return replace(answer, warnings=list(dict.fromkeys(doubted)))
 
     def view(self, answer: Answer) -> View:
-        return answer.view(self.command.look)
+        return answer.view(self.command.display)
 
     @contextmanager
     def streamed(self) -> Iterator[tuple[View, list[str]]]:
@@ -131,7 +132,7 @@ class Job:
             if isinstance(evaluation.engine, duck.Duck):
                 statement = evaluation.statement(request, options)
                 relation = evaluation.engine.relation(statement.sql)
-                view = View(relation, self.command.look, statement.leading)
+                view = View(relation, self.command.display, statement.leading)
             else:
                 answer = evaluation.run(request, options)
                 view = self.view(answer)
@@ -145,7 +146,7 @@ class Job:
         if target and source.database is None and not (target is DUCKDB and is_local):
             table = source.unseen(options, target, target)
             request = self.prepare(options)
-            return statement_for(request, options, table, target, None).sql, remarks_on(
+            return statement_for(request, options, table, target, None).sql, option_warnings(
                 request, options
             )
         if spark_frames.is_frame(source.labels):

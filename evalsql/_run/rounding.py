@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from evalsql._commands.measuring import Cuts, measuring_two
+from evalsql._commands.cuts import Cuts
+from evalsql._commands.measuring import measuring_two
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request, Warnings
 from evalsql._errors import shown
 from evalsql._run.evaluation import Evaluation
 
@@ -13,19 +14,16 @@ _TOLERATED = 0.01
 
 def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
     """The exact scores take a sort, so they are ranked only if the ties could hide that much."""
-    if "decimals" not in counting.doubts:
+    if "decimals" not in counting.warnings.reviews:
         return []
     warnings = []
     overall = replace(evaluation.options, by=[], time=None, every=None, predictions=[])
     for name in overall.scores:
         options = replace(overall, scores=[name])
-        exact = _measuring(["auc", "auc_error"], options)
-        lowered = replace(
-            exact,
-            steps=[*exact.steps, ("predictions", "lowered_predictions")],
-            plans=[],
-            values=exact.values | counting.values,
-        )
+        lowered = _measuring(["auc", "auc_error"], options)
+        lowered.pipeline.stand_ins.append(("predictions", "lowered_predictions"))
+        lowered.pipeline.plans = []
+        lowered.pipeline.values |= counting.pipeline.values
         kept, hidden = evaluation.run(lowered, options).stored.relation.fetchall()[0]
         if (hidden or 0) <= _TOLERATED:
             continue
@@ -39,4 +37,6 @@ def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
 
 
 def _measuring(metrics: list[str], options: Options) -> Request:
-    return replace(measuring_two("measures", metrics, metrics, options, Cuts()), doubts=[])
+    return replace(
+        measuring_two("measures", metrics, metrics, options, Cuts()), warnings=Warnings()
+    )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from evalsql._commands import COMMANDS
-from evalsql._commands.option import flag_of
+from evalsql._commands.option_values import flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
 from evalsql._errors import EvalSQLError
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from evalsql._commands.option import flag_of
+from evalsql._commands.option_values import flag_of
 from evalsql._commands.options import SHARED, Options, Role, Wanted
 from evalsql._errors import InputError, listed, shown, suggestion
 from evalsql._sql import user_sql

@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 
 from sqlglot import exp
 
-from evalsql._metrics import METRICS
+from evalsql._metrics import OF_TWO_CLASSES
 from evalsql._sql import files
 from evalsql._sql.derivatives import ZERO, Formulas, derivative, minus, times, total
 
@@ -24,7 +24,9 @@ def selects(formulas: Formulas, sums: list[str]) -> Iterator[exp.Query]:
         if not any(name.startswith("metric_") for name in query.named_selects):
             yield query
             continue
-        for name in (name for name, metric in METRICS.items() if metric.interval == path.stem):
+        for name in (
+            name for name, metric in OF_TWO_CLASSES.items() if metric.interval == path.stem
+        ):
             yield from _Forms(name, formulas, sums).written(query.copy())
 
 

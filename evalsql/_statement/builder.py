@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._sql import composer, verifier
 from evalsql._sql.composer import Given, Recipe
 from evalsql._sql.dialects import Dialect
@@ -15,7 +15,7 @@ from evalsql._statement.first_step import first_step, score_in
 from evalsql._statement.guard import guard_of
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
-from evalsql._statement.reading import Reading, stored_as
+from evalsql._statement.source_sql import SourceSql, stored_as
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,15 @@ class Statement:
 
 
 def build(
-    request: Request, options: Options, reading: Reading, dialect: Dialect, sorts: bool = True
+    request: Request, options: Options, source: SourceSql, dialect: Dialect, sorts: bool = True
 ) -> Statement:
     keys = keys_of(request, options)
-    last = last_select.of(keys, request, options, reading, dialect)
-    recipe = _recipe(keys, last.reads, request, options, reading, dialect)
+    last = last_select.of(keys, request, options, source, dialect)
+    recipe = _recipe(keys, last.reads, request, options, source, dialect)
     links = composer.linked(recipe, dialect)
     verifier.verify(links, recipe)
-    ctes, source = composer.with_clause(links, recipe)
-    sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(last.columns) + f"\nFROM {source}"
+    ctes, last_step = composer.with_clause(links, recipe)
+    sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(last.columns) + f"\nFROM {last_step}"
     sql += "\nORDER BY " + ", ".join(last.order) if last.order and sorts else ""
     return Statement(dialect.acceptable(sql), last.shown, last.types)
 
@@ -50,40 +50,45 @@ def _recipe(
     outputs: list[str],
     request: Request,
     options: Options,
-    reading: Reading,
+    source: SourceSql,
     dialect: Dialect,
 ) -> Recipe:
-    groups = group_columns(keys, request, options, reading, dialect)
-    guard = guard_of(request, options, reading)
-    facts = plans.facts_of(request, options, keys, reading, dialect)
+    groups = group_columns(keys, request, options, source, dialect)
+    guard = guard_of(request, options, source)
+    facts = plans.facts_of(request, options, keys, source, dialect)
     facts += [] if guard.parameters["marked"] else ["unmarked"]
-    stand_ins = guard.outer + plans.chosen(request.plans, facts) + request.steps + guard.inner
+    stand_ins = (
+        guard.outer
+        + plans.chosen(request.pipeline.plans, facts)
+        + request.pipeline.stand_ins
+        + guard.inner
+    )
     parameters = parameters_of(keys, list(groups), request, options, dialect)
     parameters.update(guard.parameters)
     parameters["read_score"] = "evalsql_score"
     if options.multiclass:
-        steps = class_steps(request, options, groups, reading, dialect)
+        steps = class_steps(request, options, groups, source, dialect)
         given = steps.given
         parameters.update(steps.parameters)
         stand_ins += steps.stand_ins
     else:
-        given = {"predictions": first_step(request, options, groups, reading, dialect)}
+        given = {"predictions": first_step(request, options, groups, source, dialect)}
     converts_later = any(plan in ("counted_cases", "stored_ranks") for _, plan in stand_ins)
-    if converts_later and stored_as(options, reading) and request.score_bins is None:
+    if converts_later and stored_as(options, source) and request.input.score_bins is None:
         place = (Role.NUMBER, options.scores[0])
-        stored = reading.columns[place]
-        if stored_as(options, reading) == "float" and ("sums", "stored_ranks") not in stand_ins:
+        stored = source.columns[place]
+        if stored_as(options, source) == "float" and ("sums", "stored_ranks") not in stand_ins:
             stored = dialect.idiom("one_zero", stored)
         given["predictions"].columns["evalsql_score"] = stored
-        later = replace(reading, columns={place: "evalsql_score"})
+        later = replace(source, columns={place: "evalsql_score"})
         parameters["read_score"] = score_in(place, request, options, later, dialect)
-    tables = tables_of(request, options, reading)
+    tables = tables_of(request, options, source)
     given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
-    takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and reading.is_checked)
-    rereads = takes_hints and reading.rereadable
+    takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and source.is_checked)
+    rereads = takes_hints and source.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
     kept = ("class_slots",) if dialect.name == "duckdb" else ()
-    return Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)
+    return Recipe(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept)
 
 
 def _small_table(name: str, rows: list[dict[str, Any]], dialect: Spelling) -> Given:

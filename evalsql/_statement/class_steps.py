@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evalsql._commands.class_catalogue import MANY_STRAYS, takes_averages
+from evalsql._commands.measuring import MANY_STRAYS, takes_averages
 from evalsql._commands.options import MAX_CLASSES, Options, Role
-from evalsql._commands.record import Request, Shape
+from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
 from evalsql._sql.composer import Given
 from evalsql._sql.spelling import CHUNK, Spelling, by_number, nested
 from evalsql._statement.first_step import from_source, score_in
 from evalsql._statement.keys import models_in
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 
 @dataclass(frozen=True)
@@ -27,34 +27,34 @@ def raw_name(column: str, options: Options) -> str:
 
 
 def class_steps(
-    request: Request, options: Options, groups: dict[str, str], reading: Reading, dialect: Spelling
+    request: Request, options: Options, groups: dict[str, str], source: SourceSql, dialect: Spelling
 ) -> ClassSteps:
     raws = {
-        raw_name(name, options): dialect.idiom("as_class", reading.columns[Role.CLASS, name])
+        raw_name(name, options): dialect.idiom("as_class", source.columns[Role.CLASS, name])
         for name in options.class_columns
     }
     scored = options.classes if options.has_class_scores else []
     scores = {
-        f"score_{at + 1}": score_in((Role.CLASS_SCORE, name), request, options, reading, dialect)
+        f"score_{at + 1}": score_in((Role.CLASS_SCORE, name), request, options, source, dialect)
         for at, name in enumerate(scored)
     }
     about, models = "The source's columns, under private names.", len(models_in(request, options))
-    first = from_source(about, {**groups, **raws, **scores}, models, options, reading, dialect)
-    kinds = request.slots or ["ranked"]
+    first = from_source(about, {**groups, **raws, **scores}, models, options, source, dialect)
+    kinds = request.input.slots or ["ranked"]
     apart = {
-        "evalsql_cluster": request.by_cluster,
+        "evalsql_cluster": request.pipeline.by_cluster,
         "evalsql_weight": options.weight,
         "evalsql_count": options.count,
     }
-    is_paired = request.shape == Shape.PAIR
+    is_paired = request.input.is_paired
     stand_ins = [("predictions", "class_slots")] + (
         [("class_cells", "class_rows")] if scores else []
     )
-    if not (reading.is_checked or options.classes):
+    if not (source.is_checked or options.classes):
         stand_ins.append(("class_names", "respelled_names"))
     over_group = "OVER (" + (f"PARTITION BY {', '.join(groups)})" if groups else ")")
     parameters = {
-        **_names(is_paired, options, reading, dialect),
+        **_names(is_paired, options, source, dialect),
         **_misspelled_numerals(request, options, dialect),
         **_over_scores(list(scores), options, dialect),
         "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
@@ -137,16 +137,16 @@ def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
 
 
 def _names(
-    is_paired: bool, options: Options, reading: Reading, dialect: Spelling
+    is_paired: bool, options: Options, source: SourceSql, dialect: Spelling
 ) -> dict[str, str]:
-    texts = [_text_of(name, options, reading, dialect) for name in options.predictions] or ["NULL"]
+    texts = [_text_of(name, options, source, dialect) for name in options.predictions] or ["NULL"]
     names = {
-        "actual_text": _text_of(options.label, options, reading, dialect),
+        "actual_text": _text_of(options.label, options, source, dialect),
         "said_text": texts[0] if is_paired else by_number("evalsql_model", texts),
         "rival_text": by_number("evalsql_model", texts[1:]) if is_paired else "NULL",
     }
     sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"}
-    folds = not (reading.is_checked or case_matters(options.classes))
+    folds = not (source.is_checked or case_matters(options.classes))
     for name, text in sides.items():
         names[name] = text
         if options.numbers_classes or (options.classes and folds):
@@ -158,14 +158,16 @@ def _misspelled_numerals(request: Request, options: Options, dialect: Spelling) 
     """Whether a prediction is outside --classes but has the value of one, as 10 has of 010."""
     names = [class_name(each) for each in options.classes]
     values = ", ".join([dialect.double(float(name)) for name in names if is_numeral(name)])
-    sides = ["said", "rival_said"] if request.shape == Shape.PAIR else ["said"]
+    sides = ["said", "rival_said"] if request.input.is_paired else ["said"]
     tests = [
         f"({dialect.idiom('numeral_in', side)} IN ({values}) "
         f"AND {side} NOT IN ({', '.join(names_of(options, dialect))}))"
         for side in sides
     ]
     return {
-        "lists_numerals": values != "" and len(options.predictions) > 0 and len(request.slots) > 0,
+        "lists_numerals": values != ""
+        and len(options.predictions) > 0
+        and len(request.input.slots) > 0,
         "misspells_numeral": f"CASE WHEN {' OR '.join(tests)} THEN 1 END",
     }
 
@@ -183,9 +185,9 @@ def _as_listed(text: str, folds: bool, options: Options, dialect: Spelling) -> s
     return dialect.idiom("as_short", number)
 
 
-def _text_of(column: str, options: Options, reading: Reading, dialect: Spelling) -> str:
-    if reading.is_checked:
-        return dialect.idiom("as_class", reading.outcomes[column])
+def _text_of(column: str, options: Options, source: SourceSql, dialect: Spelling) -> str:
+    if source.is_checked:
+        return dialect.idiom("as_class", source.outcomes[column])
     raw, listed = raw_name(column, options), [each.lower() for each in options.classes]
     words = [word for word in MISSING if word not in listed]
     if column != options.label and listed and all(is_numeral(each) for each in listed):

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request, Shape
+from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING, words_of
 from evalsql._errors import OptionError
 from evalsql._sql.composer import Given
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.keys import key_in, models_in
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 
 @dataclass(frozen=True)
@@ -26,36 +26,36 @@ class _Classes:
     """Any class that is not the positive one."""
 
 
-def _cluster(options: Options, reading: Reading, dialect: Spelling) -> str:
+def _cluster(options: Options, source: SourceSql, dialect: Spelling) -> str:
     if options.cluster is None:
         return dialect.literal(None)
-    value = key_in(options.cluster, reading, dialect)
+    value = key_in(options.cluster, source, dialect)
     return dialect.idiom("exact_key", value) if "exact_key" in dialect.patterns else value
 
 
 def first_step(
-    request: Request, options: Options, keys: dict[str, str], reading: Reading, dialect: Spelling
+    request: Request, options: Options, keys: dict[str, str], source: SourceSql, dialect: Spelling
 ) -> Given:
     models = models_in(request, options)
     number = "evalsql_each_model" if len(models) > 1 else "1"
     label = _Classes("1", "NULL")
     if options.reads_labels:
-        label = _classes(options.label, options, reading, dialect)
-    predicted = [_classes(name, options, reading, dialect) for name in options.predictions]
+        label = _classes(options.label, options, source, dialect)
+    predicted = [_classes(name, options, source, dialect) for name in options.predictions]
     scores = [
-        score_in((Role.NUMBER, name), request, options, reading, dialect) for name in options.scores
+        score_in((Role.NUMBER, name), request, options, source, dialect) for name in options.scores
     ]
     # A NULL that has the label's type.
     blank = f"CASE WHEN 1 = 0 THEN {label.other} END"
     others = [blank for _ in scores] + [each.other for each in predicted]
     if options.confident_in is not None:
-        said = _classes(options.confident_in, options, reading, dialect)
+        said = _classes(options.confident_in, options, source, dialect)
         opposite = dialect.idiom("complement", scores[0])
         scores = [f"CASE {said.outcome} WHEN 1 THEN {scores[0]} WHEN 0 THEN {opposite} END"]
         others = [said.other]
     scores += [dialect.idiom("as_double", each.outcome) for each in predicted]
     score, rival = by_number(number, scores), dialect.literal(None)
-    is_paired = request.shape == Shape.PAIR
+    is_paired = request.input.is_paired
     if is_paired:
         rival = by_number(number, scores[1:])
         score = f"CASE WHEN {rival} IS NOT NULL THEN {scores[0]} END"
@@ -70,7 +70,7 @@ def first_step(
         "evalsql_other_rival": by_number(number, others[1:]) if is_paired else blank,
     }
     about = "The source's columns, as a label of 1 or 0 and doubles."
-    return from_source(about, columns, len(models), options, reading, dialect)
+    return from_source(about, columns, len(models), options, source, dialect)
 
 
 def from_source(
@@ -78,52 +78,52 @@ def from_source(
     columns: dict[str, str],
     models: int,
     options: Options,
-    reading: Reading,
+    source: SourceSql,
     dialect: Spelling,
 ) -> Given:
     """These columns and what a row weighs, with each row once for each model and total."""
     on = [dialect.idiom("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
     weighing = {
-        "evalsql_cluster": _cluster(options, reading, dialect),
-        "evalsql_weight": _multiplier(options.weight, reading, dialect),
-        "evalsql_count": _multiplier(options.count, reading, dialect),
+        "evalsql_cluster": _cluster(options, source, dialect),
+        "evalsql_weight": _multiplier(options.weight, source, dialect),
+        "evalsql_count": _multiplier(options.count, source, dialect),
         "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
         "evalsql_join_key": " || ', ' || ".join(on) or dialect.idiom("as_text", "NULL"),
     }
-    rest = "FROM " + reading.rows
+    rest = "FROM " + source.rows
     if models > 1:
         numbers = [{"evalsql_each_model": at + 1} for at in range(models)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_models", numbers)
     if options.total:
         both = [{"evalsql_each_total": each} for each in (0, 1)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_totals", both)
-    rest += "" if reading.filter is None else "\n  WHERE " + reading.filter
+    rest += "" if source.filter is None else "\n  WHERE " + source.filter
     return Given(about, {**columns, **weighing}, rest)
 
 
 def is_negated(request: Request, options: Options) -> bool:
     """Inside the steps, a higher score is always more positive."""
-    return options.lower_is_positive and request.has_direction
+    return options.lower_is_positive and request.input.has_direction
 
 
 def score_in(
-    place: tuple[str, str], request: Request, options: Options, reading: Reading, dialect: Spelling
+    place: tuple[str, str], request: Request, options: Options, source: SourceSql, dialect: Spelling
 ) -> str:
     # Where no score is shown or meets a threshold, a float32 may simply be widened.
-    as_printed = reading.types.get(place, "FLOAT") == "FLOAT"
+    as_printed = source.types.get(place, "FLOAT") == "FLOAT"
     idiom = (
         "printed_number_in"
-        if as_printed and (options.confidence or not request.ranks_only)
+        if as_printed and (options.confidence or not request.input.ranks_only)
         else "number_in"
     )
-    score = dialect.idiom(idiom, reading.columns[place])
+    score = dialect.idiom(idiom, source.columns[place])
     return f"(0 - {score})" if is_negated(request, options) else score
 
 
-def _multiplier(name: str | None, reading: Reading, dialect: Spelling) -> str:
+def _multiplier(name: str | None, source: SourceSql, dialect: Spelling) -> str:
     if name is None:
         return dialect.literal(1.0)
-    return dialect.idiom("number_in", reading.columns[Role.NUMBER, name])
+    return dialect.idiom("number_in", source.columns[Role.NUMBER, name])
 
 
 def _named(options: Options) -> list[Any]:
@@ -140,13 +140,13 @@ def label_type(options: Options) -> str:
     return "number" if are_numbers else "text"
 
 
-def _classes(name: str, options: Options, reading: Reading, dialect: Spelling) -> _Classes:
-    if reading.is_checked:
-        return _Classes(reading.outcomes[name], "NULL")
+def _classes(name: str, options: Options, source: SourceSql, dialect: Spelling) -> _Classes:
+    if source.is_checked:
+        return _Classes(source.outcomes[name], "NULL")
     if options.positive is None and options.negative is not None:
         raise OptionError("With no data to look at, --negative needs --positive too.")
     named, kind = _named(options), label_type(options)
-    words, column = words_of(named), reading.columns[Role.CLASS, name]
+    words, column = words_of(named), source.columns[Role.CLASS, name]
     if kind == "boolean":
         value, is_given, poles = column, column + " IS NOT NULL", [word.upper() for word in words]
     elif kind == "number":

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from evalsql._commands.option import Option, checked
+from evalsql._commands.option_values import Option, checked
 from evalsql._commands.options import Options, shared_options
-from evalsql._commands.record import Request, remarks_on
+from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings, option_warnings
 from evalsql._errors import OptionError
 from evalsql._sql.dialects import Dialect
 from evalsql._statement.builder import build
 from evalsql._statement.guard import faults_of
-from evalsql._statement.reading import of_relation
+from evalsql._statement.source_sql import of_relation
 
 _TIME = Option("time", "column", "The column that `counts` has as its time.")
 _DAYS = Option("days", "whole", "How far back to count again.", default=7, low=0, high=100_000)
@@ -31,12 +31,12 @@ def warn(message: str) -> None:
 
 
 def model_sql(relation: Any, request: Request, options: Options, dialect: Dialect) -> str:
-    for remark in remarks_on(request, options):
+    for remark in option_warnings(request, options):
         warn(remark)
-    reading = of_relation(relation, options, dialect)
+    source = of_relation(relation, options, dialect)
     # BigQuery would sort in one task, and refuses an ordered partitioned table.
     return build(
-        replace(request, notes=[]), options, reading, dialect, dialect.name != "bigquery"
+        replace(request, warnings=Warnings()), options, source, dialect, dialect.name != "bigquery"
     ).sql
 
 
@@ -50,16 +50,15 @@ def valid_predictions(options: Options) -> Request:
         {"metric_number": at + 1, "fault_name": name, "problem": faults[name]}
         for at, name in enumerate(faults)
     ]
-    return Request(
+    pipeline = Pipeline(
         "problems",
-        ["problem", "value", "n"],
-        is_ordered=True,
         values={"has_predictions": len(options.class_columns) > 1},
         tables={"possible_problems": rows},
         listed=list(faults),
-        ranks_only=True,
         guarded_at="nowhere",
     )
+    output = Output(["problem", "value", "n"], sorted_by=["evalsql_place"])
+    return Request(pipeline, output, Input(ranks_only=True))
 
 
 def to_count(stored: Any, time: Any, days: Any, pending: Any, dialect: Dialect) -> str:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._commands.words import USUAL, word_of
 from evalsql._statement.first_step import label_type
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 _OF_LABELS = ("third_label", "unknown_positive", "third_prediction", "unknown_predictions")
 _STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
@@ -21,11 +21,11 @@ class Guard:
     parameters: dict[str, Any]
 
 
-def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
+def guard_of(request: Request, options: Options, source: SourceSql) -> Guard:
     """The files in sql/guards say how it works. Several classes have a guard in their own steps."""
-    is_guarded = not reading.is_checked and request.guarded_at != "nowhere"
-    faults = faults_of(options, request.needs_probabilities)
-    kind = label_type(options) if options.reads_labels and not reading.is_checked else ""
+    is_guarded = not source.is_checked and request.pipeline.guarded_at != "nowhere"
+    faults = faults_of(options, request.input.needs_probabilities)
+    kind = label_type(options) if options.reads_labels and not source.is_checked else ""
     is_unnamed_text = kind == "text" and options.negative is None
     across = [fault for fault in faults if fault in _OF_LABELS and is_unnamed_text]
     own = [fault for fault in faults if fault not in across]
@@ -40,7 +40,7 @@ def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
         "marked": is_marked,
         "checks_across": checks_across,
         "may_stop": is_marked or checks_across,
-        "sums_in_parts": request.template in ("calibration", "slices"),
+        "sums_in_parts": request.pipeline.template in ("calibration", "slices"),
         "faults": " + ".join(across),
         "usual_labels": "unusual_label" in own,
         "marks_labels": "third_label" in own,
@@ -49,7 +49,7 @@ def guard_of(request: Request, options: Options, reading: Reading) -> Guard:
         "needs_positives": "unknown_positive" in own,
         "needs_both": "unknown_class" in own,
     }
-    step = request.guarded_at
+    step = request.pipeline.guarded_at
     outer = [(step, _STAND_INS[step])] if is_marked and step in _STAND_INS else []
     inner = [("predictions", "marked_predictions")] if is_marked else []
     inner += [("predictions", "guarded_predictions")] if checks_across else []

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from evalsql._commands.options import IS_BASELINE, Options, Role
-from evalsql._commands.record import Request, Shape
+from evalsql._commands.request import Request
 from evalsql._errors import OptionError, shown
 from evalsql._sql.spelling import Spelling
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 
 @dataclass(frozen=True)
@@ -23,27 +23,32 @@ class Key:
 
 def models_in(request: Request, options: Options) -> list[str]:
     """Those that get rows of their own."""
-    return options.models[1:] if request.shape == Shape.PAIR else options.models
+    return options.models[1:] if request.input.is_paired else options.models
 
 
 def keys_of(request: Request, options: Options) -> list[Key]:
-    across = options.across or (["period"] if request.across == "pooled" else [])
+    across = options.across or (["period"] if request.input.across == "pooled" else [])
     keys = [Key("by", name, f"evalsql_key_{at + 1}", name) for at, name in enumerate(options.by)]
     if options.time and "period" not in across:
         keys.append(Key("period", "period", "evalsql_period", "period"))
     if len(models_in(request, options)) > 1:
-        keys.append(Key("model", None if request.shape == Shape.PAIR else "model", "evalsql_model"))
+        keys.append(Key("model", None if request.input.is_paired else "model", "evalsql_model"))
     keys += [Key("total", "total", "evalsql_total")] if options.total else []
     keys += [
         Key(
-            "across", None if request.across == "pooled" else name, f"evalsql_across_{at + 1}", name
+            "across",
+            None if request.input.across == "pooled" else name,
+            f"evalsql_across_{at + 1}",
+            name,
         )
         for at, name in enumerate(across)
     ]
     keys += [] if options.baseline is None else [Key("side", None, "evalsql_side")]
     keys += _class_keys(request, options)
-    columns = request.columns + (["passed"] if request.requirements else [])
-    columns += request.notes + request.sorted_by + (["period"] if options.time else [])
+    columns = request.output.columns + (["passed"] if request.output.requirements else [])
+    columns += (
+        request.warnings.columns + request.output.sorted_by + (["period"] if options.time else [])
+    )
     names = [name.casefold() for name in [key.name or "" for key in keys] + columns]
     own = [key for key in keys if key.kind == "by" or not options.is_period(key.source)]
     for key in [key for key in own if key.kind in ("by", "across") and key.name]:
@@ -57,16 +62,18 @@ def keys_of(request: Request, options: Options) -> list[Key]:
 
 
 def _class_keys(request: Request, options: Options) -> list[Key]:
-    if not options.multiclass or "cells" in request.slots:
+    if not options.multiclass or "cells" in request.input.slots:
         return []
-    if not request.slots and not options.has_class_scores:
+    if not request.input.slots and not options.has_class_scores:
         raise OptionError(
             "This command needs class scores: --class-score, or a --score that is a list. "
             "For --prediction, use summary, metrics or confusion."
         )
-    keys = [Key("slot", None if request.slots else "class", "evalsql_slot")]
-    name = "class" if request.values.get("per_class") else None
-    return keys + ([Key("class", name, "evalsql_class")] if "decided" in request.slots else [])
+    keys = [Key("slot", None if request.input.slots else "class", "evalsql_slot")]
+    name = "class" if request.pipeline.values.get("per_class") else None
+    return keys + (
+        [Key("class", name, "evalsql_class")] if "decided" in request.input.slots else []
+    )
 
 
 def columns_of(keys: list[Key], kinds: list[str], dialect: Spelling) -> list[str]:
@@ -82,15 +89,17 @@ def _names(key: Key, dialect: Spelling) -> list[str]:
 
 
 def group_columns(
-    keys: list[Key], request: Request, options: Options, reading: Reading, dialect: Spelling
+    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: Spelling
 ) -> dict[str, str]:
     """The SQL of all that the steps group by, but for the keys of classes."""
     columns = {}
     for key in [key for key in keys if key.kind not in ("slot", "class")]:
-        value = _value(key, options, reading, dialect)
-        is_pooled = key.kind == "period" or (key.kind == "across" and request.across == "shown")
+        value = _value(key, options, source, dialect)
+        is_pooled = key.kind == "period" or (
+            key.kind == "across" and request.input.across == "shown"
+        )
         if options.baseline is not None and is_pooled:
-            value = f"CASE WHEN {reading.columns[Role.KEY, IS_BASELINE]} = 0 THEN {value} END"
+            value = f"CASE WHEN {source.columns[Role.KEY, IS_BASELINE]} = 0 THEN {value} END"
         if options.total and key.kind == "by":
             value = f"CASE WHEN evalsql_each_total = 0 THEN {value} END"
         for name in _names(key, dialect):
@@ -98,22 +107,22 @@ def group_columns(
     return columns
 
 
-def _value(key: Key, options: Options, reading: Reading, dialect: Spelling) -> str:
+def _value(key: Key, options: Options, source: SourceSql, dialect: Spelling) -> str:
     if key.kind in ("model", "total"):
         return "evalsql_each_" + key.kind
     if key.kind == "side":
-        return dialect.idiom("as_short", reading.columns[Role.KEY, IS_BASELINE])
+        return dialect.idiom("as_short", source.columns[Role.KEY, IS_BASELINE])
     if key.kind != "by" and options.is_period(key.source):
-        return dialect.idiom(f"{options.every}_of", reading.columns[Role.TIME, options.time or ""])
-    if key.source in reading.short_keys:
+        return dialect.idiom(f"{options.every}_of", source.columns[Role.TIME, options.time or ""])
+    if key.source in source.short_keys:
         # Should the data outgrow it, the cast fails loudly.
-        return dialect.idiom("as_short", reading.columns[Role.KEY, key.source])
-    return key_in(key.source, reading, dialect)
+        return dialect.idiom("as_short", source.columns[Role.KEY, key.source])
+    return key_in(key.source, source, dialect)
 
 
-def key_in(name: str, reading: Reading, dialect: Spelling) -> str:
-    value = reading.columns[Role.KEY, name]
-    may_be_nan = reading.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
+def key_in(name: str, source: SourceSql, dialect: Spelling) -> str:
+    value = source.columns[Role.KEY, name]
+    may_be_nan = source.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
     # PostgreSQL cannot fold the test away, so a filter on a view would never reach an index.
-    may_be_viewed = dialect.name == "postgres" and not reading.is_checked
+    may_be_viewed = dialect.name == "postgres" and not source.is_checked
     return dialect.idiom("key_in", value) if may_be_nan and not may_be_viewed else value

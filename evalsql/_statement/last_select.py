@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from evalsql._commands.catalogue import COLUMNS
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request, Requirement
+from evalsql._commands.request import Request, Requirement
+from evalsql._metrics import OF_TWO_CLASSES
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.class_steps import names_of, order_of
 from evalsql._statement.keys import Key, columns_of, models_in
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 # Some engine reserves each of these.
 _RESERVED = ("precision",)
@@ -27,34 +27,35 @@ class LastSelect:
 
 
 def of(
-    keys: list[Key], request: Request, options: Options, reading: Reading, dialect: Spelling
+    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: Spelling
 ) -> LastSelect:
     shown = [key for key in keys if key.name is not None]
-    types = {name: _type_of(name, request, options) for name in request.columns}
-    columns = [_key_column(key, request, options, reading, dialect) for key in shown]
+    types = {name: _type_of(name, request, options) for name in request.output.columns}
+    columns = [_key_column(key, request, options, source, dialect) for key in shown]
     figures = [name for name in types if name != "passed"]
     columns += [_figure(name, types[name], request, options, dialect) for name in figures]
-    if request.requirements or "passed" in types:
+    if request.output.requirements or "passed" in types:
         columns.append(_verdict(request, dialect))
         types["passed"] = "boolean"
     sorted_by = _sorted_by(keys, request, dialect)
     terms = [
         order_of(name, options, dialect) if name in _OF_CLASSES else [name] for name in sorted_by
     ]
-    read = request.columns + request.notes + list(request.limits)
+    read = request.output.columns + request.warnings.columns + list(request.output.limits)
     reads = [_inner(name, request) for name in read] + sorted_by
     order = [dialect.rising(term) for each in terms for term in each]
     reads += [key.column for key in shown]
-    columns += [_figure(name, "note", request, options, dialect) for name in request.notes]
+    columns += [
+        _figure(name, "note", request, options, dialect) for name in request.warnings.columns
+    ]
     return LastSelect(columns, order, reads, shown, types)
 
 
 def _sorted_by(keys: list[Key], request: Request, dialect: Spelling) -> list[str]:
     kinds = ["total", "by", "period", "model"]
-    kinds += ["across"] if request.across == "shown" else []
+    kinds += ["across"] if request.input.across == "shown" else []
     kinds += [key.kind for key in keys if key.name == "class" and key.kind in ("slot", "class")]
-    columns = columns_of(keys, kinds, dialect) + (["evalsql_place"] if request.is_ordered else [])
-    return columns + request.sorted_by
+    return columns_of(keys, kinds, dialect) + request.output.sorted_by
 
 
 def model_name(request: Request, options: Options, dialect: Spelling) -> str:
@@ -62,7 +63,7 @@ def model_name(request: Request, options: Options, dialect: Spelling) -> str:
 
 
 def _key_column(
-    key: Key, request: Request, options: Options, reading: Reading, dialect: Spelling
+    key: Key, request: Request, options: Options, source: SourceSql, dialect: Spelling
 ) -> str:
     value = key.column
     if key.kind == "model":
@@ -71,20 +72,26 @@ def _key_column(
         value = f"CASE WHEN {value} = 1 THEN TRUE ELSE FALSE END"
     elif key.kind == "slot" or (key.kind == "class" and options.numbers_classes):
         value = by_number(value, names_of(options, dialect))
-    elif key.source in reading.short_keys:
-        value = f"CAST({value} AS {reading.types[Role.KEY, key.source]})"
+    elif key.source in source.short_keys:
+        value = f"CAST({value} AS {source.types[Role.KEY, key.source]})"
     return f"{value} AS {dialect.named(key.name or '')}"
 
 
 def _type_of(column: str, request: Request, options: Options) -> str:
-    kind = request.types.get(column) or (COLUMNS[column].type if column in COLUMNS else "double")
+    kind = request.output.types.get(column) or (
+        OF_TWO_CLASSES[column].type if column in OF_TWO_CLASSES else "double"
+    )
     if kind == "mass":
         return "double" if options.weight else "whole"
     return kind
 
 
 def _inner(column: str, request: Request) -> str:
-    return "evalsql_" + column if column in _PREFIXED else request.sources.get(column, column)
+    return (
+        "evalsql_" + column
+        if column in _PREFIXED
+        else request.output.inner_names.get(column, column)
+    )
 
 
 def in_steps(column: str, request: Request, dialect: Spelling) -> str:
@@ -102,11 +109,11 @@ def _figure(column: str, kind: str, request: Request, options: Options, dialect:
 
 
 def _verdict(request: Request, dialect: Spelling) -> str:
-    tests = [_is_met(each, request, dialect) for each in request.requirements]
-    tests += [_inner("passed", request)] if "passed" in request.columns else []
+    tests = [_is_met(each, request, dialect) for each in request.output.requirements]
+    tests += [_inner("passed", request)] if "passed" in request.output.columns else []
     tests += [
         dialect.idiom("reaches", dialect.double(most), f"COALESCE({_inner(name, request)}, 0)")
-        for name, most in request.limits.items()
+        for name, most in request.output.limits.items()
     ]
     return f"CASE WHEN {' AND '.join(tests)} THEN TRUE ELSE FALSE END AS passed"
 

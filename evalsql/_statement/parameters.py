@@ -3,14 +3,15 @@
 from statistics import NormalDist
 from typing import Any
 
-from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE, DEFAULT_THRESHOLD
+from evalsql._commands.cuts import DEFAULT_THRESHOLD
+from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import MAX_CLASSES, Options
-from evalsql._commands.record import Request, Shape
+from evalsql._commands.request import Request
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.first_step import is_negated
 from evalsql._statement.keys import Key, columns_of
 from evalsql._statement.last_select import in_steps, model_name
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 _POOLED = ["by", "model", "total"]
 _LISTED = {"listed_value": "", "listed_low": "_low", "listed_high": "_high"}
@@ -30,12 +31,12 @@ def parameters_of(
 ) -> dict[str, Any]:
     values = {
         "has_cutoffs": False,
-        "has_threshold": len(request.thresholds) > 0,
-        "at_top": "tops" in request.tables,
+        "has_threshold": len(request.pipeline.thresholds) > 0,
+        "at_top": "tops" in request.pipeline.tables,
         "lower_is_positive": is_negated(request, options),
         "clustered": options.cluster is not None,
-        "by_cluster": request.by_cluster,
-        "paired": request.shape == Shape.PAIR,
+        "by_cluster": request.pipeline.by_cluster,
+        "paired": request.input.is_paired,
         "weighted": options.weight is not None,
         "counted": options.count is not None,
         "joined": options.labels is not None,
@@ -45,9 +46,9 @@ def parameters_of(
         "score_count": len(options.scores),
         "clearly_under_chance": CLEARLY_UNDER_CHANCE,
         "z": critical_value(options.level),
-        **request.values,
+        **request.pipeline.values,
     }
-    carried = [name for name in request.notes if name not in request.last_notes]
+    carried = request.warnings.passed_on
     return {
         **{
             name: value if isinstance(value, bool) else dialect.literal(value)
@@ -81,9 +82,9 @@ def _listed(end: str, request: Request, dialect: Spelling) -> str:
     """The metric that `metric_number` points to, or one end of its interval."""
     columns = [
         in_steps(name + end, request, dialect)
-        if not end or name + end in request.measured
+        if not end or name + end in request.pipeline.metrics
         else "NULL"
-        for name in request.listed
+        for name in request.pipeline.listed
     ]
     return by_number("metric_number", [dialect.idiom("as_double", each) for each in columns])
 
@@ -99,23 +100,23 @@ def _of_keys(
         "pooled": columns_of(keys, _POOLED, dialect),
         "model_key": columns_of(keys, ["model"], dialect),
         "side": columns_of(keys, ["side"], dialect),
-        "places": ["evalsql_place"] if request.has_places else [],
+        "places": ["evalsql_place"] if request.pipeline.has_places else [],
     }
     # A slice is made of many cells, so a fault in one blanks them all.
-    lists["blanked"] = lists["pooled"] if request.masks else groups
+    lists["blanked"] = lists["pooled"] if request.input.masks else groups
     return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}
 
 
 def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[str, Any]:
     """A slice has its own name for each column, which is NULL where the mask leaves that out."""
-    if not request.masks:
+    if not request.input.masks:
         return {}
     columns = [
         (at, name)
         for at, key in enumerate(across)
         for name in columns_of([key], ["across"], dialect)
     ]
-    names = [", ".join([across[at].source for at in mask]) for mask in request.masks]
+    names = [", ".join([across[at].source for at in mask]) for mask in request.input.masks]
     return {
         "masked": [
             f"CASE WHEN keeps_{at} = 1 THEN {name} END AS {name}_in" for at, name in columns
@@ -128,7 +129,7 @@ def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[s
 
 
 def _cutoffs(request: Request, options: Options) -> list[float]:
-    thresholds = request.thresholds or [DEFAULT_THRESHOLD]
+    thresholds = request.pipeline.thresholds or [DEFAULT_THRESHOLD]
     return [0.0 - each for each in thresholds] if is_negated(request, options) else thresholds
 
 
@@ -150,16 +151,16 @@ def _of_cutoffs(request: Request, options: Options, dialect: Spelling) -> dict[s
 
 
 def tables_of(
-    request: Request, options: Options, reading: Reading
+    request: Request, options: Options, source: SourceSql
 ) -> dict[str, list[dict[str, Any]]]:
     cutoffs = enumerate(_cutoffs(request, options))
     columns = range(len(options.across))
     return {
         "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
-        "score_ends": reading.score_ends,
+        "score_ends": source.score_ends,
         "masks": [
             {"mask": number + 1, **{f"keeps_{at}": 1 if at in mask else 0 for at in columns}}
-            for number, mask in enumerate(request.masks)
+            for number, mask in enumerate(request.input.masks)
         ],
-        **request.tables,
+        **request.pipeline.tables,
     }

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from evalsql._commands.options import Options
-from evalsql._commands.record import Request, Shape
+from evalsql._commands.request import Request
 from evalsql._sql import templates
 from evalsql._sql.spelling import Spelling
 from evalsql._statement.keys import Key
-from evalsql._statement.reading import Reading, stored_as
+from evalsql._statement.source_sql import SourceSql, stored_as
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,16 @@ PLANS = {
 
 
 def facts_of(
-    request: Request, options: Options, keys: list[Key], reading: Reading, dialect: Spelling
+    request: Request, options: Options, keys: list[Key], source: SourceSql, dialect: Spelling
 ) -> list[str]:
     """What holds of this call on this engine, with what the input checks found in the data."""
-    is_summed = request.guarded_at == "sums"
-    is_ranked = "counted_scores" in request.plans
-    is_decimal = stored_as(options, reading) == "decimal"
+    is_summed = request.pipeline.guarded_at == "sums"
+    is_ranked = request.input.sorts_scores
+    is_decimal = stored_as(options, source) == "decimal"
     searches = "band_of" in dialect.patterns
-    reweighs = "balanced" in request.slots or (options.multiclass and not options.has_class_scores)
+    reweighs = "balanced" in request.input.slots or (
+        options.multiclass and not options.has_class_scores
+    )
     facts = {
         "always": True,
         "duckdb": dialect.name == "duckdb",
@@ -50,21 +52,21 @@ def facts_of(
         "finds_bands": searches or dialect.name in ("duckdb", "sqlite", "mysql"),
         "equal_weights": options.weight is None and options.count is None and not reweighs,
         "only_scores": not options.predictions,
-        "by_cluster": request.by_cluster,
-        "may_merge": not request.by_cluster,
+        "by_cluster": request.pipeline.by_cluster,
+        "may_merge": not request.pipeline.by_cluster,
         "summed": is_summed,
         # Decimals that differ may become one double.
         "exact_scores": not is_decimal,
-        "stored_floats": stored_as(options, reading) == "float" and request.score_bins is None,
-        "counts_first": "few_scores" in reading.facts
+        "stored_floats": stored_as(options, source) == "float" and request.input.score_bins is None,
+        "counts_first": "few_scores" in source.facts
         if dialect.name == "duckdb"
         else is_ranked and (is_summed or is_decimal),
         "one_group": not keys,
-        "one_model": request.shape == Shape.ONE_MODEL,
-        "several_thresholds": len(request.thresholds) > 1,
-        "long_curves": request.score_bins is None and "short_curves" not in reading.facts,
+        "one_model": not request.input.is_paired,
+        "several_thresholds": len(request.pipeline.thresholds) > 1,
+        "long_curves": request.input.score_bins is None and "short_curves" not in source.facts,
     }
-    return [fact for fact, holds in facts.items() if holds] + request.facts + reading.facts
+    return [fact for fact, holds in facts.items() if holds] + request.pipeline.facts + source.facts
 
 
 def chosen(allowed: list[str], facts: list[str]) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import dataclass, field
 
 from tools.to_jinja import Translator
 
@@ -31,6 +32,21 @@ def translated():
 def ordering(items):
     ends = [min(items), max(items), min(items[0], items[1]), max(items[:0], default=7)]
     return [sorted(items), sorted(items, reverse=True), ends]
+
+
+@dataclass
+class Basket:
+    label: str = ""
+    held: list = field(default_factory=list)
+
+
+@on("a")
+def changed_records(label):
+    first, second = Basket(), Basket()
+    same = first
+    same.label = label
+    same.held.append(1)
+    return [first.label, first.held, second.label, second.held]
 
 
 @on(-1, 0, 15, 99)

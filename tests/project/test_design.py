@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 
 from evalsql import Predictions
+from evalsql._commands.command import COMMANDS
 from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
-from evalsql._commands.record import COMMANDS
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.verifier import CompositionError
 from evalsql._statement.builder import build
-from evalsql._statement.reading import of_relation
+from evalsql._statement.source_sql import of_relation
 from tests import reference
 from tests.support import EVERY_COMMAND, ROOT
 
@@ -58,12 +58,14 @@ def test_predictions_takes_the_shared_options():
     assert defaults_of(Predictions.__init__) == declared | {"source": None, "connection": None}
 
 
-def area_sql(**changes):
+def area_sql(columns=("auc",), facts=("area_only",)):
     options = shared_options({})
     request = COMMANDS["auc"].prepare(options, ci=False, max_fpr=None, bins=None)
-    reading = replace(of_relation("t", options, DUCKDB), facts=["many_scores"])
-    request = replace(request, guarded_at="nowhere")
-    return build(replace(request, **changes), options, reading, DUCKDB).sql
+    request.output.columns = list(columns)
+    request.pipeline.facts = list(facts)
+    request.pipeline.guarded_at = "nowhere"
+    source = replace(of_relation("t", options, DUCKDB), facts=["many_scores"])
+    return build(request, options, source, DUCKDB).sql
 
 
 def test_a_column_that_a_plan_lacks_is_refused():

@@ -12,7 +12,7 @@ import evalsql
 from evalsql._cli import app
 from evalsql._commands import COMMANDS
 from evalsql._commands.options import shared_options
-from evalsql._metrics import METRICS
+from evalsql._metrics import OF_TWO_CLASSES
 from evalsql._run.job import request_for
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
@@ -89,17 +89,17 @@ def test_every_column_and_dialect_is_in_the_manual():
         name
         for command, arguments in EVERY_COMMAND
         for options in [shared_options({"score": scores_for(command)})]
-        for name in request_for(command, options, **arguments).columns
+        for name in request_for(command, options, **arguments).output.columns
     }
     metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
     not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
-    wilson = {f"{name}_low" for name, metric in METRICS.items() if metric.interval}
+    wilson = {f"{name}_low" for name, metric in OF_TWO_CLASSES.items() if metric.interval}
     assert metrics - not_metrics - wilson <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
     assert set(DIALECTS) <= set(re.findall(r"`(\w+)`", text_of("warehouses.md")))
 
 
 def test_every_metric_of_the_catalogue_is_defined():
-    assert set(METRICS) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+    assert set(OF_TWO_CLASSES) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -22,7 +22,7 @@ _HEIGHT = 200
 
 
 def chart(view: View) -> Chart:
-    kind = view.look.chart
+    kind = view.display.chart
     if kind == "over_time" and not view.every:
         raise OptionError("Without --time, this result has no plot. Add --time and --every.")
     keys = [key for key in view.keys if key != "period" or not view.every]

@@ -27,11 +27,11 @@ _MAX_POINTS_IN_PANEL = 160
 
 
 def chart(view: View) -> Chart:
-    kind = view.look.chart
-    if view.look.form == "class_table":
+    kind = view.display.chart
+    if view.display.form == "class_table":
         raise OptionError("Under --multiclass, metrics has no plot. Try confusion, roc or pr.")
     if not kind:
-        drawn = ", ".join(name for name, command in COMMANDS.items() if command.look.chart)
+        drawn = ", ".join(name for name, command in COMMANDS.items() if command.display.chart)
         raise OptionError(f"This result has no plot. There is one of {drawn}.")
     if not len(view.relation):
         raise OptionError("This result has no rows to plot.")
@@ -70,7 +70,7 @@ def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
             by_class[name] = by_series
     names = list(dict.fromkeys(name for each in by_class.values() for name in each))
     panels = [
-        _drawing(view.look.chart, by_series, names).properties(
+        _drawing(view.display.chart, by_series, names).properties(
             title=alt.Title(visible(name), fontSize=12, limit=_PANEL), width=_PANEL, height=_PANEL
         )
         for name, by_series in by_class.items()
@@ -87,9 +87,9 @@ def _series(view: View, points: int) -> dict[str, list[Row]]:
     is_kept = (
         f"evalsql_place = evalsql_size OR (evalsql_place - 1) % (1 + evalsql_size // {points}) = 0"
     )
-    if view.look.chart in ("roc", "pr"):
+    if view.display.chart in ("roc", "pr"):
         # A rare class has its whole rise within a few of those even steps.
-        level = f"floor({'tpr' if view.look.chart == 'roc' else 'recall'} * {points})"
+        level = f"floor({'tpr' if view.display.chart == 'roc' else 'recall'} * {points})"
         is_kept += f" OR {level} > lag({level}) OVER (ORDER BY evalsql_row)"
     kept = rows.project(f"*, {is_kept} AS evalsql_kept").filter("evalsql_kept")
     found: dict[str, list[Row]] = {}

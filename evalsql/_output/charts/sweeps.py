@@ -6,9 +6,9 @@ from typing import Literal
 
 import altair as alt
 
-from evalsql._commands.catalogue import RATES
+from evalsql._commands.metric_names import RATES
 from evalsql._errors import OptionError
-from evalsql._metrics import METRICS
+from evalsql._metrics import OF_TWO_CLASSES
 from evalsql._output.charts.style import COLOURS, GUIDE, Chart, colour, dash, of, square
 from evalsql._output.view import Row, View
 
@@ -83,7 +83,7 @@ def _along(rows: Rows, is_top: bool) -> tuple[Rows, alt.X]:
 
 
 def _is_like_a_rate(rows: Rows, name: str) -> bool:
-    is_count = name in METRICS and METRICS[name].type != "double"
+    is_count = name in OF_TWO_CLASSES and OF_TWO_CLASSES[name].type != "double"
     return not is_count and all(abs(row[name] or 0) <= 1 for row in rows)
 
 

@@ -10,14 +10,14 @@ _FORMS = {"matrix": matrices, "class_matrix": class_matrices, "class_table": cla
 def render(
     view: View, width: int, way_to_all: str, metric_option: str = "metric=", may_cut: bool = True
 ) -> str:
-    total, form = len(view.relation), view.look.form
-    advice = Advice(way_to_all, metric_option if view.look.takes_metric else "")
+    total, form = len(view.relation), view.display.form
+    advice = Advice(way_to_all, metric_option if view.display.takes_metric else "")
     if form == "slices":
         return slices.render(view, width, advice, may_cut)
     if total and form in _FORMS:
         # A matrix has no place for a cell's verdict, and a form that is cut could hide a failure.
         if not view.is_gate or (form == "class_table" and class_tables.is_short(view)):
             return str(_FORMS[form].render(view, width, advice, may_cut))
-    elif total == 1 and view.look.paragraphs:
+    elif total == 1 and view.display.paragraphs:
         return cards.render(view, next(view.rows()), width)
     return tables.render(view, width, advice, may_cut)

@@ -5,13 +5,12 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from evalsql._commands.class_catalogue import OVER_CLASSES
-from evalsql._metrics import METRICS
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES
 from evalsql._output.terminal.fitting import interval_ends
 from evalsql._output.terminal.layout import aligned, heading
 from evalsql._output.view import View
 
-_MEANINGS = {name: metric.meaning for name, metric in METRICS.items()} | {
+_MEANINGS = {name: metric.meaning for name, metric in OF_TWO_CLASSES.items()} | {
     "partial_auc": "standardised, up to --max-fpr",
     "auc_diff": "a minus b",
     "accuracy_diff": "a minus b",
@@ -36,13 +35,13 @@ _OF_BINS = {"auc_error": "the exact AUC is within this"}
 
 def render(view: View, row: Mapping[str, Any], width: int) -> str:
     chosen = view.chosen_metrics
-    paragraphs = [*(chosen[:1] or view.look.paragraphs.split()), "passed"]
+    paragraphs = [*(chosen[:1] or view.display.paragraphs.split()), "passed"]
     meanings = _MEANINGS | (_OF_DECISIONS if "only_a" in view.figures else {})
     meanings |= {} if chosen else _OF_BINS
     if view.classes or "macro_f1" in view.figures:
         meanings |= _OF_CLASSES
     else:
-        meanings |= {name: text for name, text in _OF_CLASSES.items() if name not in METRICS}
+        meanings |= {name: text for name, text in _OF_CLASSES.items() if name not in OF_TWO_CLASSES}
     if "groups" in view.figures:
         meanings = _OF_MONITORING | {"ratio": "lowest over highest"}
     elif "baseline_n" in view.figures:

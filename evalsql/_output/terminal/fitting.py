@@ -45,9 +45,9 @@ def fit(view: View, cells: Cells, width: int, head: int = 1) -> Fitted:
         return [name for name in dict.fromkeys(owned) if name in bare]
 
     chosen = among(_chosen(view))
-    usual = among([*view.look.main.split(), *figures])
+    usual = among([*view.display.main.split(), *figures])
     wanted = among([*chosen, *(name for name in usual if name in ends), *usual])
-    always = among([*view.keys, "n", *view.look.kept.split(), "passed", *view.required])
+    always = among([*view.keys, "n", *view.display.kept.split(), "passed", *view.required])
     # A table with no figure would say nothing, so the first is shown even if it does not fit.
     always += [] if view.required or set(wanted) <= set(always) else wanted[:1]
     for key_width in _KEY_WIDTHS:
@@ -87,7 +87,7 @@ def _companions(name: str, figures: Sequence[str]) -> list[str]:
 
 def _chosen(view: View) -> list[str]:
     """What --metric named, in its order."""
-    if view.look.form == "class_table":
+    if view.display.form == "class_table":
         usual = ["support", *_MATRIX, "precision", "recall", "f1"]
         return [] if view.figures[: len(usual)] == usual else view.figures
     return view.chosen_metrics

@@ -10,7 +10,7 @@ from evalsql._sql.spelling import Spelling
 
 
 @dataclass(frozen=True)
-class Reading:
+class SourceSql:
     rows: str
     """From FROM to the end of any join."""
     filter: str | None
@@ -36,10 +36,10 @@ class Reading:
     """For the scores that are known to be kept as numbers: float, decimal or whole."""
 
 
-def stored_as(options: Options, reading: Reading) -> str:
+def stored_as(options: Options, source: SourceSql) -> str:
     """How the score is stored, where that is known and it is the only one, taken as it is."""
     is_plain = len(options.models) == 1 and not (options.confidence or options.multiclass)
-    return reading.stored.get(options.models[0], "") if is_plain else ""
+    return source.stored.get(options.models[0], "") if is_plain else ""
 
 
 def columns_in(relation: Any) -> list[str]:
@@ -47,7 +47,7 @@ def columns_in(relation: Any) -> list[str]:
     return []
 
 
-def of_relation(relation: Any, options: Options, dialect: Spelling) -> Reading:
+def of_relation(relation: Any, options: Options, dialect: Spelling) -> SourceSql:
     """For dbt, whose relations and SQL are in the engine's dialect already."""
     rows = str(relation)
     table = re.split(r"\W", rows.strip("`"))[-1].lower()
@@ -60,6 +60,6 @@ def of_relation(relation: Any, options: Options, dialect: Spelling) -> Reading:
     looks = shaping.needs_looking(options)
     known = (columns_in(relation), columns_in(options.labels)) if looks else ([], [])
     shaped = shaping.unseen(rows, "evalsql_rows", labels, options, dialect, known)
-    return Reading(
+    return SourceSql(
         shaped.rows, None if options.where is None else bracketed(options.where), shaped.columns
     )

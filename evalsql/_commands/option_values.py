@@ -29,8 +29,6 @@ class Option:
     high: float = math.inf
     choices: tuple[str, ...] = ()
     panel: str = "Options"
-    edition: int = 1
-    """dbt takes arguments by position too, so those added after a release get a higher one."""
 
 
 def flag_of(option: Option) -> str:

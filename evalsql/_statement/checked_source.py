@@ -10,12 +10,12 @@ from sqlglot import exp
 from evalsql._checks.labels import Classes
 from evalsql._checks.profile import Profile
 from evalsql._commands.options import Options, Role
-from evalsql._commands.record import Request
+from evalsql._commands.request import Request
 from evalsql._sources.table import Table
 from evalsql._sql.dialects import DUCKDB, Dialect
 from evalsql._statement.class_steps import raw_name
 from evalsql._statement.first_step import is_negated
-from evalsql._statement.reading import Reading
+from evalsql._statement.source_sql import SourceSql
 
 # Sorting all rows beats hashing once more than this share of them have a score of their own.
 SORT_ABOVE = 0.08
@@ -24,12 +24,12 @@ OF_DATA = ("many_rows", "many_scores", "few_scores", "short_curves", "bins_fit_1
 """The facts that only the input checks can establish."""
 
 
-def reading_of(
+def source_sql_of(
     table: Table, profile: Profile | None, request: Request, options: Options, dialect: Dialect
-) -> Reading:
+) -> SourceSql:
     """`options` may leave out models and keys that the table was opened with."""
     columns = table.columns.items()
-    reading = Reading(
+    source = SourceSql(
         dialect.render(table.rows, pretty=False),
         None if table.where is None else dialect.render(table.where, pretty=False),
         {place: dialect.render(column.value, pretty=False) for place, column in columns},
@@ -37,7 +37,7 @@ def reading_of(
         table.rereadable,
     )
     if profile is None:
-        return reading
+        return source
     facts = _facts(profile, request, options)
     sorts_rows = (
         dialect is DUCKDB
@@ -46,10 +46,10 @@ def reading_of(
         and options.count is None
     )
     floats = [
-        n for n in options.scores if reading.types.get((Role.NUMBER, n)) in ("FLOAT", "DOUBLE")
+        n for n in options.scores if source.types.get((Role.NUMBER, n)) in ("FLOAT", "DOUBLE")
     ]
     return replace(
-        reading,
+        source,
         is_checked=True,
         outcomes={
             name: _outcome(table.columns[Role.CLASS, name].value, classes, dialect)
@@ -74,19 +74,19 @@ def reading_of(
 def _facts(profile: Profile, request: Request, options: Options) -> list[str]:
     if profile.distinct_scores is None:
         return []
-    if request.score_bins is None:
+    if request.input.score_bins is None:
         scores = (profile.distinct_scores or 1) * profile.groups(options)
         facts = ["many_rows", "many_scores" if scores > SORT_ABOVE * profile.rows else "few_scores"]
         return facts + (["short_curves"] if profile.distinct_scores < _FITS_ONE_TASK else [])
     # An infinite score has a bin of its own, beyond the others.
     is_finite = not (options.multiclass or any(map(profile.holds_infinity, options.scores)))
-    fit = request.score_bins <= 2**16 and is_finite
+    fit = request.input.score_bins <= 2**16 and is_finite
     return ["many_rows", "few_scores", *(["bins_fit_16_bits"] if fit else [])]
 
 
 def _score_ends(profile: Profile, request: Request, options: Options) -> list[dict[str, object]]:
     if (
-        request.score_bins is None
+        request.input.score_bins is None
         or options.predictions
         or options.confidence
         or options.multiclass

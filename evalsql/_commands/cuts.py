@@ -1,0 +1,74 @@
+"""Where the scores are cut: at thresholds, or at the top of the ranking."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalsql._commands.option_values import MAX_THRESHOLDS, Option
+from evalsql._commands.options import Options
+from evalsql._errors import OptionError, shown
+
+DEFAULT_THRESHOLD = 0.5
+
+# Lists for every command, so that a second value is refused and not silently preferred.
+THRESHOLD = Option(
+    "threshold", "numbers", "Flag score >= T. Default: 0.5 for probabilities.", "T", repeats=True
+)
+TOP = Option(
+    "top",
+    "label",
+    "Flag the N highest scores, or a share such as 1%.",
+    "N",
+    repeats=True,
+)
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Where the scores are cut. With neither, that is at the default threshold."""
+
+    thresholds: list[float] = field(default_factory=list)
+    """Strictest first."""
+    tops: list[dict[str, Any]] = field(default_factory=list)
+    """The rows of the table `tops`."""
+
+
+def cuts_of(options: Options, threshold: list[float], top: list[Any]) -> Cuts:
+    if options.multiclass and (threshold or top):
+        raise OptionError(
+            "--threshold and --top are for two classes. Of several, the highest score wins."
+        )
+    if threshold and top:
+        raise OptionError("--top stands in for --threshold. Give one of them.")
+    if (threshold and not options.scores) or (top and options.predictions):
+        flag = "--top" if top else "--threshold"
+        raise OptionError(f"{flag} is for --score. With --prediction the classes are given.")
+    if len(threshold + top) > MAX_THRESHOLDS:
+        raise OptionError(f"metrics takes at most {MAX_THRESHOLDS:,} thresholds. For all, use roc.")
+    typed = [str(each).strip() for each in top]
+    tops = [_top(at, text, options) for at, text in enumerate(typed) if text not in typed[:at]]
+    return Cuts(sorted(set(threshold), reverse=not options.lower_is_positive), tops)
+
+
+def one_cut(name: str, options: Options, threshold: list[float], top: list[Any]) -> Cuts:
+    if len(threshold) > 1 or len(top) > 1:
+        flag = "--top" if top else "--threshold"
+        raise OptionError(f"{name} takes one {flag}. For several, use metrics.")
+    return cuts_of(options, threshold, top)
+
+
+def _top(at: int, typed: str, options: Options) -> dict[str, Any]:
+    match = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)", typed.lower())
+    size, is_share = (float(match[1]), match[2] == "%") if match else (0.0, False)
+    # 0.1 is far likelier to mean a share than a tenth of a case.
+    is_part = not (is_share or size.is_integer() or options.weight)
+    if size == 0 or is_part or (is_share and size > 100):
+        raise OptionError(
+            f"--top takes a number of cases or a share, such as 100 or 1%, not {shown(typed)}."
+        )
+    return {
+        "evalsql_place": at + 1,
+        "top_typed": typed,
+        "top_size": 0.0 if is_share else size,
+        "top_percent": size if is_share else 0.0,
+    }

@@ -1,0 +1,19 @@
+"""How a command's result is shown at a terminal and in a chart."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Display:
+    main: str = ""
+    """The columns to keep when a table does not fit, the most wanted first."""
+    paragraphs: str = ""
+    """If given, a single row is shown as a card, with a paragraph starting at each of these."""
+    form: str = "table"
+    """Or `matrix`, `class_matrix`, `class_table` or `slices`."""
+    chart: str = ""
+    """Its name in _output/charts/plots.py."""
+    kept: str = ""
+    """The columns that a table keeps at any width, as it does the keys and `n`."""
+    takes_metric: bool = False
+    """Whether --metric chooses the columns."""

@@ -1,0 +1,96 @@
+"""Looks metrics up in the catalogue, and lists those that commands give by default."""
+
+import re
+from dataclasses import replace
+
+from evalsql._commands.options import Options
+from evalsql._errors import OptionError, shown, suggestion
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, Metric
+
+Catalogue = dict[str, Metric]
+
+CASES = ["n", "n_excluded"]
+AREAS = ["positives", "negatives", "auc", "gini"]
+AUC_INTERVAL = ["auc_se", "auc_low", "auc_high"]
+RATES = [
+    *("tp", "fp", "fn", "tn", "accuracy", "error_rate", "precision", "recall", "specificity"),
+    *("fpr", "fnr", "npv", "f1", "balanced_accuracy", "mcc", "kappa"),
+]
+RATE_INTERVALS = [
+    f"{name}_{end}"
+    for name in ("accuracy", "precision", "recall", "specificity", "npv")
+    for end in ("low", "high")
+]
+CLASS_AVERAGES = [
+    f"{mean}_{rate}" for mean in ("macro", "weighted") for rate in ("precision", "recall", "f1")
+]
+OF_PREDICTIONS = [*CASES, "accuracy", "balanced_accuracy", *CLASS_AVERAGES, "mcc", "kappa"]
+OF_CLASS_SCORES = ["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]
+
+_OTHER_NAMES = {
+    **dict.fromkeys(("tpr", "sensitivity"), "recall"),
+    **dict.fromkeys(("ap", "auprc", "pr_auc"), "average_precision"),
+    "tnr": "specificity",
+    "ppv": "precision",
+}
+
+
+def catalogue_for(options: Options) -> Catalogue:
+    return OVER_CLASSES if options.multiclass else OF_TWO_CLASSES
+
+
+def without_end(name: str) -> str:
+    """The metric that an interval's end belongs to."""
+    return re.sub("_(low|high)$", "", name)
+
+
+def is_interval(name: str) -> bool:
+    return name != without_end(name) or name == "auc_se"
+
+
+def looked_up(name: str, catalogue: Catalogue) -> Metric | None:
+    """A metric, or an end of its interval."""
+    stem = without_end(name)
+    top = re.fullmatch(r"top([1-9]\d{0,3})_accuracy", stem)
+    metric = catalogue.get(stem)
+    if top and "macro_f1" in catalogue:
+        metric = Metric("scores", slots="top" + top[1])
+    if metric is None or stem == name:
+        return metric
+    column = metric.column + name[len(stem) :] if metric.column else ""
+    return replace(metric, interval="", column=column) if metric.interval else None
+
+
+def metric_named(name: str, catalogue: Catalogue) -> Metric:
+    """Or an error that says which there are."""
+    metric = looked_up(name, catalogue)
+    if metric is not None:
+        return metric
+    choices = f"{suggestion(name, catalogue)} The metrics are {', '.join(catalogue)}"
+    if "threshold" not in catalogue:
+        tops = ", top2_accuracy, …" if "macro_f1" in catalogue else ""
+        raise OptionError(
+            f"{shown(name)} is not a metric here, under --multiclass.{choices}{tops}."
+        )
+    if looked_up(name, OVER_CLASSES) is not None:
+        raise OptionError(f"{shown(name)} is a metric of several classes. Add --multiclass.")
+    if name in _OTHER_NAMES:
+        raise OptionError(f"The metric {shown(name)} is called {_OTHER_NAMES[name]} here.")
+    raise OptionError(f"Unknown metric {shown(name)}.{choices}.")
+
+
+def metrics_in(given: list[str]) -> list[str]:
+    """Those that --metric names, each once."""
+    return once_each([name.strip().lower() for text in given for name in text.split(",")])
+
+
+def with_ends(names: list[str], catalogue: Catalogue) -> list[str]:
+    """Each followed by the ends of its interval, if it has one."""
+    ends = [(name, end) for name in names for end in ("", "_low", "_high")]
+    return once_each(
+        [name + end for name, end in ends if not end or looked_up(name + end, catalogue)]
+    )
+
+
+def once_each(names: list[str]) -> list[str]:
+    return [name for at, name in enumerate(names) if name not in names[:at]]
