@@ -280,6 +280,10 @@ class _Function:
             return forms.type_test(self._value(node.args[0]), ast.unparse(node.args[1]))
         if called is next and not isinstance(node.args[0], ast.GeneratorExp | ast.Call):
             raise forms.NoForm("Jinja has no iterator that keeps its place.")
+        if called == dict.fromkeys and isinstance(node.args[-1], ast.Constant):
+            keys, value = node.args
+            loop = ast.comprehension(ast.Name("key_", ast.Store()), keys, [], 0)
+            return self._value(ast.DictComp(ast.Name("key_", ast.Load()), value, [loop]))
         given = [self._value(each) for each in node.args]
         named = {each.arg or "**": self._value(each.value) for each in node.keywords}
         if len(named) < len(node.keywords):

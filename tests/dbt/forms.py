@@ -49,6 +49,11 @@ def changed_records(label):
     return [first.label, first.held, second.label, second.held]
 
 
+@on(["b", "a", "b"])
+def same_value(keys):
+    return list(dict.fromkeys(keys, "x").items())
+
+
 @on(-1, 0, 15, 99)
 def chained(x):
     return [0 <= x <= 15, 20 > x > 1, x == x == 0]

@@ -56,7 +56,7 @@ def test_what_python_cannot_read_as_a_number_is_not_zero(function, text):
         "return a.pop(b)",
         "return re.split('(a)|b', a)",
         "return re.search('a', a, re.I)",
-        "a.b = 1",
+        "a.b += 1",
         "a[1:] = b",
         "a, *b = b",
     ],

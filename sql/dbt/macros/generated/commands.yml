@@ -7,6 +7,7 @@ macros:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "bins", description: "How many bins."}
       - {name: "quantile", description: "Bins of equal size, not width."}
+      - {name: "ci", description: "Add confidence intervals."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -21,7 +22,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "ci", description: "Add confidence intervals."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -32,8 +32,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
     arguments:
@@ -63,15 +63,17 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: spread
     description: "How a metric varies across folds, users, groups or periods."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "across", description: "Groups to set beside each other."}
+      - {name: "metric", description: "Metrics by name, with commas."}
       - {name: "min_n", description: "The fewest cases that count."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -86,8 +88,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "metric", description: "Metrics by name, with commas."}
-      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -98,15 +98,17 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: gaps
     description: "Each group's or period's metrics against a baseline's, with intervals."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "baseline", description: "A filter for the reference rows."}
       - {name: "across", description: "Groups to set beside each other."}
+      - {name: "metric", description: "Metrics by name, with commas."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -121,8 +123,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "metric", description: "Metrics by name, with commas."}
-      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -133,8 +133,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: drift
     description: "How scores or features have moved from a baseline's. It needs no label."
     arguments:
@@ -167,14 +167,16 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "ci", description: "Add confidence intervals."}
+      - {name: "metric", description: "Metrics by name, with commas."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -189,8 +191,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "metric", description: "Metrics by name, with commas."}
-      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -201,8 +201,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: confusion
     description: "The confusion matrix at a threshold."
     arguments:
@@ -232,14 +232,16 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "ci", description: "Add confidence intervals."}
+      - {name: "metric", description: "Metrics by name, with commas."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -254,8 +256,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "metric", description: "Metrics by name, with commas."}
-      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -266,14 +266,15 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "require", description: "Such as 'auc >= 0.8'."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -288,7 +289,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -304,6 +304,7 @@ macros:
     description: "Test whether one model's AUC, or accuracy, differs from another's."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "threshold", description: "Compare the decisions at T, and not the AUCs."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -318,7 +319,6 @@ macros:
       - {name: "every", description: "day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
-      - {name: "threshold", description: "Compare the decisions at T, and not the AUCs."}
       - {name: "labels", description: "A second file or table, which has the label."}
       - {name: "on", description: "The key that joins the two; a=b where its names differ."}
       - {name: "unlabelled", description: "Take a prediction with no label as negative."}
@@ -329,8 +329,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: counts
     description: "A small table that every command reads back with --count count."
     arguments:
@@ -360,8 +360,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: auc
     description: "The area under the ROC curve."
     arguments:
@@ -393,8 +393,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: roc
     description: "The ROC curve."
     arguments:
@@ -424,8 +424,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: pr
     description: "The precision-recall curve."
     arguments:
@@ -455,8 +455,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: slices
     description: "The slices in which the model does worst."
     arguments:
@@ -492,8 +492,8 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: threshold
     description: "Choose a threshold by one rule."
     arguments:
@@ -529,5 +529,5 @@ macros:
       - {name: "multiclass", description: "Evaluate any number of classes."}
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
-      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}

@@ -3,8 +3,15 @@
 {% macro _across_listing(template, columns, metrics, ends, options, cuts) %}
   {% set request = evalsql._measuring_measuring(template, (["metric"] + (columns | list)), (metrics + ends), options, cuts) %}
   {% set rows = evalsql._across_listing_1(metrics) %}
-  {% set whole = {"groups": "whole", "groups_undefined": "whole", "baseline_n": "whole"} %}
-  {{ return(dict(request, is_ordered=true, types=dict((request.types.items() | list) + (whole.items() | list) + [("metric", "text")]), tables=dict((request.tables.items() | list) + [("listed_metrics", rows)]), sources=dict((request.sources.items() | list) + [("evalsql_left_out", "worst_excluded")]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false)))) }}
+  {% do request.pipeline.tables.update({"listed_metrics": rows}) %}
+  {% do request.pipeline.update({"listed": metrics}) %}
+  {% set output = request.output %}
+  {% do output.update({"sorted_by": ["evalsql_place"]}) %}
+  {% do output.types.update(dict(evalsql._across_listing_2())) %}
+  {% do output.types.update({"metric": "text"}) %}
+  {% do output.inner_names.update({"evalsql_left_out": "worst_excluded"}) %}
+  {% do evalsql._measuring_warn_of_unused(request, metrics, cuts, false) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _across_listing_1(metrics) %}
@@ -15,15 +22,25 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _across_listing_2() %}
+  {% set made_ = [] %}
+  {% for key_ in ("groups", "groups_undefined", "baseline_n") %}
+    {% do made_.append((key_, "whole")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _across_spread(options, across, metric, min_n, threshold, top) %}
   {% if (not (across or options.time)) %}
     {{ evalsql._refuse("spread needs groups to set beside each other: --across, or --time.") }}
   {% endif %}
-  {% set metrics = (evalsql._catalogue_metrics_in(metric) or [("accuracy" if options.multiclass else "auc")]) %}
+  {% set metrics = (evalsql._metric_names_metrics_in(metric) or [("accuracy" if options.multiclass else "auc")]) %}
   {% set columns = ["groups", "groups_undefined", "mean", "weighted_mean", "sd", "lowest", "highest"] %}
-  {% set cuts = evalsql._measuring_one_cut("spread", options, threshold, top) %}
+  {% set cuts = evalsql._cuts_one_cut("spread", options, threshold, top) %}
   {% set request = evalsql._across_listing("spread", ((columns | list) + ["range"] + ["ratio"]), metrics, [], options, cuts) %}
-  {{ return(dict(request, across="pooled", values=dict((request["values"].items() | list) + [("min_n", min_n)]))) }}
+  {% do request.input.update({"across": "pooled"}) %}
+  {% do request.pipeline["values"].update({"min_n": min_n}) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _across_need_baseline(name, baseline) %}
@@ -36,17 +53,19 @@
 {% macro _across_gaps(options, baseline, across, metric, threshold, top) %}
   {% do evalsql._across_need_baseline("gaps", baseline) %}
   {% set of_two = ["auc", "precision", "recall", "fpr", "flag_rate"] %}
-  {% set metrics = (evalsql._catalogue_metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)) %}
-  {% set cuts = evalsql._measuring_one_cut("gaps", options, threshold, top) %}
+  {% set metrics = (evalsql._metric_names_metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)) %}
+  {% set cuts = evalsql._cuts_one_cut("gaps", options, threshold, top) %}
   {% set sure = evalsql._across_gaps_1(metrics, top) %}
-  {% set ends = evalsql._catalogue_with_ends(sure, (evalsql._measuring_OVER_CLASSES() if options.multiclass else evalsql._last_select_COLUMNS())) %}
-  {% set columns = ["n", "baseline_n", "value", "baseline_value", "diff", "diff_low", "diff_high", "ratio"] %}
-  {{ return(dict(evalsql._across_listing("gaps", columns, metrics, ends, options, cuts), across="shown")) }}
+  {% set columns = ["n", "baseline_n", "value", "baseline_value", "diff", "diff_low", "diff_high"] %}
+  {% set ends = evalsql._metric_names_with_ends(sure, evalsql._metric_names_catalogue_for(options)) %}
+  {% set request = evalsql._across_listing("gaps", ((columns | list) + ["ratio"]), metrics, ends, options, cuts) %}
+  {% do request.input.update({"across": "shown"}) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _across_gaps_1(metrics, top) %}
   {% set made_ = [] %}
-  {% for name in metrics if (not (top and (name in evalsql._last_select_COLUMNS()) and (evalsql._last_select_COLUMNS()[name].needs == "matrix"))) %}
+  {% for name in metrics if (not (top and (evalsql._metric_names_metric_named(name, evalsql._last_select_OF_TWO_CLASSES()).needs == "matrix"))) %}
     {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
@@ -59,8 +78,8 @@
   {% endif %}
   {% set paired = ["mean_score", "flag_rate", "missing_rate"] %}
   {% set columns = evalsql._across_drift_1(paired) %}
-  {% set thresholds = evalsql._measuring_one_cut("drift", options, threshold, []).thresholds %}
-  {{ return(evalsql._record_Request("drift", (["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), across="shown", types={"baseline_n": "whole"}, plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, sources={"evalsql_left_out": "missing_rise"}, thresholds=thresholds, doubts=([] if thresholds else ["default_threshold"]), has_direction=false, keeps_all_rows=true, guarded_at="running_counts")) }}
+  {% set thresholds = evalsql._cuts_one_cut("drift", options, threshold, []).thresholds %}
+  {{ return(evalsql._request_Request(evalsql._request_Pipeline("drift", plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, thresholds=thresholds, guarded_at="running_counts"), evalsql._request_Output((["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), types={"baseline_n": "whole"}, inner_names={"evalsql_left_out": "missing_rise"}), evalsql._request_Input(across="shown", has_direction=false, keeps_all_rows=true), evalsql._request_Warnings(reviews=([] if thresholds else ["default_threshold"])))) }}
 {% endmacro %}
 
 {% macro _across_drift_1(paired) %}

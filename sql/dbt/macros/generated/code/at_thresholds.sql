@@ -12,13 +12,13 @@
   {{ return(["n", "n_excluded", "accuracy", "balanced_accuracy", "macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1", "mcc", "kappa"]) }}
 {% endmacro %}
 
-{% macro _at_thresholds_OF_SCORES() %}
+{% macro _at_thresholds_OF_CLASS_SCORES() %}
   {{ return(["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]) }}
 {% endmacro %}
 
-{% macro _at_thresholds_picked(first, metric, ci, known) %}
-  {% set names = evalsql._catalogue_metrics_in(metric) %}
-  {{ return(evalsql._catalogue_once_each((first + (evalsql._catalogue_with_ends(names, known) if ci else names)))) }}
+{% macro _at_thresholds_picked(first, metric, ci, catalogue) %}
+  {% set names = evalsql._metric_names_metrics_in(metric) %}
+  {{ return(evalsql._metric_names_once_each((first + (evalsql._metric_names_with_ends(names, catalogue) if ci else names)))) }}
 {% endmacro %}
 
 {% macro _at_thresholds_OF_SEVERAL() %}
@@ -28,55 +28,50 @@
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
   {% set usual = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
   {% set usual = evalsql._py_added(usual, (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"])) %}
+  {% set catalogue = evalsql._metric_names_catalogue_for(options) %}
   {% if options.multiclass %}
-    {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
-    {% set usual = (evalsql._catalogue_with_ends(usual, evalsql._measuring_OVER_CLASSES()) if ci else usual) %}
+    {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_CLASS_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
+    {% set usual = (evalsql._metric_names_with_ends(usual, catalogue) if ci else usual) %}
   {% endif %}
-  {% set known = (evalsql._measuring_OVER_CLASSES() if options.multiclass else evalsql._last_select_COLUMNS()) %}
-  {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci, known) if metric else usual) %}
-  {% set cuts = evalsql._measuring_one_cut("summary", options, threshold, top) %}
+  {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci, catalogue) if metric else usual) %}
+  {% set cuts = evalsql._cuts_one_cut("summary", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("measures", columns, columns, options, cuts) %}
-  {{ return(dict(request, look=(evalsql._at_thresholds_OF_SEVERAL() if options.multiclass else none), remarks=(request.remarks + evalsql._measuring_unused(columns, cuts, ci)))) }}
+  {% do request.output.update({"display": (evalsql._at_thresholds_OF_SEVERAL() if options.multiclass else none)}) %}
+  {% do evalsql._measuring_warn_of_unused(request, columns, cuts, ci) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _at_thresholds_confusion(options, threshold) %}
-  {% set cuts = evalsql._measuring_one_cut("confusion", options, threshold, []) %}
-  {% set columns, types = (["actual", "predicted", "n"], {"actual": "text", "predicted": "text", "n": "mass"}) %}
+  {% set cuts = evalsql._cuts_one_cut("confusion", options, threshold, []) %}
+  {% set columns = ["actual", "predicted", "n"] %}
+  {% set output = evalsql._request_Output(columns, types={"actual": "text", "predicted": "text", "n": "mass"}) %}
   {% if options.multiclass %}
-    {% set look = evalsql._record_Look(form="class_matrix", chart="class_confusion", kept="actual predicted") %}
-    {{ return(evalsql._record_Request("class_confusion", columns, types=types, slots=["cells"], sorted_by=["actual_class", "predicted_class"], sources={"actual": "actual_class", "predicted": "predicted_class"}, look=look, ranks_only=true)) }}
+    {% do output.update({"sorted_by": ["actual_class", "predicted_class"]}) %}
+    {% do output.update({"inner_names": {"actual": "actual_class", "predicted": "predicted_class"}}) %}
+    {% do output.update({"display": evalsql._display_Display(form="class_matrix", chart="class_confusion", kept="actual predicted")}) %}
+    {{ return(evalsql._request_Request(evalsql._request_Pipeline("class_confusion"), output, evalsql._request_Input(slots=["cells"], ranks_only=true))) }}
   {% endif %}
-  {% set request = evalsql._measuring_measuring("confusion", columns, ["tp"], options, cuts) %}
-  {{ return(dict(request, is_ordered=true, types=types)) }}
+  {% do output.update({"sorted_by": ["evalsql_place"]}) %}
+  {{ return(dict(evalsql._measuring_measuring("confusion", columns, ["tp"], options, cuts), output=output)) }}
 {% endmacro %}
 
 {% macro _at_thresholds_OF_A_CLASS() %}
   {{ return({
-    "support": {"slots": "decided", "meaning": "cases of the class", "source": "positives", "is_ranked": false, "notes": ""},
-    "tp": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "fp": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "fn": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "precision": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "recall": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "f1": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "fnr": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "tn": {"slots": "decided", "meaning": "", "source": "class_tn", "is_ranked": false, "notes": ""},
-    "specificity": {"slots": "decided", "meaning": "", "source": "class_specificity", "is_ranked": false, "notes": ""},
-    "fpr": {"slots": "decided", "meaning": "", "source": "class_fpr", "is_ranked": false, "notes": ""},
-    "npv": {"slots": "decided", "meaning": "", "source": "class_npv", "is_ranked": false, "notes": ""},
-    "auc": {"slots": "ranked", "meaning": "", "source": "class_auc", "is_ranked": true, "notes": ""},
-    "average_precision": {"slots": "ranked", "meaning": "", "source": "class_average_precision", "is_ranked": true, "notes": ""},
-    "precision_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "precision_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "recall_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "recall_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "fnr_low": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
-    "fnr_high": {"slots": "decided", "meaning": "", "source": "", "is_ranked": false, "notes": ""},
+    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decided", "caveat": ""},
+    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decided", "caveat": ""},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decided", "caveat": ""},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decided", "caveat": ""},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decided", "caveat": ""},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decided", "caveat": ""},
+    "f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": ""},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decided", "caveat": ""},
+    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decided", "caveat": ""},
+    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decided", "caveat": ""},
+    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decided", "caveat": ""},
+    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decided", "caveat": ""},
+    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranked", "caveat": ""},
+    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranked", "caveat": ""},
   }) }}
-{% endmacro %}
-
-{% macro _at_thresholds_AVERAGES() %}
-  {{ return(["macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1", "overall_accuracy", "all_support"]) }}
 {% endmacro %}
 
 {% macro _at_thresholds_of_each_class(options, ci, metric) %}
@@ -84,18 +79,32 @@
   {% set usual = evalsql._py_added(usual, (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else [])) %}
   {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring_classes("measures", columns, columns, options, evalsql._at_thresholds_OF_A_CLASS()) %}
-  {{ return(dict(request, look=evalsql._record_Look("precision recall f1", form="class_table", kept="support", takes_metric=true), notes=(request.notes + evalsql._at_thresholds_AVERAGES()), remarks=evalsql._measuring_unused(columns, evalsql._measuring_Cuts(), ci))) }}
+  {% do request.output.update({"display": evalsql._display_Display("precision recall f1", form="class_table", kept="support", takes_metric=true)}) %}
+  {% do evalsql._request_fetch_from_measures(request, ((evalsql._measuring_CLASS_AVERAGES() | list) + ["overall_accuracy"] + ["all_support"])) %}
+  {% do evalsql._measuring_warn_of_unused(request, columns, evalsql._cuts_Cuts(), ci) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _at_thresholds_metrics(options, threshold, ci, metric, top) %}
-  {% set cuts = evalsql._measuring_cuts_of(options, threshold, top) %}
+  {% set cuts = evalsql._cuts_cuts_of(options, threshold, top) %}
   {% if options.multiclass %}
     {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
   {% endif %}
   {% set usual = (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
-  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._last_select_COLUMNS()) if metric else usual) %}
+  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._last_select_OF_TWO_CLASSES()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
-  {% set lacks_reference = (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
-  {% set at_each = ([] if top else [("decisions", "decisions_at_each")]) %}
-  {{ return(dict(request, is_ordered=true, has_places=true, types=dict((request.types.items() | list) + [("top", "text")]), steps=(request.steps + at_each), plans=(["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (request.plans | list)), values=dict((request["values"].items() | list) + [("has_cutoffs", true)]), notes=(request.notes + (["net_benefit_all"] if lacks_reference else [])), remarks=(request.remarks + evalsql._measuring_unused(names, cuts, ci)))) }}
+  {% set pipeline = request.pipeline %}
+  {% do pipeline.update({"has_places": true}) %}
+  {% do pipeline["values"].update({"has_cutoffs": true}) %}
+  {% do pipeline.update({"plans": (["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (pipeline.plans | list))}) %}
+  {% if (not top) %}
+    {% do pipeline.stand_ins.append(("decisions", "decisions_at_each")) %}
+  {% endif %}
+  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
+  {% do request.output.types.update({"top": "text"}) %}
+  {% if (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
+    {% do evalsql._request_fetch_from_measures(request, ["net_benefit_all"]) %}
+  {% endif %}
+  {% do evalsql._measuring_warn_of_unused(request, names, cuts, ci) %}
+  {{ return(request) }}
 {% endmacro %}

@@ -12,40 +12,40 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _builder_recipe(keys, outputs, request, options, reading, dialect) %}
-  {% set groups = evalsql._keys_group_columns(keys, request, options, reading, dialect) %}
-  {% set guard = evalsql._guard_guard_of(request, options, reading) %}
-  {% set facts = evalsql._plans_facts_of(request, options, keys, reading, dialect) %}
+{% macro _builder_recipe(keys, outputs, request, options, source, dialect) %}
+  {% set groups = evalsql._keys_group_columns(keys, request, options, source, dialect) %}
+  {% set guard = evalsql._guard_guard_of(request, options, source) %}
+  {% set facts = evalsql._plans_facts_of(request, options, keys, source, dialect) %}
   {% set facts = evalsql._py_added(facts, ([] if guard.parameters["marked"] else ["unmarked"])) %}
-  {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.plans, facts)) + request.steps) + guard.inner) %}
+  {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + guard.inner) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
   {% do parameters.update({"read_score": "evalsql_score"}) %}
   {% if options.multiclass %}
-    {% set steps = evalsql._class_steps_class_steps(request, options, groups, reading, dialect) %}
+    {% set steps = evalsql._class_steps_class_steps(request, options, groups, source, dialect) %}
     {% set given = steps.given %}
     {% do parameters.update(steps.parameters) %}
     {% set stand_ins = evalsql._py_added(stand_ins, steps.stand_ins) %}
   {% else %}
-    {% set given = {"predictions": evalsql._first_step_first_step(request, options, groups, reading, dialect)} %}
+    {% set given = {"predictions": evalsql._first_step_first_step(request, options, groups, source, dialect)} %}
   {% endif %}
   {% set converts_later = (evalsql._builder_recipe_1(stand_ins) | select | list | length > 0) %}
-  {% if (converts_later and evalsql._reading_stored_as(options, reading) and (request.score_bins is none)) %}
+  {% if (converts_later and evalsql._source_sql_stored_as(options, source) and (request.input.score_bins is none)) %}
     {% set place = ("number", options.scores[0]) %}
-    {% set stored = reading.columns[place] %}
-    {% if ((evalsql._reading_stored_as(options, reading) == "float") and (("sums", "stored_ranks") not in stand_ins)) %}
+    {% set stored = source.columns[place] %}
+    {% if ((evalsql._source_sql_stored_as(options, source) == "float") and (("sums", "stored_ranks") not in stand_ins)) %}
       {% set stored = evalsql._spelling_idiom(dialect, "one_zero", stored) %}
     {% endif %}
     {% do given["predictions"].columns.update({"evalsql_score": stored}) %}
-    {% set later = dict(reading, columns={place: "evalsql_score"}) %}
+    {% set later = dict(source, columns={place: "evalsql_score"}) %}
     {% do parameters.update({"read_score": evalsql._first_step_score_in(place, request, options, later, dialect)}) %}
   {% endif %}
-  {% set tables = evalsql._parameters_tables_of(request, options, reading) %}
+  {% set tables = evalsql._parameters_tables_of(request, options, source) %}
   {% do given.update(dict(evalsql._builder_recipe_2(tables, dialect))) %}
-  {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and reading.is_checked)) %}
-  {% set rereads = (takes_hints and reading.rereadable) %}
+  {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and source.is_checked)) %}
+  {% set rereads = (takes_hints and source.rereadable) %}
   {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
-  {{ return(evalsql._composer_Recipe(request.template, outputs, given, parameters, stand_ins, rereads, kept)) }}
+  {{ return(evalsql._composer_Recipe(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept)) }}
 {% endmacro %}
 
 {% macro _builder_recipe_1(stand_ins) %}
@@ -68,14 +68,14 @@
   {{ return({"sql": sql, "keys": keys, "types": types}) }}
 {% endmacro %}
 
-{% macro _builder_build(request, options, reading, dialect, sorts=true) %}
+{% macro _builder_build(request, options, source, dialect, sorts=true) %}
   {% set keys = evalsql._keys_keys_of(request, options) %}
-  {% set last = evalsql._last_select_of(keys, request, options, reading, dialect) %}
-  {% set recipe = evalsql._builder_recipe(keys, last.reads, request, options, reading, dialect) %}
+  {% set last = evalsql._last_select_of(keys, request, options, source, dialect) %}
+  {% set recipe = evalsql._builder_recipe(keys, last.reads, request, options, source, dialect) %}
   {% set links = evalsql._composer_linked(recipe, dialect) %}
   {% do evalsql._nothing(links, recipe) %}
-  {% set ctes, source = evalsql._composer_with_clause(links, recipe) %}
-  {% set sql = ((((ctes if ctes is string else evalsql._py_str(ctes)) ~ "\nSELECT\n  ") + ",\n  ".join(last.columns)) + ("\nFROM " ~ (source if source is string else evalsql._py_str(source)))) %}
+  {% set ctes, last_step = evalsql._composer_with_clause(links, recipe) %}
+  {% set sql = ((((ctes if ctes is string else evalsql._py_str(ctes)) ~ "\nSELECT\n  ") + ",\n  ".join(last.columns)) + ("\nFROM " ~ (last_step if last_step is string else evalsql._py_str(last_step)))) %}
   {% set sql = evalsql._py_added(sql, (("\nORDER BY " + ", ".join(last.order)) if (last.order and sorts) else "")) %}
   {{ return(evalsql._builder_Statement(evalsql._spelling_acceptable(dialect, sql), last.shown, last.types)) }}
 {% endmacro %}

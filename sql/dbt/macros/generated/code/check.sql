@@ -4,13 +4,18 @@
   {% if (not ((1 <= (require | length)) and ((require | length) <= 100))) %}
     {{ evalsql._refuse(("check takes 1 to " ~ evalsql._py_str(100) ~ " requirements, such as --require 'auc >= 0.8'.")) }}
   {% endif %}
-  {% set requirements = evalsql._gate_requirements_in(require, (evalsql._catalogue_METRICS() | list)) %}
+  {% set requirements = evalsql._gate_requirements_in(require, (evalsql._last_select_OF_TWO_CLASSES() | list)) %}
   {% set metrics = evalsql._check_check_1(requirements) %}
   {% set rows = evalsql._check_check_2(requirements) %}
-  {% set cuts = evalsql._measuring_one_cut("check", options, threshold, top) %}
+  {% set cuts = evalsql._cuts_one_cut("check", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("check", ["requirement", "value", "passed"], metrics, options, cuts) %}
-  {% set checking = dict(request, is_ordered=true, types=dict((request.types.items() | list) + [("requirement", "text")] + [("passed", "boolean")]), tables=dict((request.tables.items() | list) + [("requirements", rows)]), sources=dict((request.sources.items() | list) + [("passed", "is_met")]), listed=metrics, remarks=(request.remarks + evalsql._measuring_unused(metrics, cuts, false))) %}
-  {{ return(evalsql._gate_on_evidence(checking, options, requirements)) }}
+  {% do request.pipeline.tables.update({"requirements": rows}) %}
+  {% do request.pipeline.update({"listed": metrics}) %}
+  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
+  {% do request.output.types.update({"requirement": "text", "passed": "boolean"}) %}
+  {% do request.output.inner_names.update({"passed": "is_met"}) %}
+  {% do evalsql._measuring_warn_of_unused(request, metrics, cuts, false) %}
+  {{ return(evalsql._gate_on_evidence(request, options, requirements)) }}
 {% endmacro %}
 
 {% macro _check_check_1(requirements) %}

@@ -44,9 +44,9 @@
   {{ return(("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")) }}
 {% endmacro %}
 
-{% macro _class_steps_text_of(column, options, reading, dialect) %}
-  {% if reading.is_checked %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_class", reading.outcomes[column])) }}
+{% macro _class_steps_text_of(column, options, source, dialect) %}
+  {% if source.is_checked %}
+    {{ return(evalsql._spelling_idiom(dialect, "as_class", source.outcomes[column])) }}
   {% endif %}
   {% set raw, listed = (evalsql._class_steps_raw_name(column, options), evalsql._class_steps_text_of_1(options)) %}
   {% set words = evalsql._class_steps_text_of_2(listed) %}
@@ -126,11 +126,11 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_names(is_paired, options, reading, dialect) %}
-  {% set texts = (evalsql._class_steps_names_1(options, reading, dialect) or ["NULL"]) %}
-  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, reading, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
+{% macro _class_steps_names(is_paired, options, source, dialect) %}
+  {% set texts = (evalsql._class_steps_names_1(options, source, dialect) or ["NULL"]) %}
+  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, source, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
   {% set sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"} %}
-  {% set folds = (not (reading.is_checked or evalsql._words_case_matters(options.classes))) %}
+  {% set folds = (not (source.is_checked or evalsql._words_case_matters(options.classes))) %}
   {% for name, text in sides.items() %}
     {% do names.update({name: text}) %}
     {% if (evalsql._options_numbers_classes(options) or (options.classes and folds)) %}
@@ -140,10 +140,10 @@
   {{ return(names) }}
 {% endmacro %}
 
-{% macro _class_steps_names_1(options, reading, dialect) %}
+{% macro _class_steps_names_1(options, source, dialect) %}
   {% set made_ = [] %}
   {% for name in options.predictions %}
-    {% do made_.append(evalsql._class_steps_text_of(name, options, reading, dialect)) %}
+    {% do made_.append(evalsql._class_steps_text_of(name, options, source, dialect)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -151,9 +151,9 @@
 {% macro _class_steps_misspelled_numerals(request, options, dialect) %}
   {% set names = evalsql._class_steps_misspelled_numerals_1(options) %}
   {% set values = ", ".join(evalsql._class_steps_misspelled_numerals_2(names, dialect)) %}
-  {% set sides = (["said", "rival_said"] if (request.shape == "pair") else ["said"]) %}
+  {% set sides = (["said", "rival_said"] if request.input.is_paired else ["said"]) %}
   {% set tests = evalsql._class_steps_misspelled_numerals_3(sides, dialect, values, options) %}
-  {{ return({"lists_numerals": ((values != "") and ((options.predictions | length) > 0) and ((request.slots | length) > 0)), "misspells_numeral": ("CASE WHEN " ~ evalsql._py_str(" OR ".join(tests)) ~ " THEN 1 END")}) }}
+  {{ return({"lists_numerals": ((values != "") and ((options.predictions | length) > 0) and ((request.input.slots | length) > 0)), "misspells_numeral": ("CASE WHEN " ~ evalsql._py_str(" OR ".join(tests)) ~ " THEN 1 END")}) }}
 {% endmacro %}
 
 {% macro _class_steps_misspelled_numerals_1(options) %}
@@ -312,37 +312,37 @@
   {{ return({"given": given, "stand_ins": stand_ins, "parameters": parameters}) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps(request, options, groups, reading, dialect) %}
-  {% set raws = dict(evalsql._class_steps_class_steps_1(options, dialect, reading)) %}
+{% macro _class_steps_class_steps(request, options, groups, source, dialect) %}
+  {% set raws = dict(evalsql._class_steps_class_steps_1(options, dialect, source)) %}
   {% set scored = (options.classes if evalsql._options_has_class_scores(options) else []) %}
-  {% set scores = dict(evalsql._class_steps_class_steps_2(scored, request, options, reading, dialect)) %}
+  {% set scores = dict(evalsql._class_steps_class_steps_2(scored, request, options, source, dialect)) %}
   {% set about, models = ("The source's columns, under private names.", (evalsql._keys_models_in(request, options) | length)) %}
-  {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, reading, dialect) %}
-  {% set kinds = (request.slots or ["ranked"]) %}
-  {% set apart = {"evalsql_cluster": request.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
-  {% set is_paired = (request.shape == "pair") %}
+  {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, source, dialect) %}
+  {% set kinds = (request.input.slots or ["ranked"]) %}
+  {% set apart = {"evalsql_cluster": request.pipeline.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
+  {% set is_paired = request.input.is_paired %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if scores else [])) %}
-  {% if (not (reading.is_checked or options.classes)) %}
+  {% if (not (source.is_checked or options.classes)) %}
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set over_group = ("OVER (" + (("PARTITION BY " ~ evalsql._py_str(", ".join(groups)) ~ ")") if groups else ")")) %}
-  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, reading, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decided" in kinds)))] + [("averages_strays", (evalsql._class_catalogue_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decided" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_1(options, dialect, reading) %}
+{% macro _class_steps_class_steps_1(options, dialect, source) %}
   {% set made_ = [] %}
   {% for name in evalsql._options_class_columns(options) %}
-    {% do made_.append((evalsql._class_steps_raw_name(name, options), evalsql._spelling_idiom(dialect, "as_class", reading.columns[("class", name)]))) %}
+    {% do made_.append((evalsql._class_steps_raw_name(name, options), evalsql._spelling_idiom(dialect, "as_class", source.columns[("class", name)]))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_2(scored, request, options, reading, dialect) %}
+{% macro _class_steps_class_steps_2(scored, request, options, source, dialect) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(scored, 0) %}
-    {% do made_.append((("score_" ~ evalsql._py_str((at + 1))), evalsql._first_step_score_in(("class score", name), request, options, reading, dialect))) %}
+    {% do made_.append((("score_" ~ evalsql._py_str((at + 1))), evalsql._first_step_score_in(("class score", name), request, options, source, dialect))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

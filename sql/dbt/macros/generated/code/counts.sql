@@ -14,5 +14,6 @@
     {{ evalsql._refuse("--decimals is for --score. With --prediction the classes are given.") }}
   {% endif %}
   {% set apart = (["label", "score"] + (["weight"] if options.weight else [])) %}
-  {{ return(evalsql._record_Request("case_counts", ((apart | list) + ["count"]), types={"label": "whole", "count": "whole"}, sorted_by=apart, values={"rounds": (decimals is not none), "scale": evalsql._py_float((10 ** (decimals or 0)))}, guarded_at="template", keeps_all_rows=true, doubts=([] if (decimals is none) else ["decimals"]))) }}
+  {% set rounding = {"rounds": (decimals is not none), "scale": evalsql._py_float((10 ** (decimals or 0)))} %}
+  {{ return(evalsql._request_Request(evalsql._request_Pipeline("case_counts", values=rounding, guarded_at="template"), evalsql._request_Output(((apart | list) + ["count"]), types={"label": "whole", "count": "whole"}, sorted_by=apart), evalsql._request_Input(keeps_all_rows=true), evalsql._request_Warnings(reviews=([] if (decimals is none) else ["decimals"])))) }}
 {% endmacro %}

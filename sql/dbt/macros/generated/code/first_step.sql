@@ -31,35 +31,35 @@
 {% endmacro %}
 
 {% macro _first_step_is_negated(request, options) %}
-  {{ return((options.lower_is_positive and request.has_direction)) }}
+  {{ return((options.lower_is_positive and request.input.has_direction)) }}
 {% endmacro %}
 
-{% macro _first_step_score_in(place, request, options, reading, dialect) %}
-  {% set as_printed = (reading.types.get(place, "FLOAT") == "FLOAT") %}
-  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.ranks_only))) else "number_in") %}
-  {% set score = evalsql._spelling_idiom(dialect, idiom, reading.columns[place]) %}
+{% macro _first_step_score_in(place, request, options, source, dialect) %}
+  {% set as_printed = (source.types.get(place, "FLOAT") == "FLOAT") %}
+  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.input.ranks_only))) else "number_in") %}
+  {% set score = evalsql._spelling_idiom(dialect, idiom, source.columns[place]) %}
   {{ return((("(0 - " ~ (score if score is string else evalsql._py_str(score)) ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
 
-{% macro _first_step_cluster(options, reading, dialect) %}
+{% macro _first_step_cluster(options, source, dialect) %}
   {% if (options.cluster is none) %}
     {{ return(evalsql._spelling_literal(dialect, none)) }}
   {% endif %}
-  {% set value = evalsql._keys_key_in(options.cluster, reading, dialect) %}
+  {% set value = evalsql._keys_key_in(options.cluster, source, dialect) %}
   {{ return((evalsql._spelling_idiom(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
 {% endmacro %}
 
-{% macro _first_step_multiplier(name, reading, dialect) %}
+{% macro _first_step_multiplier(name, source, dialect) %}
   {% if (name is none) %}
     {{ return(evalsql._spelling_literal(dialect, 1.0)) }}
   {% endif %}
-  {{ return(evalsql._spelling_idiom(dialect, "number_in", reading.columns[("number", name)])) }}
+  {{ return(evalsql._spelling_idiom(dialect, "number_in", source.columns[("number", name)])) }}
 {% endmacro %}
 
-{% macro _first_step_from_source(about, columns, models, options, reading, dialect) %}
+{% macro _first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set on = evalsql._first_step_from_source_1(options, dialect) %}
-  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, reading, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, reading, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, reading, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_idiom(dialect, "as_text", "NULL"))} %}
-  {% set rest = ("FROM " + reading.rows) %}
+  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_idiom(dialect, "as_text", "NULL"))} %}
+  {% set rest = ("FROM " + source.rows) %}
   {% if (models > 1) %}
     {% set numbers = evalsql._first_step_from_source_2(models) %}
     {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers))) %}
@@ -68,7 +68,7 @@
     {% set both = evalsql._first_step_from_source_3() %}
     {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_totals", both))) %}
   {% endif %}
-  {% set rest = evalsql._py_added(rest, ("" if (reading.filter is none) else ("\n  WHERE " + reading.filter))) %}
+  {% set rest = evalsql._py_added(rest, ("" if (source.filter is none) else ("\n  WHERE " + source.filter))) %}
   {{ return(evalsql._composer_Given(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
 {% endmacro %}
 
@@ -100,15 +100,15 @@
   {{ return({"outcome": outcome, "other": other}) }}
 {% endmacro %}
 
-{% macro _first_step_classes(name, options, reading, dialect) %}
-  {% if reading.is_checked %}
-    {{ return(evalsql._first_step_Classes(reading.outcomes[name], "NULL")) }}
+{% macro _first_step_classes(name, options, source, dialect) %}
+  {% if source.is_checked %}
+    {{ return(evalsql._first_step_Classes(source.outcomes[name], "NULL")) }}
   {% endif %}
   {% if ((options.positive is none) and (options.negative is not none)) %}
     {{ evalsql._refuse("With no data to look at, --negative needs --positive too.") }}
   {% endif %}
   {% set named, kind = (evalsql._first_step_named(options), evalsql._first_step_label_type(options)) %}
-  {% set words, column = (evalsql._words_words_of(named), reading.columns[("class", name)]) %}
+  {% set words, column = (evalsql._words_words_of(named), source.columns[("class", name)]) %}
   {% if (kind == "boolean") %}
     {% set value, is_given, poles = (column, (column + " IS NOT NULL"), evalsql._first_step_classes_1(words)) %}
   {% else %}
@@ -155,47 +155,47 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step(request, options, keys, reading, dialect) %}
+{% macro _first_step_first_step(request, options, keys, source, dialect) %}
   {% set models = evalsql._keys_models_in(request, options) %}
   {% set number = ("evalsql_each_model" if ((models | length) > 1) else "1") %}
   {% set label = evalsql._first_step_Classes("1", "NULL") %}
   {% if options.reads_labels %}
-    {% set label = evalsql._first_step_classes(options.label, options, reading, dialect) %}
+    {% set label = evalsql._first_step_classes(options.label, options, source, dialect) %}
   {% endif %}
-  {% set predicted = evalsql._first_step_first_step_1(options, reading, dialect) %}
-  {% set scores = evalsql._first_step_first_step_2(options, request, reading, dialect) %}
+  {% set predicted = evalsql._first_step_first_step_1(options, source, dialect) %}
+  {% set scores = evalsql._first_step_first_step_2(options, request, source, dialect) %}
   {% set blank = ("CASE WHEN 1 = 0 THEN " ~ (label.other if label.other is string else evalsql._py_str(label.other)) ~ " END") %}
   {% set others = (evalsql._first_step_first_step_3(scores, blank) + evalsql._first_step_first_step_4(predicted)) %}
   {% if (options.confident_in is not none) %}
-    {% set said = evalsql._first_step_classes(options.confident_in, options, reading, dialect) %}
+    {% set said = evalsql._first_step_classes(options.confident_in, options, source, dialect) %}
     {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
     {% set scores = [("CASE " ~ (said.outcome if said.outcome is string else evalsql._py_str(said.outcome)) ~ " WHEN 1 THEN " ~ evalsql._py_str(scores[0]) ~ " WHEN 0 THEN " ~ (opposite if opposite is string else evalsql._py_str(opposite)) ~ " END")] %}
     {% set others = [said.other] %}
   {% endif %}
   {% set scores = evalsql._py_added(scores, evalsql._first_step_first_step_5(predicted, dialect)) %}
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
-  {% set is_paired = (request.shape == "pair") %}
+  {% set is_paired = request.input.is_paired %}
   {% if is_paired %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ evalsql._py_str(scores[0]) ~ " END") %}
   {% endif %}
   {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", (others[0] if is_paired else evalsql._spelling_by_number(number, others)))] + [("evalsql_other_rival", (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank))]) %}
   {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
-  {{ return(evalsql._first_step_from_source(about, columns, (models | length), options, reading, dialect)) }}
+  {{ return(evalsql._first_step_from_source(about, columns, (models | length), options, source, dialect)) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_1(options, reading, dialect) %}
+{% macro _first_step_first_step_1(options, source, dialect) %}
   {% set made_ = [] %}
   {% for name in options.predictions %}
-    {% do made_.append(evalsql._first_step_classes(name, options, reading, dialect)) %}
+    {% do made_.append(evalsql._first_step_classes(name, options, source, dialect)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_2(options, request, reading, dialect) %}
+{% macro _first_step_first_step_2(options, request, source, dialect) %}
   {% set made_ = [] %}
   {% for name in options.scores %}
-    {% do made_.append(evalsql._first_step_score_in(("number", name), request, options, reading, dialect)) %}
+    {% do made_.append(evalsql._first_step_score_in(("number", name), request, options, source, dialect)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -8,28 +8,28 @@
 {% endmacro %}
 
 {% macro _for_dbt_model_sql(relation, request, options, dialect) %}
-  {% for remark in evalsql._record_remarks_on(request, options) %}
+  {% for remark in evalsql._request_option_warnings(request, options) %}
     {% do evalsql._warn(remark) %}
   {% endfor %}
-  {% set reading = evalsql._reading_of_relation(relation, options, dialect) %}
-  {{ return(evalsql._builder_build(dict(request, notes=[]), options, reading, dialect, (dialect.name != "bigquery")).sql) }}
+  {% set source = evalsql._source_sql_of_relation(relation, options, dialect) %}
+  {{ return(evalsql._builder_build(dict(request, warnings=evalsql._request_Warnings()), options, source, dialect, (dialect.name != "bigquery")).sql) }}
 {% endmacro %}
 
 {% macro _for_dbt_TIME() %}
-  {{ return({"name": "time", "kind": "column", "help": "The column that `counts` has as its time.", "metavar": "", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "time", "kind": "column", "help": "The column that `counts` has as its time.", "metavar": "", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
 {% macro _for_dbt_DAYS() %}
-  {{ return({"name": "days", "kind": "whole", "help": "How far back to count again.", "metavar": "", "default": 7, "repeats": false, "low": 0, "high": 100000, "choices": (), "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "days", "kind": "whole", "help": "How far back to count again.", "metavar": "", "default": 7, "repeats": false, "low": 0, "high": 100000, "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
 {% macro _for_dbt_PENDING() %}
-  {{ return({"name": "pending", "kind": "switch", "help": "Go back to the first missing label.", "metavar": "", "default": true, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "pending", "kind": "switch", "help": "Go back to the first missing label.", "metavar": "", "default": true, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
 {% macro _for_dbt_to_count(stored, time, days, pending, dialect) %}
-  {% set day = evalsql._spelling_idiom(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
-  {% set back, waits = (evalsql._option_checked(evalsql._for_dbt_DAYS(), days), evalsql._option_checked(evalsql._for_dbt_PENDING(), pending)) %}
+  {% set day = evalsql._spelling_idiom(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_values_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
+  {% set back, waits = (evalsql._option_values_checked(evalsql._for_dbt_DAYS(), days), evalsql._option_values_checked(evalsql._for_dbt_PENDING(), pending)) %}
   {% if (stored is none) %}
     {{ return(((day if day is string else evalsql._py_str(day)) ~ " IS NOT NULL")) }}
   {% endif %}
@@ -44,7 +44,9 @@
   {% set faults = evalsql._guard_faults_of(options, false) %}
   {% do faults.update({"no_usable_rows": "No row has a label, a score and some weight."}) %}
   {% set rows = evalsql._for_dbt_valid_predictions_1(faults) %}
-  {{ return(evalsql._record_Request("problems", ["problem", "value", "n"], is_ordered=true, values={"has_predictions": ((evalsql._options_class_columns(options) | length) > 1)}, tables={"possible_problems": rows}, listed=(faults | list), ranks_only=true, guarded_at="nowhere")) }}
+  {% set pipeline = evalsql._request_Pipeline("problems", values={"has_predictions": ((evalsql._options_class_columns(options) | length) > 1)}, tables={"possible_problems": rows}, listed=(faults | list), guarded_at="nowhere") %}
+  {% set output = evalsql._request_Output(["problem", "value", "n"], sorted_by=["evalsql_place"]) %}
+  {{ return(evalsql._request_Request(pipeline, output, evalsql._request_Input(ranks_only=true))) }}
 {% endmacro %}
 
 {% macro _for_dbt_valid_predictions_1(faults) %}

@@ -6,7 +6,7 @@
     {{ evalsql._refuse((evalsql._py_str(evalsql._shown(text)) ~ " is not a requirement. Write a name, one of >=, >, <=, < and =, and a number, in quotes: --require 'auc >= 0.8'. The names are " ~ evalsql._py_str(", ".join(subjects)) ~ ".")) }}
   {% endif %}
   {% set subject, comparison, bound = match[1:] %}
-  {{ return(evalsql._record_Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), evalsql._py_float(bound))) }}
+  {{ return(evalsql._request_Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), evalsql._py_float(bound))) }}
 {% endmacro %}
 
 {% macro _gate_requirements_in(texts, subjects) %}
@@ -30,21 +30,26 @@
 
 {% macro _gate_on_evidence(request, options, requirements) %}
   {% set named = evalsql._gate_on_evidence_1(requirements) %}
-  {% set limits = {} %}
+  {% set limits, slots = (request.output.limits, request.input.slots) %}
   {% set is_required = (evalsql._gate_on_evidence_2(named) | select | list | length > 0) %}
-  {% if ((request.template != "case_counts") and ((options.max_excluded is not none) or (not is_required))) %}
+  {% set leaves_rows_out = (request.pipeline.template != "case_counts") %}
+  {% if (leaves_rows_out and ((options.max_excluded is not none) or (not is_required))) %}
     {% set most = (0.2 if (options.max_excluded is none) else options.max_excluded) %}
     {% do limits.update({"evalsql_left_out": most}) %}
   {% endif %}
-  {% if (request.across == "shown") %}
+  {% if (request.input.across == "shown") %}
     {% do limits.update({"evalsql_vanished": 0.0}) %}
   {% endif %}
-  {% if ((request.across == "pooled") and ("groups_undefined" not in named)) %}
+  {% if ((request.input.across == "pooled") and ("groups_undefined" not in named)) %}
     {% do limits.update({"evalsql_unmeasured": 0.0}) %}
   {% endif %}
-  {% set lacks_count = (("decided" in request.slots) and ("overall" not in request.slots)) %}
-  {% set limited = dict(request, limits=limits, slots=(request.slots + (["overall"] if lacks_count else [])), sources=dict([("evalsql_left_out", ("overall_excluded" if lacks_count else "excluded_rate"))] + (request.sources.items() | list))) %}
-  {{ return(evalsql._record_with_last_notes(limited, (limits | list))) }}
+  {% if (("decided" in slots) and ("overall" not in slots)) %}
+    {% do slots.append("overall") %}
+    {% do request.output.inner_names.update({"evalsql_left_out": "overall_excluded"}) %}
+  {% endif %}
+  {% do request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate") %}
+  {% do request.warnings.columns.extend((limits | list)) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _gate_on_evidence_1(requirements) %}
@@ -67,7 +72,7 @@
   {% if (not require) %}
     {{ return(request) }}
   {% endif %}
-  {% if ("passed" in request.columns) %}
+  {% if ("passed" in request.output.columns) %}
     {{ evalsql._refuse("check is a gate already. Give it all the requirements at once.") }}
   {% endif %}
   {% set numbers = evalsql._gate_gated_1(request) %}
@@ -75,12 +80,13 @@
   {% for subject in evalsql._gate_gated_2(requirements, numbers) %}
     {{ evalsql._refuse(("--require names " ~ evalsql._py_str(evalsql._shown(subject)) ~ ", which is not a number in this result." ~ evalsql._py_str(evalsql._nothing(subject, numbers)) ~ " It has " ~ evalsql._py_str(", ".join(numbers)) ~ ".")) }}
   {% endfor %}
-  {{ return(evalsql._gate_on_evidence(dict(request, requirements=requirements), options, requirements)) }}
+  {% do request.output.update({"requirements": requirements}) %}
+  {{ return(evalsql._gate_on_evidence(request, options, requirements)) }}
 {% endmacro %}
 
 {% macro _gate_gated_1(request) %}
   {% set made_ = [] %}
-  {% for name in request.columns if (request.types.get(name) != "text") %}
+  {% for name in request.output.columns if (request.output.types.get(name) != "text") %}
     {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}

@@ -31,10 +31,10 @@
   {{ return({"outer": outer, "inner": inner, "parameters": parameters}) }}
 {% endmacro %}
 
-{% macro _guard_guard_of(request, options, reading) %}
-  {% set is_guarded = ((not reading.is_checked) and (request.guarded_at != "nowhere")) %}
-  {% set faults = evalsql._guard_faults_of(options, request.needs_probabilities) %}
-  {% set kind = (evalsql._first_step_label_type(options) if (options.reads_labels and (not reading.is_checked)) else "") %}
+{% macro _guard_guard_of(request, options, source) %}
+  {% set is_guarded = ((not source.is_checked) and (request.pipeline.guarded_at != "nowhere")) %}
+  {% set faults = evalsql._guard_faults_of(options, request.input.needs_probabilities) %}
+  {% set kind = (evalsql._first_step_label_type(options) if (options.reads_labels and (not source.is_checked)) else "") %}
   {% set is_unnamed_text = ((kind == "text") and (options.negative is none)) %}
   {% set across = evalsql._guard_guard_of_1(faults, is_unnamed_text) %}
   {% set own = evalsql._guard_guard_of_2(faults, across) %}
@@ -44,8 +44,8 @@
   {% set own = evalsql._guard_guard_of_4(own, kind) %}
   {% set is_marked = (is_guarded and ((own | length) > 0) and (not options.multiclass)) %}
   {% set checks_across = (is_guarded and ((across | length) > 0)) %}
-  {% set parameters = {"guarded": is_guarded, "marked": is_marked, "checks_across": checks_across, "may_stop": (is_marked or checks_across), "sums_in_parts": (request.template in ("calibration", "slices")), "faults": " + ".join(across), "usual_labels": ("unusual_label" in own), "marks_labels": ("third_label" in own), "marks_predictions": ("third_prediction" in own), "needs_probabilities": ("not_probability" in own), "needs_positives": ("unknown_positive" in own), "needs_both": ("unknown_class" in own)} %}
-  {% set step = request.guarded_at %}
+  {% set parameters = {"guarded": is_guarded, "marked": is_marked, "checks_across": checks_across, "may_stop": (is_marked or checks_across), "sums_in_parts": (request.pipeline.template in ("calibration", "slices")), "faults": " + ".join(across), "usual_labels": ("unusual_label" in own), "marks_labels": ("third_label" in own), "marks_predictions": ("third_prediction" in own), "needs_probabilities": ("not_probability" in own), "needs_positives": ("unknown_positive" in own), "needs_both": ("unknown_class" in own)} %}
+  {% set step = request.pipeline.guarded_at %}
   {% set outer = ([(step, evalsql._guard_STAND_INS()[step])] if (is_marked and (step in evalsql._guard_STAND_INS())) else []) %}
   {% set inner = ([("predictions", "marked_predictions")] if is_marked else []) %}
   {% set inner = evalsql._py_added(inner, ([("predictions", "guarded_predictions")] if checks_across else [])) %}

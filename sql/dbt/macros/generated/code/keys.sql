@@ -5,37 +5,37 @@
 {% endmacro %}
 
 {% macro _keys_models_in(request, options) %}
-  {{ return((evalsql._options_models(options)[1::] if (request.shape == "pair") else evalsql._options_models(options))) }}
+  {{ return((evalsql._options_models(options)[1::] if request.input.is_paired else evalsql._options_models(options))) }}
 {% endmacro %}
 
 {% macro _keys_class_keys(request, options) %}
-  {% if ((not options.multiclass) or ("cells" in request.slots)) %}
+  {% if ((not options.multiclass) or ("cells" in request.input.slots)) %}
     {{ return([]) }}
   {% endif %}
-  {% if ((not request.slots) and (not evalsql._options_has_class_scores(options))) %}
+  {% if ((not request.input.slots) and (not evalsql._options_has_class_scores(options))) %}
     {{ evalsql._refuse("This command needs class scores: --class-score, or a --score that is a list. For --prediction, use summary, metrics or confusion.") }}
   {% endif %}
-  {% set keys = [evalsql._keys_Key("slot", (none if request.slots else "class"), "evalsql_slot")] %}
-  {% set name = ("class" if request["values"].get("per_class") else none) %}
-  {{ return((keys + ([evalsql._keys_Key("class", name, "evalsql_class")] if ("decided" in request.slots) else []))) }}
+  {% set keys = [evalsql._keys_Key("slot", (none if request.input.slots else "class"), "evalsql_slot")] %}
+  {% set name = ("class" if request.pipeline["values"].get("per_class") else none) %}
+  {{ return((keys + ([evalsql._keys_Key("class", name, "evalsql_class")] if ("decided" in request.input.slots) else []))) }}
 {% endmacro %}
 
 {% macro _keys_keys_of(request, options) %}
   {% set carried_ = namespace() %}
-  {% set across = (options.across or (["period"] if (request.across == "pooled") else [])) %}
+  {% set across = (options.across or (["period"] if (request.input.across == "pooled") else [])) %}
   {% set keys = evalsql._keys_keys_of_1(options) %}
   {% if (options.time and ("period" not in across)) %}
     {% do keys.append(evalsql._keys_Key("period", "period", "evalsql_period", "period")) %}
   {% endif %}
   {% if ((evalsql._keys_models_in(request, options) | length) > 1) %}
-    {% do keys.append(evalsql._keys_Key("model", (none if (request.shape == "pair") else "model"), "evalsql_model")) %}
+    {% do keys.append(evalsql._keys_Key("model", (none if request.input.is_paired else "model"), "evalsql_model")) %}
   {% endif %}
   {% set keys = evalsql._py_added(keys, ([evalsql._keys_Key("total", "total", "evalsql_total")] if options.total else [])) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_2(across, request)) %}
   {% set keys = evalsql._py_added(keys, ([] if (options.baseline is none) else [evalsql._keys_Key("side", none, "evalsql_side")])) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
-  {% set columns = (request.columns + (["passed"] if request.requirements else [])) %}
-  {% set columns = evalsql._py_added(columns, ((request.notes + request.sorted_by) + (["period"] if options.time else []))) %}
+  {% set columns = (request.output.columns + (["passed"] if request.output.requirements else [])) %}
+  {% set columns = evalsql._py_added(columns, ((request.warnings.columns + request.output.sorted_by) + (["period"] if options.time else []))) %}
   {% set names = evalsql._keys_keys_of_4(keys, columns) %}
   {% set own = evalsql._keys_keys_of_5(keys, options) %}
   {% for key in evalsql._keys_keys_of_6(own) %}
@@ -58,7 +58,7 @@
 {% macro _keys_keys_of_2(across, request) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(across, 0) %}
-    {% do made_.append(evalsql._keys_Key("across", (none if (request.across == "pooled") else name), ("evalsql_across_" ~ evalsql._py_str((at + 1))), name)) %}
+    {% do made_.append(evalsql._keys_Key("across", (none if (request.input.across == "pooled") else name), ("evalsql_across_" ~ evalsql._py_str((at + 1))), name)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -114,37 +114,37 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_key_in(name, reading, dialect) %}
-  {% set value = reading.columns[("key", name)] %}
-  {% set may_be_nan = (reading.types.get(("key", name), "DOUBLE") in ("FLOAT", "DOUBLE")) %}
-  {% set may_be_viewed = ((dialect.name == "postgres") and (not reading.is_checked)) %}
+{% macro _keys_key_in(name, source, dialect) %}
+  {% set value = source.columns[("key", name)] %}
+  {% set may_be_nan = (source.types.get(("key", name), "DOUBLE") in ("FLOAT", "DOUBLE")) %}
+  {% set may_be_viewed = ((dialect.name == "postgres") and (not source.is_checked)) %}
   {{ return((evalsql._spelling_idiom(dialect, "key_in", value) if (may_be_nan and (not may_be_viewed)) else value)) }}
 {% endmacro %}
 
-{% macro _keys_value(key, options, reading, dialect) %}
+{% macro _keys_value(key, options, source, dialect) %}
   {% if (key.kind in ("model", "total")) %}
     {{ return(("evalsql_each_" + key.kind)) }}
   {% endif %}
   {% if (key.kind == "side") %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_short", reading.columns[("key", "evalsql_is_baseline")])) }}
+    {{ return(evalsql._spelling_idiom(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}
   {% endif %}
   {% if ((key.kind != "by") and evalsql._options_is_period(options, key.source)) %}
-    {{ return(evalsql._spelling_idiom(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), reading.columns[("time", (options.time or ""))])) }}
+    {{ return(evalsql._spelling_idiom(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), source.columns[("time", (options.time or ""))])) }}
   {% endif %}
-  {% if (key.source in reading.short_keys) %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_short", reading.columns[("key", key.source)])) }}
+  {% if (key.source in source.short_keys) %}
+    {{ return(evalsql._spelling_idiom(dialect, "as_short", source.columns[("key", key.source)])) }}
   {% endif %}
-  {{ return(evalsql._keys_key_in(key.source, reading, dialect)) }}
+  {{ return(evalsql._keys_key_in(key.source, source, dialect)) }}
 {% endmacro %}
 
-{% macro _keys_group_columns(keys, request, options, reading, dialect) %}
+{% macro _keys_group_columns(keys, request, options, source, dialect) %}
   {% set carried_ = namespace() %}
   {% set columns = {} %}
   {% for key in evalsql._keys_group_columns_1(keys) %}
-    {% set carried_.value = evalsql._keys_value(key, options, reading, dialect) %}
-    {% set carried_.is_pooled = ((key.kind == "period") or ((key.kind == "across") and (request.across == "shown"))) %}
+    {% set carried_.value = evalsql._keys_value(key, options, source, dialect) %}
+    {% set carried_.is_pooled = ((key.kind == "period") or ((key.kind == "across") and (request.input.across == "shown"))) %}
     {% if ((options.baseline is not none) and carried_.is_pooled) %}
-      {% set carried_.value = ("CASE WHEN " ~ evalsql._py_str(reading.columns[("key", "evalsql_is_baseline")]) ~ " = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}
+      {% set carried_.value = ("CASE WHEN " ~ evalsql._py_str(source.columns[("key", "evalsql_is_baseline")]) ~ " = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}
     {% endif %}
     {% if (options.total and (key.kind == "by")) %}
       {% set carried_.value = ("CASE WHEN evalsql_each_total = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}

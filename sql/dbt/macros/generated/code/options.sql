@@ -2,40 +2,40 @@
 
 {% macro _options_SHARED() %}
   {{ return({
-    "label": {"name": "label", "kind": "column", "help": "The true class.", "metavar": "COL", "default": "label", "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
-    "scores": {"name": "score", "kind": "column", "help": "A probability or rating. Default: score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
-    "predictions": {"name": "prediction", "kind": "column", "help": "A predicted class, in place of a score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
-    "positive": {"name": "positive", "kind": "label", "help": "The positive label; 0/1, yes/no need none.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
-    "negative": {"name": "negative", "kind": "label", "help": "The negative label; others are left out.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
-    "one_vs_rest": {"name": "one_vs_rest", "kind": "switch", "help": "Every other label is negative.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
-    "lower_is_positive": {"name": "lower_is_positive", "kind": "switch", "help": "Flag score <= threshold.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 1},
-    "weight": {"name": "weight", "kind": "column", "help": "Importance or sampling weights.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
-    "count": {"name": "count", "kind": "column", "help": "How many cases a row stands for.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 1},
-    "by": {"name": "by", "kind": "column", "help": "One result per group.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
-    "time": {"name": "time", "kind": "column", "help": "A date or timestamp, for one result per period.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
-    "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("day", "week", "month", "quarter", "year"), "panel": "Rows", "edition": 1},
-    "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 1},
-    "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Output", "edition": 1},
-    "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere", "edition": 2},
-    "on": {"name": "on", "kind": "column", "help": "The key that joins the two; a=b where its names differ.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere", "edition": 2},
-    "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("negative",), "panel": "Labels elsewhere", "edition": 2},
-    "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
-    "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
-    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, or `labels` for those that the labels have.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
-    "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
-    "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes", "edition": 2},
-    "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns", "edition": 2},
-    "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows", "edition": 2},
-    "max_excluded": {"name": "max_excluded", "kind": "number", "help": "The share of a group's rows that a gate lets be left out. Default: 0.2.", "metavar": "SHARE", "default": none, "repeats": false, "low": 0, "high": 1, "choices": (), "panel": "Output", "edition": 3},
+    "label": {"name": "label", "kind": "column", "help": "The true class.", "metavar": "COL", "default": "label", "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "scores": {"name": "score", "kind": "column", "help": "A probability or rating. Default: score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "predictions": {"name": "prediction", "kind": "column", "help": "A predicted class, in place of a score.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "positive": {"name": "positive", "kind": "label", "help": "The positive label; 0/1, yes/no need none.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "negative": {"name": "negative", "kind": "label", "help": "The negative label; others are left out.", "metavar": "V", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "one_vs_rest": {"name": "one_vs_rest", "kind": "switch", "help": "Every other label is negative.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "lower_is_positive": {"name": "lower_is_positive", "kind": "switch", "help": "Flag score <= threshold.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "weight": {"name": "weight", "kind": "column", "help": "Importance or sampling weights.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "count": {"name": "count", "kind": "column", "help": "How many cases a row stands for.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "by": {"name": "by", "kind": "column", "help": "One result per group.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
+    "time": {"name": "time", "kind": "column", "help": "A date or timestamp, for one result per period.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
+    "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("day", "week", "month", "quarter", "year"), "panel": "Rows"},
+    "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
+    "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Output"},
+    "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere"},
+    "on": {"name": "on", "kind": "column", "help": "The key that joins the two; a=b where its names differ.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere"},
+    "unlabelled": {"name": "unlabelled", "kind": "choice", "help": "Take a prediction with no label as negative.", "metavar": "negative", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("negative",), "panel": "Labels elsewhere"},
+    "confidence": {"name": "confidence", "kind": "column", "help": "The confidence in the class of --prediction.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "derived": {"name": "column", "kind": "text", "help": "A derived column, for any option to name.", "metavar": "NAME=SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "classes": {"name": "classes", "kind": "words", "help": "The classes in order, or `labels` for those that the labels have.", "metavar": "A,B,C", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "cluster": {"name": "cluster", "kind": "column", "help": "Rows that share it, such as a customer's, are not independent.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "multiclass": {"name": "multiclass", "kind": "switch", "help": "Evaluate any number of classes.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
+    "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
+    "max_excluded": {"name": "max_excluded", "kind": "number", "help": "The share of a group's rows that a gate lets be left out. Default: 0.2.", "metavar": "SHARE", "default": none, "repeats": false, "low": 0, "high": 1, "choices": (), "panel": "Output"},
   }) }}
 {% endmacro %}
 
 {% macro _options_ACROSS() %}
-  {{ return({"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
 {% macro _options_BASELINE() %}
-  {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options", "edition": 1}) }}
+  {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
 {% macro _options_bracketed(sql) %}
@@ -203,7 +203,7 @@
 {% macro _options_shared_options_1(given) %}
   {% set made_ = [] %}
   {% for name, option in evalsql._options_SHARED().items() %}
-    {% do made_.append((name, evalsql._option_checked(option, given.get(option.name)))) %}
+    {% do made_.append((name, evalsql._option_values_checked(option, given.get(option.name)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -211,7 +211,7 @@
 {% macro _options_shared_options_2(given) %}
   {% set made_ = [] %}
   {% for each in (evalsql._options_ACROSS(), evalsql._options_BASELINE()) %}
-    {% do made_.append((each.name, evalsql._option_checked(each, given.get(each.name)))) %}
+    {% do made_.append((each.name, evalsql._option_values_checked(each, given.get(each.name)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -5,7 +5,7 @@
 {% endmacro %}
 
 {% macro _parameters_of_slices(across, request, dialect) %}
-  {% if (not request.masks) %}
+  {% if (not request.input.masks) %}
     {{ return({}) }}
   {% endif %}
   {% set columns = evalsql._parameters_of_slices_1(across, dialect) %}
@@ -32,7 +32,7 @@
 
 {% macro _parameters_of_slices_3(request, across) %}
   {% set made_ = [] %}
-  {% for mask in request.masks %}
+  {% for mask in request.input.masks %}
     {% do made_.append(", ".join(evalsql._parameters_of_slices_2(mask, across))) %}
   {% endfor %}
   {{ return(made_) }}
@@ -79,8 +79,8 @@
 {% endmacro %}
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
-  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.has_places else [])} %}
-  {% do lists.update({"blanked": (lists["pooled"] if request.masks else groups)}) %}
+  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.pipeline.has_places else [])} %}
+  {% do lists.update({"blanked": (lists["pooled"] if request.input.masks else groups)}) %}
   {{ return(dict((lists.items() | list) + (evalsql._parameters_of_slices(evalsql._parameters_of_keys_1(keys), request, dialect).items() | list))) }}
 {% endmacro %}
 
@@ -93,7 +93,7 @@
 {% endmacro %}
 
 {% macro _parameters_cutoffs(request, options) %}
-  {% set thresholds = (request.thresholds or [0.5]) %}
+  {% set thresholds = (request.pipeline.thresholds or [0.5]) %}
   {{ return((evalsql._parameters_cutoffs_1(thresholds) if evalsql._first_step_is_negated(request, options) else thresholds)) }}
 {% endmacro %}
 
@@ -166,8 +166,8 @@
 
 {% macro _parameters_listed_1(request, end, dialect) %}
   {% set made_ = [] %}
-  {% for name in request.listed %}
-    {% do made_.append((evalsql._last_select_in_steps((name + end), request, dialect) if ((not end) or ((name + end) in request.measured)) else "NULL")) %}
+  {% for name in request.pipeline.listed %}
+    {% do made_.append((evalsql._last_select_in_steps((name + end), request, dialect) if ((not end) or ((name + end) in request.pipeline.metrics)) else "NULL")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -188,20 +188,12 @@
 {% endmacro %}
 
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
-  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.thresholds | length) > 0))] + [("at_top", ("tops" in request.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.by_cluster)] + [("paired", (request.shape == "pair"))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request["values"].items() | list)) %}
-  {% set carried = evalsql._parameters_parameters_of_1(request) %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_2(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_3(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_4(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_5(carried, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.pipeline.thresholds | length) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("paired", request.input.is_paired)] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
+  {% set carried = request.warnings.passed_on %}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_1(request) %}
-  {% set made_ = [] %}
-  {% for name in request.notes if (name not in request.last_notes) %}
-    {% do made_.append(name) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _parameters_parameters_of_2(values, dialect) %}
+{% macro _parameters_parameters_of_1(values, dialect) %}
   {% set made_ = [] %}
   {% for name, value in values.items() %}
     {% do made_.append((name, (value if (value is boolean) else evalsql._spelling_literal(dialect, value)))) %}
@@ -209,7 +201,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_3(request, dialect) %}
+{% macro _parameters_parameters_of_2(request, dialect) %}
   {% set made_ = [] %}
   {% for name, end in evalsql._parameters_LISTED().items() %}
     {% do made_.append((name, evalsql._parameters_listed(end, request, dialect))) %}
@@ -217,7 +209,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_4(carried) %}
+{% macro _parameters_parameters_of_3(carried) %}
   {% set made_ = [] %}
   {% for name in carried %}
     {% do made_.append(("MAX(" ~ (name if name is string else evalsql._py_str(name)) ~ ") AS " ~ (name if name is string else evalsql._py_str(name)))) %}
@@ -225,7 +217,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_parameters_of_5(carried, keys, dialect) %}
+{% macro _parameters_parameters_of_4(carried, keys, dialect) %}
   {% set made_ = [] %}
   {% for name in carried %}
     {% do made_.append(evalsql._parameters_or_baselines(name, keys, dialect)) %}
@@ -233,10 +225,10 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of(request, options, reading) %}
+{% macro _parameters_tables_of(request, options, source) %}
   {% set cutoffs = evalsql._py_enumerate(evalsql._parameters_cutoffs(request, options), 0) %}
   {% set columns = range((options.across | length)) %}
-  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", reading.score_ends)] + [("masks", evalsql._parameters_tables_of_3(request, columns))] + (request.tables.items() | list))) }}
+  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", source.score_ends)] + [("masks", evalsql._parameters_tables_of_3(request, columns))] + (request.pipeline.tables.items() | list))) }}
 {% endmacro %}
 
 {% macro _parameters_tables_of_1(cutoffs) %}
@@ -257,7 +249,7 @@
 
 {% macro _parameters_tables_of_3(request, columns) %}
   {% set made_ = [] %}
-  {% for number, mask in evalsql._py_enumerate(request.masks, 0) %}
+  {% for number, mask in evalsql._py_enumerate(request.input.masks, 0) %}
     {% do made_.append(dict([("mask", (number + 1))] + (dict(evalsql._parameters_tables_of_2(columns, mask)).items() | list))) %}
   {% endfor %}
   {{ return(made_) }}

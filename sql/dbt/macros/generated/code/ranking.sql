@@ -6,13 +6,25 @@
   {% endif %}
   {% set metrics = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list)) %}
   {% set columns = ((metrics + (["partial_auc"] if max_fpr else [])) + (["auc_error"] if bins else [])) %}
-  {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._measuring_Cuts()) %}
-  {{ return(dict(request, steps=(request.steps + ([("predictions", "binned_predictions")] if bins else [])), plans=(["narrowed_bins"] + (request.plans | list)), facts=(request.facts if (columns == metrics) else []), values=dict((request["values"].items() | list) + [("max_fpr", max_fpr)] + [("bins", evalsql._py_float((bins or 1)))]), score_bins=bins, ranks_only=true)) }}
+  {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._cuts_Cuts()) %}
+  {% set pipeline = request.pipeline %}
+  {% do pipeline["values"].update({"max_fpr": max_fpr, "bins": evalsql._py_float((bins or 1))}) %}
+  {% if (columns != metrics) %}
+    {% do pipeline.update({"facts": []}) %}
+  {% endif %}
+  {% if bins %}
+    {% do pipeline.stand_ins.append(("predictions", "binned_predictions")) %}
+    {% do pipeline.plans.append("narrowed_bins") %}
+  {% endif %}
+  {% do request.input.update({"score_bins": bins}) %}
+  {% do request.input.update({"ranks_only": true}) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _ranking_curve(template, columns, max_points) %}
   {% set values = {"thinned": (max_points is not none), "max_points": max_points} %}
-  {{ return(evalsql._record_Request(template, columns, is_ordered=true, plans=evalsql._binned_FOR_CURVES(), values=values, guarded_at="running_counts")) }}
+  {% set pipeline = evalsql._request_Pipeline(template, values=values, guarded_at="running_counts") %}
+  {{ return(evalsql._measuring_sorting(evalsql._request_Request(pipeline, evalsql._request_Output(columns, sorted_by=["evalsql_place"])))) }}
 {% endmacro %}
 
 {% macro _ranking_roc(options, max_points) %}

@@ -46,11 +46,18 @@
   {% if (of_scores and (options.predictions or options.lower_is_positive)) %}
     {{ evalsql._refuse(((metric if metric is string else evalsql._py_str(metric)) ~ " needs a --score that is the positive class's probability.")) }}
   {% endif %}
-  {% set cuts = evalsql._measuring_one_cut("slices", options, threshold, []) %}
+  {% set cuts = evalsql._cuts_one_cut("slices", options, threshold, []) %}
   {% set columns = ["sliced_by", "n", "value", "rest_value", "z", "p_value"] %}
   {% set request = evalsql._measuring_measuring("slices", columns, [metric], options, cuts) %}
-  {% set switches = dict(evalsql._slices_slices_1(metric)) %}
-  {{ return(dict(request, is_ordered=true, across="sliced", masks=evalsql._slices_masks((across | length), depth), types={"sliced_by": "text"}, values=dict((request["values"].items() | list) + (switches.items() | list) + [("min_n", min_n)] + [("most_slices", limit)]), notes=request.last_notes, needs_probabilities=of_scores, remarks=evalsql._measuring_unused([metric], cuts, false))) }}
+  {% do request.pipeline["values"].update(dict(evalsql._slices_slices_1(metric))) %}
+  {% do request.pipeline["values"].update({"min_n": min_n, "most_slices": limit}) %}
+  {% do request.input.update({"across": "sliced"}) %}
+  {% do request.input.update({"masks": evalsql._slices_masks((across | length), depth)}) %}
+  {% do request.input.update({"needs_probabilities": of_scores}) %}
+  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
+  {% do request.output.types.update({"sliced_by": "text"}) %}
+  {% do evalsql._measuring_warn_of_unused(request, [metric], cuts, false) %}
+  {{ return(request) }}
 {% endmacro %}
 
 {% macro _slices_slices_1(metric) %}

@@ -10,7 +10,7 @@
 
 {% macro _threshold_threshold(options, order_=[]) %}
   {% set rules = evalsql._py_in_order(kwargs, order_) %}
-  {% do evalsql._record_need_scores("threshold", options) %}
+  {% do evalsql._command_need_scores("threshold", options) %}
   {% set given = evalsql._threshold_threshold_1(rules) %}
   {% set by_cost = (given == ["cost_fp", "cost_fn"]) %}
   {% if (by_cost and (not (rules["cost_fp"] or rules["cost_fn"]))) %}
@@ -20,7 +20,9 @@
     {{ evalsql._refuse("Give one rule: --max-fpr, --min-recall, --min-precision, --budget, --maximize, or both --cost-fp and --cost-fn.") }}
   {% endif %}
   {% set rule = ("cost" if by_cost else (rules["maximize"] or given[0])) %}
-  {{ return(evalsql._record_Request("threshold", (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((["cost"] if by_cost else []) | list)), steps=[("sums", "best_point")], plans=evalsql._binned_FOR_CURVES(), guarded_at="running_counts", values=dict((dict(evalsql._threshold_threshold_2(rule)).items() | list) + (rules.items() | list) + [("bound", (rules[rule] if (rule in evalsql._threshold_BOUNDS()) else none))] + [("thinned", false)]), doubts=["flagging_nobody"])) }}
+  {% set values = dict((dict(evalsql._threshold_threshold_2(rule)).items() | list) + (rules.items() | list) + [("bound", (rules[rule] if (rule in evalsql._threshold_BOUNDS()) else none))] + [("thinned", false)]) %}
+  {% set request = evalsql._request_Request(evalsql._request_Pipeline("threshold", [("sums", "best_point")], values=values, guarded_at="running_counts"), evalsql._request_Output((["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((["cost"] if by_cost else []) | list))), warnings=evalsql._request_Warnings(reviews=["flagging_nobody"])) %}
+  {{ return(evalsql._measuring_sorting(request)) }}
 {% endmacro %}
 
 {% macro _threshold_threshold_1(rules) %}
