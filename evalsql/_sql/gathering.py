@@ -124,7 +124,7 @@ def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
 def _defaulted(sums: list[exp.Expr]) -> dict[str, exp.Query]:
     """One group's scores may lie in [0, 1] by chance, so all of a model's groups decide."""
     columns = [
-        f"CASE WHEN has_default(improper_scores) THEN {name} END AS {name}"
+        f"CASE WHEN has_default_threshold(improper_scores) THEN {name} END AS {name}"
         if name in ("tp", "fp", "fn", "tn", "cutoff")
         else name
         for name in (each.alias for each in sums)

@@ -69,12 +69,12 @@ class _Forms:
         products: list[exp.Expr] = []
         for a, b in combinations_with_replacement(self._slopes, 2):
             self._crosses.append(
-                exp.maybe_parse(f"SUM(crossed(cluster_{a}, cluster_{b})) AS {a}_{b}")
+                exp.maybe_parse(f"SUM(cross_product(cluster_{a}, cluster_{b}, copies)) AS {a}_{b}")
             )
             names = (f"{self._name}_by_{a}", f"{self._name}_by_{b}", f"{a}_{b}")
             (squares if a == b else products).append(times(*map(exp.column, names)))
         deducted = minus(ZERO, times(exp.Literal.number(2), total(products)))
-        return exp.Anonymous(this="net_of", expressions=[total(squares), deducted])
+        return exp.Anonymous(this="excess", expressions=[total(squares), deducted])
 
     def least_with_one_more(self) -> exp.Expr:
         """The lowest value that the metric takes if `more_NAME` is added to one of its counts."""

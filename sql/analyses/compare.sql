@@ -5,7 +5,7 @@ WITH tested AS (
     CASE WHEN $of_decisions THEN accuracy_diff ELSE auc_diff END AS difference,
     CASE WHEN $of_decisions THEN steadied_diff ELSE auc_diff END AS centre,
     CASE
-      WHEN $of_decisions THEN steadied_se * critical_among(clusters, critical) * SQRT(bias_among(clusters))
+      WHEN $of_decisions THEN steadied_se * t_critical(clusters, critical) * SQRT(bias_correction(clusters))
       -- Models that rank a few cases alike are not known to be alike: allow for one case each way.
       WHEN auc_diff_se = 0 THEN auc_critical * SQRT(2e0) / (LEAST(pos_least_size, neg_least_size) + 2)
       ELSE auc_critical * auc_diff_se
@@ -13,12 +13,12 @@ WITH tested AS (
     CASE WHEN $of_decisions THEN mcnemar_z ELSE ratio(auc_diff, auc_diff_se) END AS z,
     CASE
       WHEN $of_decisions THEN steadied_z
-      ELSE deviate_among(LEAST(pos_clusters, neg_clusters), ratio(auc_diff, auc_diff_se))
+      ELSE z_from_t(LEAST(pos_clusters, neg_clusters), ratio(auc_diff, auc_diff_se))
     END AS deviate
   FROM measures
 ),
 tailed AS (
-  SELECT *, tail_point(deviate) AS u FROM tested
+  SELECT *, tail_argument(deviate) AS u FROM tested
 )
 SELECT
   *,
@@ -26,5 +26,6 @@ SELECT
   $model_name AS model_b,
   clip(centre - margin, -1, 1) AS diff_low,
   clip(centre + margin, -1, 1) AS diff_high,
-  CASE WHEN difference = 0 AND ($of_decisions OR margin IS NOT NULL) THEN 1 ELSE both_tails(deviate, u) END AS p_value
+  CASE WHEN difference = 0 AND ($of_decisions OR margin IS NOT NULL) THEN 1 ELSE two_sided_p(deviate, u) END
+    AS p_value
 FROM tailed

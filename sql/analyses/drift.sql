@@ -62,7 +62,8 @@ side_sums AS (
 side_flags AS (
   SELECT
     *,
-    CASE WHEN $has_threshold OR has_default(improper_scores) THEN share_flagged END AS side_flag_rate
+    CASE WHEN $has_threshold OR has_default_threshold(improper_scores) THEN share_flagged END
+      AS side_flag_rate
   FROM side_sums
 ),
 

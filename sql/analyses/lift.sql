@@ -1,6 +1,6 @@
 -- Lift and cumulative gain per bin of about equal weight, from the most positive scores down.
 WITH lift_bins AS (
-  SELECT *, quantile_bin(rest(tp + fp, pos + neg), positives + negatives) AS bin
+  SELECT *, quantile_bin(weight_left(tp + fp, pos + neg), positives + negatives) AS bin
   FROM running_counts
   WHERE score IS NOT NULL
 ),
@@ -15,7 +15,7 @@ bin_totals AS (
     SUM(pos) AS bin_pos,
     ratio(SUM(pos), SUM(pos + neg)) AS observed_rate,
     MAX(ratio(positives, positives + negatives)) AS base_rate,
-    MAX(recall_of(tp, rest(positives, tp))) AS gain
+    MAX(recall_of(tp, weight_left(positives, tp))) AS gain
   FROM lift_bins
   GROUP BY $keys, bin
 )

@@ -7,8 +7,11 @@ SELECT
   fp,
   excluded_share(group_n, group_excluded) AS excluded_rate,
   precision_of(tp, fp) AS precision,
-  recall_of(tp, rest(positives, tp)) AS recall
+  recall_of(tp, weight_left(positives, tp)) AS recall
 FROM running_counts
 WHERE
   score IS NOT NULL
-  AND (NOT $thinned OR points <= $max_points OR point = 1 OR survives_thinning())
+  AND (
+    NOT $thinned OR points <= $max_points OR point = 1 OR point = points
+    OR enters_stretch(tp, fp, pos, neg, positives, negatives)
+  )

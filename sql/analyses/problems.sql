@@ -27,8 +27,8 @@ suspects AS (
         fault_name = 'unknown_predictions'
         OR (fault_name = 'third_prediction' AND evalsql_other_prediction <> usual_label)
       ) THEN as_text(evalsql_other_prediction)
-      WHEN fault_name = 'bad_weight' AND is_bad_weight() THEN as_text(evalsql_weight)
-      WHEN fault_name = 'bad_count' AND is_bad_count() THEN as_text(evalsql_count)
+      WHEN fault_name = 'bad_weight' AND is_bad_weight(evalsql_weight) THEN as_text(evalsql_weight)
+      WHEN fault_name = 'bad_count' AND is_bad_count(evalsql_count) THEN as_text(evalsql_count)
       WHEN fault_name = 'not_probability' AND NOT is_probability(evalsql_score)
       THEN as_text(evalsql_score)
       WHEN fault_name = 'repeated_key' AND evalsql_matches > 1 THEN evalsql_join_key

@@ -24,7 +24,8 @@ narrow_bands AS (
 band_sums AS (
   SELECT
     MIN(score) AS band_start,
-    CASE WHEN $of_probabilities THEN ratio(SUM(score * (pos + neg)), SUM(pos + neg)) ELSE MIN(score) END AS band_mean,
+    CASE WHEN $of_probabilities THEN ratio(SUM(score * (pos + neg)), SUM(pos + neg)) ELSE MIN(score) END
+      AS band_mean,
     SUM(pos) AS pos_mass,
     SUM(neg) AS neg_mass,
     SUM(CASE WHEN pos > 0 THEN n ELSE 0 END) AS pos_cases,
@@ -44,8 +45,10 @@ band_classes AS (
     CASE WHEN $weighted THEN CASE WHEN band_label = 1 THEN pos_cases ELSE neg_cases END
       WHEN band_label = 1 THEN pos_mass ELSE neg_mass
     END AS band_cases,
-    CASE WHEN band_label = 1 THEN ratio(pos_mass, pos_cases) ELSE ratio(neg_mass, neg_cases) END AS mean_weight,
-    CASE WHEN band_label = 1 THEN ratio(pos_squares, pos_cases) ELSE ratio(neg_squares, neg_cases) END AS mean_square
+    CASE WHEN band_label = 1 THEN ratio(pos_mass, pos_cases) ELSE ratio(neg_mass, neg_cases) END
+      AS mean_weight,
+    CASE WHEN band_label = 1 THEN ratio(pos_squares, pos_cases) ELSE ratio(neg_squares, neg_cases) END
+      AS mean_square
   FROM band_sums
   CROSS JOIN band_parts
 ),
@@ -54,7 +57,7 @@ band_classes AS (
 band_spreads AS (
   SELECT
     *,
-    COALESCE(SQRT(ratio(net_of(mean_square, mean_weight * mean_weight), band_cases - 1)), 0) AS lightening
+    COALESCE(SQRT(ratio(excess(mean_square, mean_weight * mean_weight), band_cases - 1)), 0) AS lightening
   FROM band_classes
 )
 

@@ -70,14 +70,14 @@ tried AS (
     ratio(joint_loss - slice_loss, joint_n - n) AS rest_value,
     ratio(joint_loss, joint_n) AS joint_mean,
     SQRT(ratio(joint_n, n * (joint_n - n))) AS spread_per_sd,
-    SQRT(net_of(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2))) AS sd,
+    SQRT(excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2))) AS sd,
     COUNT(*) OVER (PARTITION BY $outer) AS slices_tried
   FROM against
   WHERE
     (NOT $has_baseline OR evalsql_side = 0)
     AND n >= $min_n
     AND joint_n - n >= $min_n
-    AND net_of(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
+    AND excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
 ),
 
 worse AS (
@@ -96,9 +96,10 @@ worse AS (
       ORDER BY FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5) DESC, mask, $slice_order
     ) AS evalsql_place
   FROM tried
-  WHERE net_of(value, rest_value) > 0
+  WHERE excess(value, rest_value) > 0
 ),
--- The normal tail is far too thin where errors are rare. Wilson and Hilferty's cube root corrects z for its skew.
+-- The normal tail is far too thin where errors are rare.
+-- Wilson and Hilferty's cube root corrects z for its skew.
 rooted AS (
   SELECT *, EXP(LN(1 + skew * z / 2) / 3) AS root FROM worse WHERE evalsql_place <= $most_slices
 ),
@@ -106,7 +107,7 @@ corrected AS (
   SELECT *, 3 * z / (root * root + root + 1) + skew / 6 AS deviate FROM rooted
 ),
 slice_tails AS (
-  SELECT *, tail_point(deviate) AS u FROM corrected
+  SELECT *, tail_argument(deviate) AS u FROM corrected
 )
 SELECT
   $outer,
@@ -115,5 +116,5 @@ SELECT
   $sliced_by AS sliced_by,
   evalsql_lead, excluded_rate,
   n, value, rest_value, z,
-  LEAST(1, both_tails(deviate, u) / 2 * slices_tried) AS p_value
+  LEAST(1, two_sided_p(deviate, u) / 2 * slices_tried) AS p_value
 FROM slice_tails

@@ -9,6 +9,6 @@ SELECT
   END AS row_weight,
   as_double(COUNT(*)) * CASE WHEN $counted THEN COALESCE(MIN(evalsql_count), 1) ELSE 1 END
     AS row_count,
-  MAX(row_fault()) AS fault
+  MAX(row_fault(evalsql_weight, evalsql_count, evalsql_matches)) AS fault
 FROM classified
 GROUP BY $groups, $apart

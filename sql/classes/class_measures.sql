@@ -50,7 +50,7 @@ over_classes AS (
 ),
 
 shown_slot AS (
-  SELECT *, rest(all_support, positives + fp) AS class_tn
+  SELECT *, weight_left(all_support, positives + fp) AS class_tn
   FROM over_classes
   WHERE CASE WHEN $per_class THEN evalsql_slot = -1 AND class_place IS NOT NULL ELSE evalsql_slot = 0 END
 )
@@ -61,10 +61,10 @@ SELECT
   -- Gorodkin's generalisation.
   ratio(
     all_right * all_support - by_chance,
-    SQRT(net_of(all_support * all_support, predicted_squares))
-    * SQRT(net_of(all_support * all_support, actual_squares))
+    SQRT(excess(all_support * all_support, predicted_squares))
+    * SQRT(excess(all_support * all_support, actual_squares))
   ) AS class_mcc,
-  ratio(all_right * all_support - by_chance, net_of(all_support * all_support, by_chance))
+  ratio(all_right * all_support - by_chance, excess(all_support * all_support, by_chance))
     AS class_kappa,
   CASE WHEN class_log_loss IS NOT NULL THEN summed_brier END AS class_brier,
   specificity_of(fp, class_tn) AS class_specificity,

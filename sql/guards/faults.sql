@@ -16,9 +16,9 @@ WITH seen AS (
     MIN(evalsql_score) AS least_score,
     MAX(evalsql_score) AS greatest_score,
     MAX(evalsql_matches) AS most_matches,
-    any_row(is_bad_weight()) AS bad_weights,
+    any_row(is_bad_weight(evalsql_weight)) AS bad_weights,
     MAX(evalsql_weight) AS greatest_weight,
-    any_row(is_bad_count()) AS bad_counts,
+    any_row(is_bad_count(evalsql_count)) AS bad_counts,
     COUNT(
       CASE WHEN evalsql_weight * evalsql_count > 0 THEN evalsql_label + SIGN(evalsql_score) END
     ) AS usable_rows

@@ -1,16 +1,18 @@
 -- The faults in the input that a statement can find by itself.
 
--- What the input checks would refuse, and one row can show.
-CREATE MACRO is_bad_weight() AS evalsql_weight < 0 OR evalsql_weight > 1e50;
-CREATE MACRO is_bad_count() AS
-  evalsql_count < 0 OR evalsql_count > 1e15
-  OR CASE WHEN evalsql_count BETWEEN 0 AND 1e15 THEN evalsql_count <> FLOOR(evalsql_count) END;
+-- What the input checks would refuse in a single row. A weight above 1e50 could overflow a product of
+-- sums, and a double soon stops holding every whole number above 1e15.
+CREATE MACRO is_bad_weight(weight) AS weight < 0 OR weight > 1e50;
+CREATE MACRO is_bad_count(cases) AS
+  cases < 0 OR cases > 1e15 OR CASE WHEN cases BETWEEN 0 AND 1e15 THEN cases <> FLOOR(cases) END;
+-- Beside a positive label of 1, the usual negative labels are 0 and -1.
 CREATE MACRO is_unusual(label) AS label NOT IN (0, -1);
-CREATE MACRO row_fault() AS
+-- `label_rows` is how many rows of --labels the row was joined to.
+CREATE MACRO row_fault(weight, cases, label_rows) AS
   CASE
-    WHEN $weighted AND is_bad_weight() THEN 1
-    WHEN $counted AND is_bad_count() THEN 1
-    WHEN $joined AND evalsql_matches > 1 THEN 1
+    WHEN $weighted AND is_bad_weight(weight) THEN 1
+    WHEN $counted AND is_bad_count(cases) THEN 1
+    WHEN $joined AND label_rows > 1 THEN 1
     ELSE 0
   END;
 

@@ -10,7 +10,7 @@ WITH judged_rows AS (
       WHEN $marks_predictions AND evalsql_other_prediction <> evalsql_other_label THEN 1
       WHEN $marks_predictions AND $paired AND evalsql_other_rival <> evalsql_other_label THEN 1
       WHEN $needs_probabilities AND NOT is_probability(evalsql_score) THEN 1
-      ELSE row_fault()
+      ELSE row_fault(evalsql_weight, evalsql_count, evalsql_matches)
     END AS fault,
     CASE
       WHEN $marks_predictions THEN COALESCE(evalsql_other_label, evalsql_other_prediction)

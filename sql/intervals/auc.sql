@@ -3,7 +3,7 @@
 -- The interval is then Wilson's, at no more than the size that Newcombe's variance allows.
 SELECT
   $z AS critical,
-  critical_among(LEAST(pos_clusters, neg_clusters), critical) AS auc_critical,
+  t_critical(LEAST(pos_clusters, neg_clusters), critical) AS auc_critical,
   -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
   CASE WHEN $by_cluster THEN ratio(positives * positives, pos_pos) ELSE positives END AS pos_least_size,
   CASE WHEN $by_cluster THEN ratio(negatives * negatives, neg_neg) ELSE negatives END AS neg_least_size,

@@ -1,55 +1,57 @@
 -- The parts of confidence intervals and of tests.
 
 -- Wilson's bounds for a share p of `size` cases, rearranged to be exactly 0 at 0 and 1 at 1.
-CREATE MACRO wilson_pull(p, size, z) AS z * z / 2 + z * SQRT(size * p * (1 - p) + z * z / 4);
-CREATE MACRO wilson_low(p, size, z) AS size * p * p / (size * p + wilson_pull(p, size, z));
+CREATE MACRO wilson_term(p, size, z) AS z * z / 2 + z * SQRT(size * p * (1 - p) + z * z / 4);
+CREATE MACRO wilson_low(p, size, z) AS size * p * p / (size * p + wilson_term(p, size, z));
 CREATE MACRO wilson_high(p, size, z) AS
-  1 - size * (1 - p) * (1 - p) / (size * (1 - p) + wilson_pull(p, size, z));
+  1 - size * (1 - p) * (1 - p) / (size * (1 - p) + wilson_term(p, size, z));
 
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS
-  CASE WHEN size > 1 THEN net_of(mean_square, mean * mean) / (size - 1) END;
+  CASE WHEN size > 1 THEN excess(mean_square, mean * mean) / (size - 1) END;
 
--- A row of `cluster_sums` is one cluster, or several `copies` of one case that stands alone.
-CREATE MACRO crossed(x, y) AS ratio(x * y, copies);
+-- The product of two of a cluster's sums. A row of `cluster_sums` may stand for several `copies` of a
+-- case that is in no cluster. Each copy then adds (x / copies) (y / copies).
+CREATE MACRO cross_product(x, y, copies) AS ratio(x * y, copies);
 
 -- Under 30 clusters, their variance is corrected for its bias, and Student's t stands in for z.
--- Few engines have that distribution, so this is Wallace's way from t to z, and its inverse.
-CREATE MACRO are_few(clusters) AS $clustered AND clusters BETWEEN 2 AND 29;
-CREATE MACRO bias_among(clusters) AS
+-- Few engines have that distribution, so `z_from_t` is Wallace's approximation. `t_critical` inverts it.
+CREATE MACRO has_few_clusters(clusters) AS $clustered AND clusters BETWEEN 2 AND 29;
+CREATE MACRO bias_correction(clusters) AS
   CASE WHEN $clustered AND clusters < 30 THEN ratio(as_double(clusters), clusters - 1) ELSE 1e0 END;
 CREATE MACRO wallace_factor(clusters) AS as_double(8 * clusters - 7) / (8 * clusters - 5);
-CREATE MACRO critical_among(clusters, z) AS
+CREATE MACRO t_critical(clusters, z) AS
   CASE
-    WHEN are_few(clusters)
+    WHEN has_few_clusters(clusters)
     THEN SQRT((clusters - 1) * (EXP(POWER(z / wallace_factor(clusters), 2) / (clusters - 1)) - 1))
     ELSE z
   END;
-CREATE MACRO deviate_among(clusters, t) AS
+CREATE MACRO z_from_t(clusters, t) AS
   CASE
-    WHEN are_few(clusters)
+    WHEN has_few_clusters(clusters)
     THEN wallace_factor(clusters) * SQRT((clusters - 1) * LN(1 + t * t / (clusters - 1)))
     ELSE t
   END;
--- The same correction to an effective size. It need not go below `least_size`.
-CREATE MACRO size_among(clusters, size, least_size) AS
+-- The same two corrections, applied to an effective sample size. They stop at `least_size`.
+CREATE MACRO corrected_size(clusters, size, least_size) AS
   CASE
-    WHEN are_few(clusters) THEN LEAST(
+    WHEN has_few_clusters(clusters) THEN LEAST(
       size,
-      GREATEST(size * POWER($z / critical_among(clusters, $z), 2) / bias_among(clusters), least_size)
+      GREATEST(size * POWER($z / t_critical(clusters, $z), 2) / bias_correction(clusters), least_size)
     )
     ELSE size
   END;
 
--- One more case that moves a share from p also adds the square of that move to its variance.
+-- A cell of the confusion matrix with under 5 cases is thin: its interval allows for one more case.
 CREATE MACRO if_thin(cases, weight) AS CASE WHEN cases < 5 THEN weight ELSE 0 END;
+-- The effective size once that case has moved a share from p, which adds the move's square to its variance.
 CREATE MACRO size_after_move(p, moved, size) AS
   COALESCE(ratio(moved * (1 - moved), ratio(p * (1 - p), size) + (moved - p) * (moved - p)), size);
 
--- Both normal tails beyond z, where u is tail_point(z). Few engines have erfc, so this is a
--- Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
-CREATE MACRO tail_point(z) AS 10 / (5 + ABS(z)) - 1;
-CREATE MACRO both_tails(z, u) AS
+-- The two-sided p-value of a normal z, where u is tail_argument(z). Few engines have erfc, so this is
+-- a Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.
+CREATE MACRO tail_argument(z) AS 10 / (5 + ABS(z)) - 1;
+CREATE MACRO two_sided_p(z, u) AS
   CASE
     WHEN ABS(z) > 37 THEN 0
     ELSE (u + 1) / 2 * EXP(0 - z * z / 2) * (

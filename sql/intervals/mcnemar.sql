@@ -16,7 +16,7 @@ SELECT
     + 2 * added_weight * added_weight
   ) AS steadied_squares,
   ratio(
-    SQRT(net_of(steadied_squares, 2 * steadied_diff * CASE WHEN $by_cluster THEN gain_mass ELSE gain END)),
+    SQRT(excess(steadied_squares, 2 * steadied_diff * CASE WHEN $by_cluster THEN gain_mass ELSE gain END)),
     positives + negatives + 2 * added_weight
   ) AS steadied_se
 FROM clustered

@@ -8,7 +8,7 @@ SELECT
   MIN(ABS(case_weight)) AS least_weight,
   MAX(ABS(case_weight)) AS greatest_weight,
   CASE
-    WHEN net_of(MAX(greatest_weight) OVER everyone, MIN(least_weight) OVER everyone) > 0 THEN 1 ELSE 0
+    WHEN excess(MAX(greatest_weight) OVER everyone, MIN(least_weight) OVER everyone) > 0 THEN 1 ELSE 0
   END AS has_unequal_weights,
   COALESCE(ratio(SUM(positives) OVER everyone, SUM(pos_cases) OVER everyone), 0) AS pos_weight,
   COALESCE(ratio(SUM(negatives) OVER everyone, SUM(neg_cases) OVER everyone), 0) AS neg_weight,

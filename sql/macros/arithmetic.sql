@@ -5,29 +5,31 @@ CREATE MACRO ratio(part, whole) AS part / NULLIF(whole, 0);
 
 CREATE MACRO clip(x, low, high) AS CASE WHEN x < low THEN low WHEN x > high THEN high ELSE x END;
 
--- Whole counts add up exactly. Under weights, this much is put down to rounding.
-CREATE MACRO slack() AS CASE WHEN $weighted THEN 1e-12 ELSE 0 END;
+-- Whole counts add up exactly. Under weights, a relative difference this small is rounding error.
+CREATE MACRO tolerance() AS CASE WHEN $weighted THEN 1e-12 ELSE 0 END;
 
--- What is left of a total, so that a curve ends at exactly (1, 1).
-CREATE MACRO rest(total, so_far) AS
-  CASE WHEN $weighted AND total - so_far <= total * slack() THEN 0 ELSE total - so_far END;
+-- What is left of a total weight. Rounding error counts as 0, so that a curve ends at exactly (1, 1).
+CREATE MACRO weight_left(total, so_far) AS
+  CASE WHEN $weighted AND total - so_far <= total * tolerance() THEN 0 ELSE total - so_far END;
 
--- A sum of squares that was found by subtraction. What is lost in its rounding is zero.
-CREATE MACRO net_of(gross, deducted) AS
-  CASE WHEN gross - deducted <= 1e-12 * gross THEN 0 ELSE gross - deducted END;
+-- By how much x exceeds y, or 0 if by no more than rounding error. A sum of squares that is found
+-- by subtraction therefore never falls below 0.
+CREATE MACRO excess(x, y) AS CASE WHEN x - y <= 1e-12 * x THEN 0 ELSE x - y END;
 
+-- 1 if the condition holds in any row of the group, and otherwise 0.
 CREATE MACRO any_row(holds) AS MAX(CASE WHEN holds THEN 1 ELSE 0 END);
 
 -- Not infinite. Several engines have no literal for infinity, so this is the largest double,
 -- cut to the 15 digits that Redshift promises.
 CREATE MACRO is_bounded(x) AS ABS(x) <= as_double('1.79769313486231e308');
 
+-- The log of a probability that is kept off 0 and 1 by the precision of a double, as in scikit-learn.
 CREATE MACRO machine_epsilon() AS as_double('2.220446049250313e-16');
 CREATE MACRO clipped_log(p) AS LN(LEAST(GREATEST(p, machine_epsilon()), 1 - machine_epsilon()));
 
--- A score whose square neither overflows nor underflows, which some engines would refuse.
-CREATE MACRO squarable(x) AS CASE WHEN ABS(x) < 1e-20 THEN 0 ELSE clip(x, -1e50, 1e50) END;
+-- Limits x so that its square neither overflows nor underflows. Some engines raise an error at either.
+CREATE MACRO safe_to_square(x) AS CASE WHEN ABS(x) < 1e-20 THEN 0 ELSE clip(x, -1e50, 1e50) END;
 
--- Both infinities together have no mean.
+-- A weighted mean, given the lowest and highest value. It is NULL if they are the two infinities.
 CREATE MACRO mean_of(total, mass, low, high) AS
   CASE WHEN is_bounded(low) OR is_bounded(high) OR low = high THEN ratio(total, mass) END;

@@ -1,15 +1,19 @@
 -- Quantile bins along a curve, and the thinning of its points.
 
--- The bin of a score with `ahead` of `total` before it, so that ties are never split.
+-- The bin of a score that has the weight `ahead`, out of `total`, before it. Ties are never split.
 CREATE MACRO quantile_bin(ahead, total) AS
-  LEAST($bins, 1 + FLOOR($bins * ahead / NULLIF(total, 0) + $bins * slack()));
+  LEAST($bins, 1 + FLOOR($bins * ahead / NULLIF(total, 0) + $bins * tolerance()));
 
--- Thinning cuts the path from (0, 0) to (1, 1) into equal stretches and keeps the first point
--- past each cut, and the last point. It needs no pass over the curve of its own.
+-- Thinning cuts the ROC curve's path from (0, 0) to (1, 1) into equal stretches, and keeps the first
+-- point in each. It needs no pass over the curve of its own.
+-- How far along that path a point is, from 0 to 1. With one class, only one of the rates is defined.
 CREATE MACRO progress(tpr, fpr) AS (COALESCE(tpr, fpr) + COALESCE(fpr, tpr)) / 2;
-CREATE MACRO stretch(tp, fp) AS
+-- The number of a point's stretch. The 1e-9 keeps rounding error from moving a point that is on a cut.
+CREATE MACRO stretch(tp, fp, positives, negatives) AS
   LEAST(
     $max_points - 2,
     FLOOR(($max_points - 1) * progress(ratio(tp, positives), ratio(fp, negatives)) + 1e-9)
   );
-CREATE MACRO survives_thinning() AS point = points OR stretch(tp, fp) > stretch(tp - pos, fp - neg);
+-- Whether the point that added `pos` and `neg` is in a later stretch than the point before it.
+CREATE MACRO enters_stretch(tp, fp, pos, neg, positives, negatives) AS
+  stretch(tp, fp, positives, negatives) > stretch(tp - pos, fp - neg, positives, negatives);

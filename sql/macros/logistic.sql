@@ -1,31 +1,54 @@
 -- Logistic regression, for the calibration slope and intercept: see sql/steps/newton_fits.sql.
-
--- Newton's rounds write their numbers as doubles, such as 1e0. Spark's analyser gives up after
+-- Numbers in Newton's rounds are written as doubles, such as 1e0. Spark's analyser gives up after
 -- 100 passes, and spends one on each conversion inside a function.
+
 -- Beyond 30 either way this is 0 or 1 to thirteen decimals, and exp could overflow.
 CREATE MACRO logistic(x) AS 1e0 / (1e0 + EXP(-LEAST(GREATEST(x, -3e1), 3e1)));
 CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1 - p);
-CREATE MACRO residual(p) AS pos - (pos + neg) * p;
-CREATE MACRO information(x) AS (pos + neg) * logistic(x) * (1e0 - logistic(x));
-CREATE MACRO residual_in(low, high) AS
-  CASE WHEN score > low AND score <= high THEN residual(score) ELSE 0 END;
 
--- A fit starts from a linear discriminant, which scores of exactly 0 or 1 must not sway.
-CREATE MACRO tame(x) AS clip(x, LEAST(base_logit, 0) - 6, GREATEST(base_logit, 0) + 6);
-CREATE MACRO first_slope() AS
+-- Observed less expected positives, in a row with the weights `pos` and `neg` and the probability p.
+CREATE MACRO residual(pos, neg, p) AS pos - (pos + neg) * p;
+CREATE MACRO residual_in(pos, neg, p, low, high) AS
+  CASE WHEN p > low AND p <= high THEN residual(pos, neg, p) ELSE 0 END;
+-- Such a row's Fisher information about its log odds x.
+CREATE MACRO information(pos, neg, x) AS (pos + neg) * logistic(x) * (1e0 - logistic(x));
+
+-- The fit starts from a linear discriminant. Scores of exactly 0 or 1 have logits near 36 either way
+-- and would dominate it, so it takes none that is more than 6 beyond both 0 and the prevalence's logit.
+CREATE MACRO winsorised(x, base_logit) AS clip(x, LEAST(base_logit, 0) - 6, GREATEST(base_logit, 0) + 6);
+-- The difference of the classes' means over the mean of their variances. `mean_squares` is of both, added.
+CREATE MACRO discriminant_slope(pos_mean, neg_mean, mean_squares) AS
   COALESCE(
-    ratio(2 * (pos_mean - neg_mean), net_of(mean_squares, pos_mean * pos_mean + neg_mean * neg_mean)),
+    ratio(2 * (pos_mean - neg_mean), excess(mean_squares, pos_mean * pos_mean + neg_mean * neg_mean)),
     0
   );
 
--- Newton's step for two unknowns, and the share of it that is safe to take.
-CREATE MACRO solved(own_gradient, other_gradient, other_curvature) AS
-  CASE
-    WHEN h00 * h11 - h01 * h01 > 1e-12 * h00 * h11
-    THEN (own_gradient * other_curvature - other_gradient * h01) / (h00 * h11 - h01 * h01)
-  END;
-CREATE MACRO height_step() AS solved(g0, g1, h11);
-CREATE MACRO slope_step() AS solved(g1, g0, h00);
-CREATE MACRO damping() AS
-  GREATEST(1e0, ABS(height_step()) / 2e0, ABS(slope_step()) / (1e-1 + 7e-1 * ABS(old_slope)));
-CREATE MACRO shift_step() AS CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END;
+-- Newton's step for the line a + b x, where a is its height and b its slope. (g_a, g_b) is the gradient
+-- of the log likelihood, and i_aa, i_ab and i_bb are the information matrix.
+-- Cramer's rule gives each part of the step. It is NULL where the matrix is all but singular.
+CREATE MACRO over_determinant(x, i_aa, i_ab, i_bb) AS
+  CASE WHEN i_aa * i_bb - i_ab * i_ab > 1e-12 * i_aa * i_bb THEN x / (i_aa * i_bb - i_ab * i_ab) END;
+CREATE MACRO height_step(g_a, g_b, i_aa, i_ab, i_bb) AS
+  over_determinant(g_a * i_bb - g_b * i_ab, i_aa, i_ab, i_bb);
+CREATE MACRO slope_step(g_a, g_b, i_aa, i_ab, i_bb) AS
+  over_determinant(g_b * i_aa - g_a * i_ab, i_aa, i_ab, i_bb);
+CREATE MACRO step_length(g_a, g_b, i_aa, i_ab, i_bb) AS
+  ABS(height_step(g_a, g_b, i_aa, i_ab, i_bb)) + ABS(slope_step(g_a, g_b, i_aa, i_ab, i_bb));
+
+-- A full step can overshoot. It is divided by this, so that in one round the height moves by at most 2,
+-- and the slope by at most 0.1 plus 70% of its size.
+CREATE MACRO damping(b, g_a, g_b, i_aa, i_ab, i_bb) AS
+  GREATEST(
+    1e0,
+    ABS(height_step(g_a, g_b, i_aa, i_ab, i_bb)) / 2e0,
+    ABS(slope_step(g_a, g_b, i_aa, i_ab, i_bb)) / (1e-1 + 7e-1 * ABS(b))
+  );
+CREATE MACRO next_height(a, b, g_a, g_b, i_aa, i_ab, i_bb) AS
+  a + height_step(g_a, g_b, i_aa, i_ab, i_bb) / damping(b, g_a, g_b, i_aa, i_ab, i_bb);
+CREATE MACRO next_slope(b, g_a, g_b, i_aa, i_ab, i_bb) AS
+  b + slope_step(g_a, g_b, i_aa, i_ab, i_bb) / damping(b, g_a, g_b, i_aa, i_ab, i_bb);
+
+-- Newton's step for the regression whose slope is fixed at 1. Its intercept too moves by at most 2.
+CREATE MACRO shift_step(gradient, curvature) AS CASE WHEN curvature > 0e0 THEN gradient / curvature END;
+CREATE MACRO next_shift(shift, gradient, curvature) AS
+  shift + clip(shift_step(gradient, curvature), -2e0, 2e0);

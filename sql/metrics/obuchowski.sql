@@ -2,13 +2,13 @@
 -- A cluster's a and b are its sums of placements less their class's mean. Their squares are
 -- expanded here, so that one pass does. The two classes' placements fall as each other's rise.
 SELECT
-  SUM(crossed(cluster_pos_places, cluster_pos_places)) AS a_a,
-  SUM(crossed(cluster_pos_places, cluster_neg_places)) AS a_b,
-  SUM(crossed(cluster_neg_places, cluster_neg_places)) AS b_b,
-  SUM(crossed(cluster_pos_places, cluster_positives)) AS a_pos,
-  SUM(crossed(cluster_pos_places, cluster_negatives)) AS a_neg,
-  SUM(crossed(cluster_neg_places, cluster_positives)) AS b_pos,
-  SUM(crossed(cluster_neg_places, cluster_negatives)) AS b_neg,
+  SUM(cross_product(cluster_pos_places, cluster_pos_places, copies)) AS a_a,
+  SUM(cross_product(cluster_pos_places, cluster_neg_places, copies)) AS a_b,
+  SUM(cross_product(cluster_neg_places, cluster_neg_places, copies)) AS b_b,
+  SUM(cross_product(cluster_pos_places, cluster_positives, copies)) AS a_pos,
+  SUM(cross_product(cluster_pos_places, cluster_negatives, copies)) AS a_neg,
+  SUM(cross_product(cluster_neg_places, cluster_positives, copies)) AS b_pos,
+  SUM(cross_product(cluster_neg_places, cluster_negatives, copies)) AS b_neg,
   ratio(pos_places, positives) AS mean_a,
   ratio(neg_places, negatives) AS mean_b,
   ratio(as_double(pos_clusters), pos_clusters - 1) AS pos_scale,
@@ -18,5 +18,5 @@ SELECT
   2 * pos_scale * mean_a * a_pos + 2 * neg_scale * mean_b * b_neg
   + 2 * ratio(as_double(clusters), clusters - 1)
     * (a_b - mean_b * a_neg - mean_a * b_pos + mean_a * mean_b * pos_neg) AS deducted_squares,
-  ratio(SQRT(net_of(gross_squares, deducted_squares)), positives * negatives) AS obuchowski_se
+  ratio(SQRT(excess(gross_squares, deducted_squares)), positives * negatives) AS obuchowski_se
 FROM cluster_sums

@@ -1,6 +1,6 @@
 -- Spiegelhalter's test: is the Brier score what calibrated scores would give? Cases are independent.
 SELECT
-  SUM(CASE WHEN is_probability(score) THEN (1 - 2 * score) * residual(score) END) AS brier_excess,
+  SUM(CASE WHEN is_probability(score) THEN (1 - 2 * score) * residual(pos, neg, score) END) AS brier_excess,
   SUM(
     CASE
       WHEN is_probability(score) THEN POWER(1 - 2 * score, 2) * (pos + neg) * score * (1 - score)
@@ -10,6 +10,6 @@ SELECT
     WHEN NOT $weighted AND NOT $clustered AND probability_mass > 0
     THEN ratio(brier_excess, SQRT(brier_variance))
   END AS spiegelhalter_z,
-  tail_point(spiegelhalter_z) AS spiegelhalter_u,
-  both_tails(spiegelhalter_z, spiegelhalter_u) AS spiegelhalter_p
+  tail_argument(spiegelhalter_z) AS spiegelhalter_u,
+  two_sided_p(spiegelhalter_z, spiegelhalter_u) AS spiegelhalter_p
 FROM decisions

@@ -22,10 +22,10 @@ fit_logits AS (
 fit_moments AS (
   SELECT
     fit_group, base_logit, mean_logit,
-    ratio(SUM(pos * tame(x)), SUM(pos)) AS pos_mean,
-    ratio(SUM(neg * tame(x)), SUM(neg)) AS neg_mean,
-    ratio(SUM(pos * tame(x) * tame(x)), SUM(pos)) + ratio(SUM(neg * tame(x) * tame(x)), SUM(neg))
-      AS mean_squares
+    ratio(SUM(pos * winsorised(x, base_logit)), SUM(pos)) AS pos_mean,
+    ratio(SUM(neg * winsorised(x, base_logit)), SUM(neg)) AS neg_mean,
+    ratio(SUM(pos * winsorised(x, base_logit) * winsorised(x, base_logit)), SUM(pos))
+    + ratio(SUM(neg * winsorised(x, base_logit) * winsorised(x, base_logit)), SUM(neg)) AS mean_squares
   FROM points
   INNER JOIN fit_logits ON point_group IS NOT DISTINCT FROM fit_group
   GROUP BY fit_group, base_logit, mean_logit
@@ -36,7 +36,7 @@ fit_started AS (
     fit_group,
     (pos_mean + neg_mean) / 2 AS centre,
     base_logit AS height,
-    first_slope() AS slope,
+    discriminant_slope(pos_mean, neg_mean, mean_squares) AS slope,
     base_logit - mean_logit AS shift
   FROM fit_moments
 ),
@@ -48,13 +48,14 @@ fit_gradients AS (
     MIN(height) AS old_height,
     MIN(slope) AS old_slope,
     MIN(shift) AS old_shift,
-    SUM(residual(logistic(height + slope * (x - centre)))) AS g0,
-    SUM(residual(logistic(height + slope * (x - centre))) * (x - centre)) AS g1,
-    SUM(information(height + slope * (x - centre))) AS h00,
-    SUM(information(height + slope * (x - centre)) * (x - centre)) AS h01,
-    SUM(information(height + slope * (x - centre)) * (x - centre) * (x - centre)) AS h11,
-    SUM(residual(logistic(shift + x))) AS shift_gradient,
-    SUM(information(shift + x)) AS shift_curvature
+    SUM(residual(pos, neg, logistic(height + slope * (x - centre)))) AS height_gradient,
+    SUM(residual(pos, neg, logistic(height + slope * (x - centre))) * (x - centre)) AS slope_gradient,
+    SUM(information(pos, neg, height + slope * (x - centre))) AS height_curvature,
+    SUM(information(pos, neg, height + slope * (x - centre)) * (x - centre)) AS cross_curvature,
+    SUM(information(pos, neg, height + slope * (x - centre)) * (x - centre) * (x - centre))
+      AS slope_curvature,
+    SUM(residual(pos, neg, logistic(shift + x))) AS shift_gradient,
+    SUM(information(pos, neg, shift + x)) AS shift_curvature
   FROM points
   INNER JOIN fit_started ON point_group IS NOT DISTINCT FROM fit_group
   GROUP BY fit_group
@@ -64,11 +65,17 @@ fit_stepped AS (
   SELECT
     fit_group,
     old_centre AS centre,
-    old_height + height_step() / damping() AS height,
-    old_slope + slope_step() / damping() AS slope,
-    old_shift + clip(shift_step(), -2e0, 2e0) AS shift,
-    ABS(height_step()) + ABS(slope_step()) AS slope_move,
-    ABS(shift_step()) AS shift_move
+    next_height(
+      old_height, old_slope,
+      height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
+    ) AS height,
+    next_slope(
+      old_slope, height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
+    ) AS slope,
+    next_shift(old_shift, shift_gradient, shift_curvature) AS shift,
+    step_length(height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature)
+      AS slope_move,
+    ABS(shift_step(shift_gradient, shift_curvature)) AS shift_move
   FROM fit_gradients
 )
 

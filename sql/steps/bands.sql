@@ -3,7 +3,8 @@ SELECT
   $keys,
   score AS case_score,
   CASE
-    WHEN gives_scores() THEN (SELECT MAX(tried_cutoff) FROM thresholds WHERE tried_cutoff <= score) ELSE score
+    WHEN gives_scores() THEN (SELECT MAX(tried_cutoff) FROM thresholds WHERE tried_cutoff <= score)
+    ELSE score
   END AS band,
   pos, neg, n, n_excluded, low_mark, high_mark
 FROM cases

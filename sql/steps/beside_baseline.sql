@@ -3,8 +3,8 @@
 SELECT
   $keys,
   score, pos, n, n_excluded,
-  rest(positives, tp) AS own_below,
-  rest(positives, tp - pos) AS own_upto,
+  weight_left(positives, tp) AS own_below,
+  weight_left(positives, tp - pos) AS own_upto,
   positives AS own_total,
   SUM(baseline_part(pos)) OVER baseline_last - baseline_part(pos) AS base_below,
   SUM(baseline_part(pos)) OVER baseline_first AS base_upto,

@@ -5,7 +5,7 @@ WITH weighed AS (
     *,
     CASE
       -- Its group will be blanked, and it could overflow a sum before that.
-      WHEN $marked AND $weighted AND is_bad_weight() THEN NULL
+      WHEN $marked AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL
       THEN evalsql_weight * evalsql_count
     END AS mass

@@ -27,7 +27,8 @@ reached AS (
   WHERE CASE
     WHEN score IS NULL THEN part = 0 AND points = 0
     WHEN NOT gives_scores() THEN point = 1
-    WHEN part = 1 THEN NOT $thinned OR points < $max_points OR survives_thinning()
+    WHEN part = 1 THEN NOT $thinned OR points < $max_points OR point = points
+      OR enters_stretch(tp, fp, pos, neg, positives, negatives)
     ELSE part = 0 AND point = 1
   END
 )
@@ -40,6 +41,6 @@ SELECT
   group_excluded AS n_excluded,
   reached_pos AS tp,
   reached_neg AS fp,
-  rest(positives, reached_pos) AS fn,
-  rest(negatives, reached_neg) AS tn
+  weight_left(positives, reached_pos) AS fn,
+  weight_left(negatives, reached_neg) AS tn
 FROM reached

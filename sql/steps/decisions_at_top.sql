@@ -8,8 +8,8 @@ shared AS (
   SELECT
     *,
     CASE
-      WHEN score IS NULL OR net_of(budget, reached - tied) = 0 THEN 0
-      WHEN net_of(reached, budget) = 0 THEN 1
+      WHEN score IS NULL OR excess(budget, reached - tied) = 0 THEN 0
+      WHEN excess(reached, budget) = 0 THEN 1
       ELSE ratio(budget - (reached - tied), tied)
     END AS flagged
   FROM budgeted

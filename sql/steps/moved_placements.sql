@@ -2,6 +2,6 @@
 SELECT
   *,
   CASE
-    WHEN $weighted AND ABS(below_a - below_b) <= slack() * below_a THEN 0 ELSE below_a - below_b
+    WHEN $weighted AND ABS(below_a - below_b) <= tolerance() * below_a THEN 0 ELSE below_a - below_b
   END AS placement
 FROM placements

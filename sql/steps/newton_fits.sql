@@ -1,5 +1,6 @@
 -- Two logistic regressions of the label on the logit of the score, by Newton's method.
--- One has a `height` at the centre of the logits, and a `slope`; the other only a `shift`.
+-- The first has a `slope`, which is the calibration slope, and a `height` at the centre of the logits.
+-- The second has the slope 1 and only a `shift`, which is the calibration intercept.
 -- Each row carries its group's estimates, so the input is read once.
 --
 -- Repeated 12 times: gradients, stepped
@@ -18,10 +19,11 @@ WITH logits AS (
 moments AS (
   SELECT
     *,
-    ratio(SUM(pos * tame(x)) OVER everyone, SUM(pos) OVER everyone) AS pos_mean,
-    ratio(SUM(neg * tame(x)) OVER everyone, SUM(neg) OVER everyone) AS neg_mean,
-    ratio(SUM(pos * POWER(tame(x), 2)) OVER everyone, SUM(pos) OVER everyone)
-    + ratio(SUM(neg * POWER(tame(x), 2)) OVER everyone, SUM(neg) OVER everyone) AS mean_squares
+    ratio(SUM(pos * winsorised(x, base_logit)) OVER everyone, SUM(pos) OVER everyone) AS pos_mean,
+    ratio(SUM(neg * winsorised(x, base_logit)) OVER everyone, SUM(neg) OVER everyone) AS neg_mean,
+    ratio(SUM(pos * POWER(winsorised(x, base_logit), 2)) OVER everyone, SUM(pos) OVER everyone)
+    + ratio(SUM(neg * POWER(winsorised(x, base_logit), 2)) OVER everyone, SUM(neg) OVER everyone)
+      AS mean_squares
   FROM logits
   WINDOW everyone AS (PARTITION BY $keys)
 ),
@@ -31,7 +33,7 @@ started AS (
     *,
     x - (pos_mean + neg_mean) / 2 AS centred,
     base_logit AS height,
-    first_slope() AS slope,
+    discriminant_slope(pos_mean, neg_mean, mean_squares) AS slope,
     base_logit - mean_logit AS shift
   FROM moments
 ),
@@ -45,13 +47,14 @@ gradients AS (
     height AS old_height,
     slope AS old_slope,
     shift AS old_shift,
-    SUM(residual(logistic(height + slope * centred))) OVER everyone AS g0,
-    SUM(residual(logistic(height + slope * centred)) * centred) OVER everyone AS g1,
-    SUM(information(height + slope * centred)) OVER everyone AS h00,
-    SUM(information(height + slope * centred) * centred) OVER everyone AS h01,
-    SUM(information(height + slope * centred) * centred * centred) OVER everyone AS h11,
-    SUM(residual(logistic(shift + x))) OVER everyone AS shift_gradient,
-    SUM(information(shift + x)) OVER everyone AS shift_curvature
+    SUM(residual(pos, neg, logistic(height + slope * centred))) OVER everyone AS height_gradient,
+    SUM(residual(pos, neg, logistic(height + slope * centred)) * centred) OVER everyone AS slope_gradient,
+    SUM(information(pos, neg, height + slope * centred)) OVER everyone AS height_curvature,
+    SUM(information(pos, neg, height + slope * centred) * centred) OVER everyone AS cross_curvature,
+    SUM(information(pos, neg, height + slope * centred) * centred * centred) OVER everyone
+      AS slope_curvature,
+    SUM(residual(pos, neg, logistic(shift + x))) OVER everyone AS shift_gradient,
+    SUM(information(pos, neg, shift + x)) OVER everyone AS shift_curvature
   FROM started
   WINDOW everyone AS (PARTITION BY $keys)
 ),
@@ -62,11 +65,17 @@ stepped AS (
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,
-    old_height + height_step() / damping() AS height,
-    old_slope + slope_step() / damping() AS slope,
-    old_shift + clip(shift_step(), -2e0, 2e0) AS shift,
-    ABS(height_step()) + ABS(slope_step()) AS slope_move,
-    ABS(shift_step()) AS shift_move
+    next_height(
+      old_height, old_slope,
+      height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
+    ) AS height,
+    next_slope(
+      old_slope, height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
+    ) AS slope,
+    next_shift(old_shift, shift_gradient, shift_curvature) AS shift,
+    step_length(height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature)
+      AS slope_move,
+    ABS(shift_step(shift_gradient, shift_curvature)) AS shift_move
   FROM gradients
 )
 

@@ -10,8 +10,8 @@
     "own_below": ("CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END AS own_below" if on["weighted"] else "positives - tp AS own_below"),
     "own_upto": ("CASE WHEN positives - (tp - pos) <= positives * 1e-12 THEN 0 ELSE positives - (tp - pos) END AS own_upto" if on["weighted"] else "positives - (tp - pos) AS own_upto"),
     "own_total": "positives AS own_total",
-    "base_below": "SUM(CASE WHEN evalsql_side = 1 THEN pos ELSE 0 END) OVER (\n  PARTITION BY $pooled\n  ORDER BY score ASC, evalsql_side ASC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) - CASE WHEN evalsql_side = 1 THEN pos ELSE 0 END AS base_below",
-    "base_upto": "SUM(CASE WHEN evalsql_side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled ORDER BY score ASC, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS base_upto",
-    "base_total": "SUM(CASE WHEN evalsql_side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled) AS base_total",
+    "base_below": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (\n  PARTITION BY $pooled\n  ORDER BY score ASC, evalsql_side ASC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) - CASE WHEN $side = 1 THEN pos ELSE 0 END AS base_below",
+    "base_upto": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled ORDER BY score ASC, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS base_upto",
+    "base_total": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled) AS base_total",
   }, "rest": "FROM $input_running_counts" }]) }}
 {% endmacro %}

@@ -27,7 +27,7 @@
   {{ return([{"columns": {
     "*": "*",
     "own_share": "COALESCE(mass / NULLIF(SUM(mass) OVER (PARTITION BY $keys), 0), 0) AS own_share",
-    "base_share": "COALESCE(\n  SUM(CASE WHEN evalsql_side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled, bin) / NULLIF(SUM(CASE WHEN evalsql_side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled), 0),\n  0\n) AS base_share",
+    "base_share": "COALESCE(\n  SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled, bin) / NULLIF(SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled), 0),\n  0\n) AS base_share",
   }, "rest": "FROM $input_bin_sums" }]) }}
 {% endmacro %}
 
@@ -56,23 +56,23 @@
   {{ return([{"columns": {
     "*": "*",
     "evalsql_vanished": "MIN(evalsql_side) OVER (PARTITION BY $pooled) AS evalsql_vanished",
-    "baseline_n": "MAX(CASE WHEN evalsql_side = 1 THEN side_n END) OVER (PARTITION BY $pooled) AS baseline_n",
-    "psi_of_absent": "MAX(CASE WHEN evalsql_side = 1 THEN psi_if_empty END) OVER (PARTITION BY $pooled) - psi_if_empty AS psi_of_absent",
-    "baseline_mean_score": "MAX(CASE WHEN evalsql_side = 1 THEN side_mean END) OVER (PARTITION BY $pooled) AS baseline_mean_score",
-    "baseline_flag_rate": "MAX(CASE WHEN evalsql_side = 1 THEN side_flag_rate END) OVER (PARTITION BY $pooled) AS baseline_flag_rate",
-    "baseline_missing_rate": "MAX(CASE WHEN evalsql_side = 1 THEN side_missing END) OVER (PARTITION BY $pooled) AS baseline_missing_rate",
+    "baseline_n": "MAX(CASE WHEN $side = 1 THEN side_n END) OVER (PARTITION BY $pooled) AS baseline_n",
+    "psi_of_absent": "MAX(CASE WHEN $side = 1 THEN psi_if_empty END) OVER (PARTITION BY $pooled) - psi_if_empty AS psi_of_absent",
+    "baseline_mean_score": "MAX(CASE WHEN $side = 1 THEN side_mean END) OVER (PARTITION BY $pooled) AS baseline_mean_score",
+    "baseline_flag_rate": "MAX(CASE WHEN $side = 1 THEN side_flag_rate END) OVER (PARTITION BY $pooled) AS baseline_flag_rate",
+    "baseline_missing_rate": "MAX(CASE WHEN $side = 1 THEN side_missing END) OVER (PARTITION BY $pooled) AS baseline_missing_rate",
   }, "rest": "FROM $input_side_flags" }]) }}
 {% endmacro %}
 
 {% macro _step_drift_drift(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "n": "COALESCE(CASE WHEN evalsql_side = 0 THEN side_n END, 0) AS n",
-    "mean_score": "CASE WHEN evalsql_side = 0 THEN side_mean END AS mean_score",
-    "flag_rate": "CASE WHEN evalsql_side = 0 THEN side_flag_rate END AS flag_rate",
-    "missing_rate": "CASE WHEN evalsql_side = 0 THEN side_missing END AS missing_rate",
+    "n": "COALESCE(CASE WHEN $side = 0 THEN side_n END, 0) AS n",
+    "mean_score": "CASE WHEN $side = 0 THEN side_mean END AS mean_score",
+    "flag_rate": "CASE WHEN $side = 0 THEN side_flag_rate END AS flag_rate",
+    "missing_rate": "CASE WHEN $side = 0 THEN side_missing END AS missing_rate",
     "missing_rise": "side_missing - COALESCE(baseline_missing_rate, 0) AS missing_rise",
-    "psi": "CASE\n  WHEN CASE WHEN evalsql_side = 0 THEN widest_gap END IS NOT NULL\n  THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END\nEND AS psi",
-    "ks": "ABS(CASE WHEN evalsql_side = 0 THEN widest_gap END) AS ks",
+    "psi": "CASE\n  WHEN CASE WHEN $side = 0 THEN widest_gap END IS NOT NULL\n  THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END\nEND AS psi",
+    "ks": "ABS(CASE WHEN $side = 0 THEN widest_gap END) AS ks",
   }, "rest": "FROM $input_drift_beside\nWHERE\n  evalsql_side = evalsql_vanished" }]) }}
 {% endmacro %}

@@ -18,13 +18,13 @@
 {% macro _step_gaps_beside(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "value": "CASE WHEN evalsql_side = 0 THEN side_value END AS value",
+    "value": "CASE WHEN $side = 0 THEN side_value END AS value",
     "evalsql_vanished": "MIN(evalsql_side) OVER (PARTITION BY $pooled, metric_number) AS evalsql_vanished",
-    "baseline_excluded": "MAX(CASE WHEN evalsql_side = 1 THEN excluded_rate END) OVER (PARTITION BY $pooled, metric_number) AS baseline_excluded",
-    "baseline_n": "MAX(CASE WHEN evalsql_side = 1 THEN side_n END) OVER (PARTITION BY $pooled, metric_number) AS baseline_n",
-    "baseline_value": "MAX(CASE WHEN evalsql_side = 1 THEN side_value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
-    "baseline_below": "MAX(CASE WHEN evalsql_side = 1 THEN below END) OVER (PARTITION BY $pooled, metric_number) AS baseline_below",
-    "baseline_above": "MAX(CASE WHEN evalsql_side = 1 THEN above END) OVER (PARTITION BY $pooled, metric_number) AS baseline_above",
+    "baseline_excluded": "MAX(CASE WHEN $side = 1 THEN excluded_rate END) OVER (PARTITION BY $pooled, metric_number) AS baseline_excluded",
+    "baseline_n": "MAX(CASE WHEN $side = 1 THEN side_n END) OVER (PARTITION BY $pooled, metric_number) AS baseline_n",
+    "baseline_value": "MAX(CASE WHEN $side = 1 THEN side_value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
+    "baseline_below": "MAX(CASE WHEN $side = 1 THEN below END) OVER (PARTITION BY $pooled, metric_number) AS baseline_below",
+    "baseline_above": "MAX(CASE WHEN $side = 1 THEN above END) OVER (PARTITION BY $pooled, metric_number) AS baseline_above",
   }, "rest": "FROM $input_gap_metrics" }]) }}
 {% endmacro %}
 
@@ -32,7 +32,7 @@
   {{ return([{"columns": {
     "*": "*",
     "evalsql_place": "metric_number AS evalsql_place",
-    "n": "COALESCE(CASE WHEN evalsql_side = 0 THEN side_n END, 0) AS n",
+    "n": "COALESCE(CASE WHEN $side = 0 THEN side_n END, 0) AS n",
     "worst_excluded": "GREATEST(COALESCE(excluded_rate, 0), COALESCE(baseline_excluded, 0)) AS worst_excluded",
     "diff": "value - baseline_value AS diff",
     "diff_low": "value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low",

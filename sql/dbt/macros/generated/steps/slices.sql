@@ -43,10 +43,10 @@
 {% macro _step_slices_against(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "joint_n": ("n + MAX(CASE WHEN evalsql_side = 1 THEN n END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_n" if on["has_baseline"] else "SUM(n) OVER (PARTITION BY $outer, mask) AS joint_n"),
-    "joint_loss": ("slice_loss + MAX(CASE WHEN evalsql_side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, mask) AS joint_loss"),
-    "joint_squares": ("slice_squares + MAX(CASE WHEN evalsql_side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, mask) AS joint_squares"),
-    "joint_cubes": ("slice_cubes + MAX(CASE WHEN evalsql_side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, mask) AS joint_cubes"),
+    "joint_n": ("n + MAX(CASE WHEN $side = 1 THEN n END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_n" if on["has_baseline"] else "SUM(n) OVER (PARTITION BY $outer, mask) AS joint_n"),
+    "joint_loss": ("slice_loss + MAX(CASE WHEN $side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, mask) AS joint_loss"),
+    "joint_squares": ("slice_squares + MAX(CASE WHEN $side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, mask) AS joint_squares"),
+    "joint_cubes": ("slice_cubes + MAX(CASE WHEN $side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, mask) AS joint_cubes"),
   }, "rest": "FROM $input_slice_sums" }]) }}
 {% endmacro %}
 

@@ -21,7 +21,7 @@
     "fn": "SUM(pos * (1 - flagged)) AS fn",
     "tn": "SUM(neg * (1 - flagged)) AS tn",
     "cutoff": ("MIN(tried_cutoff) AS cutoff" if on["has_cutoffs"] else "$threshold AS cutoff"),
-    "improper_scores": (("MAX(CASE WHEN NOT (0 - score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores") if on["only_scores"] else (("MAX(CASE WHEN NOT (CASE WHEN (evalsql_model <= $score_count) THEN 0 - score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (CASE WHEN (evalsql_model <= $score_count) THEN score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores") if on["mixed_models"] else "MAX(CASE WHEN NOT (CAST(NULL AS $double_type) BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores")),
+    "improper_scores": (("MAX(CASE WHEN NOT (0 - score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores") if on["only_scores"] else (("MAX(CASE WHEN NOT (CASE WHEN ($model_key <= $score_count) THEN 0 - score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (CASE WHEN ($model_key <= $score_count) THEN score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores") if on["mixed_models"] else "MAX(CASE WHEN NOT (CAST(NULL AS $double_type) BETWEEN 0 AND 1) THEN 1 ELSE 0 END) AS improper_scores")),
     "least_mark": "MIN(low_mark) AS least_mark",
     "greatest_mark": "MAX(high_mark) AS greatest_mark",
     "evalsql_top": "MIN(top_typed) AS evalsql_top",
