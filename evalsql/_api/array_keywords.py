@@ -1,7 +1,7 @@
 """Turns `Predictions(label=y, score=p)` into a table, and keywords that name its columns."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from evalsql._commands.option_values import checked
@@ -15,18 +15,13 @@ _SEVERAL = ("by", "score", "prediction")
 _KEYWORDS = (*_SEVERAL, "confidence", "label", "weight", "count", "time", "cluster")
 
 
-def with_arrays_as_source(given: Mapping[str, Any]) -> dict[str, Any]:
+def has_arrays(given: Mapping[str, Any]) -> bool:
+    return not all(given[each] is None or isinstance(given[each], str) for each in _KEYWORDS)
+
+
+def as_table(given: Mapping[str, Any]) -> tuple[Columns, dict[str, Any]]:
+    """The arrays side by side, and the keywords with a column's name in place of each array."""
     given = dict(given)
-    for keyword in _KEYWORDS:
-        if isinstance(given[keyword], Iterator):
-            given[keyword] = list(given[keyword])
-    if given["source"] is not None or given["query"] is not None:
-        _refuse_arrays(given)
-        return given
-    if all(given[each] is None or isinstance(given[each], str) for each in _KEYWORDS):
-        return given
-    if given["db"] is not None or given["connection"] is not None:
-        raise OptionError("With a connection, give a table's name as the source, and no arrays.")
     columns: dict[str, Any] = {}
     for keyword in _KEYWORDS:
         # A string may name a derived column, or an array of another keyword.
@@ -39,10 +34,10 @@ def with_arrays_as_source(given: Mapping[str, Any]) -> dict[str, Any]:
             names.append(_free_name(name, keyword, columns))
             columns[names[-1]] = values
         given[keyword] = names if keyword in _SEVERAL else names[0]
-    return given | {"source": Columns(columns)}
+    return Columns(columns), given
 
 
-def _refuse_arrays(given: Mapping[str, Any]) -> None:
+def refuse_arrays(given: Mapping[str, Any]) -> None:
     for keyword in _KEYWORDS:
         value = given[keyword]
         parts = value.values() if isinstance(value, Mapping) else [value]

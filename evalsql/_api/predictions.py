@@ -4,14 +4,15 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol
 
-from evalsql._api.array_keywords import with_arrays_as_source
+from evalsql._api import array_keywords
 from evalsql._api.query import Query
 from evalsql._api.report import Report
 from evalsql._api.result import CheckResult, Result
 from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
 from evalsql._errors import OptionError
-from evalsql._run.job import Job, source_of
-from evalsql._run.wording import worded, worded_errors
+from evalsql._run.job import Job
+from evalsql._run.wording import errors_with_keywords, with_keywords
+from evalsql._sources.source import Source
 
 
 class _Array(Protocol):
@@ -39,7 +40,7 @@ class Predictions:
         connection: A DuckDB or DB-API connection, a SQLAlchemy engine or URL, or a SparkSession.
     """
 
-    @worded_errors()
+    @errors_with_keywords()
     def __init__(
         self,
         source: Any = None,
@@ -80,22 +81,68 @@ class Predictions:
         total: bool = False,
         max_excluded: float | None = None,
     ) -> None:
-        given = dict(locals())
         if connection is not None and db is not None:
             raise OptionError("Give connection or db, not both.")
-        given = with_arrays_as_source(given)
-        # A generator would be spent after the first method.
-        self._shared = {
-            name: list(value) if isinstance(value, Iterator) and option.repeats else value
-            for option in SHARED.values()
-            for name, value in [(option.name, given[option.name])]
+        db = db if connection is None else connection
+        given: dict[str, Any] = {
+            "label": label,
+            "score": score,
+            "prediction": prediction,
+            "confidence": confidence,
+            "weight": weight,
+            "count": count,
+            "by": by,
+            "time": time,
+            "cluster": cluster,
+            "positive": positive,
+            "negative": negative,
+            "one_vs_rest": one_vs_rest,
+            "lower_is_positive": lower_is_positive,
+            "every": every,
+            "where": where,
+            "level": level,
+            "labels": labels,
+            "on": on,
+            "unlabelled": unlabelled,
+            "column": column,
+            "classes": classes,
+            "multiclass": multiclass,
+            "class_score": class_score,
+            "total": total,
+            "max_excluded": max_excluded,
         }
-        shared_options(self._shared)
-        self._source = source_of(given | {"db": db if connection is None else connection})
+        # A generator would be spent after the first method.
+        given = {
+            name: list(value) if isinstance(value, Iterator) and name != "labels" else value
+            for name, value in given.items()
+        }
+        if source is not None or query is not None:
+            array_keywords.refuse_arrays(given)
+        elif array_keywords.has_arrays(given):
+            if db is not None:
+                raise OptionError(
+                    "With a connection, give a table's name as the source, and no arrays."
+                )
+            source, given = array_keywords.as_table(given)
+        shared_options(given)  # It refuses bad options now, before any method is called.
+        self._shared = given
+        self._source = Source.of(
+            source,
+            labels=labels,
+            db=db,
+            query=query,
+            dialect=dialect,
+            encoding=encoding,
+            sheet=sheet,
+            memory_limit=memory_limit,
+            threads=threads,
+            no_header=no_header,
+            row_by_row=row_by_row,
+        )
 
     def confusion(self, threshold: Thresholds = None) -> Query[Result]:
         """The four cells of the confusion matrix. Probabilities are cut at 0.5 by default."""
-        return Query(self._job("confusion", locals()))
+        return Query(self._job("confusion", threshold=threshold))
 
     def metrics(
         self,
@@ -107,15 +154,17 @@ class Predictions:
         top: Top | Iterable[float | str] = None,
     ) -> Query[Result]:
         """Counts and rates, or the metrics named, at each threshold or top."""
-        return Query(self._job("metrics", locals()))
+        return Query(
+            self._job("metrics", threshold=threshold, ci=ci, level=level, metric=metric, top=top)
+        )
 
     def roc(self, max_points: int | None = None) -> Query[Result]:
         """The ROC curve, strictest threshold first, thinned to `max_points` true points."""
-        return Query(self._job("roc", locals()))
+        return Query(self._job("roc", max_points=max_points))
 
     def pr(self, max_points: int | None = None) -> Query[Result]:
         """The precision-recall curve, strictest threshold first."""
-        return Query(self._job("pr", locals()))
+        return Query(self._job("pr", max_points=max_points))
 
     def auc(
         self,
@@ -130,7 +179,7 @@ class Predictions:
         `ci` adds DeLong's interval and `max_fpr` the partial AUC. `bins` trades exactness
         for speed, and adds a guaranteed `auc_error`.
         """
-        return Query(self._job("auc", locals()))
+        return Query(self._job("auc", ci=ci, max_fpr=max_fpr, bins=bins, level=level))
 
     def summary(
         self,
@@ -142,7 +191,9 @@ class Predictions:
         top: Top = None,
     ) -> Query[Result]:
         """The columns of `auc` and `metrics`, with average precision, KS, log loss and Brier."""
-        return Query(self._job("summary", locals()))
+        return Query(
+            self._job("summary", threshold=threshold, ci=ci, level=level, metric=metric, top=top)
+        )
 
     def threshold(
         self,
@@ -156,11 +207,22 @@ class Predictions:
         cost_fn: float | None = None,
     ) -> Query[Result]:
         """The threshold that one rule chooses, with the columns of `metrics` there."""
-        return Query(self._job("threshold", locals()))
+        return Query(
+            self._job(
+                "threshold",
+                max_fpr=max_fpr,
+                min_recall=min_recall,
+                min_precision=min_precision,
+                budget=budget,
+                maximize=maximize,
+                cost_fp=cost_fp,
+                cost_fn=cost_fn,
+            )
+        )
 
     def compare(self, *, level: float | None = None, threshold: Thresholds = None) -> Query[Result]:
         """The first model against each other: DeLong's test of AUCs, or McNemar's of decisions."""
-        return Query(self._job("compare", locals()))
+        return Query(self._job("compare", level=level, threshold=threshold))
 
     def calibration(
         self,
@@ -171,11 +233,11 @@ class Predictions:
         level: float | None = None,
     ) -> Query[Result]:
         """The mean score beside the observed rate, in bins of equal width or equal size."""
-        return Query(self._job("calibration", locals()))
+        return Query(self._job("calibration", bins=bins, quantile=quantile, ci=ci, level=level))
 
     def lift(self, bins: int = 10) -> Query[Result]:
         """Lift and cumulative gain, from the highest scores down."""
-        return Query(self._job("lift", locals()))
+        return Query(self._job("lift", bins=bins))
 
     def check(
         self,
@@ -187,7 +249,16 @@ class Predictions:
         max_excluded: float | None = None,
     ) -> Query[CheckResult]:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
-        return Query(self._job("check", locals()))
+        return Query(
+            self._job(
+                "check",
+                require=require,
+                threshold=threshold,
+                level=level,
+                top=top,
+                max_excluded=max_excluded,
+            )
+        )
 
     def spread(
         self,
@@ -199,7 +270,11 @@ class Predictions:
         top: Top = None,
     ) -> Query[Result]:
         """The mean, spread and range of each metric across groups or, with `time`, periods."""
-        return Query(self._job("spread", locals()))
+        return Query(
+            self._job(
+                "spread", across=across, metric=metric, min_n=min_n, threshold=threshold, top=top
+            )
+        )
 
     def gaps(
         self,
@@ -212,13 +287,25 @@ class Predictions:
         level: float | None = None,
     ) -> Query[Result]:
         """Each group's or period's metrics against those of the rows that `baseline` keeps."""
-        return Query(self._job("gaps", locals()))
+        return Query(
+            self._job(
+                "gaps",
+                baseline=baseline,
+                across=across,
+                metric=metric,
+                threshold=threshold,
+                top=top,
+                level=level,
+            )
+        )
 
     def drift(
         self, baseline: str, *, across: Names = None, bins: int = 10, threshold: Thresholds = None
     ) -> Query[Result]:
         """PSI and KS of each score against the rows that `baseline` keeps. It reads no label."""
-        return Query(self._job("drift", locals()))
+        return Query(
+            self._job("drift", baseline=baseline, across=across, bins=bins, threshold=threshold)
+        )
 
     def slices(
         self,
@@ -232,13 +319,24 @@ class Predictions:
         threshold: Thresholds = None,
     ) -> Query[Result]:
         """The values, and combinations of values, of `across` where the model does worst."""
-        return Query(self._job("slices", locals()))
+        return Query(
+            self._job(
+                "slices",
+                across=across,
+                metric=metric,
+                depth=depth,
+                min_n=min_n,
+                limit=limit,
+                baseline=baseline,
+                threshold=threshold,
+            )
+        )
 
     def counts(self, decimals: int | None = None) -> Query[Result]:
         """How many cases have each label and score. Every method reads it back, with `count`."""
-        return Query(self._job("counts", locals()))
+        return Query(self._job("counts", decimals=decimals))
 
-    @worded_errors()
+    @errors_with_keywords()
     def report(
         self,
         threshold: Thresholds = None,
@@ -247,10 +345,10 @@ class Predictions:
         baseline: str | None = None,
     ) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
-        return Report(self._job("report", locals()))
+        return Report(self._job("report", threshold=threshold, level=level, baseline=baseline))
 
-    @worded_errors()
-    def _job(self, command: str, given: dict[str, Any]) -> Job:
+    @errors_with_keywords()
+    def _job(self, command: str, **given: Any) -> Job:
         """A method's own `level` or `max_excluded` overrides the shared one."""
         own = {
             name: list(value) if isinstance(value, Iterator) else value
@@ -261,6 +359,6 @@ class Predictions:
 
 
 Predictions.__doc__ = (Predictions.__doc__ or "").rstrip() + "".join(
-    "\n" + textwrap.indent(f"{option.name}: {worded(option.help)}", " " * 8)
+    "\n" + textwrap.indent(f"{option.name}: {with_keywords(option.help)}", " " * 8)
     for option in (*SHARED.values(), *OF_SOURCES)
 )

@@ -8,8 +8,8 @@ from evalsql._api.result import CheckResult, Result
 from evalsql._commands.option_values import as_list
 from evalsql._errors import OptionError
 from evalsql._output import destination, writers
-from evalsql._run.job import Job, emit
-from evalsql._run.wording import worded_errors
+from evalsql._run.job import Job
+from evalsql._run.wording import errors_with_keywords, warn_with_keywords
 
 ResultT = TypeVar("ResultT", bound=Result, covariant=True)
 
@@ -23,9 +23,9 @@ class Query(Generic[ResultT]):
     def run(self) -> ResultT:
         """Check the input and compute the result, where the data is."""
         job = self._job
-        with worded_errors():
+        with errors_with_keywords():
             answer = job.run()
-        emit(answer.warnings)
+        warn_with_keywords(answer.warnings)
         kind = CheckResult if job.is_gate else Result
         return cast(ResultT, kind(answer, job.command.display, job.source.places))
 
@@ -34,7 +34,7 @@ class Query(Generic[ResultT]):
     ) -> "Query[CheckResult]":
         """A gate on this query's own columns, such as 'psi < 0.2'. The result gains `passed`."""
         rules = [rule for each in requirements for rule in as_list(each)]
-        with worded_errors():
+        with errors_with_keywords():
             if not rules:
                 raise OptionError("Give require() one or more requirements, such as 'n >= 100'.")
             return Query(self._job.requiring(rules, max_excluded))
@@ -45,19 +45,19 @@ class Query(Generic[ResultT]):
         With a dialect and no connection, the source is a table's name and no data is read.
         Otherwise the input checks run first, to learn how the labels are spelled.
         """
-        with worded_errors():
+        with errors_with_keywords():
             text, warnings = self._job.sql(dialect)
-        emit(warnings)
+        warn_with_keywords(warnings)
         return text
 
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Run, and write a file. A curve goes from DuckDB to the file without being kept."""
-        with worded_errors():
+        with errors_with_keywords():
             path = destination.checked(output, self._job.source.places)
             chosen = writers.format_for(path, format)
             with self._job.streamed() as (view, warnings):
                 writers.to_file(view, path, chosen)
-        emit(warnings)
+        warn_with_keywords(warnings)
 
     def plot(self) -> Any:
         """Run, and draw the result."""

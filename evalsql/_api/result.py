@@ -14,7 +14,7 @@ from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
 from evalsql._output import destination, notebook, terminal, writers
 from evalsql._output.view import View
 from evalsql._run.evaluation import Answer
-from evalsql._run.wording import worded, worded_errors
+from evalsql._run.wording import errors_with_keywords, with_keywords
 from evalsql._sources.folders import Places
 from evalsql._sources.frames import ArrowStream
 
@@ -39,7 +39,7 @@ class Result:
     @property
     def warnings(self) -> list[str]:
         """What the run warned of."""
-        return list(map(worded, self._answer.warnings))
+        return list(map(with_keywords, self._answer.warnings))
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict per row. An undefined value is None."""
@@ -69,14 +69,14 @@ class Result:
         with self._reading:
             return _require("pyarrow").table(ArrowStream(self._relation))
 
-    @worded_errors()
+    @errors_with_keywords()
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file, whole or not at all. The format follows the extension unless given."""
         path = destination.checked(output, self._sources)
         with self._reading:
             writers.to_file(self._view, path, writers.format_for(path, format))
 
-    @worded_errors()
+    @errors_with_keywords()
     def plot(self) -> Any:
         """An Altair chart of the result, for the commands that have one."""
         from evalsql._output.charts import plots

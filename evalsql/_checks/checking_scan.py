@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from evalsql._checks.refusals import Columns, Stratum
+from evalsql._checks.refusals import Columns, Combination
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING
@@ -23,7 +23,7 @@ _COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
     **dict.fromkeys(("present", "usable"), sum),
     **dict.fromkeys(("lowest", "lowest_finite"), min),
     **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
-    # The strata may share all of their values or none, so this is a lower bound.
+    # The combinations may share all of their values or none, so this is a lower bound.
     **dict.fromkeys(("distinct_values", "counted_values"), max),
 }
 
@@ -43,7 +43,7 @@ def scan_of(
     mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
     missing = [dialect.value(word) for word in (*MISSING, ".")]
     scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
-    # DuckDB's text columns are checked already, and only its plans depend on the data.
+    # In DuckDB, text was checked when it was read, and plans need the number of groups.
     in_duckdb = dialect is DUCKDB
     for role, name, flag in options.wanted:
         if options.multiclass and flag in ("--score", "--class-score"):
@@ -54,7 +54,7 @@ def scan_of(
         if role is Role.NUMBER:
             value = number(name)
             asked += of_scores if flag in ("--score", "--confidence") else VALUES
-            # The size alone, of a number that would be slow to convert.
+            # Its range can be taken as it is stored, which spares a slow conversion.
             value = column.value if name in stored and asked == list(RANGE) else value
             asked += [] if in_duckdb or name in stored else ["unreadable"]
             asked += ["usable"] if weights else []
@@ -73,10 +73,10 @@ def scan_of(
     return scan
 
 
-def strata_of(
+def combinations_of(
     engine: Engine, table: Table, options: Options, of: list[str], scan: Scan, limit: int
-) -> list[Stratum]:
-    """The largest first."""
+) -> list[Combination]:
+    """Run the scan, grouped by the columns in `of`. The commonest combination comes first."""
     dialect = engine.dialect
     names = list(dict.fromkeys(of))
     values = [table.columns[Role.CLASS, name].value for name in names]
@@ -90,14 +90,14 @@ def strata_of(
         cause = "--where keeps no rows" if options.where else "the source has no rows"
         raise InputError(f"Nothing to evaluate: {cause}.")
     return [
-        Stratum(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
+        Combination(int(row[0]), dict(zip(names, row[1:], strict=False)), scan.findings(row))
         for row in rows
     ]
 
 
-def combined(strata: Sequence[Stratum]) -> Columns:
-    def over_strata(column: tuple[Role, str], aggregate: str) -> Any:
-        values = (each.columns[column][aggregate] for each in strata)
+def combined(combinations: Sequence[Combination]) -> Columns:
+    def over_all(column: tuple[Role, str], aggregate: str) -> Any:
+        values = (each.columns[column][aggregate] for each in combinations)
         known = [
             float(each) if isinstance(each, Decimal) else each
             for each in values
@@ -106,6 +106,6 @@ def combined(strata: Sequence[Stratum]) -> Columns:
         return _COMBINED_BY[aggregate](known) if known else None
 
     return {
-        column: {aggregate: over_strata(column, aggregate) for aggregate in asked}
-        for column, asked in strata[0].columns.items()
+        column: {aggregate: over_all(column, aggregate) for aggregate in asked}
+        for column, asked in combinations[0].columns.items()
     }

@@ -102,7 +102,7 @@ def _refuse_tags(options: Options, held: Mapping[str, Set[str]], listed_names: S
                 way_out = (
                     " If it is one class, name them all with --classes."
                     if column == options.label
-                    else " To count it as wrong, add --classes labels."
+                    else " To count it as wrong, add `--classes labels`."
                 )
                 raise as_tags(column, name, way_out)
 
@@ -112,7 +112,7 @@ def _about_strays(column: str, strays: list[str], classes: int, averages: bool) 
     if not strays:
         return []
     holds = f"{shown(column)} holds {listed(strays, 3)}, which no label has"
-    way_out = "To count such a prediction only as wrong, add --classes labels."
+    way_out = "To count such a prediction only as wrong, add `--classes labels`."
     if averages and len(strays) >= MANY_STRAYS and len(strays) > classes:
         raise InputError(
             f"{holds}: {len(strays):,} such values beside {classes:,} classes, so an average "

@@ -84,7 +84,7 @@ def classify(
         raise InputError(f"No usable rows: every value in {shown(options.label)} is missing.")
     has_both = any(each.keys() >= TWO_NEGATIVES for each in words.values())
     synonyms = _synonyms(options, labels.keys(), named, has_both)
-    positive, negative = _poles(options, labels, synonyms)
+    positive, negative = _positive_and_negative(options, labels, synonyms)
     if negative is None and not options.one_vs_rest:
         # The labels hold one class, so only the predictions can name the other.
         others = (synonyms.get(w, w) for column in words.values() for w in column)
@@ -154,7 +154,7 @@ def _are_usual(words: Iterable[str]) -> bool:
     return len(words) == 1
 
 
-def _poles(
+def _positive_and_negative(
     options: Options, labels: Mapping[str, object], synonyms: Mapping[str, str]
 ) -> tuple[str | None, str | None]:
     """The positive and the negative label, or None for a class that has no rows."""
@@ -192,10 +192,10 @@ def _check_predictions(
     options: Options,
     column: str,
     meanings: Mapping[str, str],
-    poles: set[str | None],
+    two_classes: set[str | None],
     labels: Mapping[str, object],
 ) -> None:
-    unknown = [word for word, meaning in meanings.items() if meaning not in poles]
+    unknown = [word for word, meaning in meanings.items() if meaning not in two_classes]
     # Where other classes are expected, only a column that shares none with the labels is wrong.
     shares_a_class = len(unknown) < len(meanings) or not labels.keys().isdisjoint(unknown)
     if unknown and not (options.expects_other_classes and shares_a_class):

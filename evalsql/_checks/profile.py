@@ -8,10 +8,17 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from evalsql._checks import class_names, labels, refusals
-from evalsql._checks.checking_scan import FINITE_RANGE, RANGE, VALUES, combined, scan_of, strata_of
+from evalsql._checks.checking_scan import (
+    FINITE_RANGE,
+    RANGE,
+    VALUES,
+    combinations_of,
+    combined,
+    scan_of,
+)
 from evalsql._checks.labels import Classes
 from evalsql._checks.questions import asked_about, asked_of, estimated_distinct, how_stored
-from evalsql._checks.refusals import Columns, Stratum
+from evalsql._checks.refusals import Columns, Combination
 from evalsql._commands.measuring import takes_averages
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
@@ -24,8 +31,8 @@ from evalsql._sql.scan import Scan
 from evalsql._sql.spelling import nested
 
 # A label column with more values than this is a mistake, unless other classes are expected.
-_MAX_STRATA = 1_000
-_MAX_STRATA_WITH_OTHERS = 1_000_000
+_MAX_COMBINATIONS = 1_000
+_MAX_COMBINATIONS_WITH_OTHERS = 1_000_000
 # Up to here every plan is instant, so the plainest SQL is the best.
 FEW_ROWS = 100_000
 ENOUGH_TO_DOUBT = 20
@@ -37,7 +44,7 @@ class Profile:
     rows: int
     classes: Mapping[str, Classes]
     columns: Columns
-    strata: Sequence[Stratum]
+    combinations: Sequence[Combination]
     scores_checked: bool
     distinct_scores: float | None
     """An estimate, made only where it decides the plan: for many rows."""
@@ -103,12 +110,14 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
     of_scores = list(VALUES if scores_checked else RANGE if binned or may_merge else ())
     of_scores += FINITE_RANGE if binned or not only else ()
 
-    limit = _MAX_STRATA_WITH_OTHERS if options.expects_other_classes else _MAX_STRATA
+    limit = _MAX_COMBINATIONS_WITH_OTHERS if options.expects_other_classes else _MAX_COMBINATIONS
     scan = scan_of(table, options, dialect, of_scores, only, stored)
-    strata = strata_of(engine, table, options, options.class_columns, scan, limit + 1)
-    found = {name: [each.classes[name] for each in strata] for name in strata[0].classes}
+    combinations = combinations_of(engine, table, options, options.class_columns, scan, limit + 1)
+    found = {
+        name: [each.classes[name] for each in combinations] for name in combinations[0].classes
+    }
     classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
-    if len(strata) > limit:
+    if len(combinations) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
             "Evaluate fewer models at once, or reduce the classes to two with --query."
@@ -117,13 +126,13 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         pools_groups = only is None or options.total or not options.by
         if pools_groups or _mixes_negatives(engine, table, options, name):
             raise labels.two_negatives(name)
-    rows, columns = sum(each.rows for each in strata), combined(strata)
+    rows, columns = sum(each.rows for each in combinations), combined(combinations)
     refusals.refuse_bad_values(options, columns)
     refusals.refuse_bad_groups(options, only, columns, rows)
     if options.reads_labels:
         refusals.refuse_unlisted_labels(table, options, classes[options.label])
     if not keeps_all_rows:
-        refusals.refuse_no_usable_rows(options, strata, classes)
+        refusals.refuse_no_usable_rows(options, combinations, classes)
 
     distinct = None
     if (dialect is DUCKDB or [*stored.values()] == ["float"]) and rows > FEW_ROWS:
@@ -144,7 +153,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         rows,
         classes,
         columns,
-        strata,
+        combinations,
         scores_checked,
         distinct,
         confidences,
@@ -176,12 +185,12 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
     counted = {}
     for name in dict.fromkeys(options.class_columns):
-        counted[name] = strata_of(engine, table, options, [name], scan, limit + 1)
+        counted[name] = combinations_of(engine, table, options, [name], scan, limit + 1)
         class_names.refuse_free_text(name, len(counted[name]), limit)
         scan = Scan("column_profile", dialect, {})
     found: dict[str, Counter[object]] = {name: Counter() for name in counted}
-    for name, strata in counted.items():
-        for each in strata:
+    for name, combinations in counted.items():
+        for each in combinations:
             if not isinstance(each.classes[name], Hashable):
                 raise class_names.as_tags(name, each.classes[name])
             found[name][each.classes[name]] += each.rows

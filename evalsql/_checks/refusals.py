@@ -22,7 +22,7 @@ _FEW_VALUES = 50
 _MAX_SLICES = 5_000_000
 
 
-class Stratum(NamedTuple):
+class Combination(NamedTuple):
     """The rows that have one label and one class in each prediction column."""
 
     rows: int
@@ -101,14 +101,14 @@ def refuse_bad_groups(
 
 
 def refuse_no_usable_rows(
-    options: Options, strata: Sequence[Stratum], classes: Mapping[str, Classes]
+    options: Options, combinations: Sequence[Combination], classes: Mapping[str, Classes]
 ) -> None:
-    def is_usable(rows: Stratum) -> bool:
+    def is_usable(combination: Combination) -> bool:
         def has_class(name: str) -> bool:
-            return classes[name].why_left_out(rows.classes[name]) is None
+            return classes[name].why_left_out(combination.classes[name]) is None
 
         def has_number(name: str | None) -> bool:
-            found = rows.columns.get((Role.NUMBER, name or ""), {})
+            found = combination.columns.get((Role.NUMBER, name or ""), {})
             return bool(found.get("usable", found.get("present", True)))
 
         predicted = any(map(has_class, options.predictions))
@@ -117,7 +117,7 @@ def refuse_no_usable_rows(
             or (predicted and has_number(options.weight or options.count))
         )
 
-    if not any(map(is_usable, strata)):
+    if not any(map(is_usable, combinations)):
         raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from evalsql import __version__
-from evalsql._cli import mistakes
+from evalsql._cli import usage_errors
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
 from evalsql._commands.command import Command, Question
@@ -17,8 +17,9 @@ from evalsql._commands.gate import REQUIRE
 from evalsql._commands.option_values import Option, flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
 from evalsql._errors import EvalSQLWarning, shown
-from evalsql._run.job import Job, source_of
+from evalsql._run.job import Job
 from evalsql._sources.files import paths_of
+from evalsql._sources.source import Source
 
 _SOURCE = typer.Argument(
     metavar="SOURCE", help="A file or glob, - for CSV on standard input, or a table with --db."
@@ -91,9 +92,12 @@ def _function_for(command: Command) -> Callable[..., None]:
         # The variable names a default database; a file that exists is still read as a file.
         if given["db"] is None and not (source is not None and (source == "-" or paths_of(source))):
             given["db"] = os.environ.get("EVALSQL_DB") or None
-        with mistakes.lists_explained(options, given):
-            job = Job.of(command.name, source_of(given | {"source": source}), given)
-        Delivery(*map(given.get, Delivery._fields)).deliver(job)
+        with usage_errors.lists_explained(options, given):
+            of_source = {option.name: given[option.name] for option in OF_SOURCES}
+            job = Job.of(
+                command.name, Source.of(source, labels=given["labels"], **of_source), given
+            )
+        Delivery(given["format"], given["output"], given["sql"], given.get("plot")).deliver(job)
 
     declared: dict[str, Any] = {"source": Annotated[str | None, _SOURCE]}
     declared |= {option.name: _declared(option) for option in options} | {"help": Help}

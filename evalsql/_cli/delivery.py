@@ -6,17 +6,18 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from warnings import warn
 
 import typer
 
-from evalsql._api.report import Report
 from evalsql._commands.option_values import Option
-from evalsql._errors import OptionError
+from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import visible
+from evalsql._report import making
 from evalsql._run.doubts import NO_EVIDENCE
-from evalsql._run.job import Job, emit
+from evalsql._run.job import Job
 
 _PATIENCE_SECONDS = 0.7
 
@@ -29,16 +30,17 @@ PLOT = Option("plot", "text", "Also draw the result: .png, .svg or .html.", "FIL
 
 
 class Delivery(NamedTuple):
-    format: Any
-    output: Any
-    sql: Any
-    plot: Any
+    format: str | None
+    output: str | None
+    sql: bool
+    plot: str | None
 
     def deliver(self, job: Job) -> None:
         sources = job.source.places
-        path = None if self.output in (None, "-") else destination.checked(self.output, sources)
+        output = None if self.output == "-" else self.output
+        path = None if output is None else destination.checked(output, sources)
         if not job.command.gives_rows:
-            self._report(Report(job), path)
+            self._report(job, path)
         elif self.sql:
             self._print_sql(job, path)
         else:
@@ -47,13 +49,16 @@ class Delivery(NamedTuple):
                 raise OptionError("--plot and -o name the same file. Give each its own.")
             self._rows(job, path, plot)
 
-    def _report(self, report: Report, path: Path | None) -> None:
+    def _report(self, job: Job, path: Path | None) -> None:
+        making.refuse_bad_options(job)
         if path is None or self.sql or self.format not in (None, "html"):
             raise OptionError(
                 "report writes one HTML file, with its SQL inside: add -o report.html."
             )
         with _progress():
-            report.write(path)
+            html, warnings = making.html_of(job)
+        _warn(warnings)
+        destination.write_text(path, html)
         print(f"Wrote {visible(str(path))}", file=sys.stderr)
 
     def _print_sql(self, job: Job, path: Path | None) -> None:
@@ -61,7 +66,7 @@ class Delivery(NamedTuple):
             raise OptionError("--sql runs nothing, so it does not go with --plot.")
         with _progress():
             text, warnings = job.sql(None)
-        emit(warnings)
+        _warn(warnings)
         if path:
             destination.write_text(path, text + "\n")
         else:
@@ -82,7 +87,7 @@ class Delivery(NamedTuple):
                 view, warnings = job.view(answer), answer.warnings
             else:
                 view, warnings = opened.enter_context(job.streamed())
-            emit(warnings)
+            _warn(warnings)
             if plot:
                 style.save(plots.chart(view), plot)
             if path:
@@ -95,6 +100,12 @@ class Delivery(NamedTuple):
                 verdict = _verdict(view.failures, len(view.relation), unit, warnings)
                 print(f"Failed: {verdict}.", file=sys.stderr)
             raise typer.Exit(1)
+
+
+def _warn(messages: list[str]) -> None:
+    """`main.run` collects these, and prints them after the result."""
+    for message in messages:
+        warn(message, EvalSQLWarning, stacklevel=1)
 
 
 def _verdict(failures: int, total: int, unit: str, warnings: list[str]) -> str:

@@ -9,10 +9,10 @@ import warnings
 import typer
 
 from evalsql import EvalSQLError, EvalSQLWarning
-from evalsql._cli import app, mistakes
+from evalsql._cli import app, usage_errors
 from evalsql._cli.delivery import discard_output
 from evalsql._output.view import visible
-from evalsql._run.wording import flags_kept
+from evalsql._run.wording import with_flags
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    with warnings.catch_warnings(record=True) as caught, flags_kept():
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", EvalSQLWarning)
         status = _status_of(arguments)
@@ -67,10 +67,10 @@ def _about_usage(error: typer.TyperException, arguments: list[str]) -> str:
     # Typer does not export the class of this error.
     if type(error).__name__ == "NoSuchOption":
         flag = vars(error)["option_name"]
-        return mistakes.about_unknown(flag, arguments[0], app.flags_by_command())
+        return usage_errors.about_unknown(flag, arguments[0], app.flags_by_command())
     message = error.format_message().rstrip(".")
     return f"{message}{'' if message.endswith('?') else '.'} See --help."
 
 
 def _say(kind: str, message: object) -> None:
-    print(f"{kind}: {visible(str(message))}", file=sys.stderr)
+    print(f"{kind}: {visible(with_flags(str(message)))}", file=sys.stderr)

@@ -28,7 +28,7 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
     """A gate: exit 1 unless every group meets every requirement."""
     if not 1 <= len(require) <= MAX_REQUIREMENTS:
         raise OptionError(
-            f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as --require 'auc >= 0.8'."
+            f"check takes 1 to {MAX_REQUIREMENTS} requirements, such as `--require 'auc >= 0.8'`."
         )
     requirements = requirements_in(require, list(OF_TWO_CLASSES))
     metrics = [each.subject for each in requirements]

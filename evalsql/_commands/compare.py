@@ -42,7 +42,7 @@ def compare(options: Options, threshold: list[float]) -> Request:
     if options.multiclass and len(options.predictions) < 2:
         raise OptionError("Under --multiclass, compare needs two or more --prediction.")
     if len(options.models) < 2:
-        raise OptionError("compare needs two or more models: --score new --score old.")
+        raise OptionError("compare needs two or more models: `--score new --score old`.")
     if options.scores and options.predictions and not threshold:
         raise OptionError("To compare a --score with a --prediction, give --threshold.")
     of_decisions = len(threshold) + len(options.predictions) > 0

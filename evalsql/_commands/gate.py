@@ -35,7 +35,7 @@ def _requirement_in(text: str, subjects: list[str]) -> Requirement:
     if not match:
         raise OptionError(
             f"{shown(text)} is not a requirement. Write a name, one of >=, >, <=, < and =, and a "
-            f"number, in quotes: --require 'auc >= 0.8'. The names are {', '.join(subjects)}."
+            f"number, in quotes: `--require 'auc >= 0.8'`. The names are {', '.join(subjects)}."
         )
     subject, comparison, bound = match.groups()
     return Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), float(bound))

@@ -266,7 +266,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     if values["classes"] == ["labels"]:
         if values["scores"] or values["class_score"] is not None or not values["multiclass"]:
             raise OptionError(
-                "--classes labels goes with --multiclass and --prediction. "
+                "`--classes labels` goes with --multiclass and --prediction. "
                 "For scores, name the classes in their order."
             )
         values.update({"classes": [], "classes_from_labels": True})

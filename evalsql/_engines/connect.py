@@ -137,7 +137,7 @@ def _through_sqlalchemy(stack: ExitStack, target: Any, dialect: Dialect | None) 
     except Exception as error:  # Drivers share no base class.
         if 'parameter "standard_conforming_strings"' in str(error):
             raise EngineError(
-                "This server looks like Redshift. Give its URL, and --dialect redshift."
+                "This server looks like Redshift. Give its URL, and `--dialect redshift`."
             ) from None
         raise failure(f"Cannot connect to {dialect.name}", error, secrets) from None
     if dialect is DUCKDB:

@@ -79,7 +79,7 @@ class View:
 
     @cached_property
     def pooled(self) -> list[str]:
-        """The keys that a total row has no value of. None if `total` is a column of the user's."""
+        """The keys that a --total row adds over. Empty if `total` is the user's own column."""
         if "total" not in self.keys or "total" in self.across or self._type("total") != "BOOLEAN":
             return []
         keys = list(self.keys[: self.keys.index("total")])

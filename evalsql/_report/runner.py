@@ -39,7 +39,7 @@ class Runner:
         """A runner on a SELECT from the answer's `result`, which spares the source a scan."""
         connection = answer.stored.connection
         connection.execute(f"CREATE TEMP TABLE {name} AS {select}")
-        source = Source(name, None, connection, None, None, None, {})
+        source = Source(name, database=connection)
         with opened(source, options, lambda _: None) as evaluation:
             yield replace(self, evaluation=evaluation, reads=f"{name}, in a local DuckDB")
 

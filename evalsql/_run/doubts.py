@@ -55,7 +55,7 @@ def about_input(profile: Profile, missing_numbers: Mapping[str, int]) -> list[st
 
 def _left_out(profile: Profile, name: str, why: str) -> int:
     reason = profile.classes[name].why_left_out
-    return sum(each.rows for each in profile.strata if reason(each.classes[name]) == why)
+    return sum(each.rows for each in profile.combinations if reason(each.classes[name]) == why)
 
 
 def about_classes(profile: Profile) -> list[str]:

@@ -1,8 +1,6 @@
 """A command on a source. Both the public classes and the command line work through this."""
 
-import os
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,41 +11,18 @@ from evalsql._commands import COMMANDS
 from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
 from evalsql._commands.option_values import checked
-from evalsql._commands.options import SHARED, THREADS, Options, shared_options, with_classes
+from evalsql._commands.options import SHARED, Options, shared_options, with_classes
 from evalsql._commands.request import Request, option_warnings
 from evalsql._engines import duck
-from evalsql._errors import EvalSQLWarning, OptionError
+from evalsql._errors import OptionError
 from evalsql._output.view import View
 from evalsql._run import doubts
 from evalsql._run.evaluation import Answer, opened, statement_for
 from evalsql._run.rounding import about_decimals
-from evalsql._run.wording import worded
 from evalsql._sources import frames, spark_frames
 from evalsql._sources.source import Source
 from evalsql._sql.dialects import DUCKDB, dialect_named
 from evalsql._statement.keys import keys_of
-
-
-def source_of(given: Mapping[str, Any]) -> Source:
-    target, labels = (
-        os.fspath(each) if isinstance(each, os.PathLike) else frames.rereadable(each)
-        for each in (given["source"], given["labels"])
-    )
-    database, dialect = given["db"], given["dialect"]
-    if database is None and spark_frames.is_frame(target):
-        database = target.sparkSession
-    return Source(
-        target,
-        given["query"],
-        database,
-        None if dialect is None else dialect_named(dialect),
-        given["encoding"],
-        given["sheet"],
-        duck.settings(given["memory_limit"], checked(THREADS, given["threads"])),
-        labels=labels,
-        row_by_row=bool(given["row_by_row"]),
-        no_header=bool(given["no_header"]),
-    )
 
 
 def request_for(name: str, options: Options, gate: Sequence[str] = (), **given: Any) -> Request:
@@ -144,7 +119,7 @@ class Job:
         target = source.dialect if dialect is None else dialect_named(dialect)
         is_local = source.query is None and (source.paths or not isinstance(source.target, str))
         if target and source.database is None and not (target is DUCKDB and is_local):
-            table = source.unseen(options, target, target)
+            table = source.assumed_table(options, target, target)
             request = self.prepare(options)
             return statement_for(request, options, table, target, None).sql, option_warnings(
                 request, options
@@ -160,16 +135,10 @@ class Job:
                     "temporary copy. Save it as a plain UTF-8 CSV or a Parquet file."
                 )
             if target not in (None, own):
-                table = source.unseen(options, target or own, own)
+                table = source.assumed_table(options, target or own, own)
             elif source.is_relation:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
             doubted = doubts.about_request(request, options, evaluation.profile)
             statement = statement_for(request, options, table, target or own, evaluation.profile)
             text = spark_frames.VIEW_NAME.sub(frames.FRAME_NAME, statement.sql)
             return text, evaluation.about_input() + doubted
-
-
-def emit(messages: Iterable[str]) -> None:
-    """Warn at the line that called the caller."""
-    for message in messages:
-        warnings.warn(worded(message), EvalSQLWarning, stacklevel=3)

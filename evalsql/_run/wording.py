@@ -1,68 +1,62 @@
-"""Messages are written with flags. On their way to a Python caller they get keywords instead."""
+"""Words a message for its reader. Messages name options by their flags, and Python needs keywords.
+
+    written                        command line             Python
+    Give --min-n.                  Give --min-n.            Give `min_n`.
+    Add `--encoding cp1252`.       Add --encoding cp1252.   Add encoding='cp1252'.
+    Give `--by a --by b`.          Give --by a --by b.      Give by=['a', 'b'].
+
+So backticks mark an example with values. Text in quotes is the user's, and stays as it is.
+`_worded` in sql/dbt/macros/primitives.sql follows the same rules.
+"""
 
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 
 from evalsql._commands import COMMANDS
 from evalsql._commands.option_values import flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
-from evalsql._errors import EvalSQLError
-
-_keeps_flags = ContextVar("keeps_flags", default=False)
+from evalsql._errors import EvalSQLError, EvalSQLWarning
 
 _OF_COMMANDS = [option for command in COMMANDS.values() for option in command.options]
 _KEYWORDS = {
     flag_of(option): option.name for option in (*SHARED.values(), *OF_SOURCES, *_OF_COMMANDS)
 } | {"--db": "connection", "--format": "format", "--sql": ".sql()", "--plot": ".plot()"}
-_PIECE = re.compile(
-    r"""
-    (?<!\w) (?: '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" )  # A user's value, which stays as it is.
-    | (?<![\w/-]) (?:
-        (?P<repeated>--[a-z-]+) \ (?P<first>\w+) \ (?P=repeated) \ (?P<second>\w+)
-        | (?P<example>--[a-z-]+) \ (?P<value>
-            (?:cp1252|utf-16|redshift|negative)\b
-            | (?<=--count\ )count\b | (?<=--weight\ )weight\b | (?<=--by\ )model\b
-            | (?<=--classes\ )labels\b
-            | (?:(?<=--require\ )|(?<=--column\ )) '[^']*' (?=[.,]|$)
-        )
-        | (?P<flag>--[a-z-]+)
-    )
-    """,
-    re.VERBOSE,
-)
+
+_QUOTED = r"""(?<!\w)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
+_PIECE = re.compile(rf"{_QUOTED}|`(?P<example>--[a-z-]+ [^`]+)`|(?<![\w/-])(?P<flag>--[a-z-]+)")
+_FLAG_AND_VALUE = re.compile(r"(--[a-z-]+) ('[^']*'|\S+)")
 
 
-@contextmanager
-def flags_kept() -> Iterator[None]:
-    """For the command line, which shares this layer."""
-    token = _keeps_flags.set(True)
-    try:
-        yield
-    finally:
-        _keeps_flags.reset(token)
+def with_flags(message: str) -> str:
+    """For the command line, and for a report's page."""
+    return _PIECE.sub(lambda piece: piece["example"] or piece[0], message)
 
 
-def worded(message: str) -> str:
-    return message if _keeps_flags.get() else _PIECE.sub(_in_python, message)
-
-
-@contextmanager
-def worded_errors() -> Iterator[None]:
-    try:
-        yield
-    except EvalSQLError as error:
-        error.args = (worded(str(error)),)
-        raise
+def with_keywords(message: str) -> str:
+    return _PIECE.sub(_in_python, message)
 
 
 def _in_python(piece: re.Match[str]) -> str:
-    keyword = _KEYWORDS.get(piece["repeated"] or piece["example"] or piece["flag"])
-    if keyword is None:
-        return piece[0]
-    if piece["repeated"]:
-        return f"{keyword}={[piece['first'], piece['second']]}"
-    if piece["example"]:
-        return f"{keyword}=" + repr(piece["value"].strip("'"))
-    return f"`{keyword}`"
+    if not piece["example"]:
+        return f"`{_KEYWORDS[piece['flag']]}`" if piece["flag"] in _KEYWORDS else piece[0]
+    given: dict[str, list[str]] = {}
+    for flag, value in _FLAG_AND_VALUE.findall(piece["example"]):
+        given.setdefault(_KEYWORDS.get(flag, flag), []).append(value.strip("'"))
+    return ", ".join(f"{name}={each if each[1:] else each[0]!r}" for name, each in given.items())
+
+
+@contextmanager
+def errors_with_keywords() -> Iterator[None]:
+    try:
+        yield
+    except EvalSQLError as error:
+        error.args = (with_keywords(str(error)),)
+        raise
+
+
+def warn_with_keywords(messages: Iterable[str]) -> None:
+    """The warnings point at the user's line, which called the caller."""
+    for message in messages:
+        warnings.warn(with_keywords(message), EvalSQLWarning, stacklevel=3)

@@ -27,7 +27,7 @@ def tidy(
     label: Field,
     where: exp.Expr | None,
 ) -> Table:
-    # A key or a class in a typed source already is what it should be.
+    # In a typed source, a key or a class needs no conversion.
     in_text = {
         column: field
         for column, field in fields.items()

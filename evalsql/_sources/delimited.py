@@ -79,7 +79,7 @@ class TextFile(NamedTuple):
                 )
         return InputError(
             f"{self.name} is not {self.encoding or 'UTF-8'} text. Name its encoding, such as "
-            "--encoding cp1252 (Excel's CSV) or --encoding utf-16 (Excel's Unicode text)."
+            "`--encoding cp1252` (Excel's CSV) or `--encoding utf-16` (Excel's Unicode text)."
         )
 
     def is_empty_part(self) -> bool:
@@ -198,7 +198,7 @@ def are_numbers(cells: Sequence[str]) -> bool:
 def lacks_a_header(file: TextFile) -> InputError:
     return InputError(
         f"{file.name} seems to have no header. Add --no-header, and name its columns by "
-        "position, such as --label 1 --score 2."
+        "position, such as `--label 1 --score 2`."
     )
 
 
@@ -240,7 +240,7 @@ def _has_row_names(records: Sequence[list[str]], width: int) -> bool:
     )
 
 
-def restated(file: TextFile, layout: Layout, copy: Path) -> TextFile:
+def plain_copy(file: TextFile, layout: Layout, copy: Path) -> TextFile:
     """Write the file again as plain UTF-8 CSV, or say which line stands in the way.
 
     DuckDB's strict reader takes neither other encodings, mixed line ends, lines of spaces nor

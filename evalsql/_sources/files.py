@@ -20,13 +20,13 @@ from evalsql._sources import (
     delimited,
     folders,
     lakehouse,
+    object_stores,
     parquet,
     partitions,
-    stores,
     workbook,
 )
+from evalsql._sources.columns_needed import ColumnsNeeded
 from evalsql._sources.delimited import Layout, TextFile
-from evalsql._sources.needs import Needs
 from evalsql._sources.readers import reader, stacked
 from evalsql._sources.survey import Survey
 from evalsql._sources.table import (
@@ -58,7 +58,7 @@ class Files:
         self,
         connection: DuckDBPyConnection,
         source: str,
-        needs: Needs,
+        needs: ColumnsNeeded,
         scratch: Path,
         *,
         encoding: str | None,
@@ -74,7 +74,7 @@ class Files:
         self._scratch = scratch
         self._copies = (scratch / f"copy_{number}" for number in itertools.count())
         self._encoding = encoding and delimited.checked_encoding(encoding)
-        self._store = stores.Store(source) if stores.is_url(source) else None
+        self._store = object_stores.Store(source) if object_stores.is_url(source) else None
         self._name = shown(source, 200)
         self._files: list[TextFile] = []
         self._objects: list[str] = []
@@ -97,7 +97,7 @@ class Files:
             raise OptionError(f"--sheet is for workbooks, and {self._name} is not one.")
 
     def _find_files(self, source: str) -> str:
-        """Returns their kind."""
+        """Returns the kind of file that they are."""
         if self._store:
             self._objects, left_out = self._store.listing()
             self._mention(left_out)
@@ -112,7 +112,7 @@ class Files:
             )
         kind = kinds.pop()
         if self._store and kind not in ("parquet", "database"):
-            # Text has no columns to skip, so one download costs less than a download a scan.
+            # Every scan reads the whole of a text file, so it is downloaded once.
             for key in self._objects:
                 copy = self._store.download(key, next(self._copies))
                 self._files.append(TextFile(copy, shown(key, 200), self._encoding))
@@ -163,7 +163,7 @@ class Files:
             shutil.copyfileobj(pipe, out)
         return TextFile(copy, name, self._encoding)
 
-    def read(self, restate: bool = False) -> RawTable:
+    def read(self, from_copy: bool = False) -> RawTable:
         engine = self._engine
         if self._table:
             return lakehouse.read(self._connection, self._table, self._needs)
@@ -171,7 +171,7 @@ class Files:
             if file.path.stat().st_size == 0:
                 raise InputError(f"{file.name} is empty. It needs a row per case.")
         if self.kind == "text":
-            return self._read_text(restate)
+            return self._read_text(from_copy)
         try:
             if self.kind == "parquet":
                 paths: Sequence[Path | str] = [file.path for file in self._files]
@@ -186,17 +186,17 @@ class Files:
                 f"{self._name} is cut short, or is not {self.kind}: {detail}"
             ) from None
 
-    def _read_text(self, restate: bool) -> RawTable:
+    def _read_text(self, from_copy: bool) -> RawTable:
         alike: dict[tuple[Layout, bool], list[Path]] = {}
         for file in self._files:
             layout = self._layout_of(file)
-            if layout.row_names == "likely" and not restate:
+            if layout.row_names == "likely" and not from_copy:
                 self._warn(
                     f"The rows of {file.name} have one field more than its header, so the first "
                     "is read as R's row name. If the header lacks its last name, add that."
                 )
-            if restate or file.encoding or layout.has_odd_quotes:
-                file, layout = self._restated(file, layout)
+            if from_copy or file.encoding or layout.has_odd_quotes:
+                file, layout = self._plain_copy(file, layout)
                 layout = Layout(",", 0, tuple(field.header for field in layout.fields))
             alike.setdefault((layout, delimited.is_gzip(file.path)), []).append(file.path)
         layouts = [layout for layout, _ in alike]
@@ -227,16 +227,16 @@ class Files:
             find(column, fields, f" in {file.name}")
         return layout
 
-    def _restated(self, file: TextFile, layout: Layout) -> tuple[TextFile, Layout]:
+    def _plain_copy(self, file: TextFile, layout: Layout) -> tuple[TextFile, Layout]:
         copy = self._place_for_copy(file)
         try:
-            return delimited.restated(file, layout, copy), layout
+            return delimited.plain_copy(file, layout, copy), layout
         except InputError:
             # Spark's quotes come second, since a standard value may end in a backslash.
             with suppress(InputError):
                 file = file._replace(has_backslash_quotes=True)
                 layout = self._layout_of(file)
-                return delimited.restated(file, layout, copy), layout
+                return delimited.plain_copy(file, layout, copy), layout
             raise
 
     def _read_json(self, engine: Duck) -> RawTable:

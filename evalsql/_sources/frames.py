@@ -13,7 +13,7 @@ from evalsql._engines.duck import Duck, translated_errors
 from evalsql._errors import OptionError
 from evalsql._sources import spark_frames, stored_counts
 from evalsql._sources.arrays import Columns, as_numpy, library_of
-from evalsql._sources.needs import Needs
+from evalsql._sources.columns_needed import ColumnsNeeded
 from evalsql._sources.table import Field, RawTable, fields_of, folded
 from evalsql._sql.dialects import DUCKDB
 
@@ -58,7 +58,7 @@ def rereadable(source: Any) -> Any:
     return source
 
 
-def read(connection: DuckDBPyConnection, frame: Any, needs: Needs, name: str) -> RawTable:
+def read(connection: DuckDBPyConnection, frame: Any, needs: ColumnsNeeded, name: str) -> RawTable:
     # Only the columns in use: DuckDB refuses a whole table for one of a type that it lacks.
     library, headers = library_of(frame), None
     if isinstance(frame, Columns):
@@ -102,7 +102,7 @@ def name_in_database(stack: ExitStack, table: Any) -> str:
 
 
 def _side_by_side(
-    connection: DuckDBPyConnection, columns: Columns, needs: Needs, name: str
+    connection: DuckDBPyConnection, columns: Columns, needs: ColumnsNeeded, name: str
 ) -> RawTable:
     # Again, since a list may have grown, and the join would pad the others with NULL.
     columns.check()
@@ -160,7 +160,7 @@ def _suits_numpy(values: Sequence[Any]) -> bool:
     return kinds <= {float, int, bool, str} or hasattr(values[0], "__array__")
 
 
-def _with_index(frame: Any, needs: Needs) -> Any:
+def _with_index(frame: Any, needs: ColumnsNeeded) -> Any:
     """The levels of a pandas index as columns, where an option names one that no column hides."""
     levels = frame.index.names
     taken = {folded(str(header)) for header in frame.columns}

@@ -9,7 +9,7 @@ from evalsql._commands.words import MISSING, USUAL, word_of
 from evalsql._engines.base import Engine
 from evalsql._errors import EngineError, InputError, listed, shown
 from evalsql._sources import shaping
-from evalsql._sources.needs import needs_of
+from evalsql._sources.columns_needed import columns_needed
 from evalsql._sources.table import Field, RawTable, alias_of, as_table, find, matches
 from evalsql._sql.composer import Given
 from evalsql._sql.dialects import DUCKDB
@@ -45,7 +45,7 @@ def joined(
         pairs.append((keys[0], keys[1]))
 
     label = _label_in(engine, labels, options, warn)
-    needs = needs_of(options)
+    needs = columns_needed(options)
     others = [
         field
         for field in labels.fields
@@ -76,7 +76,7 @@ def joined(
 def _label_in(
     engine: Engine, labels: RawTable, options: Options, warn: Callable[[str], None]
 ) -> Field | None:
-    """None where being listed is the label. A --label that was typed must exist."""
+    """None if --labels just lists the positives. A --label that was typed must exist."""
     if matches(options.label, labels.fields) or options.label != "label":
         return find(Wanted(Role.CLASS, options.label, "--label"), labels.fields, _PLACE)
     keys = [field for _, name in options.key_pairs for field in matches(name, labels.fields)]
@@ -84,7 +84,7 @@ def _label_in(
     if not (options.unlabelled and options.on):
         raise InputError(
             "No column 'label' in --labels. If it lists only the positives, add "
-            "--unlabelled negative."
+            "`--unlabelled negative`."
             + f" Or give --label one of: {listed(others, 40)}."
             * bool(others)
         )

@@ -13,8 +13,8 @@ from sqlglot import exp
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, missing_extra, shown
 from evalsql._sources import folders, pruning
-from evalsql._sources.needs import Needs
-from evalsql._sources.stores import Store, reading
+from evalsql._sources.columns_needed import ColumnsNeeded
+from evalsql._sources.object_stores import Store, reading
 from evalsql._sources.table import RawTable, fields_of
 
 _METADATA_FILE = re.compile(r"v?(\d+)(-.*|\.gz)?\.metadata\.json")
@@ -85,7 +85,7 @@ def _current(source: str, location: str, store: Store | None) -> str:
     )
 
 
-def read(connection: DuckDBPyConnection, table: LakeTable, needs: Needs) -> RawTable:
+def read(connection: DuckDBPyConnection, table: LakeTable, needs: ColumnsNeeded) -> RawTable:
     scan_of = _delta if table.format == "Delta" else _iceberg
     with reading(table.location, f"Read this {table.format} table through its engine with --db."):
         scan = scan_of(table.location, needs)
@@ -96,11 +96,11 @@ def read(connection: DuckDBPyConnection, table: LakeTable, needs: Needs) -> RawT
     return RawTable(rows, fields, temporary=True)
 
 
-def _used(headers: list[str], needs: Needs) -> list[str]:
+def _used(headers: list[str], needs: ColumnsNeeded) -> list[str]:
     return [headers[at] for at in needs.positions_among(headers)]
 
 
-def _delta(location: str, needs: Needs) -> _Scan:
+def _delta(location: str, needs: ColumnsNeeded) -> _Scan:
     try:
         from deltalake import DeltaTable
         from pyarrow import RecordBatchReader, schema
@@ -119,7 +119,7 @@ def _delta(location: str, needs: Needs) -> _Scan:
     return _Scan(batches().schema, batches)
 
 
-def _iceberg(location: str, needs: Needs) -> _Scan:
+def _iceberg(location: str, needs: ColumnsNeeded) -> _Scan:
     try:
         from pyiceberg.io.pyarrow import ArrowScan, schema_to_pyarrow
         from pyiceberg.table import StaticTable

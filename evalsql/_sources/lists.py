@@ -23,7 +23,7 @@ class ScoreList(NamedTuple):
     """An array in the engine, or JSON where it has none."""
     classes: list[str]
     type: str | None
-    """Of an element."""
+    """The type of an element."""
 
 
 def in_duckdb(
@@ -107,7 +107,7 @@ def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None
 
 
 def is_of_classes(classes: Sequence[str], options: Options) -> bool:
-    """Whether a list with these is taken whole, and not for the positive's score."""
+    """Whether every score in a list of these classes is used, and not only the positive's."""
     return len(classes) > 1 and (
         options.multiclass or (len(classes) > 2 and options.may_imply_classes)
     )

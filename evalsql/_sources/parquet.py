@@ -6,13 +6,13 @@ from pathlib import Path
 from sqlglot import exp
 
 from evalsql._engines.duck import Duck
-from evalsql._sources.needs import Needs
+from evalsql._sources.columns_needed import ColumnsNeeded
 from evalsql._sources.readers import reader, stacked
 from evalsql._sources.table import RawTable, fields_of, matches, may_be_renamed
 from evalsql._sql.dialects import DUCKDB
 
 
-def read(engine: Duck, paths: Sequence[Path | str], needs: Needs) -> RawTable:
+def read(engine: Duck, paths: Sequence[Path | str], needs: ColumnsNeeded) -> RawTable:
     settings = {"union_by_name": True} if paths[1:] else {}
     parents = {part for path in paths for part in Path(path).parts[:-1]}
     if folders := {part.partition("=")[0] for part in parents if "=" in part}:

@@ -102,7 +102,7 @@ class Shaped:
     columns: dict[tuple[str, str], str]
 
 
-def unseen(
+def from_options(
     rows: str,
     alias: str,
     labels: str | None,
@@ -110,7 +110,7 @@ def unseen(
     dialect: Spelling,
     known: tuple[list[str], list[str]] = ([], []),
 ) -> Shaped:
-    """From the options alone. `known` has the source's and the labels' columns, or is empty."""
+    """Reads no data. `known` has the source's and the labels' column names, if dbt gave them."""
     own, theirs = [[name.lower() for name in names] for names in known]
     if options.has_class_scores and not options.classes:
         raise OptionError("With no data to look at, class scores need --classes.")

@@ -13,15 +13,16 @@ from typing import Any
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
-from evalsql._commands.options import Options, Role, flag_defining
+from evalsql._commands.option_values import checked
+from evalsql._commands.options import THREADS, Options, Role, flag_defining
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
 from evalsql._errors import OptionError
-from evalsql._sources import binding, frames, joining, shaping, warehouse
+from evalsql._sources import column_lookup, frames, joining, shaping, spark_frames, warehouse
+from evalsql._sources.columns_needed import ColumnsNeeded, columns_needed
 from evalsql._sources.files import Files, paths_of
 from evalsql._sources.folders import Places, is_file_name
-from evalsql._sources.needs import Needs, needs_of
 from evalsql._sources.table import (
     Column,
     RawTable,
@@ -32,28 +33,62 @@ from evalsql._sources.table import (
     where_of,
 )
 from evalsql._sql import user_sql
-from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
+from evalsql._sql.dialects import DUCKDB, Dialect, dialect_named, verbatim
 
 _QUOTED = re.compile(r"""(['"])([^'"\0]+\.\w+)\1""")
 
 Warn = Callable[[str], None]
 Reader = Callable[[bool], RawTable]
-"""Reads an opened source; if told to, from a copy that DuckDB's strict reader will take."""
+"""Reads an opened source. Given True, it reads a text file from a copy in plain CSV."""
 
 
 @dataclass(frozen=True)
 class Source:
     target: Any
     """A path, a table's name or a table in memory; None with a query."""
-    query: str | None
-    database: Any = field(repr=False)
-    dialect: Dialect | None
-    encoding: str | None
-    sheet: str | None
-    settings: dict[str, str]
+    query: str | None = None
+    database: Any = field(default=None, repr=False)
+    dialect: Dialect | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    """DuckDB's, from --memory-limit and --threads."""
     labels: Any = None
     row_by_row: bool = False
     no_header: bool = False
+
+    @staticmethod
+    def of(
+        target: Any,
+        *,
+        labels: Any,
+        query: str | None,
+        db: Any,
+        dialect: str | None,
+        encoding: str | None,
+        sheet: str | None,
+        memory_limit: str | None,
+        threads: int | str | None,
+        no_header: bool,
+        row_by_row: bool,
+    ) -> "Source":
+        """From the options as a user gave them."""
+        target, labels = (
+            os.fspath(each) if isinstance(each, os.PathLike) else frames.rereadable(each)
+            for each in (target, labels)
+        )
+        return Source(
+            target,
+            query,
+            target.sparkSession if db is None and spark_frames.is_frame(target) else db,
+            None if dialect is None else dialect_named(dialect),
+            encoding,
+            sheet,
+            duck.settings(memory_limit, checked(THREADS, threads)),
+            labels,
+            bool(row_by_row),
+            bool(no_header),
+        )
 
     def __post_init__(self) -> None:
         if (self.target is None) == (self.query is None):
@@ -94,26 +129,30 @@ class Source:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
         engine, readers = self._readers(stack, scratch, options, warn)
 
-        def table(restate: bool) -> Table:
-            raw, *labels = (read(restate) for read in readers)
+        def table(from_copy: bool) -> Table:
+            raw, *labels = (read(from_copy) for read in readers)
             raw = joining.joined(engine, raw, labels[0], options, warn) if labels else raw
-            return replace(binding.bound(engine, raw, options), rereadable=self.query is None)
+            return replace(
+                column_lookup.table_for(engine, raw, options), rereadable=self.query is None
+            )
 
         with duck.translated_errors():
             try:
-                return engine, table(restate=False)
+                return engine, table(from_copy=False)
             except duck.RefusedInputError:
                 if self.database is not None or not self.paths:
                     raise
                 # DuckDB's reader is strict. Python's says which line is wrong, if any is.
-                return engine, table(restate=True)
+                return engine, table(from_copy=True)
 
     def _readers(
         self, stack: ExitStack, scratch: Path, options: Options, warn: Warn
     ) -> tuple[Engine, list[Reader]]:
-        """For the source, and then for any labels."""
-        sides = [(self.target, needs_of(options))]
-        sides += [] if self.labels is None else [(self.labels, needs_of(options, of_labels=True))]
+        """A reader for the source, and a second one if there is --labels."""
+        sides = [(self.target, columns_needed(options))]
+        sides += (
+            [] if self.labels is None else [(self.labels, columns_needed(options, of_labels=True))]
+        )
         are_files = [self.database is None and isinstance(target, str) for target, _ in sides]
         if self.no_header and not any(are_files):
             raise OptionError("--no-header is for text files.")
@@ -146,7 +185,7 @@ class Source:
         self,
         connection: DuckDBPyConnection,
         target: Any,
-        needs: Needs,
+        needs: ColumnsNeeded,
         folder: Path,
         options: Options,
         warn: Warn,
@@ -172,7 +211,7 @@ class Source:
         return files.read
 
     def _looked_up(
-        self, engine: Engine, name: str | None, needs: Needs, options: Options, _: bool
+        self, engine: Engine, name: str | None, needs: ColumnsNeeded, options: Options, _: bool
     ) -> RawTable:
         rows = self._rows(name, engine.dialect, engine.dialect)
         if isinstance(engine, duck.Duck):
@@ -180,8 +219,8 @@ class Source:
             return RawTable(rows, fields_of(engine.describe(rows), headers))
         return RawTable(rows, warehouse.probed(engine, rows, options, needs))
 
-    def unseen(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
-        """The table as the options spell it, without looking at any database."""
+    def assumed_table(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
+        """For printed SQL: the table that the options describe, without a look at any data."""
         if self.row_by_row or self.no_header:
             raise OptionError("--row-by-row and --no-header are for files that are read here.")
 
@@ -207,7 +246,7 @@ class Source:
             ]
             labels = None if self.labels is None else dialect.render(rows_of(self.labels, "labels"))
             alias = alias_of(rows, dialect)
-            shaped = shaping.unseen(
+            shaped = shaping.from_options(
                 dialect.render(rows), alias, labels, replace(options, derived=derived), dialect
             )
             values = {(Role(r), n): Column(verbatim(sql)) for (r, n), sql in shaped.columns.items()}

@@ -35,6 +35,6 @@ def refuse_misreading(columns: list[str], options: Options) -> None:
     if unused and (is_forgotten or is_counted):
         raise OptionError(
             "The source looks like a table of counts, and would be misread without its "
-            f"{' and '.join(unused)}. Add {' '.join([flags[name] for name in unused])}. If "
-            f"'{unused[0]}' means something else, say so with --column 'other={unused[0]}'."
+            f"{' and '.join(unused)}. Add `{' '.join([flags[name] for name in unused])}`. If "
+            f"'{unused[0]}' means something else, say so with `--column 'other={unused[0]}'`."
         )

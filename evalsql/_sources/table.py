@@ -42,7 +42,7 @@ class RawTable:
     untyped: bool = False
     """A text file or a sheet, in which every cell is text."""
     is_text: bool = False
-    """Those, and JSON: it has some types, but its strings are typed by people too."""
+    """A text file, a sheet or JSON: a source whose strings may spell numbers and dates."""
     temporary: bool = False
     """Read from a copy that will be gone when printed SQL runs."""
     label: Field | None = None
@@ -128,12 +128,12 @@ def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
 def _refuse_a_list(wanted: Wanted, fields: Sequence[Field], place: str) -> None:
     flag, parts = wanted.flag, [part.strip() for part in wanted.name.split(",")]
     if flag in _TAKE_SEVERAL and all(matches(part, fields) for part in parts) and parts[1:]:
-        # Only an example of two plain words is reworded as a list for Python.
+        # Other names would need quotes in a shell.
         is_plain = all(re.fullmatch(r"\w+", part) for part in parts)
         first, second = parts[:2] if is_plain else ("a", "b")
         raise InputError(
             f"No column {shown(wanted.name)}{place}. "
-            f"Give each name on its own, as in {flag} {first} {flag} {second}."
+            f"Give each name on its own, as in `{flag} {first} {flag} {second}`."
         )
 
 

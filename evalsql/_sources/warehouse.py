@@ -9,13 +9,13 @@ from sqlglot import exp
 from evalsql._commands.options import Options, Role
 from evalsql._engines.base import Engine
 from evalsql._errors import EngineError
-from evalsql._sources.needs import Needs
+from evalsql._sources.columns_needed import ColumnsNeeded
 from evalsql._sources.table import Column, Field, Table, where_of
 
 _NOT_ALLOWED = re.compile(r"denied|permission|privilege|not authorized", re.IGNORECASE)
 
 
-def probed(engine: Engine, rows: exp.Expr, options: Options, needs: Needs) -> list[Field]:
+def probed(engine: Engine, rows: exp.Expr, options: Options, needs: ColumnsNeeded) -> list[Field]:
     """The columns, from a query for no rows. It has the filter, which some tables require."""
     dialect = engine.dialect
     if options.labels is not None or options.derived:

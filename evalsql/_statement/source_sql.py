@@ -59,7 +59,7 @@ def of_relation(relation: Any, options: Options, dialect: Spelling) -> SourceSql
         stored_counts.refuse_misreading(columns_in(relation), options)
     looks = shaping.needs_looking(options)
     known = (columns_in(relation), columns_in(options.labels)) if looks else ([], [])
-    shaped = shaping.unseen(rows, "evalsql_rows", labels, options, dialect, known)
+    shaped = shaping.from_options(rows, "evalsql_rows", labels, options, dialect, known)
     return SourceSql(
         shaped.rows, None if options.where is None else bracketed(options.where), shaped.columns
     )

@@ -1,9 +1,13 @@
 """How results are read in Python, and how messages are worded there."""
 
+import ast
+import inspect
+
 import pytest
 
 from evalsql import EvalSQLWarning, InputError, OptionError, Predictions
-from evalsql._run.wording import worded
+from evalsql._run.wording import with_flags, with_keywords
+from tests.dbt.jinja import package
 
 CASES = {"label": [1, 0, 1, 0], "score": [0.9, 0.7, 0.6, 0.1]}
 
@@ -39,14 +43,34 @@ def test_python_names_keywords_and_the_command_line_flags(cli, saved):
 @pytest.mark.parametrize(
     ("message", "expected"),
     [
-        ("Give --score new --score old.", "Give score=['new', 'old']."),
-        ("Such as --require 'auc >= 0.8'.", "Such as require='auc >= 0.8'."),
+        ("Give `--score new --score old`.", "Give score=['new', 'old']."),
+        ("Such as `--require 'auc >= 0.8'`.", "Such as require='auc >= 0.8'."),
         (
-            "--encoding cp1252 (Excel's) or --db (it's)",
+            "`--encoding cp1252` (Excel's) or --db (it's)",
             "encoding='cp1252' (Excel's) or `connection` (it's)",
+        ),
+        ("Add `--count count --by model`.", "Add count='count', by='model'."),
+        (
+            "It holds '`--by a`'. Give --min-n a value.",
+            "It holds '`--by a`'. Give `min_n` a value.",
         ),
         ("""--by "it's --by" and 'a --by' --note""", """`by` "it's --by" and 'a --by' --note"""),
     ],
 )
 def test_examples_and_quoted_values(message, expected):
-    assert worded(message) == expected
+    assert with_keywords(message) == expected
+    # dbt has neither --db nor unknown flags.
+    if not ("--db" in message or "--note" in message):
+        assert package("duckdb")["_worded"](message) == f"evalsql: {expected}"
+
+
+def test_the_command_line_shows_an_example_without_its_marks():
+    assert with_flags("It holds '`--by a`'. Add `--by a`.") == "It holds '`--by a`'. Add --by a."
+
+
+def test_every_argument_is_passed_on():
+    (predictions,) = ast.parse(inspect.getsource(Predictions)).body
+    for method in (each for each in predictions.body if isinstance(each, ast.FunctionDef)):
+        arguments = {each.arg for each in ast.walk(method) if isinstance(each, ast.arg)}
+        read = {each.id for each in ast.walk(method) if isinstance(each, ast.Name)}
+        assert arguments <= read, method.name

@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 
 from evalsql import Predictions
-from evalsql._report.gathering import gather
-from evalsql._run.evaluation import opened
+from evalsql._report.making import figures_of
 
 
 def gathered(source, threshold=None, baseline=None, **options):
-    job = Predictions(source, **options).report(threshold, baseline=baseline)._job
-    with opened(job.source, job.options, lambda _: None) as evaluation:
-        return gather(evaluation, job.own["threshold"])
+    return figures_of(Predictions(source, **options).report(threshold, baseline=baseline)._job)
 
 
 def calibrated(size=4_000, centre=0.0, seed=0):

@@ -74,7 +74,8 @@ def _along(rows: Rows, is_top: bool) -> tuple[Rows, alt.X]:
         advice = "values of --top, such as 1%, 5% and 10%"
     else:
         placed = [{**row, "x": row["threshold"]} for row in rows]
-        title, advice = "Threshold", "thresholds. Give a range, such as --threshold 0.05:0.95:0.05"
+        title = "Threshold"
+        advice = "thresholds. Give a range, such as `--threshold 0.05:0.95:0.05`"
     placed = [row for row in placed if row["x"] is not None and math.isfinite(row["x"])]
     if len({row["x"] for row in placed}) < 2:
         raise OptionError(f"A plot of metrics needs two or more {advice}.")

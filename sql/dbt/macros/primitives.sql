@@ -1,12 +1,33 @@
 {# The few things that the generated macros need, and that Python gets from its libraries. #}
 
 {# Messages name flags. Here those are arguments. #}
+{# Flags become arguments, by the rules in evalsql/_run/wording.py. A piece of a message is text in
+   quotes, an example in backticks, a flag, or else one character. #}
 {% macro _worded(message) %}
-  {% set said = namespace(text=message) %}
-  {% for flag in modules.re.findall("(?<![\\w'])--[a-z][a-z-]*", message) | sort | reverse %}
-    {% set said.text = said.text | replace(flag, '`' ~ flag[2:] | replace('-', '_') ~ '`') %}
+  {% set quoted = "(?<!\\w)'[^']*'|(?<!\\w)\"[^\"]*\"" %}
+  {% set said = [] %}
+  {% for piece in modules.re.findall(quoted ~ "|`--[a-z-]+ [^`]+`|(?<![\\w/-])--[a-z][a-z-]*|[\\s\\S]", message) %}
+    {% if piece[:3] == '`--' %}{% do said.append(evalsql._example(piece[1:-1])) %}
+    {% elif piece[:2] == '--' %}{% do said.append('`' ~ piece[2:] | replace('-', '_') ~ '`') %}
+    {% else %}{% do said.append(piece) %}
+    {% endif %}
   {% endfor %}
-  {{ return('evalsql: ' ~ said.text) }}
+  {{ return('evalsql: ' ~ said | join) }}
+{% endmacro %}
+
+{# `--by a --by b --count n` becomes by=['a', 'b'], count='n'. #}
+{% macro _example(text) %}
+  {% set words = modules.re.findall("'[^']*'|\\S+", text) %}
+  {% set arguments = [] %}
+  {% for flag in words[::2] | unique %}
+    {% set values = [] %}
+    {% for at in range(0, words | length, 2) if words[at] == flag %}
+      {% do values.append(evalsql._shown(words[at + 1] | replace("'", ''))) %}
+    {% endfor %}
+    {% set value = '[' ~ values | join(', ') ~ ']' if values | length > 1 else values[0] %}
+    {% do arguments.append(flag[2:] | replace('-', '_') ~ '=' ~ value) %}
+  {% endfor %}
+  {{ return(arguments | join(', ')) }}
 {% endmacro %}
 
 {% macro _refuse(message) %}{{ exceptions.raise_compiler_error(evalsql._worded(message)) }}{% endmacro %}

@@ -1,4 +1,4 @@
-"""From a source's own columns to an expression for each column that the options name."""
+"""Finds each column that the options name in a source, and gives it an SQL expression."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._sources import cells, filters, lists, shaping, stored_counts, warehouse
-from evalsql._sources.needs import class_in, root_of
+from evalsql._sources.columns_needed import class_in, root_of
 from evalsql._sources.survey import Survey
 from evalsql._sources.table import (
     Column,
@@ -35,14 +35,14 @@ _FITTING_TYPES = {
 }
 
 
-def bound(engine: Engine, raw: RawTable, options: Options) -> Table:
+def table_for(engine: Engine, raw: RawTable, options: Options) -> Table:
     own_fields = raw.fields
     stored_counts.refuse_misreading([field.header for field in own_fields], options)
     for name, text in options.definitions.items():
         raw = _with_derived(engine, raw, name, text)
     if options.class_score is not None and not options.classes:
         options = with_classes(options, _classes_among(raw.fields, options))
-    table = _bound(engine, raw, own_fields, options)
+    table = _with_wanted_columns(engine, raw, own_fields, options)
     columns = zip(options.classes, options.patterned, strict=False)
     scores = {(Role.CLASS_SCORE, each): table.columns[Role.NUMBER, name] for each, name in columns}
     return replace(table, columns={**table.columns, **scores})
@@ -60,7 +60,9 @@ def _classes_among(fields: Sequence[Field], options: Options) -> list[str]:
     return classes
 
 
-def _bound(engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options) -> Table:
+def _with_wanted_columns(
+    engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options
+) -> Table:
     dialect = engine.dialect
     for wanted in options.wanted:
         raw = _with_path(engine, raw, wanted)
@@ -119,7 +121,7 @@ def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTab
 
 
 def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:
-    """A name is a path only if no column has it."""
+    """Add a field for a nested value such as `output.prob`, unless a column has that name."""
     roots = matches(root_of(wanted.name), raw.fields)
     if matches(wanted.name, raw.fields) or not roots or not re.fullmatch(shaping.PATH, wanted.name):
         return raw

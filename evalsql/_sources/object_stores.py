@@ -129,6 +129,6 @@ class Store:
 
     def lend(self, connection: DuckDBPyConnection, keys: Sequence[str]) -> list[str]:
         """The paths by which DuckDB can read these objects."""
-        from evalsql._sources.store_bridge import bridged
+        from evalsql._sources.object_store_bridge import bridged
 
         return bridged(connection, self._system, keys)

@@ -11,30 +11,31 @@ from evalsql._sources.table import Field, find, folded
 
 
 @dataclass(frozen=True)
-class Needs:
+class ColumnsNeeded:
     required: Sequence[Wanted]
-    """Those that this source must have."""
+    """The columns without which this source is refused."""
     names: Sequence[str]
-    """Those, and any that it may have. They also help to find a file's header."""
+    """Every column that an option names. They also help to find a file's header."""
     sql: str
-    """The user's SQL, which may name others."""
+    """The user's SQL, which may name further columns."""
     scores: Sequence[str]
     pattern: str | None = None
+    """That of --class-score, such as `p_*`."""
     where: str | None = None
     """A filter whose other rows need not be read at all."""
     may_list_positives: bool = False
-    """If it then has no `label`, any of its columns may turn out to be the label."""
+    """Whether --labels may list only the positives. Any of its columns may then be the label."""
 
     def positions_among(self, headers: Sequence[str]) -> list[int]:
         """The columns to take from a source that can leave the others unread."""
         for column in self.required:
             find(column, [Field(header, header) for header in headers])
         names = list(map(folded, headers))
-        telling = stored_counts.COLUMNS if stored_counts.has_the_shape(names) else ()
+        of_counts = stored_counts.COLUMNS if stored_counts.has_the_shape(names) else ()
         used = [
-            at for at, name in enumerate(names) if name in telling or self.may_read(headers[at])
+            at for at, name in enumerate(names) if name in of_counts or self.may_read(headers[at])
         ]
-        # With none, the error that follows could list no columns to choose from.
+        # If no column is used, an error follows, which needs them all to list the choices.
         if not used or (self.may_list_positives and "label" not in names):
             return list(range(len(headers)))
         return used
@@ -63,13 +64,13 @@ def root_of(path: str) -> str:
     return re.split(r"[.\[]", path)[0]
 
 
-def needs_of(options: Options, of_labels: bool = False) -> Needs:
+def columns_needed(options: Options, of_labels: bool = False) -> ColumnsNeeded:
     derived = set(map(folded, options.definitions))
     wanted = [each for each in options.wanted if folded(each.name) not in derived]
     keys = [pair[of_labels] for pair in options.key_pairs]
     names = [*(each.name for each in wanted), *keys]
     is_alone = options.labels is None
-    return Needs(
+    return ColumnsNeeded(
         [each for each in wanted if is_alone and root_of(each.name) == each.name],
         [*names, *map(root_of, names)],
         " ".join([*options.filters, *options.definitions.values()]),

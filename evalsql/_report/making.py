@@ -1,0 +1,37 @@
+"""A report from start to end: its refusals, its queries, and its page."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from evalsql._errors import OptionError
+from evalsql._report import gathering
+from evalsql._report.figures import Figures
+from evalsql._run.evaluation import opened
+from evalsql._run.job import Job
+from evalsql._run.wording import with_flags
+
+_MAX_MODELS = 8
+
+
+def refuse_bad_options(job: Job) -> None:
+    if len(job.options.models) > _MAX_MODELS:
+        raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. Give fewer.")
+    if job.options.total:
+        raise OptionError("A report always shows the total, so it takes no --total.")
+
+
+def figures_of(job: Job) -> Figures:
+    with opened(job.source, job.options, lambda _: None) as evaluation:
+        # Class scores in the source may rule out an option.
+        job.prepare(evaluation.options)
+        return gathering.gather(evaluation, job.own["threshold"])
+
+
+def html_of(job: Job) -> tuple[str, list[str]]:
+    """The page, and the warnings that it shows."""
+    from evalsql._report import page  # It loads the chart libraries, which are slow and optional.
+
+    figures, target = figures_of(job), job.source.target
+    name = Path(target).name if isinstance(target, str) and target != "-" else ""
+    worded = replace(figures, warnings=list(map(with_flags, figures.warnings)))
+    return page.render(worded, name), figures.warnings
