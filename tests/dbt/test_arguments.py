@@ -94,9 +94,9 @@ def test_both_accept(command, arguments, table, expected):
 
 @pytest.mark.parametrize(("command", "arguments", "said"), BAD, ids=name_of)
 def test_both_refuse(command, arguments, said):
-    # Python writes an example as a call would have it: score=['new', 'old'].
-    in_python = f"{said}|{said.strip('`')}="
-    with pytest.raises(OptionError, match=in_python):
+    # Both write an example as a call would have it: score=['new', 'old'].
+    said = f"{said}|{said.strip('`')}="
+    with pytest.raises(OptionError, match=said):
         query_of(command, arguments, "t").sql("duckdb")
     with pytest.raises(CompileError, match=said):
         getattr(package("duckdb"), command)("t", **arguments)

@@ -97,4 +97,4 @@ def test_bad_arguments_and_values_out_of_range_are_refused(project):
     cases += [("counts", {"decimals": each}, "from 0 to 15") for each in (-1, 99)]
     got = outcomes(project, [call_of(command, arguments) for command, arguments, _ in cases])
     for error, (_, arguments, said) in zip(got, cases, strict=True):
-        assert re.search(f"evalsql: .*{said}", error), (arguments, error)
+        assert re.search(f"evalsql: .*({said}|{said.strip('`')}=)", error), (arguments, error)

@@ -13,7 +13,7 @@
     {{ evalsql._refuse("Under --multiclass, compare needs two or more --prediction.") }}
   {% endif %}
   {% if ((evalsql._options_models(options) | length) < 2) %}
-    {{ evalsql._refuse("compare needs two or more models: --score new --score old.") }}
+    {{ evalsql._refuse("compare needs two or more models: `--score new --score old`.") }}
   {% endif %}
   {% if (options.scores and options.predictions and (not threshold)) %}
     {{ evalsql._refuse("To compare a --score with a --prediction, give --threshold.") }}

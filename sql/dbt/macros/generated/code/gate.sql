@@ -3,7 +3,7 @@
 {% macro _gate_requirement_in(text, subjects) %}
   {% set match = evalsql._py_match("\\s*(\\w+)\\s*(>=|<=|==?|>|<)\\s*([-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d{1,2})?)\\s*", text, whole=true) %}
   {% if (not match) %}
-    {{ evalsql._refuse((evalsql._py_str(evalsql._shown(text)) ~ " is not a requirement. Write a name, one of >=, >, <=, < and =, and a number, in quotes: --require 'auc >= 0.8'. The names are " ~ evalsql._py_str(", ".join(subjects)) ~ ".")) }}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._shown(text)) ~ " is not a requirement. Write a name, one of >=, >, <=, < and =, and a number, in quotes: `--require 'auc >= 0.8'`. The names are " ~ evalsql._py_str(", ".join(subjects)) ~ ".")) }}
   {% endif %}
   {% set subject, comparison, bound = match[1:] %}
   {{ return(evalsql._request_Requirement(text.strip(), subject.lower(), comparison.replace("==", "="), evalsql._py_float(bound))) }}

@@ -164,7 +164,7 @@
   {% endif %}
   {% if (values["classes"] == ["labels"]) %}
     {% if (values["scores"] or (values["class_score"] is not none) or (not values["multiclass"])) %}
-      {{ evalsql._refuse("--classes labels goes with --multiclass and --prediction. For scores, name the classes in their order.") }}
+      {{ evalsql._refuse("`--classes labels` goes with --multiclass and --prediction. For scores, name the classes in their order.") }}
     {% endif %}
     {% do values.update({"classes": [], "classes_from_labels": true}) %}
   {% endif %}

@@ -168,9 +168,9 @@
   {{ return({"rows": rows, "columns": columns}) }}
 {% endmacro %}
 
-{% macro _shaping_unseen(rows, alias, labels, options, dialect, known=([], [])) %}
+{% macro _shaping_from_options(rows, alias, labels, options, dialect, known=([], [])) %}
   {% set carried_ = namespace(rows=rows) %}
-  {% set own, theirs = evalsql._shaping_unseen_2(known) %}
+  {% set own, theirs = evalsql._shaping_from_options_2(known) %}
   {% if (evalsql._options_has_class_scores(options) and (not options.classes)) %}
     {{ evalsql._refuse("With no data to look at, class scores need --classes.") }}
   {% endif %}
@@ -182,11 +182,11 @@
     {% set is_absent = (((theirs | length) > 0) and (options.label.lower() not in theirs)) %}
     {% set means_listed = (is_absent and options.unlabelled and (options.label == "label")) %}
     {% set taken = {"evalsql_joined_label": ("1" if means_listed else for_label)} %}
-    {% do taken.update(dict(evalsql._shaping_unseen_3(known, dialect, own))) %}
-    {% set pairs = evalsql._shaping_unseen_4(options, dialect) %}
+    {% do taken.update(dict(evalsql._shaping_from_options_3(known, dialect, own))) %}
+    {% set pairs = evalsql._shaping_from_options_4(options, dialect) %}
     {% set carried_.rows = evalsql._shaping_with_labels(carried_.rows, alias, labels, pairs, taken, true) %}
   {% endif %}
-  {% set private = dict(evalsql._shaping_unseen_5(options)) %}
+  {% set private = dict(evalsql._shaping_from_options_5(options)) %}
   {% for name, sql in evalsql._options_definitions(options).items() %}
     {% if (name.lower() in own) %}
       {{ evalsql._refuse(("The source has a column " ~ evalsql._py_str(evalsql._shown(name)) ~ ". Give --column a new name.")) }}
@@ -194,7 +194,7 @@
     {% set carried_.both = (evalsql._py_str(evalsql._options_bracketed(sql)) ~ " AS " ~ evalsql._py_str(private[name.lower()]) ~ ", " ~ evalsql._py_str(evalsql._options_bracketed(sql))) %}
     {% set carried_.rows = evalsql._shaping_with_column(carried_.rows, alias, evalsql._spelling_named(dialect, name), carried_.both) %}
   {% endfor %}
-  {% set names = ((own + theirs) + evalsql._shaping_unseen_6(options)) %}
+  {% set names = ((own + theirs) + evalsql._shaping_from_options_6(options)) %}
   {% set owner = ((alias + ".") if (dialect.name == "sqlite") else "") %}
   {% set columns = {} %}
   {% for each in evalsql._options_wanted(options) %}
@@ -217,7 +217,7 @@
   {{ return(evalsql._shaping_Shaped(carried_.rows, columns)) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_1(names) %}
+{% macro _shaping_from_options_1(names) %}
   {% set made_ = [] %}
   {% for name in names %}
     {% do made_.append(name.lower()) %}
@@ -225,15 +225,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_2(known) %}
+{% macro _shaping_from_options_2(known) %}
   {% set made_ = [] %}
   {% for names in known %}
-    {% do made_.append(evalsql._shaping_unseen_1(names)) %}
+    {% do made_.append(evalsql._shaping_from_options_1(names)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_3(known, dialect, own) %}
+{% macro _shaping_from_options_3(known, dialect, own) %}
   {% set made_ = [] %}
   {% for n in known[1] if (own and (n.lower() not in own)) %}
     {% do made_.append((evalsql._spelling_named(dialect, n), evalsql._spelling_named(dialect, n))) %}
@@ -241,7 +241,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_4(options, dialect) %}
+{% macro _shaping_from_options_4(options, dialect) %}
   {% set made_ = [] %}
   {% for a, b in evalsql._options_key_pairs(options) %}
     {% do made_.append((evalsql._spelling_named(dialect, a), evalsql._spelling_named(dialect, b))) %}
@@ -249,7 +249,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_5(options) %}
+{% macro _shaping_from_options_5(options) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(evalsql._options_definitions(options), 0) %}
     {% do made_.append((name.lower(), ("evalsql_derived_" ~ (at if at is string else evalsql._py_str(at))))) %}
@@ -257,7 +257,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_unseen_6(options) %}
+{% macro _shaping_from_options_6(options) %}
   {% set made_ = [] %}
   {% for name in evalsql._options_definitions(options) %}
     {% do made_.append(name.lower()) %}

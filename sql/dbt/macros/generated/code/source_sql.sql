@@ -16,7 +16,7 @@
   {% endif %}
   {% set looks = evalsql._shaping_needs_looking(options) %}
   {% set known = ((evalsql._columns_in(relation), evalsql._columns_in(options.labels)) if looks else ([], [])) %}
-  {% set shaped = evalsql._shaping_unseen(rows, "evalsql_rows", labels, options, dialect, known) %}
+  {% set shaped = evalsql._shaping_from_options(rows, "evalsql_rows", labels, options, dialect, known) %}
   {{ return(evalsql._source_sql_SourceSql(shaped.rows, (none if (evalsql._options_where(options) is none) else evalsql._options_bracketed(evalsql._options_where(options))), shaped.columns)) }}
 {% endmacro %}
 

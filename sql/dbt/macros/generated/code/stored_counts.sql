@@ -40,7 +40,7 @@
   {% set flags = {"count": "--count count", "weight": "--weight weight", "model": "--by model"} %}
   {% set unused = evalsql._stored_counts_refuse_misreading_3(flags, names, named) %}
   {% if (unused and (is_forgotten or is_counted)) %}
-    {{ evalsql._refuse(("The source looks like a table of counts, and would be misread without its " ~ evalsql._py_str(" and ".join(unused)) ~ ". Add " ~ evalsql._py_str(" ".join(evalsql._stored_counts_refuse_misreading_4(unused, flags))) ~ ". If '" ~ evalsql._py_str(unused[0]) ~ "' means something else, say so with --column 'other=" ~ evalsql._py_str(unused[0]) ~ "'.")) }}
+    {{ evalsql._refuse(("The source looks like a table of counts, and would be misread without its " ~ evalsql._py_str(" and ".join(unused)) ~ ". Add `" ~ evalsql._py_str(" ".join(evalsql._stored_counts_refuse_misreading_4(unused, flags))) ~ "`. If '" ~ evalsql._py_str(unused[0]) ~ "' means something else, say so with `--column 'other=" ~ evalsql._py_str(unused[0]) ~ "'`.")) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
