@@ -17,7 +17,10 @@ from evalsql._run.job import request_for
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
 
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {
+    path.name: path
+    for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))
+}
 TYPED = typer.main.get_command(app.build()).commands
 
 
@@ -73,6 +76,15 @@ def test_every_command_and_option_is_in_the_manual_and_has_an_example(cli, comma
     flags = {flag for option in TYPED[command].params for flag in option.opts if flag[0] == "-"}
     assert flags <= set(re.findall(r"-[-\w]+", text_of("cli.md")))
     assert f"Example: evalsql {command} " in cli(command, "--help").out
+
+
+@pytest.mark.parametrize("command", TYPED)
+def test_the_manual_says_what_n_and_the_baseline_mean_in_every_command(command):
+    section = text_of("cli.md").partition("## What n and the baseline mean")[2].split("\n## ")[0]
+    rows = [line.split(" | ") for line in section.splitlines() if line.startswith("| `")]
+    (baseline,) = [baseline for commands, _, baseline in rows if f"`{command}`" in commands]
+    takes_one = any("--baseline" in option.opts for option in TYPED[command].params)
+    assert baseline.startswith("not taken") != takes_one
 
 
 def test_the_whole_python_api_is_in_the_manual():
