@@ -27,7 +27,7 @@ class Query(Generic[ResultT]):
             answer = job.run()
         warn_with_keywords(answer.warnings)
         kind = CheckResult if job.is_gate else Result
-        return cast(ResultT, kind(answer, job.command.display, job.source.places))
+        return cast(ResultT, kind(answer, job.source.places))
 
     def require(
         self, *requirements: str | Iterable[str], max_excluded: float | None = None

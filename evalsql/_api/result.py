@@ -7,13 +7,9 @@ import threading
 from collections.abc import Iterator
 from typing import Any, SupportsIndex, overload
 
-from duckdb import DuckDBPyRelation
-
-from evalsql._commands.display import Display
 from evalsql._errors import EvalSQLError, OptionError, listed, shown, suggestion
 from evalsql._output import destination, notebook, terminal, writers
-from evalsql._output.view import View
-from evalsql._run.evaluation import Answer
+from evalsql._run.answer import Answer
 from evalsql._run.wording import errors_with_keywords, with_keywords
 from evalsql._sources.folders import Places
 from evalsql._sources.frames import ArrowStream
@@ -25,9 +21,8 @@ class Result:
     Several threads may read it at once.
     """
 
-    def __init__(self, answer: Answer, display: Display, sources: Places) -> None:
+    def __init__(self, answer: Answer, sources: Places) -> None:
         self._answer = answer
-        self._display = display
         self._sources = sources
         # The rows are in one DuckDB connection, which serves one reader at a time.
         self._reading = threading.RLock()
@@ -44,7 +39,10 @@ class Result:
     def to_dicts(self) -> list[dict[str, Any]]:
         """One dict per row. An undefined value is None."""
         with self._reading:
-            return [dict(zip(self.columns, row, strict=True)) for row in self._relation.fetchall()]
+            return [
+                dict(zip(self.columns, row, strict=True))
+                for row in self._answer.relation.fetchall()
+            ]
 
     def item(self, column: str) -> Any:
         """The value in a column of a result that has one row."""
@@ -59,22 +57,22 @@ class Result:
     def to_pandas(self) -> Any:
         _require("pandas")
         with self._reading:
-            return self._relation.df()
+            return self._answer.relation.df()
 
     def to_polars(self) -> Any:
         with self._reading:
-            return _require("polars").DataFrame(ArrowStream(self._relation))
+            return _require("polars").DataFrame(ArrowStream(self._answer.relation))
 
     def to_arrow(self) -> Any:
         with self._reading:
-            return _require("pyarrow").table(ArrowStream(self._relation))
+            return _require("pyarrow").table(ArrowStream(self._answer.relation))
 
     @errors_with_keywords()
     def write(self, output: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file, whole or not at all. The format follows the extension unless given."""
         path = destination.checked(output, self._sources)
         with self._reading:
-            writers.to_file(self._view, path, writers.format_for(path, format))
+            writers.to_file(self._answer.view, path, writers.format_for(path, format))
 
     @errors_with_keywords()
     def plot(self) -> Any:
@@ -82,7 +80,7 @@ class Result:
         from evalsql._output.charts import plots
 
         with self._reading:
-            return plots.chart(self._view)
+            return plots.chart(self._answer.view)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.to_dicts())
@@ -105,7 +103,7 @@ class Result:
         if not -count <= at < count:
             raise IndexError(f"No row {at} in a result of length {count:,}.")
         with self._reading:
-            (row,) = self._relation.limit(1, at % count).fetchall()
+            (row,) = self._answer.relation.limit(1, at % count).fetchall()
         return dict(zip(self.columns, row, strict=True))
 
     def _column(self, name: str) -> list[Any]:
@@ -115,30 +113,22 @@ class Result:
                 f"The result has {listed(self.columns, 60)}."
             )
         with self._reading:
-            column = self._relation.project(f"#{self.columns.index(name) + 1}")
+            column = self._answer.relation.project(f"#{self.columns.index(name) + 1}")
             return [value for (value,) in column.fetchall()]
 
     def __len__(self) -> int:
         with self._reading:
-            return len(self._relation)
+            return len(self._answer.relation)
 
     def __repr__(self) -> str:
         with self._reading:
             return terminal.render(
-                self._view, shutil.get_terminal_size().columns, "use .to_dicts()"
+                self._answer.view, shutil.get_terminal_size().columns, "use .to_dicts()"
             )
 
     def _repr_html_(self) -> str:
         with self._reading:
-            return notebook.render(self._view)
-
-    @property
-    def _relation(self) -> DuckDBPyRelation:
-        return self._answer.stored.relation
-
-    @property
-    def _view(self) -> View:
-        return self._answer.view(self._display)
+            return notebook.render(self._answer.view)
 
 
 class CheckResult(Result):
@@ -148,7 +138,7 @@ class CheckResult(Result):
     def passed(self) -> bool:
         """Whether every requirement holds in every group."""
         with self._reading:
-            return len(self) > 0 and self._view.failures == 0
+            return len(self) > 0 and self._answer.view.failures == 0
 
     def __bool__(self) -> bool:
         return self.passed

@@ -33,7 +33,7 @@ def scan_of(
     options: Options,
     dialect: Dialect,
     of_scores: Sequence[str],
-    only: Request | None,
+    request: Request | None,
     stored: Mapping[str, str],
 ) -> Scan:
     def number(name: str) -> exp.Expr:
@@ -64,7 +64,7 @@ def scan_of(
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
         elif flag == "--baseline":
             asked += RANGE
-        elif flag == "--across" and not in_duckdb and only and only.input.masks:
+        elif flag == "--across" and not in_duckdb and request and request.input.masks:
             asked += ["counted_values"]
         elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]

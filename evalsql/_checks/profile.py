@@ -46,12 +46,13 @@ class Profile:
     columns: Columns
     combinations: Sequence[Combination]
     scores_checked: bool
+    """Whether the scan has counted the scores, and found their range."""
     distinct_scores: float | None
     """An estimate, made only where it decides the plan: for many rows."""
     confidences: Sequence[str]
     """The models whose scores all lie between 0.5 and 1."""
-    ungraded: Sequence[str]
-    """Those whose scores are all 0 or 1, where the request asks."""
+    zeros_and_ones: Sequence[str]
+    """The models whose scores are all 0 or 1, if the request has that reviewed."""
     names: Mapping[str, Mapping[object, str | None]] = field(default_factory=dict)
     """In place of `classes` under --multiclass: for each column, the class of each value."""
     warnings: Sequence[str] = ()
@@ -76,42 +77,47 @@ class Profile:
         found = self.columns[Role.NUMBER, score]
         return any(math.isinf(found[end] or 0) for end in RANGE)
 
-    def improper_score(self, options: Options) -> tuple[str, float] | None:
-        """A model and one of its scores that is no probability."""
+    def improper_score(self, options: Options) -> str | None:
+        """If some score is no probability, the start of a message that says so."""
         places = [(Role.NUMBER, name) for name in options.scores if self.scores_checked]
         for role, name in places + [each for each in self.columns if each[0] is Role.CLASS_SCORE]:
             found = self.columns[role, name]
             for score in (found.get("highest"), found.get("lowest")):
                 if score is not None and not 0 <= score <= 1:
-                    return name, score
+                    return f"{shown(name)} holds {score:g}, which is not a probability"
         return None
 
+    def left_out(self, column: str, why: str) -> int:
+        """How many rows this column of classes leaves out, as `missing` or as `other`."""
+        reason = self.classes[column].why_left_out
+        return sum(each.rows for each in self.combinations if reason(each.classes[column]) == why)
 
-def take(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
-    """Learn no more than the `only` request needs or, with None, all that any might."""
+
+def profile_of(engine: Engine, table: Table, options: Options, request: Request | None) -> Profile:
+    """Refuse bad input, and learn what this request needs or, with None, what any might."""
     if options.multiclass:
-        return _of_classes(engine, table, options, only)
+        return _multiclass_profile(engine, table, options, request)
     dialect = engine.dialect
-    keeps_all_rows = only is not None and only.input.keeps_all_rows
-    binned = only is not None and only.input.score_bins is not None
+    keeps_all_rows = request is not None and request.input.keeps_all_rows
+    binned = request is not None and request.input.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
-    ranks_only = only is not None and only.input.ranks_only
-    # It spares more than it costs only where scores are ranked in the one statement.
-    is_ranked = only is not None and only.input.sorts_scores
-    stored = how_stored(engine, table, options) if is_ranked else {}
+    ranks_only = request is not None and request.input.ranks_only
+    # Asking how the scores are stored costs a query, which pays only if they are to be sorted.
+    is_sorted = request is not None and request.input.sorts_scores
+    stored = how_stored(engine, table, options) if is_sorted else {}
     scores_checked = (
         not ranks_only
         or (dialect is not DUCKDB and len(stored) < len(options.scores))
         or bool(options.weight or options.count or options.confidence)
     )
     types = [table.columns[Role.NUMBER, name].type or "" for name in options.scores]
-    may_merge = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
-    may_merge |= not {*stored.values()} <= {"float"}
-    of_scores = list(VALUES if scores_checked else RANGE if binned or may_merge else ())
-    of_scores += FINITE_RANGE if binned or not only else ()
+    may_lose_digits = any(kind.endswith(("BIGINT", "HUGEINT", ")")) for kind in types)
+    may_lose_digits |= not {*stored.values()} <= {"float"}
+    of_scores = list(VALUES if scores_checked else RANGE if binned or may_lose_digits else ())
+    of_scores += FINITE_RANGE if binned or not request else ()
 
     limit = _MAX_COMBINATIONS_WITH_OTHERS if options.expects_other_classes else _MAX_COMBINATIONS
-    scan = scan_of(table, options, dialect, of_scores, only, stored)
+    scan = scan_of(table, options, dialect, of_scores, request, stored)
     combinations = combinations_of(engine, table, options, options.class_columns, scan, limit + 1)
     found = {
         name: [each.classes[name] for each in combinations] for name in combinations[0].classes
@@ -123,12 +129,12 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
             "Evaluate fewer models at once, or reduce the classes to two with --query."
         )
     for name in (name for name, each in classes.items() if each.has_two_negatives):
-        pools_groups = only is None or options.total or not options.by
+        pools_groups = request is None or options.total or not options.by
         if pools_groups or _mixes_negatives(engine, table, options, name):
             raise labels.two_negatives(name)
     rows, columns = sum(each.rows for each in combinations), combined(combinations)
     refusals.refuse_bad_values(options, columns)
-    refusals.refuse_bad_groups(options, only, columns, rows)
+    refusals.refuse_bad_groups(options, request, columns, rows)
     if options.reads_labels:
         refusals.refuse_unlisted_labels(table, options, classes[options.label])
     if not keeps_all_rows:
@@ -147,8 +153,10 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         and not options.confidence
         and _are_all_high(engine, table, name, columns)
     ]
-    doubted = options.scores if only and "classes_as_scores" in only.warnings.reviews else []
-    ungraded = [name for name in doubted if not asked_about("graded_score", engine, table, name)]
+    suspects = options.scores if request and "classes_as_scores" in request.warnings.reviews else []
+    zeros_and_ones = [
+        name for name in suspects if not asked_about("graded_score", engine, table, name)
+    ]
     return Profile(
         rows,
         classes,
@@ -157,7 +165,7 @@ def take(engine: Engine, table: Table, options: Options, only: Request | None) -
         scores_checked,
         distinct,
         confidences,
-        ungraded,
+        zeros_and_ones,
         stored=stored,
     )
 
@@ -173,13 +181,15 @@ def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) 
     return any(each >= labels.TWO_NEGATIVES for each in spellings.values())
 
 
-def _of_classes(engine: Engine, table: Table, options: Options, only: Request | None) -> Profile:
+def _multiclass_profile(
+    engine: Engine, table: Table, options: Options, request: Request | None
+) -> Profile:
     """Each column of classes is counted alone, since their combinations may be a million."""
     dialect, limit = engine.dialect, class_names.MAX_VALUES
-    scan = scan_of(table, options, dialect, [], only, {})
+    scan = scan_of(table, options, dialect, [], request, {})
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
-    asked += RANGE if only is None or only.input.needs_probabilities else ()
+    asked += RANGE if request is None or request.input.needs_probabilities else ()
     for name, column in table.class_scores.items() if asked else ():
         value = dialect.call("number_in", column.value)
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
@@ -194,14 +204,14 @@ def _of_classes(engine: Engine, table: Table, options: Options, only: Request | 
             if not isinstance(each.classes[name], Hashable):
                 raise class_names.as_tags(name, each.classes[name])
             found[name][each.classes[name]] += each.rows
-    uses_predictions = only is None or bool(only.input.slots)
+    uses_predictions = request is None or bool(request.input.slots)
     named = class_names.named(
-        options, found, uses_predictions, only is None or takes_averages(only)
+        options, found, uses_predictions, request is None or takes_averages(request)
     )
     columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None
-    refusals.refuse_bad_groups(options, only, columns, rows)
+    refusals.refuse_bad_groups(options, request, columns, rows)
     if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
         first = next(iter(table.class_scores.values()))
         distinct = estimated_distinct(engine, table, [first.value])

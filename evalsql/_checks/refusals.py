@@ -100,6 +100,18 @@ def refuse_bad_groups(
         )
 
 
+def refuse_improper_scores(request: Request, holds: str | None) -> None:
+    """`holds` is what `Profile.improper_score` says."""
+    if holds and request.input.needs_probabilities:
+        advice = "Equal-width bins need scores in [0, 1]; use --quantile."
+        raise InputError(
+            f"{holds}. {'Choose another --metric.' if request.input.masks else advice}"
+        )
+    cuts_at_default = "default_threshold" in request.warnings.reviews
+    if holds and cuts_at_default and request.pipeline.template == "confusion":
+        raise InputError(f"{holds}, so it has no default threshold. Give --threshold.")
+
+
 def refuse_no_usable_rows(
     options: Options, combinations: Sequence[Combination], classes: Mapping[str, Classes]
 ) -> None:

@@ -16,8 +16,8 @@ from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import visible
 from evalsql._report import making
-from evalsql._run.doubts import NO_EVIDENCE
 from evalsql._run.job import Job
+from evalsql._run.result_warnings import NO_EVIDENCE
 
 _PATIENCE_SECONDS = 0.7
 
@@ -84,7 +84,7 @@ class Delivery(NamedTuple):
             # A table or a plot reads its rows more than once, and a gate must give its verdict.
             if plot or format == "table" or job.is_gate:
                 answer = job.run()
-                view, warnings = job.view(answer), answer.warnings
+                view, warnings = answer.view, answer.warnings
             else:
                 view, warnings = opened.enter_context(job.streamed())
             _warn(warnings)

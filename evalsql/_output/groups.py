@@ -11,7 +11,7 @@ from evalsql._sql.dialects import quoted
 def numbered(view: View, keys: Sequence[str]) -> DuckDBPyRelation:
     """The rows and notes, with each one's group, that group's size, and its place there from 1."""
     group = f"PARTITION BY {', '.join(map(quoted, keys))}" if keys else ""
-    whole = view.relation if view.noted is None else view.noted
+    whole = view.relation if view.with_hidden is None else view.with_hidden
     return (
         whole.project("*, row_number() OVER () AS evalsql_row")
         .project(

@@ -50,8 +50,8 @@ class View:
     relation: DuckDBPyRelation
     display: Display
     keys: Sequence[str]
-    noted: DuckDBPyRelation | None = None
-    """The same rows with the request's notes: columns that only a table or a chart may show."""
+    with_hidden: DuckDBPyRelation | None = None
+    """The same rows with their hidden columns, which only a table or a chart may draw on."""
     classes: Sequence[str] = ()
     """Those of --classes or of the class scores, in order, under --multiclass."""
     across: Sequence[str] = ()
@@ -105,7 +105,7 @@ class View:
 
     @property
     def failed(self) -> "View":
-        return replace(self, relation=self.relation.filter("passed IS NOT TRUE"), noted=None)
+        return replace(self, relation=self.relation.filter("passed IS NOT TRUE"), with_hidden=None)
 
     def rows(self, limit: int | None = None, offset: int = 0) -> Iterator[dict[str, Any]]:
         relation = self.relation if limit is None else self.relation.limit(limit, offset)

@@ -44,7 +44,7 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
             own = own if options.cluster else replace(own, scores=["mean_score"])
             bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
             binned = on.run("calibration", "calibration", own, bins=bins, quantile=True, ci=True)
-            model.calibration = rows_of(binned.stored.relation)
+            model.calibration = rows_of(binned.relation)
 
 
 def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Request:
@@ -70,11 +70,11 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
 
 def _add_steps(runner: Runner, options: Options, model: Model) -> None:
     roc = runner.run("the ROC curve", "roc", options, max_points=SLIDER_STEPS + 1)
-    model.roc = rows_of(roc.stored.relation)
+    model.roc = rows_of(roc.relation)
     scores = [row["threshold"] for row in model.roc[1:]]
     title = "the slider, precision and recall, and gains"
     steps = runner.run(title, "metrics", options, threshold=scores, metric=AT_A_STEP)
-    rows = rows_of(steps.stored.relation.project(f"*, {FLAGGED}"))
+    rows = rows_of(steps.relation.project(f"*, {FLAGGED}"))
     # The starting threshold may cut through a band, so its figures are the headline's.
     by_threshold = {row["threshold"]: row for row in [*rows, model.summary]}
     strictest_first = sorted(by_threshold, reverse=not options.lower_is_positive)
@@ -91,6 +91,6 @@ def _histogram(
     # The last bar takes all that is left.
     cuts = [*edges[1:-1], math.inf if options.lower_is_positive else -math.inf]
     answer = runner.run("scores by class", "metrics", options, threshold=cuts, metric="recall,fpr")
-    rows = rows_of(answer.stored.relation)
+    rows = rows_of(answer.relation)
     # Between neighbouring doubles there is no room for bars.
     return bars._replace(rows=rows, edges=edges) if len(rows) == len(cuts) else None

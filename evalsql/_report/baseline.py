@@ -32,7 +32,7 @@ def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Ex
     keys, metrics = options.group_names + options.across, metrics_for(options)
     shared = {"baseline": options.baseline, "across": options.across, "threshold": cut}
     answer = runner.run(f"gaps of {what}", "gaps", options, metric=metrics, **shared)
-    gaps = keyed(answer.stored.relation, keys)
+    gaps = keyed(answer.relation, keys)
     order = "period DESC NULLS FIRST" if options.time else "n DESC, evalsql_key"
     most = _MAX_ROWS // len(runner.evaluation.options.models)
     found = excerpt(gaps.filter(f"metric = '{metrics[0]}'"), order, most)
@@ -42,6 +42,6 @@ def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Ex
     if cut and not options.confidence:
         unlabelled = replace(options, reads_labels=False, cluster=None)
         drift = runner.run(f"drift of {what}", "drift", unlabelled, **shared)
-        for row in among(keyed(drift.stored.relation, keys), found.rows):
+        for row in among(keyed(drift.relation, keys), found.rows):
             by_key[row["evalsql_key"]] |= {"psi": row["psi"], "ks": row["ks"]}
     return found

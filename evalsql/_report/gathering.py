@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from evalsql._commands import COMMANDS
 from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
@@ -11,8 +10,9 @@ from evalsql._output.view import visible
 from evalsql._report import bands, baseline, groups
 from evalsql._report.figures import Excerpt, Figures, Model
 from evalsql._report.runner import Runner, excerpt, rows_of
-from evalsql._run import doubts, store
-from evalsql._run.evaluation import Answer, Evaluation
+from evalsql._run import result_table, result_warnings
+from evalsql._run.answer import Answer
+from evalsql._run.evaluation import Evaluation
 from evalsql._sql.dialects import quoted
 
 MODELS_WITH_SQL = 4
@@ -28,7 +28,7 @@ _OF_SCORES = ["average_precision", "brier", "mean_score", "prevalence", "oe_rati
 def gather(evaluation: Evaluation, thresholds: list[float]) -> Figures:
     """`thresholds` has none, one for all scores, or one for each."""
     options, runner = evaluation.options, Runner(evaluation)
-    runner.warnings.extend(evaluation.about_input())
+    runner.warnings.extend(evaluation.source_warnings())
     overall = replace(options, by=[], time=None, every=None, baseline=None)
     figures = Figures(options, [], statements=runner.statements)
     for at, name in enumerate(options.models):
@@ -46,7 +46,7 @@ def gather(evaluation: Evaluation, thresholds: list[float]) -> Figures:
         pair = replace(overall, predictions=[])
         if len(options.scores) < 2:
             pair = replace(overall, scores=[], lower_is_positive=False)
-        figures.comparison = rows_of(runner.run("the paired test", "compare", pair).stored.relation)
+        figures.comparison = rows_of(runner.run("the paired test", "compare", pair).relation)
     if options.time:
         figures.periods = _periods(runner, replace(options, by=[], baseline=None))
     figures.warnings = list(dict.fromkeys(runner.warnings))
@@ -74,7 +74,7 @@ def _of_two(runner: Runner, options: Options, given: list[float]) -> Model:
     overall, grouped = _summaries(runner, options, metrics, groups.metrics_for(options), cut)
     expected = "mean_score * (positives + negatives)" if options.scores else "NULL"
     added = f"*, {bands.FLAGGED}, {expected} AS expected"
-    (summary,) = rows_of(overall.stored.relation.project(added))
+    (summary,) = rows_of(overall.relation.project(added))
     model = Model(visible(options.models[0]), summary, is_youden=bool(youden))
     if options.scores:
         model.threshold = cut[0] if cut else DEFAULT_THRESHOLD
@@ -88,7 +88,7 @@ def _youden(runner: Runner, options: Options) -> list[float]:
     """Where none beats flagging nobody, it lies beyond every score."""
     plain = replace(options, cluster=None)
     answer = runner.run("Youden's threshold", "threshold", plain, maximize="youden")
-    found = rows_of(answer.stored.relation)[0]["threshold"]
+    found = rows_of(answer.relation)[0]["threshold"]
     if found is not None:
         return [found]
     lowest, highest = runner.evaluation.profile.finite_range(options.scores[0])
@@ -100,16 +100,16 @@ def _of_classes(runner: Runner, options: Options) -> Model:
     metrics += ["macro_auc", "log_loss"] if options.has_class_scores else []
     of_groups = ["accuracy", "balanced_accuracy", "macro_f1"]
     overall, grouped = _summaries(runner, options, metrics, of_groups, [])
-    model = Model(_name(options.models[0], options), rows_of(overall.stored.relation)[0])
+    model = Model(_name(options.models[0], options), rows_of(overall.relation)[0])
     confusion = runner.run("the confusion matrix", "confusion", options)
-    model.matrix = confusion.view(COMMANDS["confusion"].display)
+    model.matrix = confusion.view
     cells = class_cells.with_totals(model.matrix, None)
     errors = cells.filter("actual IS DISTINCT FROM predicted AND n > 0")
     model.confusions = excerpt(errors, "evalsql_rank", _MAX_CONFUSIONS).rows
     metrics = ["precision", "recall", "f1"] + ["auc"] * options.has_class_scores
     classes = runner.run("the classes", "metrics", options, metric=metrics, ci=True)
     most = _MAX_CLASS_ROWS // len(runner.evaluation.options.models)
-    model.classes = excerpt(classes.stored.relation, "recall_high NULLS LAST, class", most)
+    model.classes = excerpt(classes.relation, "recall_high NULLS LAST, class", most)
     if grouped:
         model.groups = groups.of_classes(runner, grouped)
     return model
@@ -143,14 +143,11 @@ def _summaries(
 
 def _part(evaluation: Evaluation, answer: Answer, condition: str, options: Options) -> Answer:
     """Some of the rows, with the warnings that they would get alone."""
-    request, profile = answer.request, evaluation.profile
     dropped = ["total"] + ([] if options.by else answer.options.by)
-    rows = answer.stored.with_notes.filter(condition)
+    rows = answer.with_hidden.filter(condition)
     kept = rows.project(f"* EXCLUDE ({', '.join(map(quoted, dropped))})")
-    stored = store.from_relation(kept)._replace(notes=answer.stored.notes)
-    warnings = doubts.about_request(request, options, profile) + doubts.about_notes(options, stored)
-    warnings += doubts.about_models(request, options, profile, stored)
-    return replace(answer, stored=stored, warnings=warnings, options=options)
+    connection = result_table.from_relation(kept)
+    return evaluation.reviewed(replace(answer, options=options, connection=connection))
 
 
 def _periods(runner: Runner, options: Options) -> Excerpt:
@@ -159,10 +156,10 @@ def _periods(runner: Runner, options: Options) -> Excerpt:
     else:
         answer = runner.run("the periods", "auc", options, ci=True)
     for each in answer.warnings:
-        if each.startswith(doubts.NO_ROWS) or " is NULL" in each:
+        if each.startswith(result_warnings.NO_ROWS) or " is NULL" in each:
             runner.warnings.append(each.replace(" groups, because", " periods, because"))
     models = options.models
-    rows = answer.stored.relation.project("*, row_number() OVER () AS evalsql_row")
+    rows = answer.relation.project("*, row_number() OVER () AS evalsql_row")
     most = _MAX_PERIODS_OF_ALL_MODELS // len(models) * len(models) if models[1:] else _MAX_PERIODS
     found = excerpt(rows, "period DESC NULLS LAST, evalsql_row", most)
     named = [row | {"series": _name(row.get("model", models[0]), options)} for row in found.rows]

@@ -8,7 +8,7 @@ from evalsql._commands.options import Options, shared_options
 from evalsql._commands.slices import MAX_COLUMNS
 from evalsql._report.figures import Groups, Model, Row
 from evalsql._report.runner import Runner, among, excerpt, keyed, rows_of
-from evalsql._run.evaluation import Answer
+from evalsql._run.answer import Answer
 from evalsql._sql.dialects import quoted
 
 RANKS = ["positives", "negatives", "auc", "auc_se"]
@@ -37,7 +37,7 @@ def _slides_with_intervals(options: Options) -> bool:
 def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
     options, models = summary.options, len(runner.evaluation.options.models)
     is_enough = f"least({_cases('positives')}, {_cases('negatives')}) >= {FEWEST}"
-    ranked = keyed(summary.stored.relation, options.by).project(
+    ranked = keyed(summary.relation, options.by).project(
         f"*, coalesce({is_enough} AND auc_high IS NOT NULL, false) AS evalsql_enough"
     )
     order = f"evalsql_enough DESC, auc_high NULLS LAST, auc NULLS LAST, {_keys(options)}"
@@ -51,14 +51,14 @@ def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
         ci = _slides_with_intervals(options)
         title = "the groups along the slider"
         rates = runner.run(title, "metrics", options, threshold=cuts, metric=_RATES, ci=ci)
-        for row in among(keyed(rates.stored.relation, options.by), shown):
+        for row in among(keyed(rates.relation, options.by), shown):
             groups.rates.setdefault(row["threshold"], {})[row["evalsql_key"]] = row
         for row in shown:
             row |= groups.rates[model.threshold].get(row["evalsql_key"], {})
         groups.rates[model.threshold] = {row["evalsql_key"]: row for row in shown}
         if ci:
             at_start, counts = rates, f"threshold = CAST('{model.threshold!r}' AS DOUBLE)"
-    groups.extremes = _extremes(at_start.stored.relation.filter(counts))
+    groups.extremes = _extremes(at_start.relation.filter(counts))
     if _can_slice(options):
         groups.slices = _slices_of_counts(runner, at_start, counts)
     return groups
@@ -67,7 +67,7 @@ def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
 def of_classes(runner: Runner, summary: Answer) -> Groups:
     options, models = summary.options, len(runner.evaluation.options.models)
     order = f"accuracy_high NULLS LAST, {_keys(options)}"
-    groups = Groups(excerpt(summary.stored.relation, order, _MAX_ROWS // models))
+    groups = Groups(excerpt(summary.relation, order, _MAX_ROWS // models))
     if _can_slice(options):
         groups.slices = _slices(runner, replace(options, by=[], across=options.by), options.by)
     return groups
@@ -118,5 +118,5 @@ def _slices(runner: Runner, options: Options, by: list[str]) -> list[Row]:
     masks = {", ".join(across[at] for at in mask): mask for mask in answer.request.input.masks}
     return [
         row | {"parts": {by[at]: row[across[at]] for at in masks[row["sliced_by"]]}}
-        for row in rows_of(answer.stored.with_notes)
+        for row in rows_of(answer.with_hidden)
     ]

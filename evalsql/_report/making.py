@@ -21,7 +21,7 @@ def refuse_bad_options(job: Job) -> None:
 
 
 def figures_of(job: Job) -> Figures:
-    with opened(job.source, job.options, lambda _: None) as evaluation:
+    with opened(job.source, job.options) as evaluation:
         # Class scores in the source may rule out an option.
         job.prepare(evaluation.options)
         return gathering.gather(evaluation, job.own["threshold"])

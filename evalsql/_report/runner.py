@@ -10,7 +10,8 @@ from duckdb import DuckDBPyRelation
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request
 from evalsql._report.figures import Excerpt, Row, Sql
-from evalsql._run.evaluation import Answer, Evaluation, opened
+from evalsql._run.answer import Answer
+from evalsql._run.evaluation import Evaluation, opened
 from evalsql._run.job import request_for
 from evalsql._sources.source import Source
 from evalsql._sql.dialects import quoted
@@ -37,10 +38,10 @@ class Runner:
     @contextmanager
     def over(self, answer: Answer, name: str, select: str, options: Options) -> Iterator["Runner"]:
         """A runner on a SELECT from the answer's `result`, which spares the source a scan."""
-        connection = answer.stored.connection
+        connection = answer.connection
         connection.execute(f"CREATE TEMP TABLE {name} AS {select}")
         source = Source(name, database=connection)
-        with opened(source, options, lambda _: None) as evaluation:
+        with opened(source, options) as evaluation:
             yield replace(self, evaluation=evaluation, reads=f"{name}, in a local DuckDB")
 
 

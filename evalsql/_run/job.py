@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
@@ -16,12 +17,15 @@ from evalsql._commands.request import Request, option_warnings
 from evalsql._engines import duck
 from evalsql._errors import OptionError
 from evalsql._output.view import View
-from evalsql._run import doubts
-from evalsql._run.evaluation import Answer, opened, statement_for
-from evalsql._run.rounding import about_decimals
+from evalsql._run import input_warnings
+from evalsql._run.answer import Answer
+from evalsql._run.evaluation import Evaluation, opened
+from evalsql._run.rounding_warnings import about_decimals
 from evalsql._sources import frames, spark_frames
 from evalsql._sources.source import Source
-from evalsql._sql.dialects import DUCKDB, dialect_named
+from evalsql._sql.dialects import DUCKDB, Dialect, dialect_named
+from evalsql._statement import builder
+from evalsql._statement.checked_source import source_sql_of
 from evalsql._statement.keys import keys_of
 
 
@@ -29,6 +33,7 @@ def request_for(name: str, options: Options, gate: Sequence[str] = (), **given: 
     command = COMMANDS[name]
     request = command.prepare(options, **own_options(command.options, given))
     request = gated(request, options, list(gate))
+    request.output.display = request.output.display or command.display
     keys_of(request, options)  # It refuses a key that has the name of a column.
     return request
 
@@ -59,15 +64,22 @@ class Job:
         try:
             job.prepare(job.options)
         except OptionError:
-            if not job._would_suit_a_list():
+            if not job._would_suit_class_scores():
                 raise
         return job
 
     def prepare(self, options: Options) -> Request:
+        """The request is built once, unless the source's class scores have changed the options."""
+        if options is self.options:
+            return self._request
         return request_for(self.command.name, options, self.gate, **self.own)
 
-    def _would_suit_a_list(self) -> bool:
-        """The score may turn out to be class scores."""
+    @cached_property
+    def _request(self) -> Request:
+        return request_for(self.command.name, self.options, self.gate, **self.own)
+
+    def _would_suit_class_scores(self) -> bool:
+        """Until the source is opened, a --score may yet be a list with a score for each class."""
         with suppress(OptionError):
             if self.options.may_imply_classes:
                 return bool(self.prepare(with_classes(self.options, self.options.classes)))
@@ -77,68 +89,82 @@ class Job:
     def is_gate(self) -> bool:
         return self.command.name == "check" or bool(self.gate)
 
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Evaluation, Request]]:
+        with opened(self.source, self.options, self.prepare) as evaluation:
+            assert evaluation.request is not None
+            yield evaluation, evaluation.request
+
     def run(self) -> Answer:
         """The answer, with every warning."""
-        with opened(self.source, self.options, self.prepare) as evaluation:
-            answer = evaluation.run(self.prepare(evaluation.options), evaluation.options)
-            about_input = evaluation.about_input(answer.leaves_rows_out)
-            doubted = about_input + answer.warnings + about_decimals(evaluation, answer.request)
-        return replace(answer, warnings=list(dict.fromkeys(doubted)))
-
-    def view(self, answer: Answer) -> View:
-        return answer.view(self.command.display)
+        with self._opened() as (evaluation, request):
+            answer = evaluation.run(request, evaluation.options)
+            warnings = evaluation.source_warnings(answer.may_leave_rows_out) + answer.warnings
+            warnings += about_decimals(evaluation, request)
+        return replace(answer, warnings=list(dict.fromkeys(warnings)))
 
     @contextmanager
     def streamed(self) -> Iterator[tuple[View, list[str]]]:
         """Rows that can be read once, and the warnings. A long result in DuckDB is not kept."""
         # A curve's periods are kept, to be looked through for gaps.
-        has_gaps = self.options.time and self.command.name != "counts"
-        if not self.command.streams or has_gaps or self.is_gate:
+        may_have_gaps = self.options.time and self.command.name != "counts"
+        if not self.command.streams or may_have_gaps or self.is_gate:
             answer = self.run()
-            yield self.view(answer), answer.warnings
+            yield answer.view, answer.warnings
             return
-        with (
-            opened(self.source, self.options, self.prepare) as evaluation,
-            duck.translated_errors(),
-        ):
-            request, options = self.prepare(evaluation.options), evaluation.options
-            doubted = doubts.about_request(request, options, evaluation.profile)
-            doubted += about_decimals(evaluation, request)
-            if isinstance(evaluation.engine, duck.Duck):
-                statement = evaluation.statement(request, options)
-                relation = evaluation.engine.relation(statement.sql)
-                view = View(relation, self.command.display, statement.leading)
+        with self._opened() as (evaluation, request), duck.translated_errors():
+            engine, options = evaluation.engine, evaluation.options
+            if isinstance(engine, duck.Duck):
+                statement = evaluation.statement(_without_hidden_columns(request), options, DUCKDB)
+                view = View(engine.relation(statement.sql), self.command.display, statement.leading)
             else:
-                answer = evaluation.run(request, options)
-                view = self.view(answer)
-            yield view, evaluation.about_input() + doubted
+                view = evaluation.run(request, options).view
+            yield view, _early_warnings(evaluation, request) + about_decimals(evaluation, request)
 
     def sql(self, dialect: str | None) -> tuple[str, list[str]]:
         """The statement, and the warnings of any checks that ran."""
-        source, options = self.source, self.options
+        source = self.source
         target = source.dialect if dialect is None else dialect_named(dialect)
         is_local = source.query is None and (source.paths or not isinstance(source.target, str))
         if target and source.database is None and not (target is DUCKDB and is_local):
-            table = source.assumed_table(options, target, target)
-            request = self.prepare(options)
-            return statement_for(request, options, table, target, None).sql, option_warnings(
-                request, options
-            )
-        if spark_frames.is_frame(source.labels):
+            return self._unchecked_sql(target)
+        return self._checked_sql(target)
+
+    def _unchecked_sql(self, dialect: Dialect) -> tuple[str, list[str]]:
+        """For a table that we cannot reach, so the statement has to guard itself."""
+        options, table = self.options, self.source.assumed_table(self.options, dialect, dialect)
+        request = _without_hidden_columns(self._request)
+        source_sql = source_sql_of(table, None, request, options, dialect)
+        statement = builder.build(request, options, source_sql, dialect)
+        return statement.sql, option_warnings(request, options)
+
+    def _checked_sql(self, dialect: Dialect | None) -> tuple[str, list[str]]:
+        if spark_frames.is_frame(self.source.labels):
             raise OptionError("Printed SQL needs a name for --labels. Give a table or a view.")
-        with opened(source, options, self.prepare) as evaluation:
-            request, options = self.prepare(evaluation.options), evaluation.options
-            table, own = evaluation.table, evaluation.engine.dialect
+        with self._opened() as (evaluation, request):
+            table, options, own = evaluation.table, evaluation.options, evaluation.engine.dialect
+            dialect = dialect or own
             if table.temporary:
                 raise OptionError(
                     "Printed SQL could not find this source, which is streamed or read from a "
                     "temporary copy. Save it as a plain UTF-8 CSV or a Parquet file."
                 )
-            if target not in (None, own):
-                table = source.assumed_table(options, target or own, own)
-            elif source.is_relation:
+            if dialect != own:
+                table = self.source.assumed_table(options, dialect, own)
+            elif self.source.is_relation:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
-            doubted = doubts.about_request(request, options, evaluation.profile)
-            statement = statement_for(request, options, table, target or own, evaluation.profile)
+            printed = replace(evaluation, table=table)
+            statement = printed.statement(_without_hidden_columns(request), options, dialect)
             text = spark_frames.VIEW_NAME.sub(frames.FRAME_NAME, statement.sql)
-            return text, evaluation.about_input() + doubted
+            return text, _early_warnings(evaluation, request)
+
+
+def _without_hidden_columns(request: Request) -> Request:
+    """They serve the warnings about a result, which only one that is kept can get."""
+    return replace(request, warnings=replace(request.warnings, columns=[], passed_on=[]))
+
+
+def _early_warnings(evaluation: Evaluation, request: Request) -> list[str]:
+    """Those that need no look at the result."""
+    of_request = input_warnings.about_request(request, evaluation.options, evaluation.profile)
+    return [*evaluation.source_warnings(), *of_request]

@@ -65,7 +65,7 @@ def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
     by_class = {}
     for name in view.classes[:_MAX_PANELS]:
         own = view.relation.filter(ColumnExpression("class") == ConstantExpression(name))
-        of_class = replace(view, relation=own, keys=view.keys[:-1], noted=None)
+        of_class = replace(view, relation=own, keys=view.keys[:-1], with_hidden=None)
         if by_series := _series(of_class, _MAX_POINTS_IN_PANEL):
             by_class[name] = by_series
     names = list(dict.fromkeys(name for each in by_class.values() for name in each))

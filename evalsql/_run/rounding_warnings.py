@@ -24,10 +24,10 @@ def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
         lowered.pipeline.stand_ins.append(("predictions", "lowered_predictions"))
         lowered.pipeline.plans = []
         lowered.pipeline.values |= counting.pipeline.values
-        kept, hidden = evaluation.run(lowered, options).stored.relation.fetchall()[0]
+        kept, hidden = evaluation.run(lowered, options).relation.fetchall()[0]
         if (hidden or 0) <= _TOLERATED:
             continue
-        ((auc,),) = evaluation.run(_measuring(["auc"], options), options).stored.relation.fetchall()
+        ((auc,),) = evaluation.run(_measuring(["auc"], options), options).relation.fetchall()
         if abs(auc - kept) > _TOLERATED:
             warnings.append(
                 f"--decimals turns the AUC of {shown(name)} from {auc:.3f} into {kept:.3f}. "

@@ -1,17 +1,22 @@
-"""Keeps finished results in a private DuckDB, so that they outlive their source's connection."""
+"""Copies rows into the table `result` of a private DuckDB session, so they outlive their source."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, time, timedelta
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from evalsql._commands.options import Options
+from evalsql._commands.request import Request
 from evalsql._engines.duck import shared_cursor, translated_errors
-from evalsql._sql.dialects import quoted
+from evalsql._sql.dialects import DUCKDB, quoted
+from evalsql._statement.builder import Statement
+from evalsql._statement.keys import Key
 
+_TYPES = {"double": "DOUBLE", "whole": "BIGINT", "text": "VARCHAR", "boolean": "BOOLEAN"}
 _KINDS: tuple[Any, ...] = (
     bool,
     Number,
@@ -24,23 +29,7 @@ _KINDS: tuple[Any, ...] = (
 )
 
 
-class Stored(NamedTuple):
-    connection: DuckDBPyConnection
-    """It owns the temporary table, which is freed with it."""
-    notes: Sequence[str] = ()
-    """The table's last columns, which are no part of the result."""
-
-    @property
-    def with_notes(self) -> DuckDBPyRelation:
-        return self.connection.table("result")
-
-    @property
-    def relation(self) -> DuckDBPyRelation:
-        table = self.with_notes
-        return table.project(f"* EXCLUDE ({', '.join(self.notes)})") if self.notes else table
-
-
-def _keep(cursor: DuckDBPyConnection, relation: DuckDBPyRelation) -> Stored:
+def _keep(cursor: DuckDBPyConnection, relation: DuckDBPyRelation) -> DuckDBPyConnection:
     # Python would need pytz to fetch a key with a time zone.
     columns = [
         f"timezone('UTC', {name}) AS {name}" if "TIME ZONE" in str(type_) else name
@@ -49,37 +38,53 @@ def _keep(cursor: DuckDBPyConnection, relation: DuckDBPyRelation) -> Stored:
     cursor.register("incoming", relation)
     cursor.execute(f"CREATE TEMP TABLE result AS SELECT {', '.join(columns)} FROM incoming")
     cursor.unregister("incoming")
-    return Stored(cursor)
+    return cursor
 
 
-def from_relation(relation: DuckDBPyRelation) -> Stored:
+def from_relation(relation: DuckDBPyRelation) -> DuckDBPyConnection:
     cursor = shared_cursor()
     with translated_errors():
         return _keep(cursor, cursor.from_arrow(relation.__arrow_c_stream__()))
 
 
 def from_rows(
-    rows: Sequence[Sequence[Any]], types: Mapping[str, str | None], sort_by: Sequence[str]
-) -> Stored:
-    """Rows from a driver, given DuckDB's types, and sorted by these terms."""
-    cursor = shared_cursor()
+    rows: Sequence[Sequence[Any]], statement: Statement, request: Request, options: Options
+) -> DuckDBPyConnection:
+    """Rows from a driver, with the types and in the order that DuckDB would have given."""
+    cursor, types = shared_cursor(), _types_of(statement, request, options)
     values = [_of_one_type([row[at] for row in rows]) for at in range(len(types))]
     columns = [
         f"unnest({f'CAST(? AS {type_}[])' if type_ else '?'}) AS {quoted(name)}"
         for name, type_ in types.items()
     ]
-    order = ", ".join([*sort_by, "evalsql_row"])
+    order = ", ".join([*_order_of(statement.keys, request, options), "evalsql_row"])
     with translated_errors():
         cursor.execute(
             f"CREATE TEMP TABLE fetched AS SELECT {', '.join(columns)}, "
             f"unnest(range({len(rows)})) AS evalsql_row",
             values,
         )
-        stored = _keep(
-            cursor, cursor.sql(f"SELECT * EXCLUDE evalsql_row FROM fetched ORDER BY {order}")
-        )
+        _keep(cursor, cursor.sql(f"SELECT * EXCLUDE evalsql_row FROM fetched ORDER BY {order}"))
         cursor.execute("DROP TABLE fetched")
-    return stored
+    return cursor
+
+
+def _types_of(statement: Statement, request: Request, options: Options) -> dict[str, str | None]:
+    """Drivers spell types in many ways. The user's own keys keep theirs."""
+    types: dict[str, str | None] = dict.fromkeys(statement.leading)
+    types |= {"period": "DATE"} if options.time and "period" in types else {}
+    types |= {"total": "BOOLEAN"} if options.total else {}
+    hidden = {name: request.output.types.get(name, "double") for name in request.warnings.columns}
+    return types | {name: _TYPES[kind] for name, kind in (statement.types | hidden).items()}
+
+
+def _order_of(keys: list[Key], request: Request, options: Options) -> list[str]:
+    """DuckDB's order of groups, since engines sort text by their own rules."""
+    kinds = ["total", "by", "period"]
+    kinds += ["model", "across"] if request.input.across == "shown" else []
+    models = f"list_position([{', '.join(map(DUCKDB.text, options.models))}], model)"
+    named = [(kind, key.name or "") for kind in kinds for key in keys if key.kind == kind]
+    return [models if kind == "model" else quoted(name) for kind, name in named]
 
 
 def _of_one_type(values: list[Any]) -> list[Any]:

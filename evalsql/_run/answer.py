@@ -1,0 +1,54 @@
+"""A request that has run: its rows, and what it takes to show and review them."""
+
+from dataclasses import dataclass, field
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from evalsql._commands.display import Display
+from evalsql._commands.options import Options
+from evalsql._commands.request import Request
+from evalsql._commands.words import class_name
+from evalsql._output.view import View
+from evalsql._statement.builder import Statement
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: Request
+    options: Options
+    statement: Statement
+    connection: DuckDBPyConnection
+    """It holds the rows in the temporary table `result`, which is freed with it."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def hidden_columns(self) -> list[str]:
+        """Fetched for the warnings, and no part of the result."""
+        return self.request.warnings.columns
+
+    @property
+    def with_hidden(self) -> DuckDBPyRelation:
+        return self.connection.table("result")
+
+    @property
+    def relation(self) -> DuckDBPyRelation:
+        hidden = ", ".join(self.hidden_columns)
+        return self.with_hidden.project(f"* EXCLUDE ({hidden})") if hidden else self.with_hidden
+
+    @property
+    def view(self) -> View:
+        return View(
+            self.relation,
+            self.request.output.display or Display(),
+            self.statement.leading,
+            self.with_hidden,
+            classes=list(map(class_name, self.options.classes)),
+            across=[key.source for key in self.statement.keys if key.kind == "across"],
+            every=self.options.every,
+            required=[each.subject for each in self.request.output.requirements],
+        )
+
+    @property
+    def may_leave_rows_out(self) -> bool:
+        is_counted = "n_excluded" in [*self.statement.types, *self.hidden_columns]
+        return not is_counted or len(self.with_hidden.filter("n_excluded > 0")) > 0

@@ -1,0 +1,53 @@
+"""The warnings that follow from what the checks found in the source, before any result."""
+
+from collections.abc import Iterator, Mapping
+
+from evalsql._checks.profile import Profile
+from evalsql._commands.options import Options
+from evalsql._commands.request import Request, option_warnings
+from evalsql._errors import listed, shown
+
+
+def about_missing_values(profile: Profile, missing_numbers: Mapping[str, int]) -> Iterator[str]:
+    missing = {name: profile.left_out(name, "missing") for name in profile.classes}
+    parts = [f"{n:,} in {shown(name)}" for name, n in {**missing, **missing_numbers}.items() if n]
+    if parts:
+        yield (
+            "Rows with a missing value are left out and counted in n_excluded: "
+            f"{', '.join(parts)}, of {profile.rows:,} rows."
+        )
+
+
+def about_classes(profile: Profile) -> Iterator[str]:
+    yield from profile.warnings
+    for name, each in profile.classes.items():
+        if each.lookalikes:
+            yield (
+                f"{shown(name)} holds {listed(each.lookalikes)}, read as a class of its own and "
+                f"so as negative. If it means {shown(each.positive[0])}, spell them alike."
+            )
+        if each.other:
+            yield (
+                f"{profile.left_out(name, 'other'):,} of {profile.rows:,} rows are left out and "
+                f"counted in n_excluded, because {shown(name)} is {listed(each.other)}."
+            )
+
+
+def about_request(request: Request, options: Options, profile: Profile) -> Iterator[str]:
+    """Where the options, or the scores, do not suit this request."""
+    yield from option_warnings(request, options)
+    holds = profile.improper_score(options)
+    if holds and "default_threshold" in request.warnings.reviews:
+        lost = "no slice is tested" if request.input.masks else "figures that need one are NULL"
+        yield f"{holds}, so it has no default threshold, and {lost}. Give --threshold."
+    for name in profile.zeros_and_ones:
+        yield (
+            f"{shown(name)} holds only 0 and 1. If those are predicted classes, give it to "
+            "--prediction, which compares accuracies and not AUCs."
+        )
+    for name in (each for each in profile.confidences if each in options.scores):
+        yield (
+            f"Every score in {shown(name)} is between 0.5 and 1. It may be the confidence in the "
+            "predicted class, as PyCaret and Hugging Face write it, and not the positive class's "
+            "probability. If so, give it to --confidence, with the class in --prediction."
+        )
