@@ -81,7 +81,7 @@ def _as_for_two(slots: str, *names: str) -> dict[str, Metric]:
 
 
 def _of_decisions(meaning: str = "", column: str = "", caveat: str = "") -> Metric:
-    return Metric("matrix", meaning, column=column, slots="decided", caveat=caveat)
+    return Metric("matrix", meaning, column=column, slots="decision", caveat=caveat)
 
 
 OVER_CLASSES = {
@@ -95,26 +95,28 @@ OVER_CLASSES = {
     "weighted_f1": _of_decisions(),
     "mcc": _of_decisions("Matthews correlation", "class_mcc"),
     "kappa": _of_decisions("Cohen's kappa", "class_kappa"),
-    "macro_auc": Metric("ranks", "each class against the rest", slots="ranked", caveat="unranked"),
-    "weighted_auc": Metric("ranks", slots="ranked"),
-    "macro_average_precision": Metric("ranks", slots="ranked", caveat="unranked"),
+    "macro_auc": Metric(
+        "ranks", "each class against the rest", slots="ranking", caveat="undefined_area"
+    ),
+    "weighted_auc": Metric("ranks", slots="ranking"),
+    "macro_average_precision": Metric("ranks", slots="ranking", caveat="undefined_area"),
     "log_loss": Metric("scores", column="class_log_loss", slots="true_score"),
     "brier": Metric(
-        "scores", "summed over the classes", column="class_brier", slots="true_score ranked"
+        "scores", "summed over the classes", column="class_brier", slots="true_score ranking"
     ),
     "hand_till_auc": Metric(
-        "ranks", "over all pairs of classes", slots="balanced", caveat="unranked"
+        "ranks", "over all pairs of classes", slots="balanced", caveat="undefined_area"
     ),
     **_as_for_two("overall", "excluded_rate", "error_rate"),
 }
 """Under --multiclass, of all classes together. `top2_accuracy` and its kin are made on demand."""
 
 OF_A_CLASS = {
-    "support": Metric("cases", "cases of the class", "", "mass", "positives", "decided"),
-    **_as_for_two("decided", "tp", "fp", "fn", "precision", "recall", "f1", "fnr"),
+    "support": Metric("cases", "cases of the class", "", "mass", "positives", "decision"),
+    **_as_for_two("decision", "tp", "fp", "fn", "precision", "recall", "f1", "fnr"),
     **{name: _of_decisions(column="class_" + name) for name in ("tn", "specificity", "fpr", "npv")},
     **{
-        name: Metric("ranks", column="class_" + name, slots="ranked")
+        name: Metric("ranks", column="class_" + name, slots="ranking")
         for name in ("auc", "average_precision")
     },
 }

@@ -64,7 +64,7 @@ def scan_of(
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
         elif flag == "--baseline":
             asked += RANGE
-        elif flag == "--across" and not in_duckdb and request and request.input.masks:
+        elif flag == "--across" and not in_duckdb and request and request.input.column_sets:
             asked += ["counted_values"]
         elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]

@@ -80,7 +80,7 @@ def refuse_bad_groups(
                 "every row, which leaves none to set against it" if found["lowest"] else "no rows"
             )
             raise InputError(f"--baseline keeps {kept}. Check its condition, and any --where.")
-    if request is None or not request.input.masks:
+    if request is None or not request.input.column_sets:
         return
     values = []
     for name in options.across:
@@ -92,7 +92,10 @@ def refuse_bad_groups(
                 f"Nearly every row has a {shown(name)} of its own, so it makes no slices. Band it "
                 "with --column, such as 'band=FLOOR(age / 10)'."
             )
-    slices = sum(min(rows, math.prod(values[at] for at in mask)) for mask in request.input.masks)
+    slices = sum(
+        min(rows, math.prod(values[at] for at in column_set))
+        for column_set in request.input.column_sets
+    )
     if slices > _MAX_SLICES:
         raise InputError(
             f"These columns make about {slices:,} slices, and the limit is {_MAX_SLICES:,}. "
@@ -105,7 +108,7 @@ def refuse_improper_scores(request: Request, holds: str | None) -> None:
     if holds and request.input.needs_probabilities:
         advice = "Equal-width bins need scores in [0, 1]; use --quantile."
         raise InputError(
-            f"{holds}. {'Choose another --metric.' if request.input.masks else advice}"
+            f"{holds}. {'Choose another --metric.' if request.input.column_sets else advice}"
         )
     cuts_at_default = "default_threshold" in request.warnings.reviews
     if holds and cuts_at_default and request.pipeline.template == "confusion":

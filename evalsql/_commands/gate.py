@@ -70,7 +70,7 @@ def on_evidence(request: Request, options: Options, requirements: list[Requireme
         limits["evalsql_vanished"] = 0.0
     if request.input.across == "pooled" and "groups_undefined" not in named:
         limits["evalsql_unmeasured"] = 0.0
-    if "decided" in slots and "overall" not in slots:
+    if "decision" in slots and "overall" not in slots:
         # Only the slot of all classes together counts the rows that are left out.
         slots.append("overall")
         request.output.inner_names["evalsql_left_out"] = "overall_excluded"

@@ -33,7 +33,7 @@ _FOR_CURVES = [
     "counted_cases",
     "counted_scores",
 ]
-_FOR_AREAS = ["midrank_sums", "streamed_area", "stored_ranks", "ranked_cases", "ranked_segments"]
+_FOR_AREAS = ["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 
 def sorting(request: Request) -> Request:
@@ -79,13 +79,13 @@ def measuring_two(
     request = Request(pipeline, Output(columns))
 
     if "ranks" in needs or cuts.tops:
-        pipeline.plans.extend(["ranked_standings"] if cuts.tops else _FOR_AREAS)
+        pipeline.plans.extend(["unweighted_ranks"] if cuts.tops else _FOR_AREAS)
         sorting(request).input.ranks_only = facts["placements_only"]
     else:
-        pipeline.stand_ins.append(("segments", "unranked"))
+        pipeline.stand_ins.append(("segments", "unsorted_cases"))
         pipeline.plans.append("counted_cases")
     if "fit" in needs:
-        pipeline.stand_ins.append(("fits", "newton_fits"))
+        pipeline.stand_ins.append(("fitted_segments", "newton_fits"))
     if cuts.tops:
         pipeline.stand_ins.append(("decisions", "decisions_at_top"))
         pipeline.tables["tops"] = cuts.tops
@@ -98,7 +98,7 @@ def measuring_two(
     if "auc" in columns:
         request.warnings.reviews.append("auc")
     elif not options.multiclass:
-        request.warnings.columns.append("evalsql_lead")
+        request.warnings.columns.append("evalsql_auc_margin")
     if (options.weight or options.cluster) and any(n.startswith("spiegelhalter") for n in metrics):
         request.warnings.of_options.append(
             "Spiegelhalter's test is NULL under --weight and --cluster."
@@ -118,7 +118,7 @@ def measuring_classes(
             )
     per_class = "support" in catalogue
     needed = [slot for each in found.values() for slot in each.slots.split()]
-    slots = once_each(["decided" if per_class else "overall", *needed])
+    slots = once_each(["decision" if per_class else "overall", *needed])
     a_class = "whole" if options.numbers_classes else "text"
     pipeline = Pipeline(
         template, [("measures", "class_measures")], values={"per_class": per_class}, metrics=metrics
@@ -134,8 +134,8 @@ def measuring_classes(
         pipeline.plans.extend(_FOR_AREAS)
         sorting(request)
     else:
-        pipeline.stand_ins.append(("segments", "unranked"))
-    if slots == ["overall", "ranked"] and all(n.endswith("auc") or n in CASES for n in metrics):
+        pipeline.stand_ins.append(("segments", "unsorted_cases"))
+    if slots == ["overall", "ranking"] and all(n.endswith("auc") or n in CASES for n in metrics):
         pipeline.facts.append("area_only")
 
     caveats = once_each([each.caveat for each in found.values() if each.caveat])
@@ -152,7 +152,9 @@ def with_intervals(request: Request, options: Options) -> Request:
     pipeline.stand_ins.append(("measures", "intervals"))
     if options.weight is not None or options.cluster is not None:
         pipeline.by_cluster = True
-        pipeline.stand_ins.extend([("score_counts", "unranked"), ("pair_counts", "unranked")])
+        pipeline.stand_ins.extend(
+            [("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]
+        )
         pipeline.stand_ins.extend([("segments", "case_segments"), ("sums", "sums_by_cluster")])
     return request
 

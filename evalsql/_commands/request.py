@@ -15,7 +15,7 @@ class Input:
     """A row holds the first model's score and one rival's. Otherwise `model` is a key."""
     across: str = ""
     """What becomes of the --across keys: they are `pooled`, `shown` or `sliced`."""
-    masks: list[list[int]] = field(default_factory=list)
+    column_sets: list[list[int]] = field(default_factory=list)
     """For slices, each set of --across columns, by their positions."""
     slots: list[str] = field(default_factory=list)
     """Under --multiclass, the kinds of two-class case to make: see sql/classes/class_slots.sql.

@@ -61,7 +61,7 @@ def slices(
     request.pipeline.values.update({"of_" + name: name == metric for name in _MEANS})
     request.pipeline.values.update({"min_n": min_n, "most_slices": limit})
     request.input.across = "sliced"
-    request.input.masks = _masks(len(across), depth)
+    request.input.column_sets = _column_sets(len(across), depth)
     request.input.needs_probabilities = of_scores
     request.output.sorted_by = ["evalsql_place"]
     request.output.types["sliced_by"] = "text"
@@ -69,11 +69,13 @@ def slices(
     return request
 
 
-def _masks(columns: int, depth: int) -> list[list[int]]:
+def _column_sets(columns: int, depth: int) -> list[list[int]]:
     """Each set of up to `depth` columns, the smaller first."""
-    masks: list[list[int]] = []
+    column_sets: list[list[int]] = []
     longest = [[at] for at in range(columns)]
     for _ in range(depth):
-        masks += longest
-        longest = [[*mask, at] for mask in longest for at in range(mask[-1] + 1, columns)]
-    return masks
+        column_sets += longest
+        longest = [
+            [*column_set, at] for column_set in longest for at in range(column_set[-1] + 1, columns)
+        ]
+    return column_sets

@@ -115,8 +115,11 @@ def _slices(runner: Runner, options: Options, by: list[str]) -> list[Row]:
     """Each with `parts`: the user's columns that define it, and their values."""
     across = options.across
     answer = runner.run("the worst slices", "slices", options, across=across, limit=_MAX_SLICES)
-    masks = {", ".join(across[at] for at in mask): mask for mask in answer.request.input.masks}
+    column_sets = {
+        ", ".join(across[at] for at in column_set): column_set
+        for column_set in answer.request.input.column_sets
+    }
     return [
-        row | {"parts": {by[at]: row[across[at]] for at in masks[row["sliced_by"]]}}
+        row | {"parts": {by[at]: row[across[at]] for at in column_sets[row["sliced_by"]]}}
         for row in rows_of(answer.with_hidden)
     ]

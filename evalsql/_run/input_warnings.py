@@ -38,7 +38,9 @@ def about_request(request: Request, options: Options, profile: Profile) -> Itera
     yield from option_warnings(request, options)
     holds = profile.improper_score(options)
     if holds and "default_threshold" in request.warnings.reviews:
-        lost = "no slice is tested" if request.input.masks else "figures that need one are NULL"
+        lost = (
+            "no slice is tested" if request.input.column_sets else "figures that need one are NULL"
+        )
         yield f"{holds}, so it has no default threshold, and {lost}. Give --threshold."
     for name in profile.zeros_and_ones:
         yield (

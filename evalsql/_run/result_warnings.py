@@ -26,7 +26,7 @@ _IF_SWAPPED = "Check --positive, or add --lower-is-positive if low scores mean p
 _LEFT_OUT_CLASSES = {
     "unpredicted": "Averages of precision leave out classes never predicted",
     "unlabelled": "Averages of recall leave out classes that no label has",
-    "unranked": "Averages of areas leave out classes that no label has",
+    "undefined_area": "Averages of areas leave out classes that no label has",
 }
 _FITTED_METRICS = {"slope_unfit": "calibration_slope", "intercept_unfit": "calibration_intercept"}
 _GATE_FAILURES = {
@@ -92,7 +92,7 @@ def _gates_without_evidence(answer: Answer) -> Iterator[str]:
 def _absent_periods(answer: Answer) -> Iterator[str]:
     every = answer.options.every
     # `slices` rightly has no row for a period with no bad slice.
-    if every is None or "period" not in answer.relation.columns or answer.request.input.masks:
+    if every is None or "period" not in answer.relation.columns or answer.request.input.column_sets:
         return
     periods = {"periods": Given("The result's periods.", {"period": "period"}, "FROM result")}
     sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {every}")
@@ -143,10 +143,10 @@ def _thresholds_that_flag_nobody(answer: Answer) -> Iterator[str]:
 
 def _positives_behind_negatives(answer: Answer, profile: Profile) -> Iterator[str]:
     """This finds swapped classes in a result that has no AUC."""
-    if "evalsql_lead" not in answer.hidden_columns:
+    if "evalsql_auc_margin" not in answer.hidden_columns:
         return
-    for name, found in _by_model(answer, ["summed_lead"]):
-        if (found["summed_lead"] or 0) < 0 and name not in profile.confidences:
+    for name, found in _by_model(answer, ["summed_auc_margin"]):
+        if (found["summed_auc_margin"] or 0) < 0 and name not in profile.confidences:
             yield (
                 f"{shown(name)} puts the positives behind the negatives, so the classes look "
                 f"swapped. {_IF_SWAPPED}"

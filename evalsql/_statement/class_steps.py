@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsql._commands.measuring import MANY_STRAYS, takes_averages
-from evalsql._commands.options import MAX_CLASSES, Options, Role
+from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
 from evalsql._sql.composer import Given
@@ -40,7 +40,7 @@ def class_steps(
     }
     about, models = "The source's columns, under private names.", len(models_in(request, options))
     first = from_source(about, {**groups, **raws, **scores}, models, options, source, dialect)
-    kinds = request.input.slots or ["ranked"]
+    kinds = request.input.slots or ["ranking"]
     apart = {
         "evalsql_cluster": request.pipeline.by_cluster,
         "evalsql_weight": options.weight,
@@ -59,23 +59,23 @@ def class_steps(
         **_over_scores(list(scores), options, dialect),
         "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
-        "class_place": place_of("evalsql_class", options, dialect) if "decided" in kinds else "1",
+        "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
+        "kind_of_slot": _kind_of_slot(kinds, options),
         "top_accuracies": [
-            f"MAX(CASE WHEN evalsql_slot = {-2 - int(kind[3:])} THEN accuracy END) {over_group} "
-            f"AS {kind}_accuracy"
+            f"MAX(CASE WHEN slot_kind = '{kind}' THEN accuracy END) {over_group} AS {kind}_accuracy"
             for kind in kinds
             if kind.startswith("top")
         ],
         "has_class_scores": len(scores) > 0,
         "classes_from_labels": options.classes_from_labels,
-        "places_by_labels": options.classes_from_labels and "decided" in kinds,
+        "places_by_labels": options.classes_from_labels and "decision" in kinds,
         "averages_strays": takes_averages(request) and not options.classes_from_labels,
         "many_strays": str(MANY_STRAYS),
         "each_model": [name for name in groups if name == "evalsql_model"],
         "has_tops": any(kind.startswith("top") for kind in kinds),
-        "decides": "decided" in kinds,
-        "balances": "balanced" in kinds,
-        "only_ranked": kinds == ["ranked"],
+        "has_decisions": "decision" in kinds,
+        "has_balanced": "balanced" in kinds,
+        "only_rankings": kinds == ["ranking"],
     }
     slots = {} if "cells" in kinds else {"slots": _slots(kinds, options, dialect)}
     return ClassSteps({"classified": first, **slots}, stand_ins, parameters)
@@ -105,35 +105,58 @@ def order_of(column: str, options: Options, dialect: Spelling) -> list[str]:
     return [*listed, dialect.idiom("numeral_in", column), dialect.idiom("byte_order", column)]
 
 
+def _slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
+    """The slots of each kind. Rankings come first, so that each has the number of its class."""
+    numbers: dict[str, list[int]] = {}
+    taken = 0
+    for kind in [each for each in kinds if each == "ranking"] + kinds:
+        if kind not in numbers:
+            count = len(options.classes) if kind in ("ranking", "balanced") else 1
+            numbers[kind] = [taken + at + 1 for at in range(count)]
+            taken = taken + count
+    return numbers
+
+
+def _kind_of_slot(kinds: list[str], options: Options) -> str:
+    """Only a slot's number is a key, since it sorts faster. This gives its kind back."""
+    branches = [
+        f"WHEN evalsql_slot <= {numbers[-1]} THEN '{kind}'"
+        for kind, numbers in _slot_numbers(kinds, options).items()
+    ]
+    return f"CASE {' '.join(branches)} END"
+
+
 def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
-    classes = [(at + 1, class_name(each)) for at, each in enumerate(options.classes)]
-    of_kind = {
-        "overall": [(0, "overall", 0, "")],
-        "decided": [(-1, "actual", 0, ""), (-1, "predicted", 0, "")],
-        "true_score": [(-2, "true_score", 0, "")],
-        "ranked": [(at, "ranked", at, name) for at, name in classes],
-        "balanced": [(MAX_CLASSES + at, "balanced", at, "") for at, _ in classes],
-    }
-    tops = [int(kind[3:]) for kind in kinds if kind.startswith("top")]
-    rows = [row for kind in kinds for row in of_kind.get(kind, [])]
-    rows += [(-2 - top, "top", top, "") for top in tops]
+    no_class = 0 if options.numbers_classes else ""
+    classes = [
+        at + 1 if options.numbers_classes else class_name(each)
+        for at, each in enumerate(options.classes)
+    ]
     table = [
         {
-            "slot": slot,
+            "slot": number,
             "slot_kind": kind,
-            "slot_place": place,
-            "class_of_slot": (place if name else 0) if options.numbers_classes else name,
+            "slot_side": side,
+            "slot_place": int(kind[3:]) if kind.startswith("top") else at + 1,
+            "class_of_slot": classes[at] if kind == "ranking" else no_class,
         }
-        for slot, kind, place, name in rows
+        for kind, numbers in _slot_numbers(kinds, options).items()
+        for at, number in enumerate(numbers)
+        for side in (["actual", "predicted"] if kind == "decision" else [""])
     ]
     short = "as_short" if options.numbers_classes else "as_class"
     columns = {
         "evalsql_slot": dialect.idiom("as_short", "slot"),
         "slot_kind": "slot_kind",
+        "slot_side": "slot_side",
         "slot_place": "slot_place",
         "slot_class": dialect.idiom(short, "class_of_slot"),
     }
-    return Given("The slots.", columns, "FROM " + dialect.small_table("given", table))
+    return Given(
+        "The two-class problems that the metrics need.",
+        columns,
+        "FROM " + dialect.small_table("given", table),
+    )
 
 
 def _names(
@@ -142,10 +165,14 @@ def _names(
     texts = [_text_of(name, options, source, dialect) for name in options.predictions] or ["NULL"]
     names = {
         "actual_text": _text_of(options.label, options, source, dialect),
-        "said_text": texts[0] if is_paired else by_number("evalsql_model", texts),
+        "prediction_text": texts[0] if is_paired else by_number("evalsql_model", texts),
         "rival_text": by_number("evalsql_model", texts[1:]) if is_paired else "NULL",
     }
-    sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"}
+    sides = {
+        "actual": "actual_text",
+        "prediction": "prediction_text",
+        "rival_prediction": "rival_text",
+    }
     folds = not (source.is_checked or case_matters(options.classes))
     for name, text in sides.items():
         names[name] = text
@@ -158,7 +185,7 @@ def _misspelled_numerals(request: Request, options: Options, dialect: Spelling) 
     """Whether a prediction is outside --classes but has the value of one, as 10 has of 010."""
     names = [class_name(each) for each in options.classes]
     values = ", ".join([dialect.double(float(name)) for name in names if is_numeral(name)])
-    sides = ["said", "rival_said"] if request.input.is_paired else ["said"]
+    sides = ["prediction", "rival_prediction"] if request.input.is_paired else ["prediction"]
     tests = [
         f"({dialect.idiom('numeral_in', side)} IN ({values}) "
         f"AND {side} NOT IN ({', '.join(names_of(options, dialect))}))"
@@ -203,7 +230,7 @@ def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict
     if not scores:
         unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"]
         unused += ["all_scores", "slot_score", "predicted"]
-        return {name: "said" if name == "predicted" else "1" for name in unused}
+        return {name: "prediction" if name == "predicted" else "1" for name in unused}
     best = " ".join([f"WHEN {score} THEN {at + 1}" for at, score in enumerate(scores)])
     # A tie goes to the class that comes first.
     ahead = [
@@ -222,7 +249,7 @@ def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict
         "all_scores": f"[{', '.join(scores)}]",
         "slot_score": "all_scores[slot_place]" if as_list else _picked("slot_place", scores),
         "classes_ahead": nested("", " + ", ahead),
-        "predicted": "said" if options.predictions else predicted,
+        "predicted": "prediction" if options.predictions else predicted,
     }
 
 

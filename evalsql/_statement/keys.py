@@ -72,7 +72,7 @@ def _class_keys(request: Request, options: Options) -> list[Key]:
     keys = [Key("slot", None if request.input.slots else "class", "evalsql_slot")]
     name = "class" if request.pipeline.values.get("per_class") else None
     return keys + (
-        [Key("class", name, "evalsql_class")] if "decided" in request.input.slots else []
+        [Key("class", name, "evalsql_class")] if "decision" in request.input.slots else []
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
-from evalsql._commands.options import MAX_CLASSES, Options
+from evalsql._commands.options import Options
 from evalsql._commands.request import Request
 from evalsql._sql.spelling import Spelling, by_number
 from evalsql._statement.first_step import is_negated
@@ -60,7 +60,6 @@ def parameters_of(
         "notes": carried,
         "greatest_notes": [f"MAX({name}) AS {name}" for name in carried],
         "notes_of_both": [_or_baselines(name, keys, dialect) for name in carried],
-        "most_classes": str(MAX_CLASSES),
         "tie": dialect.idiom("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
         "weight_key": ["weight"] if options.weight else [],
@@ -103,28 +102,31 @@ def _of_keys(
         "places": ["evalsql_place"] if request.pipeline.has_places else [],
     }
     # A slice is made of many cells, so a fault in one blanks them all.
-    lists["blanked"] = lists["pooled"] if request.input.masks else groups
+    lists["blanked"] = lists["pooled"] if request.input.column_sets else groups
     return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}
 
 
 def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[str, Any]:
-    """A slice has its own name for each column, which is NULL where the mask leaves that out."""
-    if not request.input.masks:
+    """A slice has its own name for each column, which is NULL where its set leaves that out."""
+    if not request.input.column_sets:
         return {}
     columns = [
         (at, name)
         for at, key in enumerate(across)
         for name in columns_of([key], ["across"], dialect)
     ]
-    names = [", ".join([across[at].source for at in mask]) for mask in request.input.masks]
+    names = [
+        ", ".join([across[at].source for at in column_set])
+        for column_set in request.input.column_sets
+    ]
     return {
-        "masked": [
+        "kept_columns": [
             f"CASE WHEN keeps_{at} = 1 THEN {name} END AS {name}_in" for at, name in columns
         ],
         "slices": [name + "_in" for _, name in columns],
         "slice_order": " ASC, ".join([f"{name}_in IS NULL ASC, {name}_in" for _, name in columns]),
-        "unmasked": [f"{key.column}_in AS {key.column}" for key in across],
-        "sliced_by": by_number("mask", [dialect.text(each) for each in names]),
+        "shown_columns": [f"{key.column}_in AS {key.column}" for key in across],
+        "sliced_by": by_number("column_set", [dialect.text(each) for each in names]),
     }
 
 
@@ -158,9 +160,12 @@ def tables_of(
     return {
         "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
         "score_ends": source.score_ends,
-        "masks": [
-            {"mask": number + 1, **{f"keeps_{at}": 1 if at in mask else 0 for at in columns}}
-            for number, mask in enumerate(request.input.masks)
+        "column_sets": [
+            {
+                "column_set": number + 1,
+                **{f"keeps_{at}": 1 if at in column_set else 0 for at in columns},
+            }
+            for number, column_set in enumerate(request.input.column_sets)
         ],
         **request.pipeline.tables,
     }

@@ -8,7 +8,7 @@ WITH measured AS (
     comparison,
     bound,
     $notes,
-    evalsql_lead,
+    evalsql_auc_margin,
     excluded_rate,
     $listed_value AS value,
     SUM(n) OVER () AS all_cases
@@ -22,7 +22,7 @@ SELECT
   requirement,
   value,
   $notes,
-  evalsql_lead,
+  evalsql_auc_margin,
   excluded_rate,
   CASE
     WHEN all_cases = 0 OR value IS NULL THEN FALSE

@@ -6,7 +6,7 @@ WITH tested AS (
     CASE WHEN $of_decisions THEN steadied_diff ELSE auc_diff END AS centre,
     CASE
       WHEN $of_decisions THEN steadied_se * t_critical(clusters, critical) * SQRT(bias_correction(clusters))
-      -- Models that rank a few cases alike are not known to be alike: allow for one case each way.
+      -- A standard error of 0 on a few cases proves little, so allow for one disagreement each way.
       WHEN auc_diff_se = 0 THEN auc_critical * SQRT(2e0) / (LEAST(pos_least_size, neg_least_size) + 2)
       ELSE auc_critical * auc_diff_se
     END AS margin,

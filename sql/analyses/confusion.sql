@@ -6,7 +6,7 @@ WITH cells AS (
 SELECT
   $keys,
   cell AS evalsql_place,
-  evalsql_lead,
+  evalsql_auc_margin,
   excluded_rate,
   CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual,
   CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted,

@@ -40,8 +40,8 @@ bin_shares AS (
   FROM bin_sums
 ),
 
--- A group has no row for a bin that it leaves empty. So the index starts from all bins being
--- empty, which the baseline's row holds, and each bin that is not corrects it.
+-- A group has no row for a bin that it leaves empty, yet that bin adds to its PSI. So `psi_if_empty` is
+-- what a side's bins would add if they were empty. The baseline's, less the group's, is the missing part.
 side_sums AS (
   SELECT
     $keys,
@@ -93,5 +93,5 @@ SELECT
   END AS psi,
   ABS(of_others(widest_gap)) AS ks
 FROM drift_beside
--- Where a group has only baseline rows, their row stands in for the others.
+-- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
 WHERE evalsql_side = evalsql_vanished

@@ -1,7 +1,7 @@
 -- Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.
 WITH gap_metrics AS (
   SELECT
-    $keys, $notes_of_both, metric_number, metric, n AS side_n, excluded_rate, evalsql_lead,
+    $keys, $notes_of_both, metric_number, metric, n AS side_n, excluded_rate, evalsql_auc_margin,
     $listed_value AS side_value,
     $listed_value - $listed_low AS below,
     $listed_high - $listed_value AS above
@@ -33,5 +33,5 @@ SELECT
   value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high,
   ratio(value, baseline_value) AS ratio
 FROM beside
--- Where a group has only baseline rows, their row stands in for the others.
+-- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
 WHERE evalsql_side = evalsql_vanished

@@ -12,6 +12,8 @@ WITH sized AS (
   WHERE score IS NOT NULL
 ),
 
+-- There are 200 logarithmic steps to a unit of log, and 2 below -12. The 2376 makes those two lines
+-- meet there, and the 4000 keeps the result above 0, so that it can take the score's sign.
 narrow_bands AS (
   SELECT
     *,

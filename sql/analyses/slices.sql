@@ -1,6 +1,6 @@
 -- The slices in which a mean loss is highest, against the other rows or the baseline's.
--- The finest cells are summed in one scan, and rolled up once for each `mask`, or set of columns.
--- Masks of fewer columns have lower numbers.
+-- The finest cells are summed in one scan. Each `column_set` is some of the --across columns, and the
+-- cells are rolled up once for each. Sets of fewer columns have lower numbers, and win a tie.
 WITH finest_cells AS (
   SELECT
     *,
@@ -12,36 +12,36 @@ WITH finest_cells AS (
       WHEN $of_brier THEN brier * probability_mass
       ELSE fp + fn
     END AS loss,
-    SUM(evalsql_lead) OVER same AS summed_lead,
+    SUM(evalsql_auc_margin) OVER same AS summed_auc_margin,
     excluded_share(SUM(n) OVER same, SUM(n_excluded) OVER same) AS share_excluded
   FROM measures
   WINDOW same AS (PARTITION BY $outer, $side)
 ),
 
-masked AS (
+cells_in_slices AS (
   SELECT
-    $outer, $side, $masked, mask, size, loss, summed_lead, share_excluded,
+    $outer, $side, $kept_columns, column_set, size, loss, summed_auc_margin, share_excluded,
     CASE WHEN $of_log_loss THEN log_squares WHEN $of_brier THEN error_squares ELSE loss END AS squares,
     CASE WHEN $of_log_loss THEN log_cubes WHEN $of_brier THEN error_cubes ELSE loss END AS cubes
   FROM finest_cells
-  CROSS JOIN masks
+  CROSS JOIN column_sets
   WHERE size > 0
 ),
 
 slice_sums AS (
   SELECT
-    $outer, $side, $slices, mask,
-    MAX(summed_lead) AS evalsql_lead,
+    $outer, $side, $slices, column_set,
+    MAX(summed_auc_margin) AS evalsql_auc_margin,
     MAX(share_excluded) AS excluded_rate,
     SUM(size) AS n,
     SUM(loss) AS slice_loss,
     SUM(squares) AS slice_squares,
     SUM(cubes) AS slice_cubes
-  FROM masked
-  GROUP BY $outer, $side, $slices, mask
+  FROM cells_in_slices
+  GROUP BY $outer, $side, $slices, column_set
 ),
 
--- The joint sums are of a slice together with what it is set against.
+-- The joint sums are over a slice and the rows that it is compared with.
 against AS (
   SELECT
     *,
@@ -60,7 +60,7 @@ against AS (
       ELSE SUM(slice_cubes) OVER whole
     END AS joint_cubes
   FROM slice_sums
-  WINDOW same AS (PARTITION BY $pooled, $slices, mask), whole AS (PARTITION BY $outer, mask)
+  WINDOW same AS (PARTITION BY $pooled, $slices, column_set), whole AS (PARTITION BY $outer, column_set)
 ),
 
 tried AS (
@@ -93,7 +93,7 @@ worse AS (
     -- Nine decimals, so that rounding does not decide between slices of the same rows.
     ROW_NUMBER() OVER (
       PARTITION BY $outer
-      ORDER BY FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5) DESC, mask, $slice_order
+      ORDER BY FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5) DESC, column_set, $slice_order
     ) AS evalsql_place
   FROM tried
   WHERE excess(value, rest_value) > 0
@@ -111,10 +111,10 @@ slice_tails AS (
 )
 SELECT
   $outer,
-  $unmasked,
+  $shown_columns,
   evalsql_place,
   $sliced_by AS sliced_by,
-  evalsql_lead, excluded_rate,
+  evalsql_auc_margin, excluded_rate,
   n, value, rest_value, z,
   LEAST(1, two_sided_p(deviate, u) / 2 * slices_tried) AS p_value
 FROM slice_tails

@@ -1,7 +1,7 @@
 -- How each metric varies across groups.
 WITH listed AS (
   SELECT
-    $outer, $notes, metric_number, metric, n, evalsql_lead,
+    $outer, $notes, metric_number, metric, n, evalsql_auc_margin,
     CASE WHEN n + n_excluded >= $min_n THEN excluded_rate END AS counted_excluded,
     CASE WHEN n >= $min_n THEN $listed_value END AS value
   FROM measures
@@ -22,7 +22,7 @@ spread_sums AS (
     COUNT(*) - COUNT(value) AS groups_undefined,
     COUNT(CASE WHEN n >= $min_n AND value IS NULL THEN 1 END) AS evalsql_unmeasured,
     MAX(counted_excluded) AS worst_excluded,
-    SUM(evalsql_lead) AS evalsql_lead,
+    SUM(evalsql_auc_margin) AS evalsql_auc_margin,
     AVG(value) AS mean,
     ratio(SUM(value * n), SUM(CASE WHEN value IS NOT NULL THEN n END)) AS weighted_mean,
     SQRT(ratio(SUM(deviation * deviation), COUNT(value) - 1)) AS sd,

@@ -1,4 +1,5 @@
 -- The rows merged into the cells of the matrix first, so that a class's name is read once a cell.
+-- `$apart` is what keeps rows in different cells: their classes, and any cluster, weight or count.
 SELECT
   $groups,
   $apart,

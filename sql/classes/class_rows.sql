@@ -1,4 +1,4 @@
--- Rows with class scores, which cannot be merged.
+-- Rows with class scores stay apart, since no two are likely to be alike.
 SELECT
   *,
   evalsql_weight AS row_weight,

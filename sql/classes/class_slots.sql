@@ -1,42 +1,48 @@
 -- Each case as several cases of two classes, one for each slot that the metrics need.
--- A slot is a key, so every later step serves any number of classes unchanged.
+-- A slot is one two-class problem. Its number, `evalsql_slot`, is a key, so every later step serves
+-- any number of classes unchanged.
 --
---   evalsql_slot  slot_kind          the positives   the score
---   0             overall            all             1 where the prediction is right
---   -1            actual, predicted  of one class    1 where that class is predicted
---   -2            true_score         all             that of the true class
---   -2 - k        top                all             1 where the true class is among the first k
---   k             ranked             of class k      that of class k
---   the most + k  balanced           of class k      the same, with every class weighing 1
-WITH standings_of_truth AS (
+--   slot_kind   slots         a case is positive  its score                                 gives
+--   overall     one           always              1 if the prediction is right              accuracy
+--   decision    one           in its true class   1 in the class that is predicted          F1, MCC
+--   ranking     one a class   if of that class    that class's score                        AUC
+--   balanced    one a class   if of that class    the same, with every class weighing 1     hand_till_auc
+--   true_score  one           always              its true class's score                    log loss
+--   top2, ...   one for each  always              1 if its true class is among the first 2  top2_accuracy
+--
+-- The decision slot has the class as a second key. A case counts once in its actual class and, if the
+-- prediction is wrong, once more in the predicted class, as a false positive. `slot_side` says which.
+-- `slot_place` is the class's number in --classes, or the k of a top k.
+WITH scored_truth AS (
   SELECT
     *,
     CASE WHEN actual = predicted THEN 1 ELSE 0 END AS is_right,
     $classes_ahead AS classes_ahead,
     CASE
+      -- Probabilities that were rounded may miss a total of 1 by 0.01. The last digit allows for doubles.
       WHEN $least_score >= 0 AND best_score <= 1 AND ABS(score_total - 1) <= 0.010000001
       THEN true_score
-      -- This makes log_loss NULL, as any score that is no probability does.
+      -- Any score above 1 would do here: it makes log_loss NULL.
       ELSE 2
-    END AS true_chance,
+    END AS true_probability,
     SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place) AS class_size
   FROM judged_classes
 ),
 
-slotted AS (
+cases_in_slots AS (
   SELECT
     *,
     CASE
-      WHEN slot_kind = 'actual' THEN actual
-      WHEN slot_kind = 'predicted' THEN predicted
+      WHEN slot_side = 'actual' THEN actual
+      WHEN slot_side = 'predicted' THEN predicted
       ELSE slot_class
     END AS evalsql_class
-  FROM standings_of_truth
+  FROM scored_truth
   CROSS JOIN slots
   WHERE
-    NOT $decides
-    OR evalsql_slot <> -1
-    OR (case_weight * row_count > 0 AND (slot_kind = 'actual' OR is_right = 0))
+    NOT $has_decisions
+    OR slot_kind <> 'decision'
+    OR (case_weight * row_count > 0 AND (slot_side = 'actual' OR is_right = 0))
 )
 
 SELECT
@@ -44,24 +50,24 @@ SELECT
   1 AS evalsql_number,
   CASE
     WHEN case_weight IS NULL THEN NULL
-    WHEN evalsql_slot > 0 THEN CASE WHEN actual_place = slot_place THEN 1 ELSE 0 END
-    WHEN $decides AND slot_kind = 'predicted' THEN 0
+    WHEN slot_kind IN ('ranking', 'balanced') THEN CASE WHEN actual_place = slot_place THEN 1 ELSE 0 END
+    WHEN $has_decisions AND slot_side = 'predicted' THEN 0
     ELSE 1
   END AS evalsql_label,
   CASE
-    WHEN $only_ranked THEN $slot_score
-    WHEN $has_class_scores AND evalsql_slot > 0 THEN $slot_score
-    WHEN $has_class_scores AND evalsql_slot = -2 THEN true_chance
-    WHEN $has_tops AND evalsql_slot < -2 THEN CASE WHEN classes_ahead < slot_place THEN 1 ELSE 0 END
-    WHEN $decides AND slot_kind = 'predicted' THEN 1
+    WHEN $only_rankings THEN $slot_score
+    WHEN $has_class_scores AND slot_kind IN ('ranking', 'balanced') THEN $slot_score
+    WHEN $has_class_scores AND slot_kind = 'true_score' THEN true_probability
+    WHEN $has_tops AND slot_kind LIKE 'top%' THEN CASE WHEN classes_ahead < slot_place THEN 1 ELSE 0 END
+    WHEN $has_decisions AND slot_side = 'predicted' THEN 1
     ELSE as_double(is_right)
   END AS evalsql_score,
-  CASE WHEN $paired THEN as_double(CASE WHEN actual = rival_said THEN 1 ELSE 0 END) END
+  CASE WHEN $paired THEN as_double(CASE WHEN actual = rival_prediction THEN 1 ELSE 0 END) END
     AS evalsql_rival,
   CASE WHEN $by_cluster THEN evalsql_cluster END AS evalsql_cluster,
   CASE
-    WHEN $balances AND evalsql_slot > $most_classes THEN COALESCE(ratio(row_weight, class_size), 0)
+    WHEN $has_balanced AND slot_kind = 'balanced' THEN COALESCE(ratio(row_weight, class_size), 0)
     ELSE row_weight
   END AS evalsql_weight,
   row_count AS evalsql_count
-FROM slotted
+FROM cases_in_slots

@@ -1,6 +1,7 @@
 -- Each case's predicted class, and its weight: NULL if the case is left out.
 -- A missing prediction leaves no case out: it equals no label, and so is wrong.
 -- Without our input checks, a fault leaves out every case of its group.
+-- A class's place is its number in --classes.
 WITH placed_labels AS (
   SELECT *, $actual_place AS actual_place, $score_total AS score_total, $best_score AS best_score
   FROM class_names

@@ -1,22 +1,30 @@
 -- Names that differ only in letter case, all spelled as one of the labels is.
 -- With no list of classes and no input checks, this also finds the names that the checks refuse.
--- A side is the label, the prediction or its rival. Piece 0 is its name, and the pieces 1 and 2
--- are the first two parts of a name that has a separator.
+-- Each cell of the matrix becomes a row for each `side` and `piece`, and is put together again at the end.
+-- Piece 0 is a side's whole name. Pieces 1 and 2 are the first two parts of a name that has a separator.
 WITH sides AS (
-  SELECT 1 AS side, 0 AS piece UNION ALL SELECT 1 AS side, 1 AS piece
-  UNION ALL SELECT 1 AS side, 2 AS piece UNION ALL SELECT 2 AS side, 0 AS piece
-  UNION ALL SELECT 2 AS side, 1 AS piece UNION ALL SELECT 2 AS side, 2 AS piece
-  UNION ALL SELECT 3 AS side, 0 AS piece UNION ALL SELECT 3 AS side, 1 AS piece
-  UNION ALL SELECT 3 AS side, 2 AS piece
+  SELECT 'label' AS side, 0 AS piece
+  UNION ALL SELECT 'label' AS side, 1 AS piece
+  UNION ALL SELECT 'label' AS side, 2 AS piece
+  UNION ALL SELECT 'prediction' AS side, 0 AS piece
+  UNION ALL SELECT 'prediction' AS side, 1 AS piece
+  UNION ALL SELECT 'prediction' AS side, 2 AS piece
+  UNION ALL SELECT 'rival' AS side, 0 AS piece
+  UNION ALL SELECT 'rival' AS side, 1 AS piece
+  UNION ALL SELECT 'rival' AS side, 2 AS piece
 ),
 
 spellings AS (
   SELECT
     *,
-    CASE WHEN side = 1 THEN actual WHEN $paired AND side = 3 THEN rival_said ELSE said END AS spelling
+    CASE
+      WHEN side = 'label' THEN actual
+      WHEN $paired AND side = 'rival' THEN rival_prediction
+      ELSE prediction
+    END AS spelling
   FROM class_names
   CROSS JOIN sides
-  WHERE $paired OR side < 3
+  WHERE $paired OR side <> 'rival'
 ),
 
 pieces AS (
@@ -30,8 +38,8 @@ pieces AS (
       END
     ) AS class_word,
     numeral_in(spelling) AS numeral,
-    CASE WHEN side = 1 AND piece = 0 THEN spelling END AS label_spelling,
-    CASE WHEN side = 1 OR NOT $classes_from_labels THEN 1 ELSE 0 END AS names_class
+    CASE WHEN side = 'label' AND piece = 0 THEN spelling END AS label_spelling,
+    CASE WHEN side = 'label' OR NOT $classes_from_labels THEN 1 ELSE 0 END AS names_class
   FROM spellings
   WHERE piece = 0 OR STRPOS(with_commas(spelling), ',') > 0
 ),
@@ -41,7 +49,7 @@ respelled AS (
     *,
     MIN(label_spelling) OVER same_word AS as_labelled,
     MIN(CASE WHEN piece = 0 AND names_class = 1 THEN spelling END) OVER same_word AS as_named,
-    MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_said,
+    MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_predicted,
     COUNT(label_spelling) OVER (PARTITION BY partition_key(numeral)) AS labels_of_value,
     COUNT(CASE WHEN numeral IS NULL THEN label_spelling END) OVER () AS worded_labels,
     COUNT(CASE WHEN spelling LIKE '(%,%]' OR spelling LIKE '[%,%)' THEN 1 END) OVER () AS ranges,
@@ -53,28 +61,39 @@ respelled AS (
 chosen_names AS (
   SELECT
     *,
-    CASE WHEN NOT is_no_number() THEN COALESCE(as_labelled, as_said) END AS chosen,
+    CASE WHEN NOT means_missing(class_word, worded_labels) THEN COALESCE(as_labelled, as_predicted) END
+      AS chosen,
+    CASE WHEN piece > 0 AND names_class = 1 AND as_named IS NOT NULL THEN side END AS side_of_part,
+    CASE WHEN is_stray(piece, spelling, class_word, as_labelled, worded_labels) THEN 1 ELSE 0 END AS stray,
     COUNT(CASE WHEN place_in_word = 1 THEN as_labelled END) OVER same_model AS label_classes,
-    COUNT(CASE WHEN place_in_word = 1 AND is_stray() THEN 1 END) OVER same_model AS strays
+    COUNT(
+      CASE
+        WHEN place_in_word = 1 AND is_stray(piece, spelling, class_word, as_labelled, worded_labels) THEN 1
+      END
+    ) OVER same_model AS strays
   FROM respelled
   WINDOW same_model AS (PARTITION BY $each_model)
 )
 
 SELECT
   $groups,
-  MIN(CASE WHEN side = 1 AND piece = 0 THEN chosen END) AS actual,
-  MIN(CASE WHEN side = 2 AND piece = 0 THEN chosen END) AS said,
-  MIN(CASE WHEN side = 3 AND piece = 0 THEN chosen END) AS rival_said,
+  MIN(CASE WHEN side = 'label' AND piece = 0 THEN chosen END) AS actual,
+  MIN(CASE WHEN side = 'prediction' AND piece = 0 THEN chosen END) AS prediction,
+  MIN(CASE WHEN side = 'rival' AND piece = 0 THEN chosen END) AS rival_prediction,
   $apart,
   MIN(row_weight) AS row_weight,
   MIN(row_count) AS row_count,
   CASE
-    WHEN joins_classes(1) OR joins_classes(2) OR ($paired AND joins_classes(3)) THEN 1
+    WHEN joins_classes(side_of_part, 'label') OR joins_classes(side_of_part, 'prediction')
+      OR ($paired AND joins_classes(side_of_part, 'rival'))
+    THEN 1
     ELSE MAX(
       CASE
-        WHEN names_class = 1 AND is_list(spelling) THEN 1
-        WHEN is_stray() AND numeral IS NOT NULL AND labels_of_value > 0 THEN 1
-        WHEN $averages_strays AND is_stray() AND strays >= $many_strays AND strays > label_classes
+        WHEN names_class = 1 AND is_list(spelling, ranges) THEN 1
+        -- A label has the same value in another spelling, as 010 has of 10.
+        WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0 THEN 1
+        -- So many strays are free text, and would swamp an average over the classes.
+        WHEN $averages_strays AND stray = 1 AND strays >= $many_strays AND strays > label_classes
         THEN 1
         ELSE fault
       END

@@ -1,4 +1,4 @@
--- Whether a model looks backwards: its groups' leads then add up to less than 0.
+-- Whether a model looks backwards: the margins of its groups' AUCs then add up to less than 0.
 SELECT
   SUM(pos * safe_to_square(score)) AS pos_scores,
   SUM(neg * safe_to_square(score)) AS neg_scores,
@@ -11,5 +11,5 @@ SELECT
     SQRT(excess(ratio(squared_scores, positives + negatives), score_centre * score_centre))
   ) AS rough_auc,
   n * (CASE WHEN $has_auc THEN auc ELSE clip(rough_auc, 0, 1) END - $clearly_under_chance)
-    AS evalsql_lead
+    AS evalsql_auc_margin
 FROM decisions

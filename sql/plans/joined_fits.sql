@@ -1,6 +1,6 @@
 -- The regressions of newton_fits, with one row of estimates for each group, joined to its cases.
 --
--- Replaces: fits
+-- Replaces: fitted_segments
 -- Valid when: duckdb
 -- Faster when: many_rows, fitted
 -- Repeated 12 times: fit_gradients, fit_stepped

@@ -1,6 +1,6 @@
 -- For each score, what a threshold there would flag, summed within narrow ranges of scores first.
--- A window over a whole group would run in one task. Only the last row of each range meets the
--- others, to learn how much lies above it. There is no join and no second scan.
+-- A window over a whole group would run in one task. Only the last rows of the ranges are brought
+-- together, to learn how much lies above each. There is no join and no second scan.
 --
 -- Replaces: running_counts
 -- Valid when: always
@@ -9,6 +9,8 @@ WITH ranged AS (
   SELECT
     *,
     -- Rises with the score, on a log scale that spreads scores crowded near 0 or near 1.
+    -- There are 1024 ranges to a unit of log. The offsets keep the four branches in order, since
+    -- the log odds of a double lie between -745 and 37, and the log of a larger one is at most 710.
     CAST(
       SIGN(score) * FLOOR(
         1024 * CASE
@@ -32,11 +34,13 @@ within_range AS (
     SUM(n_excluded) OVER stricter AS range_excluded,
     MIN(low_mark) OVER stricter AS range_low,
     MAX(high_mark) OVER stricter AS range_high,
-    -- The last row of every range gets the same value here, which no range has.
+    CASE WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END
+      AS ends_range,
+    -- With `ends_range`, this puts the last rows of all ranges in one partition. The others stay apart.
     CASE
-      WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 9999999
+      WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 0
       ELSE score_range
-    END AS meeting
+    END AS range_unless_last
   FROM ranged
   WINDOW stricter AS (
     PARTITION BY $keys, score_range
@@ -47,23 +51,23 @@ within_range AS (
 across_ranges AS (
   SELECT
     *,
-    CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER above END AS tp_above,
-    CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER above END AS fp_above,
-    CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER above END AS points_above,
-    CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER everything END AS all_tp,
-    CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER everything END AS all_fp,
-    CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER everything END AS all_points,
-    CASE WHEN meeting = 9999999 THEN MIN(range_low) OVER everything END AS all_low,
-    CASE WHEN meeting = 9999999 THEN MAX(range_high) OVER everything END AS all_high,
-    CASE WHEN meeting = 9999999 THEN SUM(range_n) OVER everything END AS all_n,
-    CASE WHEN meeting = 9999999 THEN SUM(range_excluded) OVER everything END AS all_excluded
+    CASE WHEN ends_range = 1 THEN SUM(range_tp) OVER above END AS tp_above,
+    CASE WHEN ends_range = 1 THEN SUM(range_fp) OVER above END AS fp_above,
+    CASE WHEN ends_range = 1 THEN SUM(range_point) OVER above END AS points_above,
+    CASE WHEN ends_range = 1 THEN SUM(range_tp) OVER everything END AS all_tp,
+    CASE WHEN ends_range = 1 THEN SUM(range_fp) OVER everything END AS all_fp,
+    CASE WHEN ends_range = 1 THEN SUM(range_point) OVER everything END AS all_points,
+    CASE WHEN ends_range = 1 THEN MIN(range_low) OVER everything END AS all_low,
+    CASE WHEN ends_range = 1 THEN MAX(range_high) OVER everything END AS all_high,
+    CASE WHEN ends_range = 1 THEN SUM(range_n) OVER everything END AS all_n,
+    CASE WHEN ends_range = 1 THEN SUM(range_excluded) OVER everything END AS all_excluded
   FROM within_range
   WINDOW
     above AS (
-      PARTITION BY $keys, meeting
+      PARTITION BY $keys, range_unless_last, ends_range
       ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     ),
-    everything AS (PARTITION BY $keys, meeting)
+    everything AS (PARTITION BY $keys, range_unless_last, ends_range)
 )
 
 SELECT

@@ -1,4 +1,4 @@
--- The periods between a result's first and last that it lacks: how many, and the earliest.
+-- The periods between a result's first and last that it lacks: how many, and the earliest eight.
 WITH calendar AS (
   SELECT CAST(UNNEST(GENERATE_SERIES(MIN(period), MAX(period), $step)) AS DATE) AS start
   FROM periods

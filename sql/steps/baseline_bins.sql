@@ -1,5 +1,5 @@
--- Each score in one of the baseline's bins of about equal weight. They rise, and skip numbers.
--- A score that fills more than a bin is the highest of its own, and moves to the number after it.
+-- Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.
+-- The bins have even numbers. A score that alone outweighs a bin gets the next odd number to itself.
 SELECT
   *,
   CASE

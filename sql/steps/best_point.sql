@@ -25,6 +25,7 @@ preferred AS (
   SELECT
     *,
     -- Twelve decimals, so that rounding does not decide between equal candidates.
+    -- A point that does not qualify gets -2, which is below any merit.
     ROW_NUMBER() OVER (
       PARTITION BY $keys ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place
     ) AS preference

@@ -1,5 +1,6 @@
 -- Each score replaced by one of some equal-width bins, so that only bins are ever sorted.
 -- Infinite scores stay apart, at either end. Halving keeps the widest range from overflowing.
+-- Taking 1e-6 off the number of bins puts the highest score in the last bin, and not in one beyond it.
 SELECT
   $keys,
   evalsql_label,

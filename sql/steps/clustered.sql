@@ -1,4 +1,5 @@
--- What tells the clusters apart. Cases that have none, and are alike, count as copies of one.
+-- The columns that tell clusters apart. A case with no cluster is a cluster by itself.
+-- Such solo cases are summed together where their scores and weights agree, and counted as `copies`.
 SELECT
   *,
   n AS row_cases,

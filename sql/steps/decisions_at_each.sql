@@ -2,6 +2,6 @@
 SELECT
   *,
   CASE WHEN is_flagged(score, tried_cutoff) THEN 1 ELSE 0 END AS flagged
-FROM fits
+FROM fitted_segments
 CROSS JOIN thresholds
 WHERE gives_scores() OR evalsql_place = 1

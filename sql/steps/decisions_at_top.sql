@@ -1,7 +1,7 @@
 -- How much of each score is flagged, from 0 to 1, when only the top of each group is.
 -- Cases tied at the cut share what room is left.
 WITH budgeted AS (
-  SELECT *, top_size + top_percent * total / 100 AS budget FROM standings CROSS JOIN tops
+  SELECT *, top_size + top_percent * total / 100 AS budget FROM weighted_ranks CROSS JOIN tops
 ),
 
 shared AS (

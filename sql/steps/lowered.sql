@@ -1,5 +1,6 @@
--- Each row with the score that `counts` keeps. A case with no count is one without a score.
+-- Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.
 -- A score is compared with the nearest decimal, because 0.29 * 100 rounds to less than 29.
+-- Past 4e15 units a double has no fraction left to round, so the score stays as it is.
 WITH near_decimal AS (
   SELECT
     *,

@@ -258,7 +258,7 @@ def test_a_backwards_model_is_warned_of_whatever_the_metric(command, arguments):
 
 def test_the_warning_adds_no_sort():
     statement = Predictions(synthetic(2)).summary(0.5, metric="recall").run()._answer.statement
-    assert "evalsql_lead" in statement.sql
+    assert "evalsql_auc_margin" in statement.sql
     assert "OVER" not in statement.sql
 
 

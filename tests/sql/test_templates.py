@@ -87,7 +87,7 @@ def test_distributed_engines_get_no_window_over_a_whole_group(dialect, command):
     query = getattr(Predictions("t"), command)(*[0.5] * (command == "summary"))
     statement = sqlglot.parse_one(query.sql(dialect), read=dialect)
     partitions = {each.args["partition_by"][0].name for each in statement.find_all(exp.Window)}
-    assert partitions == {"score_range", "meeting"}
+    assert partitions == {"score_range", "range_unless_last"}
 
 
 def assert_parses(sql, dialect):

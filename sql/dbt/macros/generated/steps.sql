@@ -20,23 +20,23 @@
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
     "score_bands": {"comment": "The cases in narrow bands of scores, as a small table that is exact at each band's lowest score.", "inputs": {"sized": ["cases"], "narrow_bands": ["sized"], "band_sums": ["narrow_bands"], "band_classes": ["band_sums", "band_parts"], "band_spreads": ["band_classes"], "score_bands": ["band_spreads"]}},
-    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "masked": ["finest_cells", "masks"], "slice_sums": ["masked"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "rooted": ["worse"], "corrected": ["rooted"], "slice_tails": ["corrected"], "slices": ["slice_tails"]}},
+    "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "cells_in_slices": ["finest_cells", "column_sets"], "slice_sums": ["cells_in_slices"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "rooted": ["worse"], "corrected": ["rooted"], "slice_tails": ["corrected"], "slices": ["slice_tails"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
-    "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. They rise, and skip numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
+    "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
     "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
     "cases": {"comment": "Each row as a score with the weight that it adds to either class.", "inputs": {"weighed": ["predictions"], "cases": ["weighed"]}},
-    "clustered": {"comment": "What tells the clusters apart. Cases that have none, and are alike, count as copies of one.", "inputs": {"clustered": ["decisions"]}},
+    "clustered": {"comment": "The columns that tell clusters apart. A case with no cluster is a cluster by itself.", "inputs": {"clustered": ["decisions"]}},
     "curve": {"comment": "The confusion matrix at every point of the ROC curve.", "inputs": {"parts": [], "reached": ["running_counts", "parts"], "curve": ["reached"]}},
-    "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fits"]}},
-    "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fits", "thresholds"]}},
-    "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["standings", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
-    "fits": {"comment": "The segments as they are, where no regression is fitted to them.", "inputs": {"fits": ["segments"]}},
-    "lowered": {"comment": "Each row with the score that `counts` keeps. A case with no count is one without a score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
+    "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fitted_segments"]}},
+    "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fitted_segments", "thresholds"]}},
+    "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["weighted_ranks", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
+    "fitted_segments": {"comment": "The segments as they are. The calibration slope and intercept put newton_fits in this step's place.", "inputs": {"fitted_segments": ["segments"]}},
+    "lowered": {"comment": "Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
     "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
@@ -50,14 +50,14 @@
     "score_ends": {"comment": "Each model's lowest and highest finite score.", "inputs": {"score_ends": ["predictions"]}},
     "score_ranges": {"comment": "Where each model's bins start, and how far they reach.", "inputs": {"score_ranges": ["score_ends"]}},
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
-    "standings": {"comment": "How much of its group scores at least as high as each row, and how much ties with it.", "inputs": {"standings": ["fits"]}},
-    "unranked": {"comment": "The cases as they are, for metrics that need no order.", "inputs": {"unranked": ["cases"]}},
+    "unsorted_cases": {"comment": "The cases as they are, in place of a step that would sort or merge them.", "inputs": {"unsorted_cases": ["cases"]}},
+    "weighted_ranks": {"comment": "Each row's rank by weight: how much of its group scores at least as high, and how much ties with it.", "inputs": {"weighted_ranks": ["fitted_segments"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
     "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["judged_classes"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
-    "class_measures": {"comment": "The metrics over all classes, from those of each against the rest, on the rows of one slot.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_slot": ["over_classes"], "class_measures": ["shown_slot"]}},
+    "class_measures": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_rows": ["over_classes"], "class_measures": ["shown_rows"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
-    "class_rows": {"comment": "Rows with class scores, which cannot be merged.", "inputs": {"class_rows": ["classified"]}},
-    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"standings_of_truth": ["judged_classes"], "slotted": ["standings_of_truth", "slots"], "class_slots": ["slotted"]}},
+    "class_rows": {"comment": "Rows with class scores stay apart, since no two are likely to be alike.", "inputs": {"class_rows": ["classified"]}},
+    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["judged_classes"], "cases_in_slots": ["scored_truth", "slots"], "class_slots": ["cases_in_slots"]}},
     "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
     "checked_sums": {"comment": "Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.", "inputs": {"checked_sums": ["sums"]}},
@@ -133,7 +133,7 @@
   {% if step == "_step_score_bands_band_spreads" %}{{ return(evalsql._step_score_bands_band_spreads(on)) }}{% endif %}
   {% if step == "_step_score_bands_score_bands" %}{{ return(evalsql._step_score_bands_score_bands(on)) }}{% endif %}
   {% if step == "_step_slices_finest_cells" %}{{ return(evalsql._step_slices_finest_cells(on)) }}{% endif %}
-  {% if step == "_step_slices_masked" %}{{ return(evalsql._step_slices_masked(on)) }}{% endif %}
+  {% if step == "_step_slices_cells_in_slices" %}{{ return(evalsql._step_slices_cells_in_slices(on)) }}{% endif %}
   {% if step == "_step_slices_slice_sums" %}{{ return(evalsql._step_slices_slice_sums(on)) }}{% endif %}
   {% if step == "_step_slices_against" %}{{ return(evalsql._step_slices_against(on)) }}{% endif %}
   {% if step == "_step_slices_tried" %}{{ return(evalsql._step_slices_tried(on)) }}{% endif %}
@@ -167,7 +167,7 @@
   {% if step == "_step_decisions_at_top_budgeted" %}{{ return(evalsql._step_decisions_at_top_budgeted(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_shared" %}{{ return(evalsql._step_decisions_at_top_shared(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
-  {% if step == "_step_fits_fits" %}{{ return(evalsql._step_fits_fits(on)) }}{% endif %}
+  {% if step == "_step_fitted_segments_fitted_segments" %}{{ return(evalsql._step_fitted_segments_fitted_segments(on)) }}{% endif %}
   {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}
   {% if step == "_step_lowered_lowered" %}{{ return(evalsql._step_lowered_lowered(on)) }}{% endif %}
   {% if step == "_step_lowered_predictions_lowered_predictions" %}{{ return(evalsql._step_lowered_predictions_lowered_predictions(on)) }}{% endif %}
@@ -214,21 +214,21 @@
   {% if step == "_step_score_ends_score_ends" %}{{ return(evalsql._step_score_ends_score_ends(on)) }}{% endif %}
   {% if step == "_step_score_ranges_score_ranges" %}{{ return(evalsql._step_score_ranges_score_ranges(on)) }}{% endif %}
   {% if step == "_step_segments_segments" %}{{ return(evalsql._step_segments_segments(on)) }}{% endif %}
-  {% if step == "_step_standings_standings" %}{{ return(evalsql._step_standings_standings(on)) }}{% endif %}
-  {% if step == "_step_unranked_unranked" %}{{ return(evalsql._step_unranked_unranked(on)) }}{% endif %}
+  {% if step == "_step_unsorted_cases_unsorted_cases" %}{{ return(evalsql._step_unsorted_cases_unsorted_cases(on)) }}{% endif %}
+  {% if step == "_step_weighted_ranks_weighted_ranks" %}{{ return(evalsql._step_weighted_ranks_weighted_ranks(on)) }}{% endif %}
   {% if step == "_step_class_cells_class_cells" %}{{ return(evalsql._step_class_cells_class_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_all_cells" %}{{ return(evalsql._step_class_confusion_all_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_cells_in_groups" %}{{ return(evalsql._step_class_confusion_cells_in_groups(on)) }}{% endif %}
   {% if step == "_step_class_confusion_class_confusion" %}{{ return(evalsql._step_class_confusion_class_confusion(on)) }}{% endif %}
   {% if step == "_step_class_measures_placed_classes" %}{{ return(evalsql._step_class_measures_placed_classes(on)) }}{% endif %}
   {% if step == "_step_class_measures_over_classes" %}{{ return(evalsql._step_class_measures_over_classes(on)) }}{% endif %}
-  {% if step == "_step_class_measures_shown_slot" %}{{ return(evalsql._step_class_measures_shown_slot(on)) }}{% endif %}
+  {% if step == "_step_class_measures_shown_rows" %}{{ return(evalsql._step_class_measures_shown_rows(on)) }}{% endif %}
   {% if step == "_step_class_measures_class_measures" %}{{ return(evalsql._step_class_measures_class_measures(on)) }}{% endif %}
   {% if step == "_step_class_names_class_texts" %}{{ return(evalsql._step_class_names_class_texts(on)) }}{% endif %}
   {% if step == "_step_class_names_class_names" %}{{ return(evalsql._step_class_names_class_names(on)) }}{% endif %}
   {% if step == "_step_class_rows_class_rows" %}{{ return(evalsql._step_class_rows_class_rows(on)) }}{% endif %}
-  {% if step == "_step_class_slots_standings_of_truth" %}{{ return(evalsql._step_class_slots_standings_of_truth(on)) }}{% endif %}
-  {% if step == "_step_class_slots_slotted" %}{{ return(evalsql._step_class_slots_slotted(on)) }}{% endif %}
+  {% if step == "_step_class_slots_scored_truth" %}{{ return(evalsql._step_class_slots_scored_truth(on)) }}{% endif %}
+  {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
   {% if step == "_step_judged_classes_placed_labels" %}{{ return(evalsql._step_judged_classes_placed_labels(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}

@@ -128,8 +128,8 @@
 
 {% macro _class_steps_names(is_paired, options, source, dialect) %}
   {% set texts = (evalsql._class_steps_names_1(options, source, dialect) or ["NULL"]) %}
-  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, source, dialect), "said_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
-  {% set sides = {"actual": "actual_text", "said": "said_text", "rival_said": "rival_text"} %}
+  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, source, dialect), "prediction_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
+  {% set sides = {"actual": "actual_text", "prediction": "prediction_text", "rival_prediction": "rival_text"} %}
   {% set folds = (not (source.is_checked or evalsql._words_case_matters(options.classes))) %}
   {% for name, text in sides.items() %}
     {% do names.update({name: text}) %}
@@ -151,7 +151,7 @@
 {% macro _class_steps_misspelled_numerals(request, options, dialect) %}
   {% set names = evalsql._class_steps_misspelled_numerals_1(options) %}
   {% set values = ", ".join(evalsql._class_steps_misspelled_numerals_2(names, dialect)) %}
-  {% set sides = (["said", "rival_said"] if request.input.is_paired else ["said"]) %}
+  {% set sides = (["prediction", "rival_prediction"] if request.input.is_paired else ["prediction"]) %}
   {% set tests = evalsql._class_steps_misspelled_numerals_3(sides, dialect, values, options) %}
   {{ return({"lists_numerals": ((values != "") and ((options.predictions | length) > 0) and ((request.input.slots | length) > 0)), "misspells_numeral": ("CASE WHEN " ~ evalsql._py_str(" OR ".join(tests)) ~ " THEN 1 END")}) }}
 {% endmacro %}
@@ -212,13 +212,13 @@
   {% set ahead = evalsql._class_steps_over_scores_3(scores) %}
   {% set predicted = evalsql._spelling_idiom(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
   {% set as_list = ((dialect.name == "duckdb") and ((scores | length) > 32)) %}
-  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("said" if options.predictions else predicted)}) }}
+  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
 {% endmacro %}
 
 {% macro _class_steps_over_scores_1(unused) %}
   {% set made_ = [] %}
   {% for name in unused %}
-    {% do made_.append((name, ("said" if (name == "predicted") else "1"))) %}
+    {% do made_.append((name, ("prediction" if (name == "predicted") else "1"))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -239,72 +239,73 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _class_steps_slot_numbers(kinds, options) %}
+  {% set carried_ = namespace() %}
+  {% set numbers = {} %}
+  {% set carried_.taken = 0 %}
+  {% for kind in (evalsql._class_steps_slot_numbers_1(kinds) + kinds) %}
+    {% if (kind not in numbers) %}
+      {% set carried_.count = ((options.classes | length) if (kind in ("ranking", "balanced")) else 1) %}
+      {% do numbers.update({kind: evalsql._class_steps_slot_numbers_2(carried_.count, carried_.taken)}) %}
+      {% set carried_.taken = (carried_.taken + carried_.count) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(numbers) }}
+{% endmacro %}
+
+{% macro _class_steps_slot_numbers_1(kinds) %}
+  {% set made_ = [] %}
+  {% for each in kinds if (each == "ranking") %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_slot_numbers_2(count, taken) %}
+  {% set made_ = [] %}
+  {% for at in range(count) %}
+    {% do made_.append(((taken + at) + 1)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_kind_of_slot(kinds, options) %}
+  {% set branches = evalsql._class_steps_kind_of_slot_1(kinds, options) %}
+  {{ return(("CASE " ~ evalsql._py_str(" ".join(branches)) ~ " END")) }}
+{% endmacro %}
+
+{% macro _class_steps_kind_of_slot_1(kinds, options) %}
+  {% set made_ = [] %}
+  {% for kind, numbers in evalsql._class_steps_slot_numbers(kinds, options).items() %}
+    {% do made_.append(("WHEN evalsql_slot <= " ~ evalsql._py_str(numbers[(-1)]) ~ " THEN '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "'")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _class_steps_slots(kinds, options, dialect) %}
+  {% set no_class = (0 if evalsql._options_numbers_classes(options) else "") %}
   {% set classes = evalsql._class_steps_slots_1(options) %}
-  {% set of_kind = {"overall": [(0, "overall", 0, "")], "decided": [((-1), "actual", 0, ""), ((-1), "predicted", 0, "")], "true_score": [((-2), "true_score", 0, "")], "ranked": evalsql._class_steps_slots_2(classes), "balanced": evalsql._class_steps_slots_3(classes)} %}
-  {% set tops = evalsql._class_steps_slots_4(kinds) %}
-  {% set rows = evalsql._class_steps_slots_5(kinds, of_kind) %}
-  {% set rows = evalsql._py_added(rows, evalsql._class_steps_slots_6(tops)) %}
-  {% set table = evalsql._class_steps_slots_7(rows, options) %}
+  {% set table = evalsql._class_steps_slots_2(kinds, options, classes, no_class) %}
   {% set short = ("as_short" if evalsql._options_numbers_classes(options) else "as_class") %}
-  {% set columns = {"evalsql_slot": evalsql._spelling_idiom(dialect, "as_short", "slot"), "slot_kind": "slot_kind", "slot_place": "slot_place", "slot_class": evalsql._spelling_idiom(dialect, short, "class_of_slot")} %}
-  {{ return(evalsql._composer_Given("The slots.", columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", table)))) }}
+  {% set columns = {"evalsql_slot": evalsql._spelling_idiom(dialect, "as_short", "slot"), "slot_kind": "slot_kind", "slot_side": "slot_side", "slot_place": "slot_place", "slot_class": evalsql._spelling_idiom(dialect, short, "class_of_slot")} %}
+  {{ return(evalsql._composer_Given("The two-class problems that the metrics need.", columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", table)))) }}
 {% endmacro %}
 
 {% macro _class_steps_slots_1(options) %}
   {% set made_ = [] %}
   {% for at, each in evalsql._py_enumerate(options.classes, 0) %}
-    {% do made_.append(((at + 1), evalsql._words_class_name(each))) %}
+    {% do made_.append(((at + 1) if evalsql._options_numbers_classes(options) else evalsql._words_class_name(each))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_slots_2(classes) %}
+{% macro _class_steps_slots_2(kinds, options, classes, no_class) %}
   {% set made_ = [] %}
-  {% for at, name in classes %}
-    {% do made_.append((at, "ranked", at, name)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slots_3(classes) %}
-  {% set made_ = [] %}
-  {% for at, _ in classes %}
-    {% do made_.append(((10000 + at), "balanced", at, "")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slots_4(kinds) %}
-  {% set made_ = [] %}
-  {% for kind in kinds if kind.startswith("top") %}
-    {% do made_.append(evalsql._py_int(kind[3::])) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slots_5(kinds, of_kind) %}
-  {% set made_ = [] %}
-  {% for kind in kinds %}
-  {% for row in of_kind.get(kind, []) %}
-    {% do made_.append(row) %}
-  {% endfor %}{% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slots_6(tops) %}
-  {% set made_ = [] %}
-  {% for top in tops %}
-    {% do made_.append((((-2) - top), "top", top, "")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slots_7(rows, options) %}
-  {% set made_ = [] %}
-  {% for slot, kind, place, name in rows %}
-    {% do made_.append({"slot": slot, "slot_kind": kind, "slot_place": place, "class_of_slot": ((place if name else 0) if evalsql._options_numbers_classes(options) else name)}) %}
-  {% endfor %}
+  {% for kind, numbers in evalsql._class_steps_slot_numbers(kinds, options).items() %}
+  {% for at, number in evalsql._py_enumerate(numbers, 0) %}
+  {% for side in (["actual", "predicted"] if (kind == "decision") else [""]) %}
+    {% do made_.append({"slot": number, "slot_kind": kind, "slot_side": side, "slot_place": (evalsql._py_int(kind[3::]) if kind.startswith("top") else (at + 1)), "class_of_slot": (classes[at] if (kind == "ranking") else no_class)}) %}
+  {% endfor %}{% endfor %}{% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
@@ -318,7 +319,7 @@
   {% set scores = dict(evalsql._class_steps_class_steps_2(scored, request, options, source, dialect)) %}
   {% set about, models = ("The source's columns, under private names.", (evalsql._keys_models_in(request, options) | length)) %}
   {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, source, dialect) %}
-  {% set kinds = (request.input.slots or ["ranked"]) %}
+  {% set kinds = (request.input.slots or ["ranking"]) %}
   {% set apart = {"evalsql_cluster": request.pipeline.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
   {% set is_paired = request.input.is_paired %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if scores else [])) %}
@@ -326,7 +327,7 @@
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set over_group = ("OVER (" + (("PARTITION BY " ~ evalsql._py_str(", ".join(groups)) ~ ")") if groups else ")")) %}
-  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decided" in kinds) else "1"))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decided" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("decides", ("decided" in kinds))] + [("balances", ("balanced" in kinds))] + [("only_ranked", (kinds == ["ranked"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
@@ -358,7 +359,7 @@
 {% macro _class_steps_class_steps_4(kinds, over_group) %}
   {% set made_ = [] %}
   {% for kind in kinds if kind.startswith("top") %}
-    {% do made_.append(("MAX(CASE WHEN evalsql_slot = " ~ evalsql._py_str(((-2) - evalsql._py_int(kind[3::]))) ~ " THEN accuracy END) " ~ (over_group if over_group is string else evalsql._py_str(over_group)) ~ " AS " ~ (kind if kind is string else evalsql._py_str(kind)) ~ "_accuracy")) %}
+    {% do made_.append(("MAX(CASE WHEN slot_kind = '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "' THEN accuracy END) " ~ (over_group if over_group is string else evalsql._py_str(over_group)) ~ " AS " ~ (kind if kind is string else evalsql._py_str(kind)) ~ "_accuracy")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

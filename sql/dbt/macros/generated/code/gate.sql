@@ -43,7 +43,7 @@
   {% if ((request.input.across == "pooled") and ("groups_undefined" not in named)) %}
     {% do limits.update({"evalsql_unmeasured": 0.0}) %}
   {% endif %}
-  {% if (("decided" in slots) and ("overall" not in slots)) %}
+  {% if (("decision" in slots) and ("overall" not in slots)) %}
     {% do slots.append("overall") %}
     {% do request.output.inner_names.update({"evalsql_left_out": "overall_excluded"}) %}
   {% endif %}

@@ -17,7 +17,7 @@
   {% endif %}
   {% set keys = [evalsql._keys_Key("slot", (none if request.input.slots else "class"), "evalsql_slot")] %}
   {% set name = ("class" if request.pipeline["values"].get("per_class") else none) %}
-  {{ return((keys + ([evalsql._keys_Key("class", name, "evalsql_class")] if ("decided" in request.input.slots) else []))) }}
+  {{ return((keys + ([evalsql._keys_Key("class", name, "evalsql_class")] if ("decision" in request.input.slots) else []))) }}
 {% endmacro %}
 
 {% macro _keys_keys_of(request, options) %}

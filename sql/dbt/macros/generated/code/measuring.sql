@@ -5,7 +5,7 @@
   {% do pipeline.stand_ins.append(("measures", "intervals")) %}
   {% if ((options.weight is not none) or (options.cluster is not none)) %}
     {% do pipeline.update({"by_cluster": true}) %}
-    {% do pipeline.stand_ins.extend([("score_counts", "unranked"), ("pair_counts", "unranked")]) %}
+    {% do pipeline.stand_ins.extend([("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]) %}
     {% do pipeline.stand_ins.extend([("segments", "case_segments"), ("sums", "sums_by_cluster")]) %}
   {% endif %}
   {{ return(request) }}
@@ -43,28 +43,28 @@
     "n": {"needs": "cases", "meaning": "cases evaluated", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": ""},
     "n_excluded": {"needs": "cases", "meaning": "cases left out", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": ""},
     "accuracy": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": ""},
-    "balanced_accuracy": {"needs": "matrix", "meaning": "mean recall", "interval": "", "type": "double", "column": "macro_recall", "slots": "decided", "caveat": "unlabelled"},
-    "macro_precision": {"needs": "matrix", "meaning": "each class counts alike", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": "unpredicted"},
-    "macro_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": "unlabelled"},
-    "macro_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": ""},
-    "weighted_precision": {"needs": "matrix", "meaning": "each by its support", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": "unpredicted"},
-    "weighted_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": ""},
-    "weighted_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decided", "caveat": ""},
-    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "interval": "", "type": "double", "column": "class_mcc", "slots": "decided", "caveat": ""},
-    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "interval": "", "type": "double", "column": "class_kappa", "slots": "decided", "caveat": ""},
-    "macro_auc": {"needs": "ranks", "meaning": "each class against the rest", "interval": "", "type": "double", "column": "", "slots": "ranked", "caveat": "unranked"},
-    "weighted_auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranked", "caveat": ""},
-    "macro_average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranked", "caveat": "unranked"},
+    "balanced_accuracy": {"needs": "matrix", "meaning": "mean recall", "interval": "", "type": "double", "column": "macro_recall", "slots": "decision", "caveat": "unlabelled"},
+    "macro_precision": {"needs": "matrix", "meaning": "each class counts alike", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted"},
+    "macro_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unlabelled"},
+    "macro_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
+    "weighted_precision": {"needs": "matrix", "meaning": "each by its support", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted"},
+    "weighted_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
+    "weighted_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
+    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "interval": "", "type": "double", "column": "class_mcc", "slots": "decision", "caveat": ""},
+    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "interval": "", "type": "double", "column": "class_kappa", "slots": "decision", "caveat": ""},
+    "macro_auc": {"needs": "ranks", "meaning": "each class against the rest", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area"},
+    "weighted_auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": ""},
+    "macro_average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area"},
     "log_loss": {"needs": "scores", "meaning": "", "interval": "", "type": "double", "column": "class_log_loss", "slots": "true_score", "caveat": ""},
-    "brier": {"needs": "scores", "meaning": "summed over the classes", "interval": "", "type": "double", "column": "class_brier", "slots": "true_score ranked", "caveat": ""},
-    "hand_till_auc": {"needs": "ranks", "meaning": "over all pairs of classes", "interval": "", "type": "double", "column": "", "slots": "balanced", "caveat": "unranked"},
+    "brier": {"needs": "scores", "meaning": "summed over the classes", "interval": "", "type": "double", "column": "class_brier", "slots": "true_score ranking", "caveat": ""},
+    "hand_till_auc": {"needs": "ranks", "meaning": "over all pairs of classes", "interval": "", "type": "double", "column": "", "slots": "balanced", "caveat": "undefined_area"},
     "excluded_rate": {"needs": "cases", "meaning": "share left out", "interval": "", "type": "double", "column": "", "slots": "overall", "caveat": ""},
     "error_rate": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": ""},
   }) }}
 {% endmacro %}
 
 {% macro _measuring_FOR_AREAS() %}
-  {{ return(["midrank_sums", "streamed_area", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
+  {{ return(["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
 {% endmacro %}
 
 {% macro _measuring_CASES() %}
@@ -80,7 +80,7 @@
   {% endfor %}
   {% set per_class = ("support" in catalogue) %}
   {% set needed = evalsql._measuring_measuring_classes_2(found) %}
-  {% set slots = evalsql._metric_names_once_each(([("decided" if per_class else "overall")] + (needed | list))) %}
+  {% set slots = evalsql._metric_names_once_each(([("decision" if per_class else "overall")] + (needed | list))) %}
   {% set a_class = ("whole" if evalsql._options_numbers_classes(options) else "text") %}
   {% set pipeline = evalsql._request_Pipeline(template, [("measures", "class_measures")], values={"per_class": per_class}, metrics=metrics) %}
   {% set output = evalsql._request_Output(columns, types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}, inner_names=dict(evalsql._measuring_measuring_classes_3(found))) %}
@@ -89,9 +89,9 @@
     {% do pipeline.plans.extend(evalsql._measuring_FOR_AREAS()) %}
     {% do evalsql._measuring_sorting(request) %}
   {% else %}
-    {% do pipeline.stand_ins.append(("segments", "unranked")) %}
+    {% do pipeline.stand_ins.append(("segments", "unsorted_cases")) %}
   {% endif %}
-  {% if ((slots == ["overall", "ranked"]) and (evalsql._measuring_measuring_classes_5(metrics) | reject | list | length == 0)) %}
+  {% if ((slots == ["overall", "ranking"]) and (evalsql._measuring_measuring_classes_5(metrics) | reject | list | length == 0)) %}
     {% do pipeline.facts.append("area_only") %}
   {% endif %}
   {% set caveats = evalsql._metric_names_once_each(evalsql._measuring_measuring_classes_6(found)) %}
@@ -185,14 +185,14 @@
   {% set pipeline = evalsql._request_Pipeline(template, plans=["joined_fits"], facts=evalsql._measuring_measuring_two_7(facts), values={"has_cutoffs": ((cuts.tops | length) > 0), "has_auc": ("ranks" in needs)}, thresholds=cuts.thresholds, metrics=metrics) %}
   {% set request = evalsql._request_Request(pipeline, evalsql._request_Output(columns)) %}
   {% if (("ranks" in needs) or cuts.tops) %}
-    {% do pipeline.plans.extend((["ranked_standings"] if cuts.tops else evalsql._measuring_FOR_AREAS())) %}
+    {% do pipeline.plans.extend((["unweighted_ranks"] if cuts.tops else evalsql._measuring_FOR_AREAS())) %}
     {% do evalsql._measuring_sorting(request).input.update({"ranks_only": facts["placements_only"]}) %}
   {% else %}
-    {% do pipeline.stand_ins.append(("segments", "unranked")) %}
+    {% do pipeline.stand_ins.append(("segments", "unsorted_cases")) %}
     {% do pipeline.plans.append("counted_cases") %}
   {% endif %}
   {% if ("fit" in needs) %}
-    {% do pipeline.stand_ins.append(("fits", "newton_fits")) %}
+    {% do pipeline.stand_ins.append(("fitted_segments", "newton_fits")) %}
   {% endif %}
   {% if cuts.tops %}
     {% do pipeline.stand_ins.append(("decisions", "decisions_at_top")) %}
@@ -209,7 +209,7 @@
     {% do request.warnings.reviews.append("auc") %}
   {% else %}
     {% if (not options.multiclass) %}
-      {% do request.warnings.columns.append("evalsql_lead") %}
+      {% do request.warnings.columns.append("evalsql_auc_margin") %}
     {% endif %}
   {% endif %}
   {% if ((options.weight or options.cluster) and (evalsql._measuring_measuring_two_10(metrics) | select | list | length > 0)) %}

@@ -5,12 +5,12 @@
 {% endmacro %}
 
 {% macro _parameters_of_slices(across, request, dialect) %}
-  {% if (not request.input.masks) %}
+  {% if (not request.input.column_sets) %}
     {{ return({}) }}
   {% endif %}
   {% set columns = evalsql._parameters_of_slices_1(across, dialect) %}
   {% set names = evalsql._parameters_of_slices_3(request, across) %}
-  {{ return({"masked": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": " ASC, ".join(evalsql._parameters_of_slices_6(columns)), "unmasked": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("mask", evalsql._parameters_of_slices_8(names, dialect))}) }}
+  {{ return({"kept_columns": evalsql._parameters_of_slices_4(columns), "slices": evalsql._parameters_of_slices_5(columns), "slice_order": " ASC, ".join(evalsql._parameters_of_slices_6(columns)), "shown_columns": evalsql._parameters_of_slices_7(across), "sliced_by": evalsql._spelling_by_number("column_set", evalsql._parameters_of_slices_8(names, dialect))}) }}
 {% endmacro %}
 
 {% macro _parameters_of_slices_1(across, dialect) %}
@@ -22,9 +22,9 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_slices_2(mask, across) %}
+{% macro _parameters_of_slices_2(column_set, across) %}
   {% set made_ = [] %}
-  {% for at in mask %}
+  {% for at in column_set %}
     {% do made_.append(across[at].source) %}
   {% endfor %}
   {{ return(made_) }}
@@ -32,8 +32,8 @@
 
 {% macro _parameters_of_slices_3(request, across) %}
   {% set made_ = [] %}
-  {% for mask in request.input.masks %}
-    {% do made_.append(", ".join(evalsql._parameters_of_slices_2(mask, across))) %}
+  {% for column_set in request.input.column_sets %}
+    {% do made_.append(", ".join(evalsql._parameters_of_slices_2(column_set, across))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -80,7 +80,7 @@
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
   {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": groups, "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.pipeline.has_places else [])} %}
-  {% do lists.update({"blanked": (lists["pooled"] if request.input.masks else groups)}) %}
+  {% do lists.update({"blanked": (lists["pooled"] if request.input.column_sets else groups)}) %}
   {{ return(dict((lists.items() | list) + (evalsql._parameters_of_slices(evalsql._parameters_of_keys_1(keys), request, dialect).items() | list))) }}
 {% endmacro %}
 
@@ -190,7 +190,7 @@
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
   {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.pipeline.thresholds | length) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("paired", request.input.is_paired)] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
   {% set carried = request.warnings.passed_on %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("most_classes", evalsql._py_str(10000))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_1(values, dialect) %}
@@ -228,7 +228,7 @@
 {% macro _parameters_tables_of(request, options, source) %}
   {% set cutoffs = evalsql._py_enumerate(evalsql._parameters_cutoffs(request, options), 0) %}
   {% set columns = range((options.across | length)) %}
-  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", source.score_ends)] + [("masks", evalsql._parameters_tables_of_3(request, columns))] + (request.pipeline.tables.items() | list))) }}
+  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", source.score_ends)] + [("column_sets", evalsql._parameters_tables_of_3(request, columns))] + (request.pipeline.tables.items() | list))) }}
 {% endmacro %}
 
 {% macro _parameters_tables_of_1(cutoffs) %}
@@ -239,18 +239,18 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_2(columns, mask) %}
+{% macro _parameters_tables_of_2(columns, column_set) %}
   {% set made_ = [] %}
   {% for at in columns %}
-    {% do made_.append((("keeps_" ~ (at if at is string else evalsql._py_str(at))), (1 if (at in mask) else 0))) %}
+    {% do made_.append((("keeps_" ~ (at if at is string else evalsql._py_str(at))), (1 if (at in column_set) else 0))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
 {% macro _parameters_tables_of_3(request, columns) %}
   {% set made_ = [] %}
-  {% for number, mask in evalsql._py_enumerate(request.input.masks, 0) %}
-    {% do made_.append(dict([("mask", (number + 1))] + (dict(evalsql._parameters_tables_of_2(columns, mask)).items() | list))) %}
+  {% for number, column_set in evalsql._py_enumerate(request.input.column_sets, 0) %}
+    {% do made_.append(dict([("column_set", (number + 1))] + (dict(evalsql._parameters_tables_of_2(columns, column_set)).items() | list))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

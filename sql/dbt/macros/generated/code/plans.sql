@@ -25,7 +25,7 @@
     "counted_scores": {"replaces": "score_counts", "valid_when": ["equal_weights", "one_model", "may_merge", "counts_first", "summed", "exact_scores"], "faster_when": ["always"]},
     "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "unmarked", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
     "joined_bands": {"replaces": "bands", "valid_when": ["duckdb"], "faster_when": ["several_thresholds"]},
-    "joined_fits": {"replaces": "fits", "valid_when": ["duckdb"], "faster_when": ["many_rows", "fitted"]},
+    "joined_fits": {"replaces": "fitted_segments", "valid_when": ["duckdb"], "faster_when": ["many_rows", "fitted"]},
     "joined_placements": {"replaces": "placements", "valid_when": ["duckdb", "one_group"], "faster_when": ["few_scores"]},
     "joined_segments": {"replaces": "segments", "valid_when": ["duckdb", "one_group"], "faster_when": ["many_rows", "by_cluster"]},
     "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only", "may_merge"], "faster_when": ["many_scores"]},
@@ -35,11 +35,10 @@
     "ranked_cases": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "placements_only"], "faster_when": ["many_scores", "by_cluster"]},
     "ranked_placements": {"replaces": "placements", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_rows"]},
     "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},
-    "ranked_standings": {"replaces": "standings", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},
     "searched_bands": {"replaces": "bands", "valid_when": ["searches"], "faster_when": ["several_thresholds"]},
     "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores", "one_server"]},
-    "streamed_area": {"replaces": "sums", "valid_when": ["duckdb", "one_group", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge"], "faster_when": ["many_scores"]},
+    "unweighted_ranks": {"replaces": "weighted_ranks", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},
   }) }}
 {% endmacro %}
 

@@ -4,18 +4,18 @@
   {{ return(("error_rate", "fpr", "fnr", "log_loss", "brier")) }}
 {% endmacro %}
 
-{% macro _slices_masks(columns, depth) %}
+{% macro _slices_column_sets(columns, depth) %}
   {% set carried_ = namespace() %}
-  {% set carried_.masks = [] %}
-  {% set carried_.longest = evalsql._slices_masks_1(columns) %}
+  {% set carried_.column_sets = [] %}
+  {% set carried_.longest = evalsql._slices_column_sets_1(columns) %}
   {% for _ in range(depth) %}
-    {% set carried_.masks = evalsql._py_added(carried_.masks, carried_.longest) %}
-    {% set carried_.longest = evalsql._slices_masks_2(carried_.longest, columns) %}
+    {% set carried_.column_sets = evalsql._py_added(carried_.column_sets, carried_.longest) %}
+    {% set carried_.longest = evalsql._slices_column_sets_2(carried_.longest, columns) %}
   {% endfor %}
-  {{ return(carried_.masks) }}
+  {{ return(carried_.column_sets) }}
 {% endmacro %}
 
-{% macro _slices_masks_1(columns) %}
+{% macro _slices_column_sets_1(columns) %}
   {% set made_ = [] %}
   {% for at in range(columns) %}
     {% do made_.append([at]) %}
@@ -23,11 +23,11 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _slices_masks_2(longest, columns) %}
+{% macro _slices_column_sets_2(longest, columns) %}
   {% set made_ = [] %}
-  {% for mask in longest %}
-  {% for at in range((mask[(-1)] + 1), columns) %}
-    {% do made_.append(((mask | list) + [at])) %}
+  {% for column_set in longest %}
+  {% for at in range((column_set[(-1)] + 1), columns) %}
+    {% do made_.append(((column_set | list) + [at])) %}
   {% endfor %}{% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -52,7 +52,7 @@
   {% do request.pipeline["values"].update(dict(evalsql._slices_slices_1(metric))) %}
   {% do request.pipeline["values"].update({"min_n": min_n, "most_slices": limit}) %}
   {% do request.input.update({"across": "sliced"}) %}
-  {% do request.input.update({"masks": evalsql._slices_masks((across | length), depth)}) %}
+  {% do request.input.update({"column_sets": evalsql._slices_column_sets((across | length), depth)}) %}
   {% do request.input.update({"needs_probabilities": of_scores}) %}
   {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
   {% do request.output.types.update({"sliced_by": "text"}) %}

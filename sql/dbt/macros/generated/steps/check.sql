@@ -8,7 +8,7 @@
     "comparison": "comparison",
     "bound": "bound",
     "$notes": "$notes",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
     "value": "$listed_value AS value",
     "all_cases": "SUM(n) OVER () AS all_cases",
@@ -22,7 +22,7 @@
     "requirement": "requirement",
     "value": "value",
     "$notes": "$notes",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
     "is_met": "CASE\n  WHEN all_cases = 0 OR value IS NULL\n  THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12\n  THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound\n  THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS is_met",
   }, "rest": "FROM $input_measured" }]) }}

@@ -3,7 +3,8 @@
 {% macro _step_class_measures_placed_classes(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "class_place": ("MAX(CASE WHEN evalsql_slot = -1 THEN CASE WHEN positives > 0 THEN 1 END END) OVER (PARTITION BY evalsql_class) AS class_place" if on["places_by_labels"] else "$class_place AS class_place"),
+    "slot_kind": "$kind_of_slot AS slot_kind",
+    "class_place": ("CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE MAX(CASE WHEN $kind_of_slot = 'decision' THEN CASE WHEN positives > 0 THEN 1 END END) OVER (PARTITION BY evalsql_class) END AS class_place" if on["places_by_labels"] else "CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE $class_place END AS class_place"),
   }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}
 
@@ -11,40 +12,40 @@
   {{ return([{"columns": {
     "*": "*",
     "$top_accuracies": "$top_accuracies",
-    "overall_excluded": "MAX(CASE WHEN evalsql_slot BETWEEN 0 AND 0 THEN excluded_rate END) OVER (PARTITION BY $groups) AS overall_excluded",
-    "all_right": "SUM(CASE WHEN evalsql_slot = -1 THEN tp END) OVER (PARTITION BY $groups) AS all_right",
-    "all_support": "SUM(CASE WHEN evalsql_slot = -1 THEN positives END) OVER (PARTITION BY $groups) AS all_support",
-    "by_chance": "SUM(CASE WHEN evalsql_slot = -1 THEN (tp + fp) * positives END) OVER (PARTITION BY $groups) AS by_chance",
-    "predicted_squares": "SUM(CASE WHEN evalsql_slot = -1 THEN (tp + fp) * (tp + fp) END) OVER (PARTITION BY $groups) AS predicted_squares",
-    "actual_squares": "SUM(CASE WHEN evalsql_slot = -1 THEN positives * positives END) OVER (PARTITION BY $groups) AS actual_squares",
-    "macro_precision": "AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups) AS macro_precision",
-    "macro_recall": "AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups) AS macro_recall",
-    "macro_f1": "AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups) AS macro_f1",
-    "weighted_precision": "COALESCE(\n  SUM(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN precision END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE\n        WHEN CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN precision END IS NOT NULL\n        THEN positives\n      END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups)\n) AS weighted_precision",
-    "weighted_recall": "COALESCE(\n  SUM(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN recall END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE\n        WHEN CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN recall END IS NOT NULL\n        THEN positives\n      END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups)\n) AS weighted_recall",
-    "weighted_f1": "COALESCE(\n  SUM(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN f1 END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE\n        WHEN CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN f1 END IS NOT NULL\n        THEN positives\n      END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN evalsql_slot = -1 AND class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups)\n) AS weighted_f1",
-    "macro_auc": "AVG(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN auc END) OVER (PARTITION BY $groups) AS macro_auc",
-    "weighted_auc": "COALESCE(\n  SUM(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN auc END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE\n        WHEN CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN auc END IS NOT NULL\n        THEN positives\n      END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN auc END) OVER (PARTITION BY $groups)\n) AS weighted_auc",
-    "macro_average_precision": "AVG(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN average_precision END) OVER (PARTITION BY $groups) AS macro_average_precision",
-    "hand_till_auc": "AVG(CASE WHEN evalsql_slot BETWEEN $most_classes + 1 AND 2 * $most_classes THEN auc END) OVER (PARTITION BY $groups) AS hand_till_auc",
-    "class_log_loss": "MAX(CASE WHEN evalsql_slot BETWEEN -2 AND -2 THEN log_loss END) OVER (PARTITION BY $groups) AS class_log_loss",
-    "summed_brier": "SUM(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN brier END) OVER (PARTITION BY $groups) AS summed_brier",
-    "class_auc": "MAX(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN auc END) OVER (PARTITION BY $groups, evalsql_class) AS class_auc",
-    "class_average_precision": "MAX(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN average_precision END) OVER (PARTITION BY $groups, evalsql_class) AS class_average_precision",
-    "unpredicted": "COUNT(\n  CASE\n    WHEN evalsql_slot = -1 AND class_place IS NOT NULL\n    THEN CASE WHEN tp + fp = 0 THEN 1 END\n  END\n) OVER (PARTITION BY $groups) AS unpredicted",
-    "an_unpredicted": "MIN(\n  CASE\n    WHEN evalsql_slot = -1 AND class_place IS NOT NULL\n    THEN CASE WHEN tp + fp = 0 THEN evalsql_class END\n  END\n) OVER (PARTITION BY $groups) AS an_unpredicted",
-    "unlabelled": "COUNT(\n  CASE\n    WHEN evalsql_slot = -1 AND class_place IS NOT NULL\n    THEN CASE WHEN positives = 0 THEN 1 END\n  END\n) OVER (PARTITION BY $groups) AS unlabelled",
-    "an_unlabelled": "MIN(\n  CASE\n    WHEN evalsql_slot = -1 AND class_place IS NOT NULL\n    THEN CASE WHEN positives = 0 THEN evalsql_class END\n  END\n) OVER (PARTITION BY $groups) AS an_unlabelled",
-    "unranked": "COUNT(CASE WHEN evalsql_slot BETWEEN 1 AND $most_classes THEN CASE WHEN positives = 0 AND negatives > 0 THEN 1 END END) OVER (PARTITION BY $groups) AS unranked",
-    "an_unranked": "MIN(\n  CASE\n    WHEN evalsql_slot BETWEEN 1 AND $most_classes\n    THEN CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END\n  END\n) OVER (PARTITION BY $groups) AS an_unranked",
+    "overall_excluded": "MAX(CASE WHEN slot_kind = 'overall' THEN excluded_rate END) OVER (PARTITION BY $groups) AS overall_excluded",
+    "all_right": "SUM(CASE WHEN slot_kind = 'decision' THEN tp END) OVER (PARTITION BY $groups) AS all_right",
+    "all_support": "SUM(CASE WHEN slot_kind = 'decision' THEN positives END) OVER (PARTITION BY $groups) AS all_support",
+    "by_chance": "SUM(CASE WHEN slot_kind = 'decision' THEN (tp + fp) * positives END) OVER (PARTITION BY $groups) AS by_chance",
+    "predicted_squares": "SUM(CASE WHEN slot_kind = 'decision' THEN (tp + fp) * (tp + fp) END) OVER (PARTITION BY $groups) AS predicted_squares",
+    "actual_squares": "SUM(CASE WHEN slot_kind = 'decision' THEN positives * positives END) OVER (PARTITION BY $groups) AS actual_squares",
+    "macro_precision": "AVG(CASE WHEN class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups) AS macro_precision",
+    "macro_recall": "AVG(CASE WHEN class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups) AS macro_recall",
+    "macro_f1": "AVG(CASE WHEN class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups) AS macro_f1",
+    "weighted_precision": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN precision END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE WHEN CASE WHEN class_place IS NOT NULL THEN precision END IS NOT NULL THEN positives END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups)\n) AS weighted_precision",
+    "weighted_recall": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN recall END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN class_place IS NOT NULL THEN recall END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups)\n) AS weighted_recall",
+    "weighted_f1": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN f1 END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN class_place IS NOT NULL THEN f1 END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups)\n) AS weighted_f1",
+    "macro_auc": "AVG(CASE WHEN slot_kind = 'ranking' THEN auc END) OVER (PARTITION BY $groups) AS macro_auc",
+    "weighted_auc": "COALESCE(\n  SUM(CASE WHEN slot_kind = 'ranking' THEN auc END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN slot_kind = 'ranking' THEN auc END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN slot_kind = 'ranking' THEN auc END) OVER (PARTITION BY $groups)\n) AS weighted_auc",
+    "macro_average_precision": "AVG(CASE WHEN slot_kind = 'ranking' THEN average_precision END) OVER (PARTITION BY $groups) AS macro_average_precision",
+    "hand_till_auc": "AVG(CASE WHEN slot_kind = 'balanced' THEN auc END) OVER (PARTITION BY $groups) AS hand_till_auc",
+    "class_log_loss": "MAX(CASE WHEN slot_kind = 'true_score' THEN log_loss END) OVER (PARTITION BY $groups) AS class_log_loss",
+    "summed_brier": "SUM(CASE WHEN slot_kind = 'ranking' THEN brier END) OVER (PARTITION BY $groups) AS summed_brier",
+    "class_auc": "MAX(CASE WHEN slot_kind = 'ranking' THEN auc END) OVER (PARTITION BY $groups, evalsql_class) AS class_auc",
+    "class_average_precision": "MAX(CASE WHEN slot_kind = 'ranking' THEN average_precision END) OVER (PARTITION BY $groups, evalsql_class) AS class_average_precision",
+    "unpredicted": "COUNT(CASE WHEN class_place IS NOT NULL THEN CASE WHEN tp + fp = 0 THEN 1 END END) OVER (PARTITION BY $groups) AS unpredicted",
+    "an_unpredicted": "MIN(CASE WHEN class_place IS NOT NULL THEN CASE WHEN tp + fp = 0 THEN evalsql_class END END) OVER (PARTITION BY $groups) AS an_unpredicted",
+    "unlabelled": "COUNT(CASE WHEN class_place IS NOT NULL THEN CASE WHEN positives = 0 THEN 1 END END) OVER (PARTITION BY $groups) AS unlabelled",
+    "an_unlabelled": "MIN(CASE WHEN class_place IS NOT NULL THEN CASE WHEN positives = 0 THEN evalsql_class END END) OVER (PARTITION BY $groups) AS an_unlabelled",
+    "undefined_area": "COUNT(CASE WHEN slot_kind = 'ranking' THEN CASE WHEN positives = 0 AND negatives > 0 THEN 1 END END) OVER (PARTITION BY $groups) AS undefined_area",
+    "an_undefined_area": "MIN(CASE WHEN slot_kind = 'ranking' THEN CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END END) OVER (PARTITION BY $groups) AS an_undefined_area",
   }, "rest": "FROM $input_placed_classes" }]) }}
 {% endmacro %}
 
-{% macro _step_class_measures_shown_slot(on) %}
+{% macro _step_class_measures_shown_rows(on) %}
   {{ return([{"columns": {
     "*": "*",
     "class_tn": ("CASE\n  WHEN all_support - (positives + fp) <= all_support * 1e-12\n  THEN 0\n  ELSE all_support - (positives + fp)\nEND AS class_tn" if on["weighted"] else "all_support - (positives + fp) AS class_tn"),
-  }, "rest": ("FROM $input_over_classes\nWHERE\n  evalsql_slot = -1 AND class_place IS NOT NULL" if on["per_class"] else "FROM $input_over_classes\nWHERE\n  evalsql_slot = 0") }]) }}
+  }, "rest": ("FROM $input_over_classes\nWHERE\n  class_place IS NOT NULL" if on["per_class"] else "FROM $input_over_classes\nWHERE\n  slot_kind = 'overall'") }]) }}
 {% endmacro %}
 
 {% macro _step_class_measures_class_measures(on) %}
@@ -57,5 +58,5 @@
     "class_specificity": "class_tn / NULLIF(class_tn + fp, 0) AS class_specificity",
     "class_fpr": "fp / NULLIF(fp + class_tn, 0) AS class_fpr",
     "class_npv": "class_tn / NULLIF(class_tn + fn, 0) AS class_npv",
-  }, "rest": "FROM $input_shown_slot" }]) }}
+  }, "rest": "FROM $input_shown_rows" }]) }}
 {% endmacro %}

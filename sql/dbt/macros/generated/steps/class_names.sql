@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "actual_text": "$actual_text AS actual_text",
-    "said_text": "$said_text AS said_text",
+    "prediction_text": "$prediction_text AS prediction_text",
     "rival_text": "$rival_text AS rival_text",
   }, "rest": "FROM $input_class_cells" }]) }}
 {% endmacro %}
@@ -13,7 +13,7 @@
   {{ return([{"columns": {
     "*": "*",
     "actual": "$actual AS actual",
-    "said": "$said AS said",
-    "rival_said": "$rival_said AS rival_said",
+    "prediction": "$prediction AS prediction",
+    "rival_prediction": "$rival_prediction AS rival_prediction",
   }, "rest": "FROM $input_class_texts" }]) }}
 {% endmacro %}

@@ -16,7 +16,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_place": "cell AS evalsql_place",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
     "actual": "CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual",
     "predicted": "CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted",

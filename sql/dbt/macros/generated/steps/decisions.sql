@@ -4,5 +4,5 @@
   {{ return([{"columns": {
     "*": "*",
     "flagged": ("CASE WHEN score >= $threshold THEN 1 ELSE 0 END AS flagged" if on["only_scores"] else ("CASE WHEN score >= CASE WHEN ($model_key <= $score_count) THEN $threshold ELSE 1 END THEN 1 ELSE 0 END AS flagged" if on["mixed_models"] else "CASE WHEN score >= 1 THEN 1 ELSE 0 END AS flagged")),
-  }, "rest": "FROM $input_fits" }]) }}
+  }, "rest": "FROM $input_fitted_segments" }]) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "budget": "top_size + top_percent * total / 100 AS budget",
-  }, "rest": "FROM $input_standings\nCROSS JOIN $input_tops" }]) }}
+  }, "rest": "FROM $input_weighted_ranks\nCROSS JOIN $input_tops" }]) }}
 {% endmacro %}
 
 {% macro _step_decisions_at_top_shared(on) %}

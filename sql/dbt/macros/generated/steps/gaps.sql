@@ -8,7 +8,7 @@
     "metric": "metric",
     "side_n": "n AS side_n",
     "excluded_rate": "excluded_rate",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "side_value": "$listed_value AS side_value",
     "below": "$listed_value - $listed_low AS below",
     "above": "$listed_high - $listed_value AS above",

@@ -17,23 +17,24 @@
     "range_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_excluded",
     "range_low": "MIN(low_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_low",
     "range_high": "MAX(high_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_high",
-    "meeting": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, score_range\n    ORDER BY score DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 9999999\n  ELSE score_range\nEND AS meeting",
+    "ends_range": "CASE WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END AS ends_range",
+    "range_unless_last": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, score_range\n    ORDER BY score DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 0\n  ELSE score_range\nEND AS range_unless_last",
   }, "rest": "FROM $input_ranged" }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_across_ranges(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "tp_above": "CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS tp_above",
-    "fp_above": "CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS fp_above",
-    "points_above": "CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER (PARTITION BY $keys, meeting ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS points_above",
-    "all_tp": "CASE WHEN meeting = 9999999 THEN SUM(range_tp) OVER (PARTITION BY $keys, meeting) END AS all_tp",
-    "all_fp": "CASE WHEN meeting = 9999999 THEN SUM(range_fp) OVER (PARTITION BY $keys, meeting) END AS all_fp",
-    "all_points": "CASE WHEN meeting = 9999999 THEN SUM(range_point) OVER (PARTITION BY $keys, meeting) END AS all_points",
-    "all_low": "CASE WHEN meeting = 9999999 THEN MIN(range_low) OVER (PARTITION BY $keys, meeting) END AS all_low",
-    "all_high": "CASE WHEN meeting = 9999999 THEN MAX(range_high) OVER (PARTITION BY $keys, meeting) END AS all_high",
-    "all_n": "CASE WHEN meeting = 9999999 THEN SUM(range_n) OVER (PARTITION BY $keys, meeting) END AS all_n",
-    "all_excluded": "CASE WHEN meeting = 9999999 THEN SUM(range_excluded) OVER (PARTITION BY $keys, meeting) END AS all_excluded",
+    "tp_above": "CASE WHEN ends_range = 1 THEN SUM(range_tp) OVER (PARTITION BY $keys, range_unless_last, ends_range ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS tp_above",
+    "fp_above": "CASE WHEN ends_range = 1 THEN SUM(range_fp) OVER (PARTITION BY $keys, range_unless_last, ends_range ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS fp_above",
+    "points_above": "CASE WHEN ends_range = 1 THEN SUM(range_point) OVER (PARTITION BY $keys, range_unless_last, ends_range ORDER BY score_range DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS points_above",
+    "all_tp": "CASE WHEN ends_range = 1 THEN SUM(range_tp) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_tp",
+    "all_fp": "CASE WHEN ends_range = 1 THEN SUM(range_fp) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_fp",
+    "all_points": "CASE WHEN ends_range = 1 THEN SUM(range_point) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_points",
+    "all_low": "CASE WHEN ends_range = 1 THEN MIN(range_low) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_low",
+    "all_high": "CASE WHEN ends_range = 1 THEN MAX(range_high) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_high",
+    "all_n": "CASE WHEN ends_range = 1 THEN SUM(range_n) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_n",
+    "all_excluded": "CASE WHEN ends_range = 1 THEN SUM(range_excluded) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_excluded",
   }, "rest": "FROM $input_within_range" }]) }}
 {% endmacro %}
 

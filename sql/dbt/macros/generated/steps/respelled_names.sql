@@ -2,31 +2,31 @@
 
 {% macro _step_respelled_names_sides(on) %}
   {{ return([{"columns": {
-    "side": "1 AS side",
+    "side": "'label' AS side",
     "piece": "0 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "1 AS side",
+    "side": "'label' AS side",
     "piece": "1 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "1 AS side",
+    "side": "'label' AS side",
     "piece": "2 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "2 AS side",
+    "side": "'prediction' AS side",
     "piece": "0 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "2 AS side",
+    "side": "'prediction' AS side",
     "piece": "1 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "2 AS side",
+    "side": "'prediction' AS side",
     "piece": "2 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "3 AS side",
+    "side": "'rival' AS side",
     "piece": "0 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "3 AS side",
+    "side": "'rival' AS side",
     "piece": "1 AS piece",
   }, "rest": "" }, {"columns": {
-    "side": "3 AS side",
+    "side": "'rival' AS side",
     "piece": "2 AS piece",
   }, "rest": "" }]) }}
 {% endmacro %}
@@ -34,8 +34,8 @@
 {% macro _step_respelled_names_spellings(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "spelling": ("CASE WHEN side = 1 THEN actual WHEN side = 3 THEN rival_said ELSE said END AS spelling" if on["paired"] else "CASE WHEN side = 1 THEN actual ELSE said END AS spelling"),
-  }, "rest": ("FROM $input_class_names\nCROSS JOIN $input_sides" if on["paired"] else "FROM $input_class_names\nCROSS JOIN $input_sides\nWHERE\n  side < 3") }]) }}
+    "spelling": ("CASE WHEN side = 'label' THEN actual WHEN side = 'rival' THEN rival_prediction ELSE prediction END AS spelling" if on["paired"] else "CASE WHEN side = 'label' THEN actual ELSE prediction END AS spelling"),
+  }, "rest": ("FROM $input_class_names\nCROSS JOIN $input_sides" if on["paired"] else "FROM $input_class_names\nCROSS JOIN $input_sides\nWHERE\n  side <> 'rival'") }]) }}
 {% endmacro %}
 
 {% macro _step_respelled_names_pieces(on) %}
@@ -43,8 +43,8 @@
     "*": "*",
     "class_word": "LOWER(\n  TRIM(\n    CAST(CASE\n      WHEN piece = 0\n      THEN spelling\n      WHEN piece = 1\n      THEN CASE\n        WHEN POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) > 0\n        THEN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM 1 FOR GREATEST(POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')), 1) - 1)\n        ELSE REPLACE(REPLACE(spelling, ';', ','), '|', ',')\n      END\n      ELSE CASE\n        WHEN POSITION(\n          ',' IN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n        ) > 0\n        THEN SUBSTRING(SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1) FROM 1 FOR GREATEST(\n          POSITION(\n            ',' IN SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n          ),\n          1\n        ) - 1)\n        ELSE SUBSTRING(REPLACE(REPLACE(spelling, ';', ','), '|', ',') FROM POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) + 1)\n      END\n    END AS $text_type)\n  )\n) AS class_word",
     "numeral": "CASE WHEN spelling ~ '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$' THEN CAST(spelling AS $double_type) END AS numeral",
-    "label_spelling": "CASE WHEN side = 1 AND piece = 0 THEN spelling END AS label_spelling",
-    "names_class": ("CASE WHEN side = 1 THEN 1 ELSE 0 END AS names_class" if on["classes_from_labels"] else "1 AS names_class"),
+    "label_spelling": "CASE WHEN side = 'label' AND piece = 0 THEN spelling END AS label_spelling",
+    "names_class": ("CASE WHEN side = 'label' THEN 1 ELSE 0 END AS names_class" if on["classes_from_labels"] else "1 AS names_class"),
   }, "rest": "FROM $input_spellings\nWHERE\n  piece = 0 OR POSITION(',' IN REPLACE(REPLACE(spelling, ';', ','), '|', ',')) > 0" }]) }}
 {% endmacro %}
 
@@ -53,7 +53,7 @@
     "*": "*",
     "as_labelled": "MIN(label_spelling) OVER (PARTITION BY class_word) AS as_labelled",
     "as_named": "MIN(CASE WHEN piece = 0 AND names_class = 1 THEN spelling END) OVER (PARTITION BY class_word) AS as_named",
-    "as_said": "MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_said",
+    "as_predicted": "MIN(spelling) OVER (PARTITION BY class_word, piece) AS as_predicted",
     "labels_of_value": "COUNT(label_spelling) OVER (PARTITION BY numeral) AS labels_of_value",
     "worded_labels": "COUNT(CASE WHEN numeral IS NULL THEN label_spelling END) OVER () AS worded_labels",
     "ranges": "COUNT(CASE WHEN spelling LIKE '(%,%]' OR spelling LIKE '[%,%)' THEN 1 END) OVER () AS ranges",
@@ -64,7 +64,9 @@
 {% macro _step_respelled_names_chosen_names(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "chosen": "CASE WHEN NOT (worded_labels = 0 AND class_word = 'none') THEN COALESCE(as_labelled, as_said) END AS chosen",
+    "chosen": "CASE WHEN NOT (worded_labels = 0 AND class_word = 'none') THEN COALESCE(as_labelled, as_predicted) END AS chosen",
+    "side_of_part": "CASE WHEN piece > 0 AND names_class = 1 AND as_named IS NOT NULL THEN side END AS side_of_part",
+    "stray": "CASE\n  WHEN piece = 0\n  AND spelling IS NOT NULL\n  AND as_labelled IS NULL\n  AND NOT (worded_labels = 0 AND class_word = 'none')\n  THEN 1\n  ELSE 0\nEND AS stray",
     "label_classes": "COUNT(CASE WHEN place_in_word = 1 THEN as_labelled END) OVER (PARTITION BY $each_model) AS label_classes",
     "strays": "COUNT(\n  CASE\n    WHEN place_in_word = 1\n    AND (\n      piece = 0\n      AND spelling IS NOT NULL\n      AND as_labelled IS NULL\n      AND NOT (worded_labels = 0 AND class_word = 'none')\n    )\n    THEN 1\n  END\n) OVER (PARTITION BY $each_model) AS strays",
   }, "rest": "FROM $input_respelled" }]) }}
@@ -73,12 +75,12 @@
 {% macro _step_respelled_names_respelled_names(on) %}
   {{ return([{"columns": {
     "$groups": "$groups",
-    "actual": "MIN(CASE WHEN side = 1 AND piece = 0 THEN chosen END) AS actual",
-    "said": "MIN(CASE WHEN side = 2 AND piece = 0 THEN chosen END) AS said",
-    "rival_said": "MIN(CASE WHEN side = 3 AND piece = 0 THEN chosen END) AS rival_said",
+    "actual": "MIN(CASE WHEN side = 'label' AND piece = 0 THEN chosen END) AS actual",
+    "prediction": "MIN(CASE WHEN side = 'prediction' AND piece = 0 THEN chosen END) AS prediction",
+    "rival_prediction": "MIN(CASE WHEN side = 'rival' AND piece = 0 THEN chosen END) AS rival_prediction",
     "$apart": "$apart",
     "row_weight": "MIN(row_weight) AS row_weight",
     "row_count": "MIN(row_count) AS row_count",
-    "fault": (("CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR (COUNT(CASE WHEN side = 3 AND piece > 0 AND names_class = 1 THEN as_named END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND strays >= $many_strays\n      AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR (COUNT(CASE WHEN side = 3 AND piece > 0 AND names_class = 1 THEN as_named END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault") if on["paired"] else ("CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND strays >= $many_strays\n      AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side = 1 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  OR COUNT(CASE WHEN side = 2 AND piece > 0 AND names_class = 1 THEN as_named END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN (\n        piece = 0\n        AND spelling IS NOT NULL\n        AND as_labelled IS NULL\n        AND NOT (worded_labels = 0 AND class_word = 'none')\n      )\n      AND numeral IS NOT NULL\n      AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault")),
+    "fault": (("CASE\n  WHEN COUNT(CASE WHEN side_of_part = 'label' THEN 1 END) = 2\n  OR COUNT(CASE WHEN side_of_part = 'prediction' THEN 1 END) = 2\n  OR (COUNT(CASE WHEN side_of_part = 'rival' THEN 1 END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0\n      THEN 1\n      WHEN stray = 1 AND strays >= $many_strays AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side_of_part = 'label' THEN 1 END) = 2\n  OR COUNT(CASE WHEN side_of_part = 'prediction' THEN 1 END) = 2\n  OR (COUNT(CASE WHEN side_of_part = 'rival' THEN 1 END) = 2)\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault") if on["paired"] else ("CASE\n  WHEN COUNT(CASE WHEN side_of_part = 'label' THEN 1 END) = 2\n  OR COUNT(CASE WHEN side_of_part = 'prediction' THEN 1 END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0\n      THEN 1\n      WHEN stray = 1 AND strays >= $many_strays AND strays > label_classes\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault" if on["averages_strays"] else "CASE\n  WHEN COUNT(CASE WHEN side_of_part = 'label' THEN 1 END) = 2\n  OR COUNT(CASE WHEN side_of_part = 'prediction' THEN 1 END) = 2\n  THEN 1\n  ELSE MAX(\n    CASE\n      WHEN names_class = 1\n      AND (spelling IN ('[]', '{}') OR spelling LIKE '{%,%}' OR (spelling LIKE '[%,%]' AND ranges = 0))\n      THEN 1\n      WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0\n      THEN 1\n      ELSE fault\n    END\n  )\nEND AS fault")),
   }, "rest": "FROM $input_chosen_names\nGROUP BY\n  $groups,\n  $apart" }]) }}
 {% endmacro %}

@@ -5,24 +5,24 @@
     "*": "*",
     "size": ("fp + tn AS size" if on["of_fpr"] else ("tp + fn AS size" if on["of_fnr"] else "positives + negatives AS size")),
     "loss": ("fp AS loss" if on["of_fpr"] else ("fn AS loss" if on["of_fnr"] else ("log_loss * probability_mass AS loss" if on["of_log_loss"] else ("brier * probability_mass AS loss" if on["of_brier"] else "fp + fn AS loss")))),
-    "summed_lead": "SUM(evalsql_lead) OVER (PARTITION BY $outer, $side) AS summed_lead",
+    "summed_auc_margin": "SUM(evalsql_auc_margin) OVER (PARTITION BY $outer, $side) AS summed_auc_margin",
     "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $outer, $side) AS $double_type) / NULLIF(\n  SUM(n) OVER (PARTITION BY $outer, $side) + SUM(n_excluded) OVER (PARTITION BY $outer, $side),\n  0\n) AS share_excluded",
   }, "rest": "FROM $input_measures" }]) }}
 {% endmacro %}
 
-{% macro _step_slices_masked(on) %}
+{% macro _step_slices_cells_in_slices(on) %}
   {{ return([{"columns": {
     "$outer": "$outer",
     "$side": "$side",
-    "$masked": "$masked",
-    "mask": "mask",
+    "$kept_columns": "$kept_columns",
+    "column_set": "column_set",
     "size": "size",
     "loss": "loss",
-    "summed_lead": "summed_lead",
+    "summed_auc_margin": "summed_auc_margin",
     "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
     "cubes": ("log_cubes AS cubes" if on["of_log_loss"] else ("error_cubes AS cubes" if on["of_brier"] else "loss AS cubes")),
-  }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_masks\nWHERE\n  size > 0" }]) }}
+  }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE\n  size > 0" }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slice_sums(on) %}
@@ -30,23 +30,23 @@
     "$outer": "$outer",
     "$side": "$side",
     "$slices": "$slices",
-    "mask": "mask",
-    "evalsql_lead": "MAX(summed_lead) AS evalsql_lead",
+    "column_set": "column_set",
+    "evalsql_auc_margin": "MAX(summed_auc_margin) AS evalsql_auc_margin",
     "excluded_rate": "MAX(share_excluded) AS excluded_rate",
     "n": "SUM(size) AS n",
     "slice_loss": "SUM(loss) AS slice_loss",
     "slice_squares": "SUM(squares) AS slice_squares",
     "slice_cubes": "SUM(cubes) AS slice_cubes",
-  }, "rest": "FROM $input_masked\nGROUP BY\n  $outer,\n  $side,\n  $slices,\n  mask" }]) }}
+  }, "rest": "FROM $input_cells_in_slices\nGROUP BY\n  $outer,\n  $side,\n  $slices,\n  column_set" }]) }}
 {% endmacro %}
 
 {% macro _step_slices_against(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "joint_n": ("n + MAX(CASE WHEN $side = 1 THEN n END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_n" if on["has_baseline"] else "SUM(n) OVER (PARTITION BY $outer, mask) AS joint_n"),
-    "joint_loss": ("slice_loss + MAX(CASE WHEN $side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, mask) AS joint_loss"),
-    "joint_squares": ("slice_squares + MAX(CASE WHEN $side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, mask) AS joint_squares"),
-    "joint_cubes": ("slice_cubes + MAX(CASE WHEN $side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, mask) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, mask) AS joint_cubes"),
+    "joint_n": ("n + MAX(CASE WHEN $side = 1 THEN n END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_n" if on["has_baseline"] else "SUM(n) OVER (PARTITION BY $outer, column_set) AS joint_n"),
+    "joint_loss": ("slice_loss + MAX(CASE WHEN $side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, column_set) AS joint_loss"),
+    "joint_squares": ("slice_squares + MAX(CASE WHEN $side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, column_set) AS joint_squares"),
+    "joint_cubes": ("slice_cubes + MAX(CASE WHEN $side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, column_set) AS joint_cubes"),
   }, "rest": "FROM $input_slice_sums" }]) }}
 {% endmacro %}
 
@@ -67,7 +67,7 @@
     "*": "*",
     "z": "(value - rest_value) / NULLIF(sd * spread_per_sd, 0) AS z",
     "skew": "GREATEST(\n  (\n    ((joint_cubes / NULLIF(joint_n, 0)) - joint_mean * (3 * sd * sd + joint_mean * joint_mean)) / NULLIF(sd * sd * sd, 0)\n  ) * spread_per_sd * ((joint_n - 2 * n) / NULLIF(joint_n, 0)),\n  0\n) AS skew",
-    "evalsql_place": "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, mask ASC, $slice_order ASC\n) AS evalsql_place",
+    "evalsql_place": "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, column_set ASC, $slice_order ASC\n) AS evalsql_place",
   }, "rest": "FROM $input_tried\nWHERE\n  CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0" }]) }}
 {% endmacro %}
 
@@ -95,10 +95,10 @@
 {% macro _step_slices_slices(on) %}
   {{ return([{"columns": {
     "$outer": "$outer",
-    "$unmasked": "$unmasked",
+    "$shown_columns": "$shown_columns",
     "evalsql_place": "evalsql_place",
     "sliced_by": "$sliced_by AS sliced_by",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
     "n": "n",
     "value": "value",

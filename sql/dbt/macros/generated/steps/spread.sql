@@ -7,7 +7,7 @@
     "metric_number": "metric_number",
     "metric": "metric",
     "n": "n",
-    "evalsql_lead": "evalsql_lead",
+    "evalsql_auc_margin": "evalsql_auc_margin",
     "counted_excluded": "CASE WHEN n + n_excluded >= $min_n THEN excluded_rate END AS counted_excluded",
     "value": "CASE WHEN n >= $min_n THEN $listed_value END AS value",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics" }]) }}
@@ -30,7 +30,7 @@
     "groups_undefined": "COUNT(*) - COUNT(value) AS groups_undefined",
     "evalsql_unmeasured": "COUNT(CASE WHEN n >= $min_n AND value IS NULL THEN 1 END) AS evalsql_unmeasured",
     "worst_excluded": "MAX(counted_excluded) AS worst_excluded",
-    "evalsql_lead": "SUM(evalsql_lead) AS evalsql_lead",
+    "evalsql_auc_margin": "SUM(evalsql_auc_margin) AS evalsql_auc_margin",
     "mean": "AVG(value) AS mean",
     "weighted_mean": "SUM(value * n) / NULLIF(SUM(CASE WHEN value IS NOT NULL THEN n END), 0) AS weighted_mean",
     "sd": "SQRT(SUM(deviation * deviation) / NULLIF(COUNT(value) - 1, 0)) AS sd",

@@ -1,6 +1,6 @@
--- Each case's standing, from its rank.
+-- How many cases score at least as high as each, and how many tie with it, from one sort.
 --
--- Replaces: standings
+-- Replaces: weighted_ranks
 -- Valid when: duckdb, equal_weights, counts_only, may_merge
 -- Faster when: many_scores
 WITH to_stand AS (

@@ -1,3 +1,0 @@
--- How much of its group scores at least as high as each row, and how much ties with it.
-SELECT *, pos_reached + neg_reached AS reached, tied_pos + run AS tied, all_pos + all_neg AS total
-FROM fits
