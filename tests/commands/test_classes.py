@@ -177,7 +177,8 @@ def test_two_classes_agree_with_the_two_class_commands(design):
         assert_same(got, [{k: v for k, v in each.items() if k in got[0]} for each in expected])
 
     for command in ("summary", "metrics"):
-        assert_agree(command, {"ci": True}, {"prediction": "said"}, SAID)
+        # Under weights, only two classes have a thin cell for each kind of error to allow for.
+        assert_agree(command, {"ci": not design}, {"prediction": "said"}, SAID)
     both = {"prediction": ["said", "other"]}
     assert_agree("compare", {}, both, SAID | both)
     assert_agree("summary", {"metric": "log_loss"}, {}, SCORED)
