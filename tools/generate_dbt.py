@@ -22,6 +22,7 @@ from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
 from evalsql._sql.spelling import Spelling
 from evalsql._statement import for_dbt, parameters, source_sql
 from evalsql._statement.checked_source import OF_DATA
+from evalsql._statement.header import header as statement_header
 from evalsql._statement.plans import PLANS
 from tools.jinja_text import literal, macro, returning, table
 from tools.to_jinja import Translator
@@ -94,15 +95,17 @@ def step_macros(template: str) -> str:
     def text(tree: exp.Expr) -> str:
         return variants(steps.switched(steps.expanded(tree, written_in), {}), written_in)
 
-    def select_text(select: exp.Select) -> str:
+    def select_text(select: exp.Select, part: str) -> str:
         columns = "".join(f'  "{steps.name_of(c)}": {text(c)},\n' for c in select.expressions)
-        return f'{{"columns": {{\n{columns}}}, "rest": {text(steps.rest_of(select))} }}'
+        said = literal(steps.comments_on(template, part, [*map(steps.name_of, select.expressions)]))
+        rest = text(steps.rest_of(select))
+        return f'{{"columns": {{\n{columns}}}, "rest": {rest}, "comments": {said} }}'
 
     return "\n".join(
         macro(
             _step_name(template, part),
             ["on"],
-            [returning(f"[{', '.join(map(select_text, selects))}]")],
+            [returning(f"[{', '.join(select_text(each, part) for each in selects)}]")],
         )
         for part, query in templates.parts(template).items()
         for selects in [steps.branches(query)]
@@ -153,16 +156,19 @@ def command_macro(command: Command, translator: Translator) -> str:
     given = ", ".join(f'"{each.name}": {each.name}' for each in arguments)
     name = translator.macro_for
     own = f"{name(own_options)}({literal(command.options)}, given)"
-    request = translator.call(command.prepare, ["options"], {"**": own})
+    request = translator.call(command.prepare, ["options"], {"**": "own"})
     if REQUIRE in arguments:
         request = f"{name(gated)}({request}, options, {name(checked)}({literal(REQUIRE)}, require))"
+    opening = f'{name(statement_header)}("{command.name}", own, request, options, false)'
+    statement = f"{name(for_dbt.model_sql)}(relation, request, options, evalsql._dialect())"
     labelled = literal(command.reads_labels)
     return (
         f"{{% macro {command.name}(relation, {signature}) -%}}\n"
         f"  {{%- set given = {{{given}}} -%}}\n"
         f"  {{%- set options = {name(for_dbt.known_options)}(given, kwargs, {labelled}) -%}}\n"
+        f"  {{%- set own = {own} -%}}\n"
         f"  {{%- set request = {request} -%}}\n"
-        f"  {{{{ {name(for_dbt.model_sql)}(relation, request, options, evalsql._dialect()) }}}}\n"
+        f"  {{{{ {opening} ~ {statement} }}}}\n"
         "{% endmacro %}\n"
     )
 

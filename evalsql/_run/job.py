@@ -26,6 +26,7 @@ from evalsql._sources.source import Source
 from evalsql._sql.dialects import DUCKDB, Dialect, dialect_named
 from evalsql._statement import builder
 from evalsql._statement.checked_source import source_sql_of
+from evalsql._statement.header import header
 from evalsql._statement.keys import keys_of
 
 
@@ -136,7 +137,8 @@ class Job:
         request = _without_hidden_columns(self._request)
         source_sql = source_sql_of(table, None, request, options, dialect)
         statement = builder.build(request, options, source_sql, dialect)
-        return statement.sql, option_warnings(request, options)
+        opening = header(self.command.name, self.own, request, options, is_checked=False)
+        return dialect.acceptable(opening + statement.sql), option_warnings(request, options)
 
     def _checked_sql(self, dialect: Dialect | None) -> tuple[str, list[str]]:
         if spark_frames.is_frame(self.source.labels):
@@ -155,7 +157,8 @@ class Job:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
             printed = replace(evaluation, table=table)
             statement = printed.statement(_without_hidden_columns(request), options, dialect)
-            text = spark_frames.VIEW_NAME.sub(frames.FRAME_NAME, statement.sql)
+            text = header(self.command.name, self.own, request, options, is_checked=True)
+            text += spark_frames.VIEW_NAME.sub(frames.FRAME_NAME, statement.sql)
             return text, _early_warnings(evaluation, request)
 
 

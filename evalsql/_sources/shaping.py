@@ -14,7 +14,7 @@ PATH = r"[^.\[\]]+(\.[^.\[\]]+|\[\d+\])+"
 
 
 def with_column(rows: str, alias: str, name: str, sql: str) -> str:
-    return f"(SELECT *, {sql} AS {name} FROM {rows}) AS {alias}"
+    return f"(SELECT *,\n    {sql} AS {name}\n  FROM {rows}) AS {alias}"
 
 
 def with_labels(
@@ -35,12 +35,14 @@ def with_labels(
         f"CASE WHEN evalsql_matches > 0 THEN evalsql_taken_{at} END AS {name}"
         for at, name in enumerate(taken)
     ]
-    equal = " AND ".join([f"{pair[0]} = evalsql_on_{at}" for at, pair in enumerate(pairs)])
+    outer, inner = ",\n      ".join(columns), ",\n        ".join(offered)
+    equal = "\n      AND ".join([f"{pair[0]} = evalsql_on_{at}" for at, pair in enumerate(pairs)])
     return (
-        f"(\n    SELECT evalsql_source.*, evalsql_matches, {', '.join(columns)}\n"
+        f"(\n    SELECT\n      evalsql_source.*, evalsql_matches,\n      {outer}\n"
         f"    FROM (SELECT * FROM {rows}) AS evalsql_source\n"
         f"    {'LEFT' if pairs else 'POSITIONAL'} JOIN (\n"
-        f"      SELECT {', '.join(offered)}, {matches} AS evalsql_matches FROM {labels}\n"
+        f"      SELECT\n        {inner},\n        {matches} AS evalsql_matches\n"
+        f"      FROM {labels}\n"
         f"    ) AS evalsql_labels{' ON ' + equal if pairs else ''}\n  ) AS {alias}"
     )
 
@@ -131,7 +133,7 @@ def from_options(
     for name, sql in options.definitions.items():
         if name.lower() in own:
             raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
-        both = f"{bracketed(sql)} AS {private[name.lower()]}, {bracketed(sql)}"
+        both = f"{bracketed(sql)} AS {private[name.lower()]},\n    {bracketed(sql)}"
         rows = with_column(rows, alias, dialect.named(name), both)
     names = own + theirs + [name.lower() for name in options.definitions]
     # SQLite reads an unknown name in quotes as a string, unless it has a table before it.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from evalsql._sql import steps, templates
+from evalsql._sql import layout, steps, templates
 from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import filled
 from evalsql._sql.steps import Select
@@ -18,6 +18,8 @@ class Given:
     columns: dict[str, str]
     """Each one's SQL, by name."""
     rest: str
+    reads: str = ""
+    """Another such step, if its rows come from one. `rest` is then empty."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,10 @@ def linked(recipe: Recipe, dialect: Dialect) -> dict[str, Link]:
         if name in recipe.given:
             columns = recipe.given[name].columns
             wanted = steps.kept(list(columns), needed[name])
-            link.selects.append(Select({each: columns[each] for each in wanted}, ""))
+            link.selects.append(Select({each: columns[each] for each in wanted}, "", {}))
+            for source in link.inputs.values():
+                own = re.findall(r"evalsql_\w+", " ".join([columns[each] for each in wanted]))
+                needed[source].extend(own + needed[name])
         else:
             link.selects.extend(
                 steps.selects_of(dialect, link.template, name, needed[name], switches)
@@ -78,7 +83,9 @@ def _collect(
     candidates = [template for step, template in stand_ins if step == name]
     chosen = candidates[0] if candidates else name
     if chosen in recipe.given and chosen not in links:
-        links[chosen] = Link(chosen, {}, [])
+        source = recipe.given[chosen].reads
+        inputs = {source: _collect(source, [], recipe, links)} if source else {}
+        links[chosen] = Link(chosen, inputs, [])
     if chosen not in links:
         inner = [pair for pair in stand_ins if pair != (name, chosen)]
         parts = steps.inputs_of(chosen)
@@ -99,7 +106,7 @@ def _read_by(select: Select, recipe: Recipe) -> list[str]:
     return re.findall(r"(?<![$\w])[a-z_]\w*", " ".join([text, *values]))
 
 
-def with_clause(links: dict[str, Link], recipe: Recipe) -> tuple[str, str]:
+def with_clause(links: dict[str, Link], recipe: Recipe, backslashes: bool) -> tuple[str, str]:
     """The CTEs, and the name of the last."""
     holes = {
         name: ", ".join(value) if isinstance(value, list) else value
@@ -109,49 +116,86 @@ def with_clause(links: dict[str, Link], recipe: Recipe) -> tuple[str, str]:
     sources = [source for link in links.values() for source in link.inputs.values()]
     names: dict[str, str] = {}
     ctes: list[str] = []
-    described: list[str] = []
+    said: list[str] = []
     for name, link in links.items():
-        if _is_idle(link):
+        if name not in recipe.kept and _is_idle(name, links, recipe):
             names[name] = names[next(iter(link.inputs.values()))]
             continue
         # The prefix keeps us clear of the user's tables; many are called `predictions`.
-        names[name] = "evalsql_" + name
+        names[name] = "evalsql_" + _title(name, link)
+        inputs = {"input_" + each: names[source] for each, source in link.inputs.items()}
         if name in recipe.given:
-            about, body = recipe.given[name].about, _given_body(link, recipe.given[name])
+            about = [recipe.given[name].about]
+            body = _given_body(link, recipe.given[name], list(inputs.values()), backslashes)
         else:
-            inputs = {"input_" + each: names[source] for each, source in link.inputs.items()}
-            about, body = templates.comment(link.template), _body(link, {**holes, **inputs})
-        comment = "" if link.template in described else f"-- {about}\n"
-        described.append(link.template)
+            about = [templates.comment(link.template), *link.selects[0].comments.get("", [])]
+            values = {**holes, **inputs}
+            selects = [_select(each, values, said, backslashes) for each in link.selects]
+            body = "\n  UNION ALL\n  ".join(selects)
+        lines = [line for each in _unsaid(about, said) for line in layout.comment_lines(each)]
         hint = " NOT MATERIALIZED" if recipe.rereads and 1 < sources.count(name) < 8 else ""
         hint = " MATERIALIZED" if name in recipe.kept and len(set(sources)) < len(sources) else hint
-        ctes.append(f"{comment}{names[name]} AS{hint} (\n  {body}\n)")
+        ctes.append("\n".join([*lines, f"{names[name]} AS{hint} (\n  {body}\n)"]))
     return "WITH\n" + ",\n".join(ctes), names[list(links)[-1]]
 
 
-def _is_idle(link: Link) -> bool:
+def _title(name: str, link: Link) -> str:
+    """A layer of metrics is named for the first one that it adds."""
+    if link.template in ("measures", "intervals"):
+        return "with_" + list(link.selects[0].columns)[1].removeprefix("evalsql_")
+    return name
+
+
+def _unsaid(comments: list[str], said: list[str]) -> list[str]:
+    """Each comment is printed once."""
+    new = [each for each in comments if each not in said]
+    said.extend(new)
+    return new
+
+
+def _is_idle(name: str, links: dict[str, Link], recipe: Recipe) -> bool:
+    """Whether it only passes columns on, and its readers could as well read its input."""
+    link = links[name]
     select = link.selects[0]
-    is_bare = re.fullmatch(r"FROM \$\w+", select.rest) is not None
-    return is_bare and len(link.selects) == 1 and list(select.columns) == ["*"]
+    if name in recipe.given:
+        return len(link.inputs) > 0 and list(select.columns) == ["*"]
+    if len(link.selects) > 1 or re.fullmatch(r"FROM \$\w+", select.rest) is None:
+        return False
+    if list(select.columns) == ["*"]:
+        return True
+    if any(sql != column for column, sql in select.columns.items()):
+        return False
+    lists = [str(recipe.parameters[each[1:]]) for each in select.columns if each.startswith("$")]
+    readers = [each for each in links.values() if name in each.inputs.values()]
+    # The columns that it drops could otherwise clash with a reader's own.
+    may_clash = [len(each.inputs) > 1 or "*" in each.selects[0].columns for each in readers]
+    return len(readers) == 1 and not any(may_clash) and " AS " not in " ".join(lists)
 
 
-def _given_body(link: Link, given: Given) -> str:
+def _given_body(link: Link, given: Given, inputs: list[str], backslashes: bool) -> str:
     columns = [
         sql if sql == name else f"{sql} AS {name}" for name, sql in link.selects[0].columns.items()
     ]
-    return "SELECT\n    " + ",\n    ".join(columns) + "\n  " + given.rest
+    rest = "FROM " + inputs[0] if inputs else given.rest
+    return layout.joined(layout.select_list(columns, [[] for _ in columns], backslashes), rest)
 
 
-def _body(link: Link, holes: dict[str, str]) -> str:
-    selects = [
-        "SELECT\n  "
-        + ",\n".join(select.columns.values()).replace("\n", "\n  ")
-        + ("\n" + select.rest if select.rest else "")
-        for select in link.selects
-    ]
-    text = "\nUNION ALL\n".join(selects).replace("\n", "\n  ")
+def _select(select: Select, holes: dict[str, str], said: list[str], backslashes: bool) -> str:
+    texts = {name: _with_values(sql, "    ", holes) for name, sql in select.columns.items()}
+    names = [name for name in texts if texts[name]]
+    comments = [_unsaid(select.comments.get(name, []), said) for name in names]
+    text = layout.select_list([texts[name] for name in names], comments, backslashes)
+    rest = _with_values(select.rest, "  ", holes)
+    return layout.joined(text, layout.wrapped("  " + rest, backslashes).strip())
+
+
+def _with_values(sql: str, indent: str, holes: dict[str, str]) -> str:
+    """It is indented first, since a value may hold a line break of the user's."""
+    text = sql.replace("\n", "\n" + indent)
+    if "$" not in text:
+        return text
     # An empty list takes its comma or its clause with it.
-    for name in [each for each, value in holes.items() if not value and "$" + each in text]:
+    for name in [each for each in re.findall(r"\$(\w+)", text) if not holes[each]]:
         hole = rf"\${name}\b"
         text = re.sub(rf"{hole},\s*|,\s*{hole}", "", text)
         text = re.sub(rf"\s*GROUP BY\s+{hole}|PARTITION BY\s+{hole}\s*", "", text)

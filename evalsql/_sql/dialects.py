@@ -135,7 +135,7 @@ class Dialect(Spelling):
                 self.written_as,
                 copy=False,
                 pretty=pretty,
-                max_text_width=92,
+                max_text_width=100,
                 comments=False,
                 unsupported_level=ErrorLevel.RAISE,
             )

@@ -110,7 +110,7 @@ def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
     if_faulty = {
         "n": "0",
         "n_excluded": "all_rows",
-        "cutoff": "CASE WHEN NOT $at_top THEN cutoff END",
+        "cutoff": "CASE WHEN $at_top THEN NULL ELSE cutoff END",
         "evalsql_top": "evalsql_top",
     }
     columns = [

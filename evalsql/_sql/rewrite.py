@@ -9,6 +9,7 @@ from evalsql._sql.files import Macro
 Values = Mapping[str, exp.Expr | Sequence[exp.Expr]]
 
 _OPERATORS = (exp.Binary, exp.Not, exp.Neg, exp.In, exp.Between)
+_NEED_NO_BRACKETS = (exp.If, exp.Case, exp.Where, exp.Alias, exp.Paren, exp.AggFunc)
 
 
 def _put(old: exp.Expr, new: exp.Expr) -> exp.Expr:
@@ -79,13 +80,19 @@ def switches_in(tree: exp.Expr) -> list[exp.Placeholder]:
 
 def fold(tree: exp.Expr) -> None:
     """Drop the branches that the options rule out, so that printed SQL holds only what runs."""
-    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.Where)
+    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.Where, exp.Alias)
     for node in reversed(list(tree.find_all(*kinds))):
         if isinstance(node, exp.Where):
             if _constant(node.this):
                 node.pop()
+        elif isinstance(node, exp.Alias):
+            if isinstance(node.this, exp.Column) and node.this.name == node.alias:
+                node.replace(node.this)
         elif (folded := _folded(node)) is not None:
             _put(node, folded)
+    for node in list(tree.find_all(exp.Paren)):
+        if isinstance(node.parent, _NEED_NO_BRACKETS):
+            node.replace(node.this)
 
 
 def _constant(node: exp.Expr) -> bool | None:
@@ -118,5 +125,10 @@ def _folded_case(case: exp.Case) -> exp.Expr | None:
             case.set("default", outcome)
             live = live[:position]
             break
+    default: exp.Expr | None = case.args.get("default")
+    if isinstance(default, exp.Null):
+        case.set("default", None)
+    elif isinstance(default, exp.Column) and all(each.args["true"] == default for each in live):
+        return default
     case.set("ifs", live)
     return None

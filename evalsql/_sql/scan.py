@@ -51,5 +51,5 @@ def question(
     """A statement for all of a template's columns."""
     wanted = templates.parts(template)[template].named_selects
     recipe = composer.Recipe(template, wanted, dict(rows), parameters, [])
-    ctes, last = composer.with_clause(composer.linked(recipe, dialect), recipe)
+    ctes, last = composer.with_clause(composer.linked(recipe, dialect), recipe, dialect.backslashes)
     return f"{ctes}\nSELECT * FROM {last}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalsql._errors import OptionError, shown
+from evalsql._sql.layout import wrapped
 
 # Engines limit a function's arguments and an expression's depth, and try a CASE's branches in turn.
 CHUNK = 32
@@ -102,6 +103,9 @@ class Spelling:
 
     def small_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         """Something to select from, with a row a line."""
+        return wrapped(self.unwrapped_table(alias, rows), self.backslashes)
+
+    def unwrapped_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         names = list(rows[0])
         cells = [[self.literal(row[name]) for name in names] for row in rows]
         if self.name in ("bigquery", "mysql", "redshift", "clickhouse"):

@@ -1,5 +1,6 @@
 """A template's SELECTs as one dialect's text, with only the columns and branches that will run."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -7,10 +8,11 @@ from functools import cache
 
 from sqlglot import exp
 
-from evalsql._sql import rewrite, templates
+from evalsql._sql import comments, rewrite, templates
 from evalsql._sql.dialects import Dialect
 
 _NODES_A_LINE = 24
+_SHORT_BRANCH = re.compile(r"^( *WHEN .*)\n *(THEN (?!CASE$).*[^(\n])$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Select:
     """By name. `*` and a list such as `$keys` go by their own text."""
     rest: str
     """From FROM on."""
+    comments: dict[str, list[str]]
+    """Those above each column, and under the name "" those above the whole."""
     reads: Sequence[str] = ()
     """The columns of its input that it names."""
 
@@ -82,7 +86,21 @@ def text_of(holder: exp.Tuple, dialect: Dialect) -> str:
     is_clauses = isinstance(tree, exp.Select)
     is_long = is_clauses or sum(1 for _ in tree.walk()) > _NODES_A_LINE
     text = dialect.render(tree, pretty=is_long, copy=False)
-    return text.removeprefix("SELECT").strip() if is_clauses else text
+    if not is_clauses:
+        return _SHORT_BRANCH.sub(_on_one_line, text)
+    text = re.sub(r"^(WHERE|GROUP BY|HAVING)\n +", r"\1 ", text, flags=re.MULTILINE)
+    text = re.sub(r"^GROUP BY (.*,\n)+", lambda at: re.sub(r"\n *", " ", at[0]), text, flags=re.M)
+    return re.sub(r"(?m)(^GROUP BY .*,) +", r"\1 ", text).removeprefix("SELECT").strip()
+
+
+def _on_one_line(branch: re.Match[str]) -> str:
+    joined = f"{branch[1]} {branch[2]}"
+    return joined if len(joined) <= 110 else branch[0]
+
+
+def comments_on(template: str, part: str, columns: Collection[str]) -> dict[str, list[str]]:
+    found = {name: comments.of_column(template, part, name) for name in ["", *columns]}
+    return {name: said for name, said in found.items() if said}
 
 
 class _Piece:
@@ -126,5 +144,6 @@ def selects_of(
         written = {name: columns[name].written(switches) for name in kept(list(columns), needed)}
         clauses, reads = rest.written(switches)
         reads = reads + [name for _, names in written.values() for name in names]
-        selects.append(Select({name: text for name, (text, _) in written.items()}, clauses, reads))
+        texts = {name: text for name, (text, _) in written.items()}
+        selects.append(Select(texts, clauses, comments_on(template, part, texts), reads))
     return selects

@@ -5,13 +5,13 @@ from typing import Any
 
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
-from evalsql._sql import composer, verifier
+from evalsql._sql import composer, layout, verifier
 from evalsql._sql.composer import Given, Recipe
 from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import Spelling
 from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
-from evalsql._statement.first_step import first_step, score_in
+from evalsql._statement.first_step import first_steps, score_in
 from evalsql._statement.guard import guard_of
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
@@ -39,9 +39,11 @@ def build(
     recipe = _recipe(keys, last.reads, request, options, source, dialect)
     links = composer.linked(recipe, dialect)
     verifier.verify(links, recipe)
-    ctes, last_step = composer.with_clause(links, recipe)
-    sql = f"{ctes}\nSELECT\n  " + ",\n  ".join(last.columns) + f"\nFROM {last_step}"
-    sql += "\nORDER BY " + ", ".join(last.order) if last.order and sorts else ""
+    ctes, last_step = composer.with_clause(links, recipe, dialect.backslashes)
+    order = "\nORDER BY " + ", ".join(last.order) if last.order and sorts else ""
+    sql = f"{ctes}\n" + layout.last_select(
+        last.columns, f"FROM {last_step}{order}", dialect.backslashes
+    )
     return Statement(dialect.acceptable(sql), last.shown, last.types)
 
 
@@ -56,7 +58,7 @@ def _recipe(
     groups = group_columns(keys, request, options, source, dialect)
     guard = guard_of(request, options, source)
     facts = plans.facts_of(request, options, keys, source, dialect)
-    facts += [] if guard.parameters["marked"] else ["unmarked"]
+    facts += [] if guard.parameters["carries_guard"] else ["no_guard_values"]
     stand_ins = (
         guard.outer
         + plans.chosen(request.pipeline.plans, facts)
@@ -72,7 +74,7 @@ def _recipe(
         parameters.update(steps.parameters)
         stand_ins += steps.stand_ins
     else:
-        given = {"predictions": first_step(request, options, groups, source, dialect)}
+        given = first_steps(request, options, groups, source, dialect)
     converts_later = any(plan in ("counted_cases", "stored_ranks") for _, plan in stand_ins)
     if converts_later and stored_as(options, source) and request.input.score_bins is None:
         place = (Role.NUMBER, options.scores[0])

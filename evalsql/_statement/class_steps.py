@@ -50,7 +50,8 @@ def class_steps(
     stand_ins = [("predictions", "class_slots")] + (
         [("class_cells", "class_rows")] if scores else []
     )
-    if not (source.is_checked or options.classes):
+    respells = not (source.is_checked or options.classes)
+    if respells:
         stand_ins.append(("class_names", "respelled_names"))
     over_group = "OVER (" + (f"PARTITION BY {', '.join(groups)})" if groups else ")")
     parameters = {
@@ -66,6 +67,7 @@ def class_steps(
             for kind in kinds
             if kind.startswith("top")
         ],
+        "respells": respells,
         "has_class_scores": len(scores) > 0,
         "classes_from_labels": options.classes_from_labels,
         "places_by_labels": options.classes_from_labels and "decision" in kinds,

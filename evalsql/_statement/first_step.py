@@ -1,4 +1,4 @@
-"""Builds the `predictions` step, which turns the user's columns into our private ones.
+"""Builds the first steps, which turn the user's columns into our private ones.
 
 Every difference between engines ends here: later steps see private keys, a label of 0 or 1,
 and doubles.
@@ -33,18 +33,31 @@ def _cluster(options: Options, source: SourceSql, dialect: Spelling) -> str:
     return dialect.idiom("exact_key", value) if "exact_key" in dialect.patterns else value
 
 
-def first_step(
+def first_steps(
     request: Request, options: Options, keys: dict[str, str], source: SourceSql, dialect: Spelling
-) -> Given:
+) -> dict[str, Given]:
+    """`predictions`. Without the input checks, a step before it converts each value once."""
     models = models_in(request, options)
-    number = "evalsql_each_model" if len(models) > 1 else "1"
+    each_model = "evalsql_each_model" if len(models) > 1 else "1"
+    is_paired = request.input.is_paired
+    scores = [
+        score_in((Role.NUMBER, name), request, options, source, dialect) for name in options.scores
+    ]
+    converted = {**keys, "evalsql_number": each_model}
+    number = each_model
+    # A score that nothing is done to needs no second name.
+    is_direct = not (is_paired or options.predictions or options.confident_in)
+    if not source.is_checked:
+        for name in options.class_columns:
+            converted[_value_name(name, options)] = _converted(name, options, source, dialect)
+        if not is_direct:
+            names = [f"evalsql_score_{at + 1}" for at in range(len(scores))]
+            converted.update({name: scores[at] for at, name in enumerate(names)})
+            scores, number = names, "evalsql_number"
     label = _Classes("1", "NULL")
     if options.reads_labels:
         label = _classes(options.label, options, source, dialect)
     predicted = [_classes(name, options, source, dialect) for name in options.predictions]
-    scores = [
-        score_in((Role.NUMBER, name), request, options, source, dialect) for name in options.scores
-    ]
     # A NULL that has the label's type.
     blank = f"CASE WHEN 1 = 0 THEN {label.other} END"
     others = [blank for _ in scores] + [each.other for each in predicted]
@@ -55,22 +68,31 @@ def first_step(
         others = [said.other]
     scores += [dialect.idiom("as_double", each.outcome) for each in predicted]
     score, rival = by_number(number, scores), dialect.literal(None)
-    is_paired = request.input.is_paired
     if is_paired:
         rival = by_number(number, scores[1:])
         score = f"CASE WHEN {rival} IS NOT NULL THEN {scores[0]} END"
     columns = {
-        **keys,
-        "evalsql_number": number,
         "evalsql_label": label.outcome,
-        "evalsql_score": score,
         "evalsql_rival": rival,
         "evalsql_other_label": label.other,
         "evalsql_other_prediction": others[0] if is_paired else by_number(number, others),
         "evalsql_other_rival": by_number(number, others[1:]) if is_paired else blank,
     }
-    about = "The source's columns, as a label of 1 or 0 and doubles."
-    return from_source(about, columns, len(models), options, source, dialect)
+    if is_direct:
+        converted["evalsql_score"] = score
+        columns["evalsql_other_prediction"] = blank
+    else:
+        columns["evalsql_score"] = score
+    if source.is_checked:
+        about = "The source's columns, as a label of 1 or 0 and doubles."
+        both = {**converted, **columns}
+        return {"predictions": from_source(about, both, len(models), options, source, dialect)}
+    about = "The source's columns, each converted once, whatever its type. NaN counts as NULL."
+    classes = "The label as 1 or 0. An `other` column holds any class but the positive one."
+    return {
+        "converted": from_source(about, converted, len(models), options, source, dialect),
+        "predictions": Given(classes, {"*": "*", **columns}, "", "converted"),
+    }
 
 
 def from_source(
@@ -140,31 +162,41 @@ def label_type(options: Options) -> str:
     return "number" if are_numbers else "text"
 
 
+def _value_name(column: str, options: Options) -> str:
+    if options.reads_labels and column == options.label:
+        return "evalsql_actual"
+    return f"evalsql_predicted_{options.class_columns.index(column)}"
+
+
+def _converted(name: str, options: Options, source: SourceSql, dialect: Spelling) -> str:
+    column, kind = source.columns[Role.CLASS, name], label_type(options)
+    if kind == "boolean":
+        return column
+    return dialect.idiom("label_in" if kind == "number" else "word_in", column)
+
+
 def _classes(name: str, options: Options, source: SourceSql, dialect: Spelling) -> _Classes:
     if source.is_checked:
         return _Classes(source.outcomes[name], "NULL")
     if options.positive is None and options.negative is not None:
         raise OptionError("With no data to look at, --negative needs --positive too.")
     named, kind = _named(options), label_type(options)
-    words, column = words_of(named), source.columns[Role.CLASS, name]
+    words, value = words_of(named), _value_name(name, options)
+    poles, is_given = [word.upper() for word in words], value + " IS NOT NULL"
+    other = f"NULLIF({value}, {poles[0]})"
     if kind == "boolean":
-        value, is_given, poles = column, column + " IS NOT NULL", [word.upper() for word in words]
-    elif kind == "number":
-        value, poles = dialect.idiom("label_in", column), words
-        is_plain = value == dialect.idiom("as_double", column)
-        is_given = dialect.idiom("holds_number", column if is_plain else value)
-    else:
+        # Not every engine has MIN of a boolean.
+        other = f"CASE WHEN {value} <> {poles[0]} THEN 0 END"
+    elif kind == "text":
         # The engine lowers both sides, since engines differ on letters beyond ASCII.
-        value = dialect.idiom("word_in", column)
         poles = [dialect.idiom("word_in", dialect.text(each)) for each in named]
         missing = ", ".join([dialect.text(word) for word in MISSING if word not in words])
         is_given = f"{value} NOT IN ({missing})"
-    is_negative = is_given + (f" AND {value} = {poles[1]}" if len(poles) > 1 else "")
+        other = f"CASE WHEN {value} <> {poles[0]} AND {is_given} THEN {value} END"
+    is_negative = is_given
+    if len(poles) > 1:
+        is_negative = f"{value} = {poles[1]}"
     if options.unlabelled and name == options.label:
-        is_negative = f"NOT COALESCE({is_given}, FALSE) OR {is_negative}"
-    # Not every engine has MIN of a boolean.
-    other = "0" if kind == "boolean" else value
-    return _Classes(
-        f"CASE WHEN {value} = {poles[0]} THEN 1 WHEN {is_negative} THEN 0 END",
-        f"CASE WHEN {value} <> {poles[0]} AND {is_given} THEN {other} END",
-    )
+        is_missing = f"NOT COALESCE({is_given}, FALSE)" if kind == "text" else value + " IS NULL"
+        is_negative = f"{is_missing} OR {is_negative}"
+    return _Classes(f"CASE WHEN {value} = {poles[0]} THEN 1 WHEN {is_negative} THEN 0 END", other)

@@ -10,6 +10,14 @@ from evalsql._statement.first_step import label_type
 from evalsql._statement.source_sql import SourceSql
 
 _OF_LABELS = ("third_label", "unknown_positive", "third_prediction", "unknown_predictions")
+_OF_A_ROW = (
+    "unusual_label",
+    "third_prediction",
+    "not_probability",
+    "bad_weight",
+    "bad_count",
+    "repeated_key",
+)
 _STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
 
 
@@ -24,36 +32,51 @@ class Guard:
 def guard_of(request: Request, options: Options, source: SourceSql) -> Guard:
     """The files in sql/guards say how it works. Several classes have a guard in their own steps."""
     is_guarded = not source.is_checked and request.pipeline.guarded_at != "nowhere"
-    faults = faults_of(options, request.input.needs_probabilities)
-    kind = label_type(options) if options.reads_labels and not source.is_checked else ""
-    is_unnamed_text = kind == "text" and options.negative is None
-    across = [fault for fault in faults if fault in _OF_LABELS and is_unnamed_text]
+    faults = {} if source.is_checked else faults_looked_for(request, options)
+    across = [fault for fault in faults if _takes_all_groups(fault, options)]
     own = [fault for fault in faults if fault not in across]
-    if kind == "boolean" or options.by or options.time or options.across or options.baseline:
-        # A group may well lack a class.
-        own = [fault for fault in own if not fault.startswith("unknown")]
-    own = [fault for fault in own if kind == "number" or not fault.startswith("third")]
-    is_marked = is_guarded and len(own) > 0 and not options.multiclass
+    carries_guard = is_guarded and len(own) > 0 and not options.multiclass
     checks_across = is_guarded and len(across) > 0
     parameters = {
         "guarded": is_guarded,
-        "marked": is_marked,
+        "carries_guard": carries_guard,
         "checks_across": checks_across,
-        "may_stop": is_marked or checks_across,
+        "may_stop": carries_guard or checks_across,
         "sums_in_parts": request.pipeline.template in ("calibration", "slices"),
         "faults": " + ".join(across),
+        "has_row_faults": any(fault in _OF_A_ROW for fault in own),
         "usual_labels": "unusual_label" in own,
-        "marks_labels": "third_label" in own,
-        "marks_predictions": "third_prediction" in own,
+        "finds_third_label": "third_label" in own,
+        "finds_third_prediction": "third_prediction" in own,
         "needs_probabilities": "not_probability" in own,
         "needs_positives": "unknown_positive" in own,
         "needs_both": "unknown_class" in own,
     }
     step = request.pipeline.guarded_at
-    outer = [(step, _STAND_INS[step])] if is_marked and step in _STAND_INS else []
-    inner = [("predictions", "marked_predictions")] if is_marked else []
+    outer = [(step, _STAND_INS[step])] if carries_guard and step in _STAND_INS else []
+    inner = [("predictions", "guard_values")] if carries_guard else []
     inner += [("predictions", "guarded_predictions")] if checks_across else []
     return Guard(outer, inner, parameters)
+
+
+def _takes_all_groups(fault: str, options: Options) -> bool:
+    """Only all groups together can show which text is the negative label."""
+    return fault in _OF_LABELS and options.negative is None and label_type(options) == "text"
+
+
+def faults_looked_for(request: Request, options: Options) -> dict[str, str]:
+    """Those that a statement with no input checks can find, each with what it means."""
+    faults = faults_of(options, request.input.needs_probabilities)
+    kind = label_type(options) if options.reads_labels else ""
+    has_groups = options.by or options.time or options.across or options.baseline
+    # A group may well lack a class.
+    skipped = ["unknown"] if kind == "boolean" or has_groups else []
+    skipped += [] if kind == "number" else ["third"]
+    return {
+        fault: faults[fault]
+        for fault in faults
+        if _takes_all_groups(fault, options) or fault.partition("_")[0] not in skipped
+    }
 
 
 def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:

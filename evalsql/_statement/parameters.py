@@ -39,6 +39,8 @@ def parameters_of(
         "paired": request.input.is_paired,
         "weighted": options.weight is not None,
         "counted": options.count is not None,
+        "multiplies": options.multiclass
+        or (options.weight is not None and options.count is not None),
         "joined": options.labels is not None,
         "has_baseline": options.baseline is not None,
         "only_scores": options.multiclass or not options.predictions,

@@ -7,8 +7,8 @@ WITH tallies AS (
     $weight_key,
     CASE WHEN $counted THEN SUM(COALESCE(evalsql_count, 1)) ELSE COUNT(*) END AS tally,
     MAX(spoiled) AS most_spoiled,
-    MIN(low_mark) AS least_mark,
-    MAX(high_mark) AS greatest_mark
+    MIN(guard_low) AS least_guard,
+    MAX(guard_high) AS greatest_guard
   FROM lowered
   GROUP BY $keys, evalsql_label, kept_score, $weight_key
 ),
@@ -18,8 +18,8 @@ checked_tallies AS (
     *,
     CASE
       WHEN $checks_across AND most_spoiled = 1 THEN 1
-      WHEN $marked AND is_faulty(
-        MIN(least_mark) OVER same, MAX(greatest_mark) OVER same,
+      WHEN $carries_guard AND is_faulty(
+        MIN(least_guard) OVER same, MAX(greatest_guard) OVER same,
         SUM(evalsql_label) OVER same, SUM(1 - evalsql_label) OVER same
       ) THEN 1
       ELSE 0

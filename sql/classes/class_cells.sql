@@ -8,8 +8,10 @@ SELECT
     WHEN $weighted THEN MIN(evalsql_weight)
     ELSE as_double(1)
   END AS row_weight,
-  as_double(COUNT(*)) * CASE WHEN $counted THEN COALESCE(MIN(evalsql_count), 1) ELSE 1 END
-    AS row_count,
+  CASE
+    WHEN $counted THEN as_double(COUNT(*)) * COALESCE(MIN(evalsql_count), 1)
+    ELSE as_double(COUNT(*))
+  END AS row_count,
   MAX(row_fault(evalsql_weight, evalsql_count, evalsql_matches)) AS fault
 FROM classified
 GROUP BY $groups, $apart

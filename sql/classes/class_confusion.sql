@@ -7,7 +7,7 @@ WITH all_cells AS (
     SUM(case_weight * row_count) AS n,
     SUM(CASE WHEN case_weight IS NULL THEN 0 ELSE row_count END) AS kept_rows,
     SUM(CASE WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows
-  FROM judged_classes
+  FROM class_cases
   GROUP BY $keys, actual, predicted
 ),
 

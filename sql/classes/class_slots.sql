@@ -26,7 +26,7 @@ WITH scored_truth AS (
       ELSE 2
     END AS true_probability,
     SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place) AS class_size
-  FROM judged_classes
+  FROM class_cases
 ),
 
 cases_in_slots AS (

@@ -4,7 +4,8 @@ CREATE MACRO number_in(x) AS NULLIF(as_double(x), as_double('NaN'));
 CREATE MACRO printed_number_in(x) AS NULLIF(as_printed(x), as_double('NaN'));
 
 -- A boolean has no cast to a double, but a literal takes any type.
-CREATE MACRO label_in(x) AS CASE WHEN x = '0' THEN 0 WHEN x = '1' THEN 1 ELSE through_text(x) END;
+CREATE MACRO label_in(x) AS
+  CASE WHEN x = '0' THEN 0 WHEN x = '1' THEN 1 ELSE number_in(as_text(x)) END;
 
 -- COALESCE turns a domain into its base type.
 CREATE MACRO key_in(x) AS

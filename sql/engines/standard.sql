@@ -17,10 +17,10 @@ CREATE MACRO printed_number_in(x) AS CASE WHEN holds_number(x) THEN as_printed(x
 -- A stored float, where an engine would group -0.0 apart from 0.0.
 CREATE MACRO one_zero(x) AS x;
 
--- A label that is a number, or a boolean for 1 and 0.
-CREATE MACRO label_in(x) AS as_double(x);
+-- A label that is a number, or a boolean for 1 and 0. NaN is NULL.
+CREATE MACRO label_in(x) AS number_in(x);
 CREATE MACRO spelled_label(x) AS
-  CASE as_text(x) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE through_text(x) END;
+  CASE as_text(x) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE number_in(as_text(x)) END;
 
 CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 

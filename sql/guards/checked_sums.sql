@@ -1,11 +1,12 @@
--- Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.
+-- Whether each group has a fault.
+-- Its sums may be in several rows: bins, or the cells of slices.
 SELECT
   *,
   n + n_excluded AS all_rows,
   CASE
-    WHEN NOT $sums_in_parts AND is_faulty(least_mark, greatest_mark, positives, negatives) THEN 1
+    WHEN NOT $sums_in_parts AND is_faulty(least_guard, greatest_guard, positives, negatives) THEN 1
     WHEN $sums_in_parts AND is_faulty(
-      MIN(least_mark) OVER same, MAX(greatest_mark) OVER same,
+      MIN(least_guard) OVER same, MAX(greatest_guard) OVER same,
       SUM(positives) OVER same, SUM(negatives) OVER same
     ) THEN 1
     ELSE 0

@@ -16,7 +16,7 @@ CREATE MACRO row_fault(weight, cases, label_rows) AS
     ELSE 0
   END;
 
--- Whether a group has a fault, from its marks: see sql/guards/marked_predictions.sql.
+-- Whether a group has a fault, from its guard values: see sql/guards/guard_values.sql.
 CREATE MACRO is_faulty(low, high, positives, negatives) AS
   low < high
   OR ($weighted AND positives + negatives > 0 AND positives + negatives < 1e-50)

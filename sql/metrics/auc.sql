@@ -2,7 +2,10 @@
 SELECT
   SUM(rise * placement) AS losses,
   SUM(rise * run) AS ties,
-  auc_of(positives * negatives - losses, positives, negatives) AS auc,
+  -- Rounding must not take it outside [0, 1].
+  ratio(
+    LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives), positives * negatives
+  ) AS auc,
   2 * auc - 1 AS gini,
   -- Binning can only turn a won or lost pair into a tie, which is worth half.
   ratio(ties, 2 * positives * negatives) AS auc_error

@@ -1,4 +1,4 @@
--- How many cases there are, and the confusion matrix by conditional aggregation.
+-- How many cases there are of each kind.
 SELECT
   COALESCE(SUM(n), 0) AS n,
   COALESCE(SUM(n_excluded), 0) AS n_excluded,
@@ -13,7 +13,8 @@ SELECT
   CASE WHEN $has_cutoffs THEN MIN(tried_cutoff) ELSE $threshold END AS cutoff,
   shown_threshold(cutoff) AS threshold,
   MAX(CASE WHEN NOT is_probability(shown_threshold(score)) THEN 1 ELSE 0 END) AS improper_scores,
-  MIN(low_mark) AS least_mark,
-  MAX(high_mark) AS greatest_mark,
+  -- For the guard.
+  MIN(guard_low) AS least_guard,
+  MAX(guard_high) AS greatest_guard,
   MIN(top_typed) AS evalsql_top
 FROM decisions

@@ -7,8 +7,8 @@
 SELECT
   $keys,
   MIN(case_score) AS score,
-  MIN(low_mark) AS low_mark,
-  MAX(high_mark) AS high_mark,
+  MIN(guard_low) AS guard_low,
+  MAX(guard_high) AS guard_high,
   SUM(pos) AS pos,
   SUM(neg) AS neg,
   SUM(n) AS n,

@@ -1,14 +1,14 @@
--- The rows counted by score first, so that only the counts are converted and judged.
+-- The rows counted by score first, so that the later steps work on fewer rows.
 --
 -- Replaces: cases
 -- Valid when: equal_weights, one_model, may_merge
 -- Faster when: counts_first
-WITH counted AS (
+WITH rows_by_score AS (
   SELECT
     $keys,
     evalsql_score,
-    MIN(low_mark) AS low_mark,
-    MAX(high_mark) AS high_mark,
+    MIN(guard_low) AS guard_low,
+    MAX(guard_high) AS guard_high,
     SUM(evalsql_label) AS positive_rows,
     COUNT(evalsql_label) AS labelled_rows,
     COUNT(*) AS all_rows
@@ -16,16 +16,17 @@ WITH counted AS (
   GROUP BY $keys, evalsql_score
 ),
 
-judged AS (
-  SELECT *, CASE WHEN $read_score IS NULL THEN 0 ELSE labelled_rows END AS usable_rows FROM counted
+usable_by_score AS (
+  SELECT *, CASE WHEN $read_score IS NULL THEN 0 ELSE labelled_rows END AS usable_rows
+  FROM rows_by_score
 )
 
 SELECT
   $keys,
-  low_mark, high_mark,
+  guard_low, guard_high,
   CASE WHEN usable_rows > 0 THEN $read_score END AS score,
   as_double(CASE WHEN usable_rows > 0 THEN positive_rows ELSE 0 END) AS pos,
   as_double(CASE WHEN usable_rows > 0 THEN usable_rows - positive_rows ELSE 0 END) AS neg,
   as_double(usable_rows) AS n,
   as_double(all_rows - usable_rows) AS n_excluded
-FROM judged
+FROM usable_by_score

@@ -2,7 +2,7 @@
 -- A histogram's bins are closed on the right, so it is given the negated scores.
 --
 -- Replaces: cases
--- Valid when: duckdb, unmarked, equal_weights, only_scores, counts_only, may_merge
+-- Valid when: duckdb, no_guard_values, equal_weights, only_scores, counts_only, may_merge
 -- Faster when: several_thresholds
 WITH histograms AS (
   SELECT
@@ -19,7 +19,7 @@ bars AS (
   FROM histograms
 ),
 
-judged_bars AS (
+usable_bars AS (
   SELECT
     *,
     0 - STRUCT_EXTRACT(bar, 'key') AS bar_score,
@@ -35,4 +35,4 @@ SELECT
   as_double(CASE WHEN is_usable AND evalsql_label = 0 THEN size ELSE 0 END) AS neg,
   CASE WHEN is_usable THEN size ELSE 0 END AS n,
   CASE WHEN is_usable THEN 0 ELSE size END AS n_excluded
-FROM judged_bars
+FROM usable_bars

@@ -32,8 +32,8 @@ within_range AS (
     COUNT(score) OVER stricter AS range_point,
     SUM(n) OVER stricter AS range_n,
     SUM(n_excluded) OVER stricter AS range_excluded,
-    MIN(low_mark) OVER stricter AS range_low,
-    MAX(high_mark) OVER stricter AS range_high,
+    MIN(guard_low) OVER stricter AS range_low,
+    MAX(guard_high) OVER stricter AS range_high,
     CASE WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END
       AS ends_range,
     -- With `ends_range`, this puts the last rows of all ranges in one partition. The others stay apart.
@@ -72,7 +72,7 @@ across_ranges AS (
 
 SELECT
   $keys,
-  cluster_key, low_mark, high_mark,
+  cluster_key, guard_low, guard_high,
   score,
   pos,
   neg,

@@ -5,9 +5,13 @@ WITH weighed AS (
     *,
     CASE
       -- Its group will be blanked, and it could overflow a sum before that.
-      WHEN $marked AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
+      WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL
-      THEN evalsql_weight * evalsql_count
+      THEN CASE
+        WHEN $multiplies THEN evalsql_weight * evalsql_count
+        WHEN $weighted THEN evalsql_weight
+        ELSE evalsql_count
+      END
     END AS mass
   FROM predictions
 )
@@ -17,7 +21,7 @@ SELECT
   CASE WHEN mass > 0 THEN evalsql_score END AS score,
   CASE WHEN mass > 0 THEN evalsql_rival END AS rival,
   CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key,
-  low_mark, high_mark,
+  guard_low, guard_high,
   CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
   CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg,
   CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n,

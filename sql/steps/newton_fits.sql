@@ -40,7 +40,7 @@ started AS (
 
 gradients AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded, low_mark, high_mark,
+    $keys, cluster_key, score, pos, neg, n, n_excluded, guard_low, guard_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,
@@ -61,7 +61,7 @@ gradients AS (
 
 stepped AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded, low_mark, high_mark,
+    $keys, cluster_key, score, pos, neg, n, n_excluded, guard_low, guard_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,

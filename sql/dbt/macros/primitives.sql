@@ -75,7 +75,7 @@
     {% for name in evalsql._steps_kept(select.columns | list, needed) %}
       {% do columns.update({name: select.columns[name]}) %}
     {% endfor %}
-    {% do selects.append({'columns': columns, 'rest': select.rest}) %}
+    {% do selects.append({'columns': columns, 'rest': select.rest, 'comments': select.comments}) %}
   {% endfor %}
   {{ return(selects) }}
 {% endmacro %}

@@ -52,23 +52,23 @@
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
     "unsorted_cases": {"comment": "The cases as they are, in place of a step that would sort or merge them.", "inputs": {"unsorted_cases": ["cases"]}},
     "weighted_ranks": {"comment": "Each row's rank by weight: how much of its group scores at least as high, and how much ties with it.", "inputs": {"weighted_ranks": ["fitted_segments"]}},
+    "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases": ["placed_labels"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
-    "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["judged_classes"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
+    "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["class_cases"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
     "class_measures": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_rows": ["over_classes"], "class_measures": ["shown_rows"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "Rows with class scores stay apart, since no two are likely to be alike.", "inputs": {"class_rows": ["classified"]}},
-    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["judged_classes"], "cases_in_slots": ["scored_truth", "slots"], "class_slots": ["cases_in_slots"]}},
-    "judged_classes": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "judged_classes": ["placed_labels"]}},
+    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "cases_in_slots": ["scored_truth", "slots"], "class_slots": ["cases_in_slots"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
-    "checked_sums": {"comment": "Whether each group has a fault. Its sums may be in several rows: bins, or the cells of slices.", "inputs": {"checked_sums": ["sums"]}},
+    "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
+    "guard_values": {"comment": "The guard: a group is faulty if its least guard_low is below its greatest guard_high.", "inputs": {"row_faults": ["predictions"], "guard_values": ["row_faults"]}},
     "guarded_counts": {"comment": "A group that has a fault shrinks to one row, in which all its cases are left out.", "inputs": {"checked_counts": ["running_counts"], "kept_counts": ["checked_counts"], "guarded_counts": ["kept_counts"]}},
     "guarded_predictions": {"comment": "No row counts if the labels have a fault.", "inputs": {"guarded_predictions": ["predictions", "faults"]}},
-    "marked_predictions": {"comment": "Each row with two marks, which the steps carry along as a MIN and a MAX, in the one scan.", "inputs": {"judged_rows": ["predictions"], "marked_predictions": ["judged_rows"]}},
     "banded_cases": {"comment": "Cases that meet the same thresholds, added up under the lowest of their scores.", "inputs": {"banded_cases": ["bands"]}},
-    "counted_cases": {"comment": "The rows counted by score first, so that only the counts are converted and judged.", "inputs": {"counted": ["predictions"], "judged": ["counted"], "counted_cases": ["judged"]}},
+    "counted_cases": {"comment": "The rows counted by score first, so that the later steps work on fewer rows.", "inputs": {"rows_by_score": ["predictions"], "usable_by_score": ["rows_by_score"], "counted_cases": ["usable_by_score"]}},
     "counted_scores": {"comment": "The rows of counted_cases, which has one for each score already, and a few with no score.", "inputs": {"counted_scores": ["cases"]}},
-    "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "judged_bars": ["bars"], "histogram_cases": ["judged_bars"]}},
+    "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "usable_bars": ["bars"], "histogram_cases": ["usable_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
     "ranged_counts": {"comment": "For each score, what a threshold there would flag, summed within narrow ranges of scores first.", "inputs": {"ranged": ["score_counts"], "within_range": ["ranged"], "across_ranges": ["within_range"], "ranged_counts": ["across_ranges"]}},
     "searched_bands": {"comment": "Each case with its place among the thresholds, by the engine's binary search.", "inputs": {"searched_bands": ["cases"]}},
@@ -216,6 +216,8 @@
   {% if step == "_step_segments_segments" %}{{ return(evalsql._step_segments_segments(on)) }}{% endif %}
   {% if step == "_step_unsorted_cases_unsorted_cases" %}{{ return(evalsql._step_unsorted_cases_unsorted_cases(on)) }}{% endif %}
   {% if step == "_step_weighted_ranks_weighted_ranks" %}{{ return(evalsql._step_weighted_ranks_weighted_ranks(on)) }}{% endif %}
+  {% if step == "_step_class_cases_placed_labels" %}{{ return(evalsql._step_class_cases_placed_labels(on)) }}{% endif %}
+  {% if step == "_step_class_cases_class_cases" %}{{ return(evalsql._step_class_cases_class_cases(on)) }}{% endif %}
   {% if step == "_step_class_cells_class_cells" %}{{ return(evalsql._step_class_cells_class_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_all_cells" %}{{ return(evalsql._step_class_confusion_all_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_cells_in_groups" %}{{ return(evalsql._step_class_confusion_cells_in_groups(on)) }}{% endif %}
@@ -230,8 +232,6 @@
   {% if step == "_step_class_slots_scored_truth" %}{{ return(evalsql._step_class_slots_scored_truth(on)) }}{% endif %}
   {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
-  {% if step == "_step_judged_classes_placed_labels" %}{{ return(evalsql._step_judged_classes_placed_labels(on)) }}{% endif %}
-  {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}
   {% if step == "_step_respelled_names_spellings" %}{{ return(evalsql._step_respelled_names_spellings(on)) }}{% endif %}
   {% if step == "_step_respelled_names_pieces" %}{{ return(evalsql._step_respelled_names_pieces(on)) }}{% endif %}
@@ -241,20 +241,20 @@
   {% if step == "_step_checked_sums_checked_sums" %}{{ return(evalsql._step_checked_sums_checked_sums(on)) }}{% endif %}
   {% if step == "_step_faults_seen" %}{{ return(evalsql._step_faults_seen(on)) }}{% endif %}
   {% if step == "_step_faults_faults" %}{{ return(evalsql._step_faults_faults(on)) }}{% endif %}
+  {% if step == "_step_guard_values_row_faults" %}{{ return(evalsql._step_guard_values_row_faults(on)) }}{% endif %}
+  {% if step == "_step_guard_values_guard_values" %}{{ return(evalsql._step_guard_values_guard_values(on)) }}{% endif %}
   {% if step == "_step_guarded_counts_checked_counts" %}{{ return(evalsql._step_guarded_counts_checked_counts(on)) }}{% endif %}
   {% if step == "_step_guarded_counts_kept_counts" %}{{ return(evalsql._step_guarded_counts_kept_counts(on)) }}{% endif %}
   {% if step == "_step_guarded_counts_guarded_counts" %}{{ return(evalsql._step_guarded_counts_guarded_counts(on)) }}{% endif %}
   {% if step == "_step_guarded_predictions_guarded_predictions" %}{{ return(evalsql._step_guarded_predictions_guarded_predictions(on)) }}{% endif %}
-  {% if step == "_step_marked_predictions_judged_rows" %}{{ return(evalsql._step_marked_predictions_judged_rows(on)) }}{% endif %}
-  {% if step == "_step_marked_predictions_marked_predictions" %}{{ return(evalsql._step_marked_predictions_marked_predictions(on)) }}{% endif %}
   {% if step == "_step_banded_cases_banded_cases" %}{{ return(evalsql._step_banded_cases_banded_cases(on)) }}{% endif %}
-  {% if step == "_step_counted_cases_counted" %}{{ return(evalsql._step_counted_cases_counted(on)) }}{% endif %}
-  {% if step == "_step_counted_cases_judged" %}{{ return(evalsql._step_counted_cases_judged(on)) }}{% endif %}
+  {% if step == "_step_counted_cases_rows_by_score" %}{{ return(evalsql._step_counted_cases_rows_by_score(on)) }}{% endif %}
+  {% if step == "_step_counted_cases_usable_by_score" %}{{ return(evalsql._step_counted_cases_usable_by_score(on)) }}{% endif %}
   {% if step == "_step_counted_cases_counted_cases" %}{{ return(evalsql._step_counted_cases_counted_cases(on)) }}{% endif %}
   {% if step == "_step_counted_scores_counted_scores" %}{{ return(evalsql._step_counted_scores_counted_scores(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_histograms" %}{{ return(evalsql._step_histogram_cases_histograms(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_bars" %}{{ return(evalsql._step_histogram_cases_bars(on)) }}{% endif %}
-  {% if step == "_step_histogram_cases_judged_bars" %}{{ return(evalsql._step_histogram_cases_judged_bars(on)) }}{% endif %}
+  {% if step == "_step_histogram_cases_usable_bars" %}{{ return(evalsql._step_histogram_cases_usable_bars(on)) }}{% endif %}
   {% if step == "_step_histogram_cases_histogram_cases" %}{{ return(evalsql._step_histogram_cases_histogram_cases(on)) }}{% endif %}
   {% if step == "_step_joined_bands_joined_bands" %}{{ return(evalsql._step_joined_bands_joined_bands(on)) }}{% endif %}
   {% if step == "_step_ranged_counts_ranged" %}{{ return(evalsql._step_ranged_counts_ranged(on)) }}{% endif %}

@@ -16,7 +16,7 @@
   {% set groups = evalsql._keys_group_columns(keys, request, options, source, dialect) %}
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
   {% set facts = evalsql._plans_facts_of(request, options, keys, source, dialect) %}
-  {% set facts = evalsql._py_added(facts, ([] if guard.parameters["marked"] else ["unmarked"])) %}
+  {% set facts = evalsql._py_added(facts, ([] if guard.parameters["carries_guard"] else ["no_guard_values"])) %}
   {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + guard.inner) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
@@ -27,7 +27,7 @@
     {% do parameters.update(steps.parameters) %}
     {% set stand_ins = evalsql._py_added(stand_ins, steps.stand_ins) %}
   {% else %}
-    {% set given = {"predictions": evalsql._first_step_first_step(request, options, groups, source, dialect)} %}
+    {% set given = evalsql._first_step_first_steps(request, options, groups, source, dialect) %}
   {% endif %}
   {% set converts_later = (evalsql._builder_recipe_1(stand_ins) | select | list | length > 0) %}
   {% if (converts_later and evalsql._source_sql_stored_as(options, source) and (request.input.score_bins is none)) %}
@@ -74,8 +74,8 @@
   {% set recipe = evalsql._builder_recipe(keys, last.reads, request, options, source, dialect) %}
   {% set links = evalsql._composer_linked(recipe, dialect) %}
   {% do evalsql._nothing(links, recipe) %}
-  {% set ctes, last_step = evalsql._composer_with_clause(links, recipe) %}
-  {% set sql = ((((ctes if ctes is string else evalsql._py_str(ctes)) ~ "\nSELECT\n  ") + ",\n  ".join(last.columns)) + ("\nFROM " ~ (last_step if last_step is string else evalsql._py_str(last_step)))) %}
-  {% set sql = evalsql._py_added(sql, (("\nORDER BY " + ", ".join(last.order)) if (last.order and sorts) else "")) %}
+  {% set ctes, last_step = evalsql._composer_with_clause(links, recipe, dialect.backslashes) %}
+  {% set order = (("\nORDER BY " + ", ".join(last.order)) if (last.order and sorts) else "") %}
+  {% set sql = (((ctes if ctes is string else evalsql._py_str(ctes)) ~ "\n") + evalsql._layout_last_select(last.columns, ("FROM " ~ (last_step if last_step is string else evalsql._py_str(last_step)) ~ (order if order is string else evalsql._py_str(order))), dialect.backslashes)) %}
   {{ return(evalsql._builder_Statement(evalsql._spelling_acceptable(dialect, sql), last.shown, last.types)) }}
 {% endmacro %}

@@ -96,6 +96,21 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _first_step_value_name(column, options) %}
+  {% if (options.reads_labels and (column == options.label)) %}
+    {{ return("evalsql_actual") }}
+  {% endif %}
+  {{ return(("evalsql_predicted_" ~ evalsql._py_str(evalsql._options_class_columns(options).index(column)))) }}
+{% endmacro %}
+
+{% macro _first_step_converted(name, options, source, dialect) %}
+  {% set column, kind = (source.columns[("class", name)], evalsql._first_step_label_type(options)) %}
+  {% if (kind == "boolean") %}
+    {{ return(column) }}
+  {% endif %}
+  {{ return(evalsql._spelling_idiom(dialect, ("label_in" if (kind == "number") else "word_in"), column)) }}
+{% endmacro %}
+
 {% macro _first_step_Classes(outcome, other) %}
   {{ return({"outcome": outcome, "other": other}) }}
 {% endmacro %}
@@ -108,27 +123,28 @@
     {{ evalsql._refuse("With no data to look at, --negative needs --positive too.") }}
   {% endif %}
   {% set named, kind = (evalsql._first_step_named(options), evalsql._first_step_label_type(options)) %}
-  {% set words, column = (evalsql._words_words_of(named), source.columns[("class", name)]) %}
+  {% set words, value = (evalsql._words_words_of(named), evalsql._first_step_value_name(name, options)) %}
+  {% set poles, is_given = (evalsql._first_step_classes_1(words), (value + " IS NOT NULL")) %}
+  {% set other = ("NULLIF(" ~ (value if value is string else evalsql._py_str(value)) ~ ", " ~ evalsql._py_str(poles[0]) ~ ")") %}
   {% if (kind == "boolean") %}
-    {% set value, is_given, poles = (column, (column + " IS NOT NULL"), evalsql._first_step_classes_1(words)) %}
+    {% set other = ("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " <> " ~ evalsql._py_str(poles[0]) ~ " THEN 0 END") %}
   {% else %}
-    {% if (kind == "number") %}
-      {% set value, poles = (evalsql._spelling_idiom(dialect, "label_in", column), words) %}
-      {% set is_plain = (value == evalsql._spelling_idiom(dialect, "as_double", column)) %}
-      {% set is_given = evalsql._spelling_idiom(dialect, "holds_number", (column if is_plain else value)) %}
-    {% else %}
-      {% set value = evalsql._spelling_idiom(dialect, "word_in", column) %}
+    {% if (kind == "text") %}
       {% set poles = evalsql._first_step_classes_2(named, dialect) %}
       {% set missing = ", ".join(evalsql._first_step_classes_3(dialect, words)) %}
       {% set is_given = ((value if value is string else evalsql._py_str(value)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
+      {% set other = ("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " <> " ~ evalsql._py_str(poles[0]) ~ " AND " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ (value if value is string else evalsql._py_str(value)) ~ " END") %}
     {% endif %}
   {% endif %}
-  {% set is_negative = (is_given + ((" AND " ~ (value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[1])) if ((poles | length) > 1) else "")) %}
-  {% if (options.unlabelled and (name == options.label)) %}
-    {% set is_negative = ("NOT COALESCE(" ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ ", FALSE) OR " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative))) %}
+  {% set is_negative = is_given %}
+  {% if ((poles | length) > 1) %}
+    {% set is_negative = ((value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[1])) %}
   {% endif %}
-  {% set other = ("0" if (kind == "boolean") else value) %}
-  {{ return(evalsql._first_step_Classes(("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[0]) ~ " THEN 1 WHEN " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative)) ~ " THEN 0 END"), ("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " <> " ~ evalsql._py_str(poles[0]) ~ " AND " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ (other if other is string else evalsql._py_str(other)) ~ " END"))) }}
+  {% if (options.unlabelled and (name == options.label)) %}
+    {% set is_missing = (("NOT COALESCE(" ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ ", FALSE)") if (kind == "text") else (value + " IS NULL")) %}
+    {% set is_negative = ((is_missing if is_missing is string else evalsql._py_str(is_missing)) ~ " OR " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative))) %}
+  {% endif %}
+  {{ return(evalsql._first_step_Classes(("CASE WHEN " ~ (value if value is string else evalsql._py_str(value)) ~ " = " ~ evalsql._py_str(poles[0]) ~ " THEN 1 WHEN " ~ (is_negative if is_negative is string else evalsql._py_str(is_negative)) ~ " THEN 0 END"), other)) }}
 {% endmacro %}
 
 {% macro _first_step_classes_1(words) %}
@@ -155,44 +171,61 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step(request, options, keys, source, dialect) %}
+{% macro _first_step_first_steps(request, options, keys, source, dialect) %}
   {% set models = evalsql._keys_models_in(request, options) %}
-  {% set number = ("evalsql_each_model" if ((models | length) > 1) else "1") %}
+  {% set each_model = ("evalsql_each_model" if ((models | length) > 1) else "1") %}
+  {% set is_paired = request.input.is_paired %}
+  {% set scores = evalsql._first_step_first_steps_1(options, request, source, dialect) %}
+  {% set converted = dict((keys.items() | list) + [("evalsql_number", each_model)]) %}
+  {% set number = each_model %}
+  {% set is_direct = (not (is_paired or options.predictions or options.confident_in)) %}
+  {% if (not source.is_checked) %}
+    {% for name in evalsql._options_class_columns(options) %}
+      {% do converted.update({evalsql._first_step_value_name(name, options): evalsql._first_step_converted(name, options, source, dialect)}) %}
+    {% endfor %}
+    {% if (not is_direct) %}
+      {% set names = evalsql._first_step_first_steps_2(scores) %}
+      {% do converted.update(dict(evalsql._first_step_first_steps_3(names, scores))) %}
+      {% set scores, number = (names, "evalsql_number") %}
+    {% endif %}
+  {% endif %}
   {% set label = evalsql._first_step_Classes("1", "NULL") %}
   {% if options.reads_labels %}
     {% set label = evalsql._first_step_classes(options.label, options, source, dialect) %}
   {% endif %}
-  {% set predicted = evalsql._first_step_first_step_1(options, source, dialect) %}
-  {% set scores = evalsql._first_step_first_step_2(options, request, source, dialect) %}
+  {% set predicted = evalsql._first_step_first_steps_4(options, source, dialect) %}
   {% set blank = ("CASE WHEN 1 = 0 THEN " ~ (label.other if label.other is string else evalsql._py_str(label.other)) ~ " END") %}
-  {% set others = (evalsql._first_step_first_step_3(scores, blank) + evalsql._first_step_first_step_4(predicted)) %}
+  {% set others = (evalsql._first_step_first_steps_5(scores, blank) + evalsql._first_step_first_steps_6(predicted)) %}
   {% if (options.confident_in is not none) %}
     {% set said = evalsql._first_step_classes(options.confident_in, options, source, dialect) %}
     {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
     {% set scores = [("CASE " ~ (said.outcome if said.outcome is string else evalsql._py_str(said.outcome)) ~ " WHEN 1 THEN " ~ evalsql._py_str(scores[0]) ~ " WHEN 0 THEN " ~ (opposite if opposite is string else evalsql._py_str(opposite)) ~ " END")] %}
     {% set others = [said.other] %}
   {% endif %}
-  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_step_5(predicted, dialect)) %}
+  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_steps_7(predicted, dialect)) %}
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
-  {% set is_paired = request.input.is_paired %}
   {% if is_paired %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ evalsql._py_str(scores[0]) ~ " END") %}
   {% endif %}
-  {% set columns = dict((keys.items() | list) + [("evalsql_number", number)] + [("evalsql_label", label.outcome)] + [("evalsql_score", score)] + [("evalsql_rival", rival)] + [("evalsql_other_label", label.other)] + [("evalsql_other_prediction", (others[0] if is_paired else evalsql._spelling_by_number(number, others)))] + [("evalsql_other_rival", (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank))]) %}
-  {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
-  {{ return(evalsql._first_step_from_source(about, columns, (models | length), options, source, dialect)) }}
+  {% set columns = {"evalsql_label": label.outcome, "evalsql_rival": rival, "evalsql_other_label": label.other, "evalsql_other_prediction": (others[0] if is_paired else evalsql._spelling_by_number(number, others)), "evalsql_other_rival": (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank)} %}
+  {% if is_direct %}
+    {% do converted.update({"evalsql_score": score}) %}
+    {% do columns.update({"evalsql_other_prediction": blank}) %}
+  {% else %}
+    {% do columns.update({"evalsql_score": score}) %}
+  {% endif %}
+  {% if source.is_checked %}
+    {% set about = "The source's columns, as a label of 1 or 0 and doubles." %}
+    {% set both = dict((converted.items() | list) + (columns.items() | list)) %}
+    {{ return({"predictions": evalsql._first_step_from_source(about, both, (models | length), options, source, dialect)}) }}
+  {% endif %}
+  {% set about = "The source's columns, each converted once, whatever its type. NaN counts as NULL." %}
+  {% set classes = "The label as 1 or 0. An `other` column holds any class but the positive one." %}
+  {{ return({"converted": evalsql._first_step_from_source(about, converted, (models | length), options, source, dialect), "predictions": evalsql._composer_Given(classes, dict([("*", "*")] + (columns.items() | list)), "", "converted")}) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_1(options, source, dialect) %}
-  {% set made_ = [] %}
-  {% for name in options.predictions %}
-    {% do made_.append(evalsql._first_step_classes(name, options, source, dialect)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _first_step_first_step_2(options, request, source, dialect) %}
+{% macro _first_step_first_steps_1(options, request, source, dialect) %}
   {% set made_ = [] %}
   {% for name in options.scores %}
     {% do made_.append(evalsql._first_step_score_in(("number", name), request, options, source, dialect)) %}
@@ -200,7 +233,31 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_3(scores, blank) %}
+{% macro _first_step_first_steps_2(scores) %}
+  {% set made_ = [] %}
+  {% for at in range((scores | length)) %}
+    {% do made_.append(("evalsql_score_" ~ evalsql._py_str((at + 1)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_first_steps_3(names, scores) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(names, 0) %}
+    {% do made_.append((name, scores[at])) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_first_steps_4(options, source, dialect) %}
+  {% set made_ = [] %}
+  {% for name in options.predictions %}
+    {% do made_.append(evalsql._first_step_classes(name, options, source, dialect)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_first_steps_5(scores, blank) %}
   {% set made_ = [] %}
   {% for _ in scores %}
     {% do made_.append(blank) %}
@@ -208,7 +265,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_4(predicted) %}
+{% macro _first_step_first_steps_6(predicted) %}
   {% set made_ = [] %}
   {% for each in predicted %}
     {% do made_.append(each.other) %}
@@ -216,7 +273,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_step_5(predicted, dialect) %}
+{% macro _first_step_first_steps_7(predicted, dialect) %}
   {% set made_ = [] %}
   {% for each in predicted %}
     {% do made_.append(evalsql._spelling_idiom(dialect, "as_double", each.outcome)) %}

@@ -23,7 +23,7 @@
     "banded_cases": {"replaces": "cases", "valid_when": ["counts_only", "may_merge"], "faster_when": ["several_thresholds", "finds_bands"]},
     "counted_cases": {"replaces": "cases", "valid_when": ["equal_weights", "one_model", "may_merge"], "faster_when": ["counts_first"]},
     "counted_scores": {"replaces": "score_counts", "valid_when": ["equal_weights", "one_model", "may_merge", "counts_first", "summed", "exact_scores"], "faster_when": ["always"]},
-    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "unmarked", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
+    "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "no_guard_values", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
     "joined_bands": {"replaces": "bands", "valid_when": ["duckdb"], "faster_when": ["several_thresholds"]},
     "joined_fits": {"replaces": "fitted_segments", "valid_when": ["duckdb"], "faster_when": ["many_rows", "fitted"]},
     "joined_placements": {"replaces": "placements", "valid_when": ["duckdb", "one_group"], "faster_when": ["few_scores"]},

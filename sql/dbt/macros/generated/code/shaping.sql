@@ -18,8 +18,9 @@
   {% set offered = evalsql._shaping_with_labels_2(pairs) %}
   {% set offered = evalsql._py_added(offered, evalsql._shaping_with_labels_3(taken)) %}
   {% set columns = evalsql._shaping_with_labels_4(taken) %}
-  {% set equal = " AND ".join(evalsql._shaping_with_labels_5(pairs)) %}
-  {{ return(("(\n    SELECT evalsql_source.*, evalsql_matches, " ~ evalsql._py_str(", ".join(columns)) ~ "\n    FROM (SELECT * FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS evalsql_source\n    " ~ evalsql._py_str(("LEFT" if pairs else "POSITIONAL")) ~ " JOIN (\n      SELECT " ~ evalsql._py_str(", ".join(offered)) ~ ", " ~ (matches if matches is string else evalsql._py_str(matches)) ~ " AS evalsql_matches FROM " ~ (labels if labels is string else evalsql._py_str(labels)) ~ "\n    ) AS evalsql_labels" ~ evalsql._py_str(((" ON " + equal) if pairs else "")) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
+  {% set outer, inner = (",\n      ".join(columns), ",\n        ".join(offered)) %}
+  {% set equal = "\n      AND ".join(evalsql._shaping_with_labels_5(pairs)) %}
+  {{ return(("(\n    SELECT\n      evalsql_source.*, evalsql_matches,\n      " ~ (outer if outer is string else evalsql._py_str(outer)) ~ "\n    FROM (SELECT * FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS evalsql_source\n    " ~ evalsql._py_str(("LEFT" if pairs else "POSITIONAL")) ~ " JOIN (\n      SELECT\n        " ~ (inner if inner is string else evalsql._py_str(inner)) ~ ",\n        " ~ (matches if matches is string else evalsql._py_str(matches)) ~ " AS evalsql_matches\n      FROM " ~ (labels if labels is string else evalsql._py_str(labels)) ~ "\n    ) AS evalsql_labels" ~ evalsql._py_str(((" ON " + equal) if pairs else "")) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
 {% endmacro %}
 
 {% macro _shaping_with_labels_1(pairs) %}
@@ -63,7 +64,7 @@
 {% endmacro %}
 
 {% macro _shaping_with_column(rows, alias, name, sql) %}
-  {{ return(("(SELECT *, " ~ (sql if sql is string else evalsql._py_str(sql)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)) ~ " FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
+  {{ return(("(SELECT *,\n    " ~ (sql if sql is string else evalsql._py_str(sql)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)) ~ "\n  FROM " ~ (rows if rows is string else evalsql._py_str(rows)) ~ ") AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
 {% endmacro %}
 
 {% macro _shaping_along(name, root, dialect, is_json=false) %}
@@ -99,28 +100,8 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _shaping_USUAL() %}
-  {{ return({
-    "1": "1",
-    "true": "1",
-    "t": "1",
-    "yes": "1",
-    "y": "1",
-    "pos": "1",
-    "positive": "1",
-    "0": "0",
-    "-1": "0",
-    "false": "0",
-    "f": "0",
-    "no": "0",
-    "n": "0",
-    "neg": "0",
-    "negative": "0",
-  }) }}
-{% endmacro %}
-
 {% macro _shaping_class_word(value) %}
-  {{ return(evalsql._shaping_USUAL().get(evalsql._words_word_of(value), evalsql._words_word_of(value))) }}
+  {{ return(evalsql._guard_USUAL().get(evalsql._words_word_of(value), evalsql._words_word_of(value))) }}
 {% endmacro %}
 
 {% macro _shaping_positive_place(options, classes) %}
@@ -191,7 +172,7 @@
     {% if (name.lower() in own) %}
       {{ evalsql._refuse(("The source has a column " ~ evalsql._py_str(evalsql._shown(name)) ~ ". Give --column a new name.")) }}
     {% endif %}
-    {% set carried_.both = (evalsql._py_str(evalsql._options_bracketed(sql)) ~ " AS " ~ evalsql._py_str(private[name.lower()]) ~ ", " ~ evalsql._py_str(evalsql._options_bracketed(sql))) %}
+    {% set carried_.both = (evalsql._py_str(evalsql._options_bracketed(sql)) ~ " AS " ~ evalsql._py_str(private[name.lower()]) ~ ",\n    " ~ evalsql._py_str(evalsql._options_bracketed(sql))) %}
     {% set carried_.rows = evalsql._shaping_with_column(carried_.rows, alias, evalsql._spelling_named(dialect, name), carried_.both) %}
   {% endfor %}
   {% set names = ((own + theirs) + evalsql._shaping_from_options_6(options)) %}

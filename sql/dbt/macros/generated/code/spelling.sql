@@ -99,11 +99,11 @@
   {{ return(evalsql._spelling_idiom(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
 {% endmacro %}
 
-{% macro _spelling_small_table(this, alias, rows) %}
+{% macro _spelling_unwrapped_table(this, alias, rows) %}
   {% set names = (rows[0] | list) %}
-  {% set cells = evalsql._spelling_small_table_2(rows, names, this) %}
+  {% set cells = evalsql._spelling_unwrapped_table_2(rows, names, this) %}
   {% if (this.name in ("bigquery", "mysql", "redshift", "clickhouse")) %}
-    {% set named = evalsql._spelling_small_table_4(cells, names) %}
+    {% set named = evalsql._spelling_unwrapped_table_4(cells, names) %}
     {% if (this.name == "bigquery") %}
       {% set structs = "),\n    STRUCT(".join(named) %}
       {{ return(("(SELECT * FROM UNNEST([\n    STRUCT(" ~ (structs if structs is string else evalsql._py_str(structs)) ~ ")\n  ])) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
@@ -111,15 +111,15 @@
     {% set selects = "\n    UNION ALL SELECT ".join(named) %}
     {{ return(("(\n    SELECT " ~ (selects if selects is string else evalsql._py_str(selects)) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
   {% endif %}
-  {% set tuples = ",\n    ".join(evalsql._spelling_small_table_5(cells)) %}
+  {% set tuples = ",\n    ".join(evalsql._spelling_unwrapped_table_5(cells)) %}
   {% if (this.name == "sqlite") %}
-    {% set columns = ", ".join(evalsql._spelling_small_table_6(names)) %}
+    {% set columns = ", ".join(evalsql._spelling_unwrapped_table_6(names)) %}
     {{ return(("(SELECT " ~ (columns if columns is string else evalsql._py_str(columns)) ~ " FROM (VALUES\n    " ~ (tuples if tuples is string else evalsql._py_str(tuples)) ~ "\n  )) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
   {% endif %}
   {{ return(("(VALUES\n    " ~ (tuples if tuples is string else evalsql._py_str(tuples)) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)) ~ " (" ~ evalsql._py_str(", ".join(names)) ~ ")")) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_1(names, this, row) %}
+{% macro _spelling_unwrapped_table_1(names, this, row) %}
   {% set made_ = [] %}
   {% for name in names %}
     {% do made_.append(evalsql._spelling_literal(this, row[name])) %}
@@ -127,15 +127,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_2(rows, names, this) %}
+{% macro _spelling_unwrapped_table_2(rows, names, this) %}
   {% set made_ = [] %}
   {% for row in rows %}
-    {% do made_.append(evalsql._spelling_small_table_1(names, this, row)) %}
+    {% do made_.append(evalsql._spelling_unwrapped_table_1(names, this, row)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_3(names, row) %}
+{% macro _spelling_unwrapped_table_3(names, row) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(names, 0) %}
     {% do made_.append((evalsql._py_str(row[at]) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
@@ -143,15 +143,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_4(cells, names) %}
+{% macro _spelling_unwrapped_table_4(cells, names) %}
   {% set made_ = [] %}
   {% for row in cells %}
-    {% do made_.append(", ".join(evalsql._spelling_small_table_3(names, row))) %}
+    {% do made_.append(", ".join(evalsql._spelling_unwrapped_table_3(names, row))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_5(cells) %}
+{% macro _spelling_unwrapped_table_5(cells) %}
   {% set made_ = [] %}
   {% for row in cells %}
     {% do made_.append(("(" ~ evalsql._py_str(", ".join(row)) ~ ")")) %}
@@ -159,12 +159,16 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_small_table_6(names) %}
+{% macro _spelling_unwrapped_table_6(names) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(names, 0) %}
     {% do made_.append(("column" ~ evalsql._py_str((at + 1)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
   {% endfor %}
   {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_small_table(this, alias, rows) %}
+  {{ return(evalsql._layout_wrapped(evalsql._spelling_unwrapped_table(this, alias, rows), this.backslashes)) }}
 {% endmacro %}
 
 {% macro _spelling_nested(function, separator, items) %}

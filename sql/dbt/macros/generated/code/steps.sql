@@ -30,6 +30,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _steps_Select(columns, rest, reads=()) %}
-  {{ return({"columns": columns, "rest": rest, "reads": reads}) }}
+{% macro _steps_Select(columns, rest, comments, reads=()) %}
+  {{ return({"columns": columns, "rest": rest, "comments": comments, "reads": reads}) }}
 {% endmacro %}

@@ -13,5 +13,5 @@
     "base_below": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (\n  PARTITION BY $pooled\n  ORDER BY score ASC, evalsql_side ASC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) - CASE WHEN $side = 1 THEN pos ELSE 0 END AS base_below",
     "base_upto": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled ORDER BY score ASC, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS base_upto",
     "base_total": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled) AS base_total",
-  }, "rest": "FROM $input_running_counts" }]) }}
+  }, "rest": "FROM $input_running_counts", "comments": {} }]) }}
 {% endmacro %}

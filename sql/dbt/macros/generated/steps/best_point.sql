@@ -4,18 +4,18 @@
   {{ return([{"columns": {
     "*": "*",
     "merit": (("CASE WHEN fp / NULLIF(fp + tn, 0) <= $bound + 1e-12 THEN tp / NULLIF(tp + fn, 0) END AS merit" if on["weighted"] else "CASE WHEN fp / NULLIF(fp + tn, 0) <= $bound + 0 THEN tp / NULLIF(tp + fn, 0) END AS merit") if on["by_max_fpr"] else (("CASE WHEN tp / NULLIF(tp + fp, 0) >= $bound - 1e-12 THEN tp / NULLIF(tp + fn, 0) END AS merit" if on["weighted"] else "CASE WHEN tp / NULLIF(tp + fp, 0) >= $bound - 0 THEN tp / NULLIF(tp + fn, 0) END AS merit") if on["by_min_precision"] else (("CASE WHEN tp + fp <= $bound * (1 + 1e-12) THEN tp / NULLIF(tp + fn, 0) END AS merit" if on["weighted"] else "CASE WHEN tp + fp <= $bound * (1 + 0) THEN tp / NULLIF(tp + fn, 0) END AS merit") if on["by_budget"] else (("CASE WHEN tp / NULLIF(tp + fn, 0) >= $bound - 1e-12 THEN 1 END AS merit" if on["weighted"] else "CASE WHEN tp / NULLIF(tp + fn, 0) >= $bound - 0 THEN 1 END AS merit") if on["by_min_recall"] else ("(2 * tp) / NULLIF(2 * tp + fp + fn, 0) AS merit" if on["by_f1"] else ("(tp / NULLIF(tp + fn, 0)) - (fp / NULLIF(fp + tn, 0)) AS merit" if on["by_youden"] else ("COALESCE((tp * tn - fp * fn) / NULLIF(SQRT((tp + fp) * (tp + fn)) * SQRT((tn + fp) * (tn + fn)), 0), 0) AS merit" if on["by_mcc"] else ("0 - (($cost_fp * fp + $cost_fn * fn) / NULLIF($cost_fp * (fp + tn) + $cost_fn * (tp + fn), 0)) AS merit" if on["by_cost"] else "CAST(NULL AS $double_type) AS merit")))))))),
-  }, "rest": "FROM $input_curve" }]) }}
+  }, "rest": "FROM $input_curve", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_best_point_preferred(on) %}
   {{ return([{"columns": {
     "*": "*",
     "preference": "ROW_NUMBER() OVER (PARTITION BY $keys ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC) AS preference",
-  }, "rest": "FROM $input_candidates" }]) }}
+  }, "rest": "FROM $input_candidates", "comments": {"preference": ["Twelve decimals, so that rounding does not decide between equal candidates. A point that does not qualify gets -2, which is below any merit."]} }]) }}
 {% endmacro %}
 
 {% macro _step_best_point_best_point(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_preferred\nWHERE\n  preference = 1" }]) }}
+  }, "rest": "FROM $input_preferred\nWHERE preference = 1", "comments": {} }]) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(n) OVER (PARTITION BY $keys) + SUM(n_excluded) OVER (PARTITION BY $keys), 0) AS share_excluded",
-  }, "rest": "FROM $input_measures" }]) }}
+  }, "rest": "FROM $input_measures", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_calibration_calibration(on) %}
@@ -20,5 +20,5 @@
     "observed_rate": "prevalence AS observed_rate",
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
-  }, "rest": "FROM $input_all_bins\nWHERE\n  evalsql_place IS NOT NULL AND positives IS NOT NULL" }]) }}
+  }, "rest": "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL", "comments": {} }]) }}
 {% endmacro %}

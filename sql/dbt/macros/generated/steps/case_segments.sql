@@ -7,7 +7,7 @@
     "run": "SUM(neg) OVER (PARTITION BY $keys, $tie) AS run",
     "pos_reached": "MAX(tp) OVER (PARTITION BY $keys, $tie) AS pos_reached",
     "neg_reached": "MAX(fp) OVER (PARTITION BY $keys, $tie) AS neg_reached",
-  }, "rest": "FROM $input_running_counts" }]) }}
+  }, "rest": "FROM $input_running_counts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_case_segments_case_segments(on) %}
@@ -17,5 +17,5 @@
     "placement": "CASE WHEN pos > 0 THEN neg_reached - run / 2 ELSE pos_reached - tied_pos / 2 END AS placement",
     "all_pos": "positives AS all_pos",
     "all_neg": "negatives AS all_neg",
-  }, "rest": "FROM $input_tied" }]) }}
+  }, "rest": "FROM $input_tied", "comments": {} }]) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
 {% macro _step_cases_weighed(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "mass": (("CASE\n  WHEN (evalsql_weight < 0 OR evalsql_weight > 1e50)\n  THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL\n  THEN evalsql_weight * evalsql_count\nEND AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass") if on["marked"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass"),
-  }, "rest": "FROM $input_predictions" }]) }}
+    "mass": ((("CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count\nEND AS mass" if on["multiplies"] else "CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight\nEND AS mass") if on["weighted"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass")) if on["carries_guard"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight END AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass"))),
+  }, "rest": "FROM $input_predictions", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_cases_cases(on) %}
@@ -13,11 +13,11 @@
     "score": "CASE WHEN mass > 0 THEN evalsql_score END AS score",
     "rival": "CASE WHEN mass > 0 THEN evalsql_rival END AS rival",
     "cluster_key": "CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "pos": "CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos",
     "neg": "CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg",
     "n": "CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n",
     "n_excluded": "CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded",
-  }, "rest": "FROM $input_weighed" }]) }}
+  }, "rest": "FROM $input_weighed", "comments": {} }]) }}
 {% endmacro %}

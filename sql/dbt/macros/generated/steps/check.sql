@@ -12,7 +12,7 @@
     "excluded_rate": "excluded_rate",
     "value": "$listed_value AS value",
     "all_cases": "SUM(n) OVER () AS all_cases",
-  }, "rest": "FROM $input_measures\nCROSS JOIN $input_requirements" }]) }}
+  }, "rest": "FROM $input_measures\nCROSS JOIN $input_requirements", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_check_check(on) %}
@@ -24,6 +24,6 @@
     "$notes": "$notes",
     "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
-    "is_met": "CASE\n  WHEN all_cases = 0 OR value IS NULL\n  THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12\n  THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound\n  THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS is_met",
-  }, "rest": "FROM $input_measured" }]) }}
+    "is_met": "CASE\n  WHEN all_cases = 0 OR value IS NULL THEN FALSE\n  WHEN value >= bound - 1e-12 AND bound >= value - 1e-12 THEN comparison IN ('>=', '<=', '=')\n  WHEN value > bound THEN comparison IN ('>=', '>')\n  ELSE comparison IN ('<=', '<')\nEND AS is_met",
+  }, "rest": "FROM $input_measured", "comments": {} }]) }}
 {% endmacro %}

@@ -8,14 +8,14 @@
     "n": "SUM(case_weight * row_count) AS n",
     "kept_rows": "SUM(CASE WHEN case_weight IS NULL THEN 0 ELSE row_count END) AS kept_rows",
     "excluded_rows": "SUM(CASE WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows",
-  }, "rest": "FROM $input_judged_classes\nGROUP BY\n  $keys,\n  actual,\n  predicted" }]) }}
+  }, "rest": "FROM $input_class_cases\nGROUP BY $keys, actual, predicted", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_confusion_cells_in_groups(on) %}
   {{ return([{"columns": {
     "*": "*",
     "excluded_rate": "CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(kept_rows) OVER (PARTITION BY $keys) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate",
-  }, "rest": "FROM $input_all_cells" }]) }}
+  }, "rest": "FROM $input_all_cells", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_confusion_class_confusion(on) %}
@@ -25,5 +25,5 @@
     "predicted_class": "predicted AS predicted_class",
     "n": "n",
     "excluded_rate": "excluded_rate",
-  }, "rest": "FROM $input_cells_in_groups\nWHERE\n  n > 0" }]) }}
+  }, "rest": "FROM $input_cells_in_groups\nWHERE n > 0", "comments": {} }]) }}
 {% endmacro %}

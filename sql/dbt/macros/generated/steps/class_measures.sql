@@ -5,7 +5,7 @@
     "*": "*",
     "slot_kind": "$kind_of_slot AS slot_kind",
     "class_place": ("CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE MAX(CASE WHEN $kind_of_slot = 'decision' THEN CASE WHEN positives > 0 THEN 1 END END) OVER (PARTITION BY evalsql_class) END AS class_place" if on["places_by_labels"] else "CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE $class_place END AS class_place"),
-  }, "rest": "FROM $input_measures" }]) }}
+  }, "rest": "FROM $input_measures", "comments": {"class_place": ["Not NULL on the decisions of the classes that the averages are over."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_measures_over_classes(on) %}
@@ -21,7 +21,7 @@
     "macro_precision": "AVG(CASE WHEN class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups) AS macro_precision",
     "macro_recall": "AVG(CASE WHEN class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups) AS macro_recall",
     "macro_f1": "AVG(CASE WHEN class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups) AS macro_f1",
-    "weighted_precision": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN precision END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(\n      CASE WHEN CASE WHEN class_place IS NOT NULL THEN precision END IS NOT NULL THEN positives END\n    ) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups)\n) AS weighted_precision",
+    "weighted_precision": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN precision END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN class_place IS NOT NULL THEN precision END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN precision END) OVER (PARTITION BY $groups)\n) AS weighted_precision",
     "weighted_recall": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN recall END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN class_place IS NOT NULL THEN recall END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN recall END) OVER (PARTITION BY $groups)\n) AS weighted_recall",
     "weighted_f1": "COALESCE(\n  SUM(CASE WHEN class_place IS NOT NULL THEN f1 END * positives) OVER (PARTITION BY $groups) / NULLIF(\n    SUM(CASE WHEN CASE WHEN class_place IS NOT NULL THEN f1 END IS NOT NULL THEN positives END) OVER (PARTITION BY $groups),\n    0\n  ),\n  AVG(CASE WHEN class_place IS NOT NULL THEN f1 END) OVER (PARTITION BY $groups)\n) AS weighted_f1",
     "macro_auc": "AVG(CASE WHEN slot_kind = 'ranking' THEN auc END) OVER (PARTITION BY $groups) AS macro_auc",
@@ -38,25 +38,25 @@
     "an_unlabelled": "MIN(CASE WHEN class_place IS NOT NULL THEN CASE WHEN positives = 0 THEN evalsql_class END END) OVER (PARTITION BY $groups) AS an_unlabelled",
     "undefined_area": "COUNT(CASE WHEN slot_kind = 'ranking' THEN CASE WHEN positives = 0 AND negatives > 0 THEN 1 END END) OVER (PARTITION BY $groups) AS undefined_area",
     "an_undefined_area": "MIN(CASE WHEN slot_kind = 'ranking' THEN CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END END) OVER (PARTITION BY $groups) AS an_undefined_area",
-  }, "rest": "FROM $input_placed_classes" }]) }}
+  }, "rest": "FROM $input_placed_classes", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_measures_shown_rows(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "class_tn": ("CASE\n  WHEN all_support - (positives + fp) <= all_support * 1e-12\n  THEN 0\n  ELSE all_support - (positives + fp)\nEND AS class_tn" if on["weighted"] else "all_support - (positives + fp) AS class_tn"),
-  }, "rest": ("FROM $input_over_classes\nWHERE\n  class_place IS NOT NULL" if on["per_class"] else "FROM $input_over_classes\nWHERE\n  slot_kind = 'overall'") }]) }}
+    "class_tn": ("CASE\n  WHEN all_support - (positives + fp) <= all_support * 1e-12 THEN 0\n  ELSE all_support - (positives + fp)\nEND AS class_tn" if on["weighted"] else "all_support - (positives + fp) AS class_tn"),
+  }, "rest": ("FROM $input_over_classes\nWHERE class_place IS NOT NULL" if on["per_class"] else "FROM $input_over_classes\nWHERE slot_kind = 'overall'"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_measures_class_measures(on) %}
   {{ return([{"columns": {
     "*": "*",
     "overall_accuracy": "all_right / NULLIF(all_support, 0) AS overall_accuracy",
-    "class_mcc": "(all_right * all_support - by_chance) / NULLIF(\n  SQRT(\n    CASE\n      WHEN (all_support * all_support) - predicted_squares <= 1e-12 * (all_support * all_support)\n      THEN 0\n      ELSE (all_support * all_support) - predicted_squares\n    END\n  ) * SQRT(\n    CASE\n      WHEN (all_support * all_support) - actual_squares <= 1e-12 * (all_support * all_support)\n      THEN 0\n      ELSE (all_support * all_support) - actual_squares\n    END\n  ),\n  0\n) AS class_mcc",
-    "class_kappa": "(all_right * all_support - by_chance) / NULLIF(\n  CASE\n    WHEN (all_support * all_support) - by_chance <= 1e-12 * (all_support * all_support)\n    THEN 0\n    ELSE (all_support * all_support) - by_chance\n  END,\n  0\n) AS class_kappa",
+    "class_mcc": "(all_right * all_support - by_chance) / NULLIF(\n  SQRT(\n    CASE\n      WHEN (all_support * all_support) - predicted_squares <= 1e-12 * (all_support * all_support) THEN 0\n      ELSE (all_support * all_support) - predicted_squares\n    END\n  ) * SQRT(\n    CASE\n      WHEN (all_support * all_support) - actual_squares <= 1e-12 * (all_support * all_support) THEN 0\n      ELSE (all_support * all_support) - actual_squares\n    END\n  ),\n  0\n) AS class_mcc",
+    "class_kappa": "(all_right * all_support - by_chance) / NULLIF(\n  CASE\n    WHEN (all_support * all_support) - by_chance <= 1e-12 * (all_support * all_support) THEN 0\n    ELSE (all_support * all_support) - by_chance\n  END,\n  0\n) AS class_kappa",
     "class_brier": "CASE WHEN class_log_loss IS NOT NULL THEN summed_brier END AS class_brier",
     "class_specificity": "class_tn / NULLIF(class_tn + fp, 0) AS class_specificity",
     "class_fpr": "fp / NULLIF(fp + class_tn, 0) AS class_fpr",
     "class_npv": "class_tn / NULLIF(class_tn + fn, 0) AS class_npv",
-  }, "rest": "FROM $input_shown_rows" }]) }}
+  }, "rest": "FROM $input_shown_rows", "comments": {"class_mcc": ["Gorodkin's generalisation of Matthews' correlation to several classes."]} }]) }}
 {% endmacro %}

@@ -6,7 +6,7 @@
     "actual_text": "$actual_text AS actual_text",
     "prediction_text": "$prediction_text AS prediction_text",
     "rival_text": "$rival_text AS rival_text",
-  }, "rest": "FROM $input_class_cells" }]) }}
+  }, "rest": "FROM $input_class_cells", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_names_class_names(on) %}
@@ -15,5 +15,5 @@
     "actual": "$actual AS actual",
     "prediction": "$prediction AS prediction",
     "rival_prediction": "$rival_prediction AS rival_prediction",
-  }, "rest": "FROM $input_class_texts" }]) }}
+  }, "rest": "FROM $input_class_texts", "comments": {} }]) }}
 {% endmacro %}

@@ -8,5 +8,5 @@
     "solo_score": "CASE WHEN cluster_key IS NULL THEN score END AS solo_score",
     "solo_rival": ("CASE WHEN cluster_key IS NULL THEN rival END AS solo_rival" if on["paired"] else "CAST(NULL AS $double_type) AS solo_rival"),
     "solo_weight": "CASE WHEN cluster_key IS NULL THEN (pos - neg) / NULLIF(n, 0) END AS solo_weight",
-  }, "rest": "FROM $input_decisions" }]) }}
+  }, "rest": "FROM $input_decisions", "comments": {} }]) }}
 {% endmacro %}

@@ -3,13 +3,13 @@
 {% macro _step_confusion_cells(on) %}
   {{ return([{"columns": {
     "cell": "1 AS cell",
-  }, "rest": "" }, {"columns": {
+  }, "rest": "", "comments": {} }, {"columns": {
     "cell": "2 AS cell",
-  }, "rest": "" }, {"columns": {
+  }, "rest": "", "comments": {} }, {"columns": {
     "cell": "3 AS cell",
-  }, "rest": "" }, {"columns": {
+  }, "rest": "", "comments": {} }, {"columns": {
     "cell": "4 AS cell",
-  }, "rest": "" }]) }}
+  }, "rest": "", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_confusion_confusion(on) %}
@@ -21,5 +21,5 @@
     "actual": "CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual",
     "predicted": "CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted",
     "n": "CASE cell WHEN 1 THEN tp WHEN 2 THEN fn WHEN 3 THEN fp ELSE tn END AS n",
-  }, "rest": "FROM $input_measures\nCROSS JOIN $input_cells" }]) }}
+  }, "rest": "FROM $input_measures\nCROSS JOIN $input_cells", "comments": {} }]) }}
 {% endmacro %}

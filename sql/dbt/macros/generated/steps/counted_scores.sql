@@ -3,5 +3,5 @@
 {% macro _step_counted_scores_counted_scores(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_cases" }]) }}
+  }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}

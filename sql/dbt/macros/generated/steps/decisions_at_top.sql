@@ -4,19 +4,19 @@
   {{ return([{"columns": {
     "*": "*",
     "budget": "top_size + top_percent * total / 100 AS budget",
-  }, "rest": "FROM $input_weighted_ranks\nCROSS JOIN $input_tops" }]) }}
+  }, "rest": "FROM $input_weighted_ranks\nCROSS JOIN $input_tops", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_decisions_at_top_shared(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "flagged": "CASE\n  WHEN score IS NULL\n  OR CASE WHEN budget - (reached - tied) <= 1e-12 * budget THEN 0 ELSE budget - (reached - tied) END = 0\n  THEN 0\n  WHEN CASE WHEN reached - budget <= 1e-12 * reached THEN 0 ELSE reached - budget END = 0\n  THEN 1\n  ELSE (budget - (reached - tied)) / NULLIF(tied, 0)\nEND AS flagged",
-  }, "rest": "FROM $input_budgeted" }]) }}
+    "flagged": "CASE\n  WHEN score IS NULL\n  OR CASE WHEN budget - (reached - tied) <= 1e-12 * budget THEN 0 ELSE budget - (reached - tied) END = 0\n  THEN 0\n  WHEN CASE WHEN reached - budget <= 1e-12 * reached THEN 0 ELSE reached - budget END = 0 THEN 1\n  ELSE (budget - (reached - tied)) / NULLIF(tied, 0)\nEND AS flagged",
+  }, "rest": "FROM $input_budgeted", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_decisions_at_top_decisions_at_top(on) %}
   {{ return([{"columns": {
     "*": "*",
     "tried_cutoff": "CASE WHEN flagged > 0 THEN score END AS tried_cutoff",
-  }, "rest": "FROM $input_shared" }]) }}
+  }, "rest": "FROM $input_shared", "comments": {} }]) }}
 {% endmacro %}

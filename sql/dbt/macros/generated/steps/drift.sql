@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "flagged": ("CASE WHEN score <= $threshold THEN pos ELSE 0 END AS flagged" if on["flags_low"] else "CASE WHEN score >= $threshold THEN pos ELSE 0 END AS flagged"),
-  }, "rest": "FROM $input_baseline_bins" }]) }}
+  }, "rest": "FROM $input_baseline_bins", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_bin_sums(on) %}
@@ -20,7 +20,7 @@
     "bin_missing": "SUM(n_excluded) AS bin_missing",
     "gap_at": "MAX((own_upto / NULLIF(own_total, 0)) - (base_upto / NULLIF(base_total, 0))) AS gap_at",
     "gap_before": "MAX((base_below / NULLIF(base_total, 0)) - (own_below / NULLIF(own_total, 0))) AS gap_before",
-  }, "rest": "FROM $input_flagged_scores\nGROUP BY\n  $keys,\n  bin" }]) }}
+  }, "rest": "FROM $input_flagged_scores\nGROUP BY $keys, bin", "comments": {"gap_at": ["The widest gap lies at one of the group's own scores, or just before it."]} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_bin_shares(on) %}
@@ -28,7 +28,7 @@
     "*": "*",
     "own_share": "COALESCE(mass / NULLIF(SUM(mass) OVER (PARTITION BY $keys), 0), 0) AS own_share",
     "base_share": "COALESCE(\n  SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled, bin) / NULLIF(SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled), 0),\n  0\n) AS base_share",
-  }, "rest": "FROM $input_bin_sums" }]) }}
+  }, "rest": "FROM $input_bin_sums", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_side_sums(on) %}
@@ -42,14 +42,14 @@
     "improper_scores": "MAX(CASE WHEN bin_low < 0 OR bin_high > 1 THEN 1 ELSE 0 END) AS improper_scores",
     "share_flagged": "SUM(bin_flagged) / NULLIF(SUM(mass), 0) AS share_flagged",
     "side_missing": "CAST(SUM(bin_missing) AS $double_type) / NULLIF(SUM(bin_n) + SUM(bin_missing), 0) AS side_missing",
-  }, "rest": "FROM $input_bin_shares\nGROUP BY\n  $keys" }]) }}
+  }, "rest": "FROM $input_bin_shares\nGROUP BY $keys", "comments": {"": ["A group has no row for a bin that it leaves empty, yet that bin adds to its PSI. So `psi_if_empty` is what a side's bins would add if they were empty. The baseline's, less the group's, is the missing part."]} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_side_flags(on) %}
   {{ return([{"columns": {
     "*": "*",
     "side_flag_rate": ("share_flagged AS side_flag_rate" if on["has_threshold"] else "CASE WHEN MAX(improper_scores) OVER (PARTITION BY $model_key) = 0 THEN share_flagged END AS side_flag_rate"),
-  }, "rest": "FROM $input_side_sums" }]) }}
+  }, "rest": "FROM $input_side_sums", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_drift_beside(on) %}
@@ -61,7 +61,7 @@
     "baseline_mean_score": "MAX(CASE WHEN $side = 1 THEN side_mean END) OVER (PARTITION BY $pooled) AS baseline_mean_score",
     "baseline_flag_rate": "MAX(CASE WHEN $side = 1 THEN side_flag_rate END) OVER (PARTITION BY $pooled) AS baseline_flag_rate",
     "baseline_missing_rate": "MAX(CASE WHEN $side = 1 THEN side_missing END) OVER (PARTITION BY $pooled) AS baseline_missing_rate",
-  }, "rest": "FROM $input_side_flags" }]) }}
+  }, "rest": "FROM $input_side_flags", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_drift(on) %}
@@ -74,5 +74,5 @@
     "missing_rise": "side_missing - COALESCE(baseline_missing_rate, 0) AS missing_rise",
     "psi": "CASE\n  WHEN CASE WHEN $side = 0 THEN widest_gap END IS NOT NULL\n  THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END\nEND AS psi",
     "ks": "ABS(CASE WHEN $side = 0 THEN widest_gap END) AS ks",
-  }, "rest": "FROM $input_drift_beside\nWHERE\n  evalsql_side = evalsql_vanished" }]) }}
+  }, "rest": "FROM $input_drift_beside\nWHERE evalsql_side = evalsql_vanished", "comments": {} }]) }}
 {% endmacro %}

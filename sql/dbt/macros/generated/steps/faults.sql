@@ -20,7 +20,7 @@
     "greatest_weight": "MAX(evalsql_weight) AS greatest_weight",
     "bad_counts": "MAX(\n  CASE\n    WHEN evalsql_count < 0\n    OR evalsql_count > 1e15\n    OR CASE WHEN evalsql_count BETWEEN 0 AND 1e15 THEN evalsql_count <> FLOOR(evalsql_count) END\n    THEN 1\n    ELSE 0\n  END\n) AS bad_counts",
     "usable_rows": "COUNT(CASE WHEN evalsql_weight * evalsql_count > 0 THEN evalsql_label + SIGN(evalsql_score) END) AS usable_rows",
-  }, "rest": "FROM $input_predictions\nGROUP BY\n  evalsql_number" }]) }}
+  }, "rest": "FROM $input_predictions\nGROUP BY evalsql_number", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_faults_faults(on) %}
@@ -29,12 +29,12 @@
     "unusual_label": "MAX(CASE WHEN unusual_labels > 0 THEN 1 ELSE 0 END) AS unusual_label",
     "unknown_positive": "MAX(CASE WHEN greatest_label = 0 THEN 1 ELSE 0 END) AS unknown_positive",
     "unknown_class": "MAX(CASE WHEN least_label = greatest_label AND unnamed_labels > 0 THEN 1 ELSE 0 END) AS unknown_class",
-    "third_prediction": ("MAX(\n  CASE\n    WHEN first_prediction <> last_prediction\n    OR first_prediction <> first_label\n    OR ((first_rival <> last_rival OR first_rival <> first_label))\n    THEN 1\n    ELSE 0\n  END\n) AS third_prediction" if on["paired"] else "MAX(CASE WHEN first_prediction <> last_prediction OR first_prediction <> first_label THEN 1 ELSE 0 END) AS third_prediction"),
+    "third_prediction": ("MAX(\n  CASE\n    WHEN first_prediction <> last_prediction\n    OR first_prediction <> first_label\n    OR (first_rival <> last_rival OR first_rival <> first_label)\n    THEN 1\n    ELSE 0\n  END\n) AS third_prediction" if on["paired"] else "MAX(CASE WHEN first_prediction <> last_prediction OR first_prediction <> first_label THEN 1 ELSE 0 END) AS third_prediction"),
     "unknown_predictions": "MAX(CASE WHEN greatest_score = 0 AND first_prediction IS NOT NULL AND others_right = 0 THEN 1 ELSE 0 END) AS unknown_predictions",
     "bad_weight": "MAX(CASE WHEN bad_weights = 1 OR (greatest_weight > 0 AND greatest_weight < 1e-50) THEN 1 ELSE 0 END) AS bad_weight",
     "bad_count": "MAX(CASE WHEN bad_counts = 1 THEN 1 ELSE 0 END) AS bad_count",
     "not_probability": "MAX(CASE WHEN least_score < 0 OR greatest_score > 1 THEN 1 ELSE 0 END) AS not_probability",
     "repeated_key": "MAX(CASE WHEN most_matches > 1 THEN 1 ELSE 0 END) AS repeated_key",
     "no_usable_rows": "CASE WHEN MAX(usable_rows) > 0 THEN 0 ELSE 1 END AS no_usable_rows",
-  }, "rest": "FROM $input_seen" }]) }}
+  }, "rest": "FROM $input_seen", "comments": {} }]) }}
 {% endmacro %}

@@ -3,5 +3,5 @@
 {% macro _step_fitted_segments_fitted_segments(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_segments" }]) }}
+  }, "rest": "FROM $input_segments", "comments": {} }]) }}
 {% endmacro %}

@@ -12,7 +12,7 @@
     "side_value": "$listed_value AS side_value",
     "below": "$listed_value - $listed_low AS below",
     "above": "$listed_high - $listed_value AS above",
-  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics" }]) }}
+  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_beside(on) %}
@@ -25,7 +25,7 @@
     "baseline_value": "MAX(CASE WHEN $side = 1 THEN side_value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
     "baseline_below": "MAX(CASE WHEN $side = 1 THEN below END) OVER (PARTITION BY $pooled, metric_number) AS baseline_below",
     "baseline_above": "MAX(CASE WHEN $side = 1 THEN above END) OVER (PARTITION BY $pooled, metric_number) AS baseline_above",
-  }, "rest": "FROM $input_gap_metrics" }]) }}
+  }, "rest": "FROM $input_gap_metrics", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_gaps(on) %}
@@ -38,5 +38,5 @@
     "diff_low": "value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low",
     "diff_high": "value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high",
     "ratio": "value / NULLIF(baseline_value, 0) AS ratio",
-  }, "rest": "FROM $input_beside\nWHERE\n  evalsql_side = evalsql_vanished" }]) }}
+  }, "rest": "FROM $input_beside\nWHERE evalsql_side = evalsql_vanished", "comments": {} }]) }}
 {% endmacro %}

@@ -4,14 +4,14 @@
   {{ return([{"columns": {
     "*": "*",
     "all_rows": "group_n + group_excluded AS all_rows",
-    "faulty": ((("CASE\n  WHEN group_low < group_high\n  OR (positives + negatives > 0 AND positives + negatives < 1e-50)\n  OR (positives = 0)\n  OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE\n  WHEN group_low < group_high\n  OR (positives = 0)\n  OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN group_low < group_high\n  OR (positives + negatives > 0 AND positives + negatives < 1e-50)\n  OR (positives = 0)\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE WHEN group_low < group_high OR (positives = 0) THEN 1 ELSE 0 END AS faulty")) if on["needs_positives"] else (("CASE\n  WHEN (group_low < group_high OR (positives + negatives > 0 AND positives + negatives < 1e-50))\n  OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE\n  WHEN (group_low < group_high) OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN (group_low < group_high OR (positives + negatives > 0 AND positives + negatives < 1e-50))\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE WHEN (group_low < group_high) THEN 1 ELSE 0 END AS faulty"))),
-  }, "rest": "FROM $input_running_counts" }]) }}
+    "faulty": ((("CASE\n  WHEN group_low < group_high\n  OR (positives + negatives > 0 AND positives + negatives < 1e-50)\n  OR (positives = 0)\n  OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE\n  WHEN group_low < group_high OR (positives = 0) OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN group_low < group_high\n  OR (positives + negatives > 0 AND positives + negatives < 1e-50)\n  OR (positives = 0)\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE WHEN group_low < group_high OR (positives = 0) THEN 1 ELSE 0 END AS faulty")) if on["needs_positives"] else (("CASE\n  WHEN (group_low < group_high OR (positives + negatives > 0 AND positives + negatives < 1e-50))\n  OR (group_low = 0 AND (positives = 0 OR negatives = 0))\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE\n  WHEN (group_low < group_high) OR (group_low = 0 AND (positives = 0 OR negatives = 0)) THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN group_low < group_high OR (positives + negatives > 0 AND positives + negatives < 1e-50) THEN 1\n  ELSE 0\nEND AS faulty" if on["weighted"] else "CASE WHEN group_low < group_high THEN 1 ELSE 0 END AS faulty"))),
+  }, "rest": "FROM $input_running_counts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_guarded_counts_kept_counts(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_checked_counts\nWHERE\n  faulty = 0 OR points = 0 OR (point = 1 AND score IS NOT NULL)" }]) }}
+  }, "rest": "FROM $input_checked_counts\nWHERE faulty = 0 OR points = 0 OR (point = 1 AND score IS NOT NULL)", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_guarded_counts_guarded_counts(on) %}
@@ -30,5 +30,5 @@
     "negatives": "CASE WHEN faulty = 0 THEN negatives END AS negatives",
     "group_n": "group_n * (1 - faulty) AS group_n",
     "group_excluded": "CASE WHEN faulty = 0 THEN group_excluded ELSE all_rows END AS group_excluded",
-  }, "rest": "FROM $input_kept_counts" }]) }}
+  }, "rest": "FROM $input_kept_counts", "comments": {} }]) }}
 {% endmacro %}

@@ -12,5 +12,5 @@
     "evalsql_weight": "evalsql_weight",
     "evalsql_count": "evalsql_count",
     "evalsql_matches": "evalsql_matches",
-  }, "rest": "FROM $input_predictions\nCROSS JOIN $input_faults" }]) }}
+  }, "rest": "FROM $input_predictions\nCROSS JOIN $input_faults", "comments": {} }]) }}
 {% endmacro %}

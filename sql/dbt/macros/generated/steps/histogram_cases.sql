@@ -6,7 +6,7 @@
     "evalsql_label": "evalsql_label",
     "filled_bars": "MAP_ENTRIES(HISTOGRAM(0 - evalsql_score, [$negated_cutoffs])) AS filled_bars",
     "unscored": "COUNT(*) - COUNT(evalsql_score) AS unscored",
-  }, "rest": "FROM $input_predictions\nGROUP BY\n  $keys,\n  evalsql_label" }]) }}
+  }, "rest": "FROM $input_predictions\nGROUP BY $keys, evalsql_label", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_histogram_cases_bars(on) %}
@@ -14,16 +14,16 @@
     "$keys": "$keys",
     "evalsql_label": "evalsql_label",
     "bar": "UNNEST(LIST_APPEND(filled_bars, ROW(NULL, unscored))) AS bar",
-  }, "rest": "FROM $input_histograms" }]) }}
+  }, "rest": "FROM $input_histograms", "comments": {} }]) }}
 {% endmacro %}
 
-{% macro _step_histogram_cases_judged_bars(on) %}
+{% macro _step_histogram_cases_usable_bars(on) %}
   {{ return([{"columns": {
     "*": "*",
     "bar_score": "0 - STRUCT_EXTRACT(bar, 'key') AS bar_score",
     "size": "CAST(STRUCT_EXTRACT(bar, 'value') AS $whole_type) AS size",
     "is_usable": "evalsql_label IS NOT NULL AND STRUCT_EXTRACT(bar, 'key') IS NOT NULL AS is_usable",
-  }, "rest": "FROM $input_bars" }]) }}
+  }, "rest": "FROM $input_bars", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_histogram_cases_histogram_cases(on) %}
@@ -34,5 +34,5 @@
     "neg": "CAST(CASE WHEN is_usable AND evalsql_label = 0 THEN size ELSE 0 END AS $double_type) AS neg",
     "n": "CASE WHEN is_usable THEN size ELSE 0 END AS n",
     "n_excluded": "CASE WHEN is_usable THEN 0 ELSE size END AS n_excluded",
-  }, "rest": "FROM $input_judged_bars" }]) }}
+  }, "rest": "FROM $input_usable_bars", "comments": {} }]) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
 {% macro _step_lift_lift_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * CASE WHEN (tp + fp) - (pos + neg) <= (tp + fp) * 1e-12 THEN 0 ELSE (tp + fp) - (pos + neg) END / NULLIF(positives + negatives, 0) + $bins * 1e-12\n  )\n) AS bin" if on["weighted"] else "LEAST(\n  $bins,\n  1 + FLOOR($bins * ((tp + fp) - (pos + neg)) / NULLIF(positives + negatives, 0) + $bins * 0)\n) AS bin"),
-  }, "rest": "FROM $input_running_counts\nWHERE\n  score IS NOT NULL" }]) }}
+    "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    $bins * CASE WHEN (tp + fp) - (pos + neg) <= (tp + fp) * 1e-12 THEN 0 ELSE (tp + fp) - (pos + neg) END / NULLIF(positives + negatives, 0) + $bins * 1e-12\n  )\n) AS bin" if on["weighted"] else "LEAST($bins, 1 + FLOOR($bins * ((tp + fp) - (pos + neg)) / NULLIF(positives + negatives, 0) + $bins * 0)) AS bin"),
+  }, "rest": "FROM $input_running_counts\nWHERE score IS NOT NULL", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_lift_bin_totals(on) %}
@@ -17,8 +17,8 @@
     "bin_pos": "SUM(pos) AS bin_pos",
     "observed_rate": "SUM(pos) / NULLIF(SUM(pos + neg), 0) AS observed_rate",
     "base_rate": "MAX(positives / NULLIF(positives + negatives, 0)) AS base_rate",
-    "gain": ("MAX(\n  tp / NULLIF(tp + CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END, 0)\n) AS gain" if on["weighted"] else "MAX(tp / NULLIF(tp + (positives - tp), 0)) AS gain"),
-  }, "rest": "FROM $input_lift_bins\nGROUP BY\n  $keys,\n  bin" }]) }}
+    "gain": ("MAX(tp / NULLIF(tp + CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END, 0)) AS gain" if on["weighted"] else "MAX(tp / NULLIF(tp + (positives - tp), 0)) AS gain"),
+  }, "rest": "FROM $input_lift_bins\nGROUP BY $keys, bin", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_lift_lift(on) %}
@@ -26,12 +26,12 @@
     "$keys": "$keys",
     "evalsql_place": "bin AS evalsql_place",
     "bin": "bin",
-    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN ($model_key <= $score_count) THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN ($model_key <= $score_count) THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
+    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
     "n": "n",
     "excluded_rate": "excluded_rate",
     "positives": "bin_pos AS positives",
     "observed_rate": "observed_rate",
     "lift": "observed_rate / NULLIF(base_rate, 0) AS lift",
     "gain": "gain",
-  }, "rest": "FROM $input_bin_totals" }]) }}
+  }, "rest": "FROM $input_bin_totals", "comments": {} }]) }}
 {% endmacro %}

@@ -4,13 +4,13 @@
   {{ return([{"columns": {
     "*": "*",
     "units": ("CASE WHEN ABS(evalsql_score) < 4e15 / $scale THEN FLOOR(evalsql_score * $scale + 0.5) END AS units" if on["rounds"] else "CAST(NULL AS $double_type) AS units"),
-  }, "rest": "FROM $input_predictions" }]) }}
+  }, "rest": "FROM $input_predictions", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_lowered_lowered(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "kept_score": (("CASE\n  WHEN evalsql_count IS NULL\n  THEN NULL\n  WHEN units IS NULL\n  THEN evalsql_score\n  WHEN units / $scale > evalsql_score\n  THEN (units - 1) / $scale\n  ELSE units / $scale\nEND AS kept_score" if on["rounds"] else "CASE WHEN evalsql_count IS NULL THEN NULL ELSE evalsql_score END AS kept_score") if on["counted"] else ("CASE\n  WHEN units IS NULL\n  THEN evalsql_score\n  WHEN units / $scale > evalsql_score\n  THEN (units - 1) / $scale\n  ELSE units / $scale\nEND AS kept_score" if on["rounds"] else "evalsql_score AS kept_score")),
+    "kept_score": (("CASE\n  WHEN evalsql_count IS NULL THEN NULL\n  WHEN units IS NULL THEN evalsql_score\n  WHEN units / $scale > evalsql_score THEN (units - 1) / $scale\n  ELSE units / $scale\nEND AS kept_score" if on["rounds"] else "CASE WHEN evalsql_count IS NULL THEN NULL ELSE evalsql_score END AS kept_score") if on["counted"] else ("CASE\n  WHEN units IS NULL THEN evalsql_score\n  WHEN units / $scale > evalsql_score THEN (units - 1) / $scale\n  ELSE units / $scale\nEND AS kept_score" if on["rounds"] else "evalsql_score AS kept_score")),
     "weight": ("evalsql_weight AS weight" if on["weighted"] else "CAST(NULL AS $double_type) AS weight"),
-  }, "rest": "FROM $input_near_decimal" }]) }}
+  }, "rest": "FROM $input_near_decimal", "comments": {} }]) }}
 {% endmacro %}

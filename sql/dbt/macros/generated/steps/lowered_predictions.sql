@@ -7,5 +7,5 @@
     "evalsql_score": "kept_score AS evalsql_score",
     "evalsql_weight": "evalsql_weight",
     "evalsql_count": "evalsql_count",
-  }, "rest": "FROM $input_lowered" }]) }}
+  }, "rest": "FROM $input_lowered", "comments": {} }]) }}
 {% endmacro %}

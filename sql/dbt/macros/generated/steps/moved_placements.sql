@@ -4,5 +4,5 @@
   {{ return([{"columns": {
     "*": "*",
     "placement": ("CASE WHEN ABS(below_a - below_b) <= 1e-12 * below_a THEN 0 ELSE below_a - below_b END AS placement" if on["weighted"] else "below_a - below_b AS placement"),
-  }, "rest": "FROM $input_placements" }]) }}
+  }, "rest": "FROM $input_placements", "comments": {} }]) }}
 {% endmacro %}

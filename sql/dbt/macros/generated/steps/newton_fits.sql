@@ -3,19 +3,19 @@
 {% macro _step_newton_fits_logits(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "x": "CASE\n  WHEN score IS NULL\n  THEN 0\n  ELSE LN(\n    LEAST(\n      GREATEST(score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  ) - LN(\n    LEAST(\n      GREATEST(1 - score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  )\nEND AS x",
+    "x": "CASE\n  WHEN score IS NULL THEN 0\n  ELSE LN(\n    LEAST(\n      GREATEST(score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  ) - LN(\n    LEAST(\n      GREATEST(1 - score, CAST('2.220446049250313e-16' AS $double_type)),\n      1 - CAST('2.220446049250313e-16' AS $double_type)\n    )\n  )\nEND AS x",
     "base_logit": "LN(\n  LEAST(\n    GREATEST(\n      SUM(pos) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) - LN(\n  LEAST(\n    GREATEST(\n      1 - (SUM(pos) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0)),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) AS base_logit",
     "mean_logit": "LN(\n  LEAST(\n    GREATEST(\n      SUM((pos + neg) * CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) - LN(\n  LEAST(\n    GREATEST(\n      1 - (\n        SUM((pos + neg) * CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END) OVER (PARTITION BY $keys) / NULLIF(SUM(pos + neg) OVER (PARTITION BY $keys), 0)\n      ),\n      CAST('2.220446049250313e-16' AS $double_type)\n    ),\n    1 - CAST('2.220446049250313e-16' AS $double_type)\n  )\n) AS mean_logit",
-  }, "rest": "FROM $input_segments" }]) }}
+  }, "rest": "FROM $input_segments", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_moments(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "pos_mean": "SUM(\n  pos * CASE\n    WHEN x < LEAST(base_logit, 0) - 6\n    THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6\n    THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0) AS pos_mean",
-    "neg_mean": "SUM(\n  neg * CASE\n    WHEN x < LEAST(base_logit, 0) - 6\n    THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6\n    THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0) AS neg_mean",
-    "mean_squares": "(\n  SUM(\n    pos * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6\n        THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6\n        THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0)\n) + (\n  SUM(\n    neg * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6\n        THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6\n        THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0)\n) AS mean_squares",
-  }, "rest": "FROM $input_logits" }]) }}
+    "pos_mean": "SUM(\n  pos * CASE\n    WHEN x < LEAST(base_logit, 0) - 6 THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6 THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0) AS pos_mean",
+    "neg_mean": "SUM(\n  neg * CASE\n    WHEN x < LEAST(base_logit, 0) - 6 THEN LEAST(base_logit, 0) - 6\n    WHEN x > GREATEST(base_logit, 0) + 6 THEN GREATEST(base_logit, 0) + 6\n    ELSE x\n  END\n) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0) AS neg_mean",
+    "mean_squares": "(\n  SUM(\n    pos * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6 THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6 THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(pos) OVER (PARTITION BY $keys), 0)\n) + (\n  SUM(\n    neg * POWER(\n      CASE\n        WHEN x < LEAST(base_logit, 0) - 6 THEN LEAST(base_logit, 0) - 6\n        WHEN x > GREATEST(base_logit, 0) + 6 THEN GREATEST(base_logit, 0) + 6\n        ELSE x\n      END,\n      2\n    )\n  ) OVER (PARTITION BY $keys) / NULLIF(SUM(neg) OVER (PARTITION BY $keys), 0)\n) AS mean_squares",
+  }, "rest": "FROM $input_logits", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_started(on) %}
@@ -23,9 +23,9 @@
     "*": "*",
     "centred": "x - (pos_mean + neg_mean) / 2 AS centred",
     "height": "base_logit AS height",
-    "slope": "COALESCE(\n  (2 * (pos_mean - neg_mean)) / NULLIF(\n    CASE\n      WHEN mean_squares - (pos_mean * pos_mean + neg_mean * neg_mean) <= 1e-12 * mean_squares\n      THEN 0\n      ELSE mean_squares - (pos_mean * pos_mean + neg_mean * neg_mean)\n    END,\n    0\n  ),\n  0\n) AS slope",
+    "slope": "COALESCE(\n  (2 * (pos_mean - neg_mean)) / NULLIF(\n    CASE\n      WHEN mean_squares - (pos_mean * pos_mean + neg_mean * neg_mean) <= 1e-12 * mean_squares THEN 0\n      ELSE mean_squares - (pos_mean * pos_mean + neg_mean * neg_mean)\n    END,\n    0\n  ),\n  0\n) AS slope",
     "shift": "base_logit - mean_logit AS shift",
-  }, "rest": "FROM $input_moments" }]) }}
+  }, "rest": "FROM $input_moments", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_1(on) %}
@@ -37,8 +37,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -52,14 +52,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_started" }]) }}
+  }, "rest": "FROM $input_started", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_1(on) %}
@@ -71,8 +71,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -85,10 +85,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_1" }]) }}
+  }, "rest": "FROM $input_gradients_1", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_2(on) %}
@@ -100,8 +100,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -115,14 +115,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_1" }]) }}
+  }, "rest": "FROM $input_stepped_1", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_2(on) %}
@@ -134,8 +134,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -148,10 +148,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_2" }]) }}
+  }, "rest": "FROM $input_gradients_2", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_3(on) %}
@@ -163,8 +163,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -178,14 +178,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_2" }]) }}
+  }, "rest": "FROM $input_stepped_2", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_3(on) %}
@@ -197,8 +197,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -211,10 +211,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_3" }]) }}
+  }, "rest": "FROM $input_gradients_3", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_4(on) %}
@@ -226,8 +226,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -241,14 +241,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_3" }]) }}
+  }, "rest": "FROM $input_stepped_3", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_4(on) %}
@@ -260,8 +260,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -274,10 +274,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_4" }]) }}
+  }, "rest": "FROM $input_gradients_4", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_5(on) %}
@@ -289,8 +289,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -304,14 +304,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_4" }]) }}
+  }, "rest": "FROM $input_stepped_4", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_5(on) %}
@@ -323,8 +323,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -337,10 +337,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_5" }]) }}
+  }, "rest": "FROM $input_gradients_5", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_6(on) %}
@@ -352,8 +352,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -367,14 +367,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_5" }]) }}
+  }, "rest": "FROM $input_stepped_5", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_6(on) %}
@@ -386,8 +386,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -400,10 +400,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_6" }]) }}
+  }, "rest": "FROM $input_gradients_6", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_7(on) %}
@@ -415,8 +415,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -430,14 +430,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_6" }]) }}
+  }, "rest": "FROM $input_stepped_6", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_7(on) %}
@@ -449,8 +449,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -463,10 +463,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_7" }]) }}
+  }, "rest": "FROM $input_gradients_7", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_8(on) %}
@@ -478,8 +478,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -493,14 +493,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_7" }]) }}
+  }, "rest": "FROM $input_stepped_7", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_8(on) %}
@@ -512,8 +512,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -526,10 +526,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_8" }]) }}
+  }, "rest": "FROM $input_gradients_8", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_9(on) %}
@@ -541,8 +541,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -556,14 +556,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_8" }]) }}
+  }, "rest": "FROM $input_stepped_8", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_9(on) %}
@@ -575,8 +575,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -589,10 +589,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_9" }]) }}
+  }, "rest": "FROM $input_gradients_9", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_10(on) %}
@@ -604,8 +604,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -619,14 +619,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_9" }]) }}
+  }, "rest": "FROM $input_stepped_9", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_10(on) %}
@@ -638,8 +638,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -652,10 +652,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_10" }]) }}
+  }, "rest": "FROM $input_gradients_10", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_11(on) %}
@@ -667,8 +667,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -682,14 +682,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_10" }]) }}
+  }, "rest": "FROM $input_stepped_10", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_11(on) %}
@@ -701,8 +701,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -715,10 +715,10 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_11" }]) }}
+  }, "rest": "FROM $input_gradients_11", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_gradients_12(on) %}
@@ -730,8 +730,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -745,14 +745,14 @@
     "old_height": "height AS old_height",
     "old_slope": "slope AS old_slope",
     "old_shift": "shift AS old_shift",
-    "height_gradient": "SUM(\n  pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n) OVER (PARTITION BY $keys) AS height_gradient",
-    "slope_gradient": "SUM(\n  (\n    pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
+    "height_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS height_gradient",
+    "slope_gradient": "SUM(\n  (pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1))))) * centred\n) OVER (PARTITION BY $keys) AS slope_gradient",
     "height_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS height_curvature",
     "cross_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred\n) OVER (PARTITION BY $keys) AS cross_curvature",
     "slope_curvature": "SUM(\n  (\n    (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(height + slope * centred, -3e1), 3e1)))))\n  ) * centred * centred\n) OVER (PARTITION BY $keys) AS slope_curvature",
     "shift_gradient": "SUM(pos - (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1))))) OVER (PARTITION BY $keys) AS shift_gradient",
     "shift_curvature": "SUM(\n  (pos + neg) * (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))) * (1e0 - (1e0 / (1e0 + EXP(-LEAST(GREATEST(shift + x, -3e1), 3e1)))))\n) OVER (PARTITION BY $keys) AS shift_curvature",
-  }, "rest": "FROM $input_stepped_11" }]) }}
+  }, "rest": "FROM $input_stepped_11", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_stepped_12(on) %}
@@ -764,8 +764,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "rise",
     "tied_pos": "tied_pos",
     "run": "run",
@@ -778,14 +778,14 @@
     "centred": "centred",
     "height": "old_height + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS height",
     "slope": "old_slope + CASE\n  WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n  THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\nEND / GREATEST(\n  1e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / 2e0,\n  ABS(\n    CASE\n      WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n      THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n    END\n  ) / (1e-1 + 7e-1 * ABS(old_slope))\n) AS slope",
-    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0\n  THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0\n  THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
+    "shift": "old_shift + CASE\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END < -2e0 THEN -2e0\n  WHEN CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END > 2e0 THEN 2e0\n  ELSE CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END\nEND AS shift",
     "slope_move": "ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (height_gradient * slope_curvature - slope_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) + ABS(\n  CASE\n    WHEN height_curvature * slope_curvature - cross_curvature * cross_curvature > 1e-12 * height_curvature * slope_curvature\n    THEN (slope_gradient * height_curvature - height_gradient * cross_curvature) / (height_curvature * slope_curvature - cross_curvature * cross_curvature)\n  END\n) AS slope_move",
     "shift_move": "ABS(CASE WHEN shift_curvature > 0e0 THEN shift_gradient / shift_curvature END) AS shift_move",
-  }, "rest": "FROM $input_gradients_12" }]) }}
+  }, "rest": "FROM $input_gradients_12", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_newton_fits_newton_fits(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_stepped_12" }]) }}
+  }, "rest": "FROM $input_stepped_12", "comments": {} }]) }}
 {% endmacro %}

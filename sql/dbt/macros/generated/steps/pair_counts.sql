@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "is_positive": "CASE WHEN pos > 0 THEN 1 ELSE 0 END AS is_positive",
-  }, "rest": "FROM $input_cases" }]) }}
+  }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_pair_counts_pair_counts(on) %}
@@ -12,11 +12,11 @@
     "$keys": "$keys",
     "score": "score",
     "rival": "rival",
-    "low_mark": "MIN(low_mark) AS low_mark",
-    "high_mark": "MAX(high_mark) AS high_mark",
+    "guard_low": "MIN(guard_low) AS guard_low",
+    "guard_high": "MAX(guard_high) AS guard_high",
     "pos": "SUM(pos) AS pos",
     "neg": "SUM(neg) AS neg",
     "n": "SUM(n) AS n",
     "n_excluded": "SUM(n_excluded) AS n_excluded",
-  }, "rest": "FROM $input_classed\nGROUP BY\n  $keys,\n  is_positive,\n  score,\n  rival" }]) }}
+  }, "rest": "FROM $input_classed\nGROUP BY $keys, is_positive, score, rival", "comments": {} }]) }}
 {% endmacro %}

@@ -5,5 +5,5 @@
     "*": "*",
     "right_a": "CASE WHEN score >= $cutoff_a THEN pos ELSE neg END AS right_a",
     "right_b": "CASE WHEN rival >= $cutoff_b THEN pos ELSE neg END AS right_b",
-  }, "rest": "FROM $input_cases" }]) }}
+  }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}

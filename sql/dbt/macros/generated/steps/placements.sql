@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "is_positive": "CASE WHEN pos > 0 THEN 1 ELSE 0 END AS is_positive",
-  }, "rest": "FROM $input_pair_counts" }]) }}
+  }, "rest": "FROM $input_pair_counts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_placements_placements(on) %}
@@ -17,9 +17,9 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "below_a": "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_a",
     "below_b": "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_b",
-  }, "rest": "FROM $input_sided" }]) }}
+  }, "rest": "FROM $input_sided", "comments": {} }]) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
 {% macro _step_ranged_counts_ranged(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "score_range": "CAST(SIGN(score) * FLOOR(\n  1024 * CASE\n    WHEN score = 0\n    THEN 0\n    WHEN ABS(score) < 1\n    THEN 800 + LN(ABS(score) / (1 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type)\n    THEN 900 + LN(ABS(score))\n    ELSE 2000\n  END\n) AS $whole_type) AS score_range",
-  }, "rest": "FROM $input_score_counts" }]) }}
+    "score_range": "CAST(SIGN(score) * FLOOR(\n  1024 * CASE\n    WHEN score = 0 THEN 0\n    WHEN ABS(score) < 1 THEN 800 + LN(ABS(score) / (1 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900 + LN(ABS(score))\n    ELSE 2000\n  END\n) AS $whole_type) AS score_range",
+  }, "rest": "FROM $input_score_counts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_within_range(on) %}
@@ -15,11 +15,11 @@
     "range_point": "COUNT(score) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_point",
     "range_n": "SUM(n) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_n",
     "range_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_excluded",
-    "range_low": "MIN(low_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_low",
-    "range_high": "MAX(high_mark) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_high",
+    "range_low": "MIN(guard_low) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_low",
+    "range_high": "MAX(guard_high) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_high",
     "ends_range": "CASE WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END AS ends_range",
-    "range_unless_last": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, score_range\n    ORDER BY score DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 0\n  ELSE score_range\nEND AS range_unless_last",
-  }, "rest": "FROM $input_ranged" }]) }}
+    "range_unless_last": "CASE\n  WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 0\n  ELSE score_range\nEND AS range_unless_last",
+  }, "rest": "FROM $input_ranged", "comments": {"range_unless_last": ["With `ends_range`, this puts the last rows of all ranges in one partition. The others stay apart."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_across_ranges(on) %}
@@ -35,15 +35,15 @@
     "all_high": "CASE WHEN ends_range = 1 THEN MAX(range_high) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_high",
     "all_n": "CASE WHEN ends_range = 1 THEN SUM(range_n) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_n",
     "all_excluded": "CASE WHEN ends_range = 1 THEN SUM(range_excluded) OVER (PARTITION BY $keys, range_unless_last, ends_range) END AS all_excluded",
-  }, "rest": "FROM $input_within_range" }]) }}
+  }, "rest": "FROM $input_within_range", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_ranged_counts(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
     "cluster_key": "cluster_key",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "score": "score",
     "pos": "pos",
     "neg": "neg",
@@ -59,5 +59,5 @@
     "group_high": "MAX(all_high) OVER (PARTITION BY $keys, score_range) AS group_high",
     "group_n": "MAX(all_n) OVER (PARTITION BY $keys, score_range) AS group_n",
     "group_excluded": "MAX(all_excluded) OVER (PARTITION BY $keys, score_range) AS group_excluded",
-  }, "rest": "FROM $input_across_ranges" }]) }}
+  }, "rest": "FROM $input_across_ranges", "comments": {} }]) }}
 {% endmacro %}

@@ -6,7 +6,7 @@
     "tp": "SUM(pos) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp",
     "fp": "SUM(neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp",
     "point": "COUNT(score) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS point",
-  }, "rest": "FROM $input_score_counts" }]) }}
+  }, "rest": "FROM $input_score_counts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_running_counts_running_counts(on) %}
@@ -15,9 +15,9 @@
     "positives": "MAX(tp) OVER (PARTITION BY $keys) AS positives",
     "negatives": "MAX(fp) OVER (PARTITION BY $keys) AS negatives",
     "points": "MAX(point) OVER (PARTITION BY $keys) AS points",
-    "group_low": "MIN(low_mark) OVER (PARTITION BY $keys) AS group_low",
-    "group_high": "MAX(high_mark) OVER (PARTITION BY $keys) AS group_high",
+    "group_low": "MIN(guard_low) OVER (PARTITION BY $keys) AS group_low",
+    "group_high": "MAX(guard_high) OVER (PARTITION BY $keys) AS group_high",
     "group_n": "SUM(n) OVER (PARTITION BY $keys) AS group_n",
     "group_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys) AS group_excluded",
-  }, "rest": "FROM $input_counted_down" }]) }}
+  }, "rest": "FROM $input_counted_down", "comments": {"": ["A total is the last running sum: a second sum of the same weights could round differently."]} }]) }}
 {% endmacro %}

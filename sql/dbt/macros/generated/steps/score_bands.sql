@@ -3,15 +3,15 @@
 {% macro _step_score_bands_sized(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "log_size": ("LN(\n  CASE\n    WHEN ABS(score) / (1 - ABS(score) + 1e-16) < CAST('1e-300' AS $double_type)\n    THEN CAST('1e-300' AS $double_type)\n    WHEN ABS(score) / (1 - ABS(score) + 1e-16) > CAST('1e300' AS $double_type)\n    THEN CAST('1e300' AS $double_type)\n    ELSE ABS(score) / (1 - ABS(score) + 1e-16)\n  END\n) AS log_size" if on["of_probabilities"] else "LN(\n  CASE\n    WHEN ABS(score) < CAST('1e-300' AS $double_type)\n    THEN CAST('1e-300' AS $double_type)\n    WHEN ABS(score) > CAST('1e300' AS $double_type)\n    THEN CAST('1e300' AS $double_type)\n    ELSE ABS(score)\n  END\n) AS log_size"),
-  }, "rest": "FROM $input_cases\nWHERE\n  score IS NOT NULL" }]) }}
+    "log_size": ("LN(\n  CASE\n    WHEN ABS(score) / (1 - ABS(score) + 1e-16) < CAST('1e-300' AS $double_type)\n    THEN CAST('1e-300' AS $double_type)\n    WHEN ABS(score) / (1 - ABS(score) + 1e-16) > CAST('1e300' AS $double_type)\n    THEN CAST('1e300' AS $double_type)\n    ELSE ABS(score) / (1 - ABS(score) + 1e-16)\n  END\n) AS log_size" if on["of_probabilities"] else "LN(\n  CASE\n    WHEN ABS(score) < CAST('1e-300' AS $double_type) THEN CAST('1e-300' AS $double_type)\n    WHEN ABS(score) > CAST('1e300' AS $double_type) THEN CAST('1e300' AS $double_type)\n    ELSE ABS(score)\n  END\n) AS log_size"),
+  }, "rest": "FROM $input_cases\nWHERE score IS NOT NULL", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_narrow_bands(on) %}
   {{ return([{"columns": {
     "*": "*",
     "narrow_band": "FLOOR(\n  (\n    CASE WHEN score < $lowest THEN $lowest WHEN score > $highest THEN $highest ELSE score END * 0.5 - $lowest * 0.5\n  ) / $half_step\n) + CASE WHEN score < 0 THEN -1 ELSE 1 END * FLOOR(4000 + CASE WHEN log_size > -12 THEN 200 * log_size ELSE 2 * log_size - 2376 END) AS narrow_band",
-  }, "rest": "FROM $input_sized" }]) }}
+  }, "rest": "FROM $input_sized", "comments": {"": ["There are 200 logarithmic steps to a unit of log, and 2 below -12. The 2376 makes those two lines meet there, and the 4000 keeps the result above 0, so that it can take the score's sign."]} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_band_sums(on) %}
@@ -24,7 +24,7 @@
     "neg_cases": "SUM(CASE WHEN neg > 0 THEN n ELSE 0 END) AS neg_cases",
     "pos_squares": "SUM((pos * pos) / NULLIF(n, 0)) AS pos_squares",
     "neg_squares": "SUM((neg * neg) / NULLIF(n, 0)) AS neg_squares",
-  }, "rest": "FROM $input_narrow_bands\nGROUP BY\n  narrow_band" }]) }}
+  }, "rest": "FROM $input_narrow_bands\nGROUP BY narrow_band", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_band_classes(on) %}
@@ -36,22 +36,22 @@
     "band_cases": ("CASE WHEN band_label = 1 THEN pos_cases ELSE neg_cases END AS band_cases" if on["weighted"] else "CASE WHEN band_label = 1 THEN pos_mass ELSE neg_mass END AS band_cases"),
     "mean_weight": "CASE WHEN band_label = 1 THEN pos_mass / NULLIF(pos_cases, 0) ELSE neg_mass / NULLIF(neg_cases, 0) END AS mean_weight",
     "mean_square": "CASE WHEN band_label = 1 THEN pos_squares / NULLIF(pos_cases, 0) ELSE neg_squares / NULLIF(neg_cases, 0) END AS mean_square",
-  }, "rest": "FROM $input_band_sums\nCROSS JOIN $input_band_parts" }]) }}
+  }, "rest": "FROM $input_band_sums\nCROSS JOIN $input_band_parts", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_band_spreads(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "lightening": "COALESCE(\n  SQRT(\n    CASE\n      WHEN mean_square - (mean_weight * mean_weight) <= 1e-12 * mean_square\n      THEN 0\n      ELSE mean_square - (mean_weight * mean_weight)\n    END / NULLIF(band_cases - 1, 0)\n  ),\n  0\n) AS lightening",
-  }, "rest": "FROM $input_band_classes" }]) }}
+    "lightening": "COALESCE(\n  SQRT(\n    CASE\n      WHEN mean_square - (mean_weight * mean_weight) <= 1e-12 * mean_square THEN 0\n      ELSE mean_square - (mean_weight * mean_weight)\n    END / NULLIF(band_cases - 1, 0)\n  ),\n  0\n) AS lightening",
+  }, "rest": "FROM $input_band_classes", "comments": {"": ["Intervals need the sum of the squared weights too. One heavy case and light others keep both sums."]} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_score_bands(on) %}
   {{ return([{"columns": {
     "label": "band_label AS label",
-    "score": (("0 - band_start AS score" if on["lower_is_positive"] else "band_start AS score") if on["only_scores"] else (("CASE WHEN ($model_key <= $score_count) THEN 0 - band_start END AS score" if on["lower_is_positive"] else "CASE WHEN ($model_key <= $score_count) THEN band_start END AS score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS score")),
-    "mean_score": (("0 - band_mean AS mean_score" if on["lower_is_positive"] else "band_mean AS mean_score") if on["only_scores"] else (("CASE WHEN ($model_key <= $score_count) THEN 0 - band_mean END AS mean_score" if on["lower_is_positive"] else "CASE WHEN ($model_key <= $score_count) THEN band_mean END AS mean_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS mean_score")),
-    "weight": "CASE\n  WHEN band_cases = 0\n  THEN 0\n  WHEN is_heavy = 1\n  THEN mean_weight + lightening * (band_cases - 1)\n  ELSE GREATEST(mean_weight - lightening, 0)\nEND AS weight",
+    "score": (("0 - band_start AS score" if on["lower_is_positive"] else "band_start AS score") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - band_start END AS score" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN band_start END AS score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS score")),
+    "mean_score": (("0 - band_mean AS mean_score" if on["lower_is_positive"] else "band_mean AS mean_score") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - band_mean END AS mean_score" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN band_mean END AS mean_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS mean_score")),
+    "weight": "CASE\n  WHEN band_cases = 0 THEN 0\n  WHEN is_heavy = 1 THEN mean_weight + lightening * (band_cases - 1)\n  ELSE GREATEST(mean_weight - lightening, 0)\nEND AS weight",
     "evalsql_count": ("CASE WHEN band_cases = 0 THEN band_cases WHEN is_heavy = 1 THEN 1 ELSE band_cases - 1 END AS evalsql_count" if on["weighted"] else "band_cases AS evalsql_count"),
-  }, "rest": "FROM $input_band_spreads" }]) }}
+  }, "rest": "FROM $input_band_spreads", "comments": {} }]) }}
 {% endmacro %}

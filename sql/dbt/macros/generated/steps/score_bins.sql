@@ -4,12 +4,12 @@
   {{ return([{"columns": {
     "*": "*",
     "edge": "FLOOR(CASE WHEN score < 0 THEN 0 WHEN score > 1 THEN 1 ELSE score END * $bins + 0.5) AS edge",
-  }, "rest": "FROM $input_cases" }]) }}
+  }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bins_score_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
     "evalsql_place": "CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS evalsql_place",
-  }, "rest": "FROM $input_near_edge" }]) }}
+  }, "rest": "FROM $input_near_edge", "comments": {} }]) }}
 {% endmacro %}

@@ -4,11 +4,11 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "score": "score",
-    "low_mark": "MIN(low_mark) AS low_mark",
-    "high_mark": "MAX(high_mark) AS high_mark",
+    "guard_low": "MIN(guard_low) AS guard_low",
+    "guard_high": "MAX(guard_high) AS guard_high",
     "pos": "SUM(pos) AS pos",
     "neg": "SUM(neg) AS neg",
     "n": "SUM(n) AS n",
     "n_excluded": "SUM(n_excluded) AS n_excluded",
-  }, "rest": "FROM $input_cases\nGROUP BY\n  $keys,\n  score" }]) }}
+  }, "rest": "FROM $input_cases\nGROUP BY $keys, score", "comments": {} }]) }}
 {% endmacro %}

@@ -5,5 +5,5 @@
     "range_number": "evalsql_number AS range_number",
     "lowest": "MIN(CASE WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type) THEN evalsql_score END) AS lowest",
     "highest": "MAX(CASE WHEN ABS(evalsql_score) <= CAST('1.79769313486231e308' AS $double_type) THEN evalsql_score END) AS highest",
-  }, "rest": "FROM $input_predictions\nGROUP BY\n  evalsql_number" }]) }}
+  }, "rest": "FROM $input_predictions\nGROUP BY evalsql_number", "comments": {} }]) }}
 {% endmacro %}

@@ -5,5 +5,5 @@
     "range_number": "range_number",
     "half_lowest": "COALESCE(lowest * 0.5, 0) AS half_lowest",
     "half_range": "COALESCE(NULLIF(highest * 0.5 - lowest * 0.5, 0), 1) AS half_range",
-  }, "rest": "FROM $input_score_ends" }]) }}
+  }, "rest": "FROM $input_score_ends", "comments": {} }]) }}
 {% endmacro %}

@@ -8,8 +8,8 @@
     "neg": "neg",
     "n": "n",
     "n_excluded": "n_excluded",
-    "low_mark": "low_mark",
-    "high_mark": "high_mark",
+    "guard_low": "guard_low",
+    "guard_high": "guard_high",
     "rise": "pos AS rise",
     "tied_pos": "pos AS tied_pos",
     "run": "neg AS run",
@@ -18,5 +18,5 @@
     "neg_reached": "fp AS neg_reached",
     "all_pos": "positives AS all_pos",
     "all_neg": "negatives AS all_neg",
-  }, "rest": "FROM $input_running_counts" }]) }}
+  }, "rest": "FROM $input_running_counts", "comments": {} }]) }}
 {% endmacro %}

@@ -6,8 +6,8 @@
     "size": ("fp + tn AS size" if on["of_fpr"] else ("tp + fn AS size" if on["of_fnr"] else "positives + negatives AS size")),
     "loss": ("fp AS loss" if on["of_fpr"] else ("fn AS loss" if on["of_fnr"] else ("log_loss * probability_mass AS loss" if on["of_log_loss"] else ("brier * probability_mass AS loss" if on["of_brier"] else "fp + fn AS loss")))),
     "summed_auc_margin": "SUM(evalsql_auc_margin) OVER (PARTITION BY $outer, $side) AS summed_auc_margin",
-    "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $outer, $side) AS $double_type) / NULLIF(\n  SUM(n) OVER (PARTITION BY $outer, $side) + SUM(n_excluded) OVER (PARTITION BY $outer, $side),\n  0\n) AS share_excluded",
-  }, "rest": "FROM $input_measures" }]) }}
+    "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $outer, $side) AS $double_type) / NULLIF(SUM(n) OVER (PARTITION BY $outer, $side) + SUM(n_excluded) OVER (PARTITION BY $outer, $side), 0) AS share_excluded",
+  }, "rest": "FROM $input_measures", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_cells_in_slices(on) %}
@@ -22,7 +22,7 @@
     "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
     "cubes": ("log_cubes AS cubes" if on["of_log_loss"] else ("error_cubes AS cubes" if on["of_brier"] else "loss AS cubes")),
-  }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE\n  size > 0" }]) }}
+  }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE size > 0", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slice_sums(on) %}
@@ -37,7 +37,7 @@
     "slice_loss": "SUM(loss) AS slice_loss",
     "slice_squares": "SUM(squares) AS slice_squares",
     "slice_cubes": "SUM(cubes) AS slice_cubes",
-  }, "rest": "FROM $input_cells_in_slices\nGROUP BY\n  $outer,\n  $side,\n  $slices,\n  column_set" }]) }}
+  }, "rest": "FROM $input_cells_in_slices\nGROUP BY $outer, $side, $slices, column_set", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_against(on) %}
@@ -47,7 +47,7 @@
     "joint_loss": ("slice_loss + MAX(CASE WHEN $side = 1 THEN slice_loss END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_loss" if on["has_baseline"] else "SUM(slice_loss) OVER (PARTITION BY $outer, column_set) AS joint_loss"),
     "joint_squares": ("slice_squares + MAX(CASE WHEN $side = 1 THEN slice_squares END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_squares" if on["has_baseline"] else "SUM(slice_squares) OVER (PARTITION BY $outer, column_set) AS joint_squares"),
     "joint_cubes": ("slice_cubes + MAX(CASE WHEN $side = 1 THEN slice_cubes END) OVER (PARTITION BY $pooled, $slices, column_set) AS joint_cubes" if on["has_baseline"] else "SUM(slice_cubes) OVER (PARTITION BY $outer, column_set) AS joint_cubes"),
-  }, "rest": "FROM $input_slice_sums" }]) }}
+  }, "rest": "FROM $input_slice_sums", "comments": {"": ["The joint sums are over a slice and the rows that it is compared with."]} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_tried(on) %}
@@ -59,7 +59,7 @@
     "spread_per_sd": "SQRT(joint_n / NULLIF(n * (joint_n - n), 0)) AS spread_per_sd",
     "sd": "SQRT(\n  CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END\n) AS sd",
     "slices_tried": "COUNT(*) OVER (PARTITION BY $outer) AS slices_tried",
-  }, "rest": ("FROM $input_against\nWHERE\n  (evalsql_side = 0)\n  AND n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0" if on["has_baseline"] else "FROM $input_against\nWHERE\n  n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0") }]) }}
+  }, "rest": ("FROM $input_against\nWHERE (evalsql_side = 0)\n  AND n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0" if on["has_baseline"] else "FROM $input_against\nWHERE n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_worse(on) %}
@@ -68,28 +68,28 @@
     "z": "(value - rest_value) / NULLIF(sd * spread_per_sd, 0) AS z",
     "skew": "GREATEST(\n  (\n    ((joint_cubes / NULLIF(joint_n, 0)) - joint_mean * (3 * sd * sd + joint_mean * joint_mean)) / NULLIF(sd * sd * sd, 0)\n  ) * spread_per_sd * ((joint_n - 2 * n) / NULLIF(joint_n, 0)),\n  0\n) AS skew",
     "evalsql_place": "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, column_set ASC, $slice_order ASC\n) AS evalsql_place",
-  }, "rest": "FROM $input_tried\nWHERE\n  CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0" }]) }}
+  }, "rest": "FROM $input_tried\nWHERE CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0", "comments": {"skew": ["The skew of z, were the slice's cases drawn at random from both sides."], "evalsql_place": ["Nine decimals, so that rounding does not decide between slices of the same rows."]} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_rooted(on) %}
   {{ return([{"columns": {
     "*": "*",
     "root": "EXP(LN(1 + skew * z / 2) / 3) AS root",
-  }, "rest": "FROM $input_worse\nWHERE\n  evalsql_place <= $most_slices" }]) }}
+  }, "rest": "FROM $input_worse\nWHERE evalsql_place <= $most_slices", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_corrected(on) %}
   {{ return([{"columns": {
     "*": "*",
     "deviate": "3 * z / (root * root + root + 1) + skew / 6 AS deviate",
-  }, "rest": "FROM $input_rooted" }]) }}
+  }, "rest": "FROM $input_rooted", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slice_tails(on) %}
   {{ return([{"columns": {
     "*": "*",
     "u": "10 / (5 + ABS(deviate)) - 1 AS u",
-  }, "rest": "FROM $input_corrected" }]) }}
+  }, "rest": "FROM $input_corrected", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slices(on) %}
@@ -104,6 +104,6 @@
     "value": "value",
     "rest_value": "rest_value",
     "z": "z",
-    "p_value": "LEAST(\n  1,\n  CASE\n    WHEN ABS(deviate) > 37\n    THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value",
-  }, "rest": "FROM $input_slice_tails" }]) }}
+    "p_value": "LEAST(\n  1,\n  CASE\n    WHEN ABS(deviate) > 37 THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value",
+  }, "rest": "FROM $input_slice_tails", "comments": {} }]) }}
 {% endmacro %}

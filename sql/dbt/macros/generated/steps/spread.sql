@@ -10,14 +10,14 @@
     "evalsql_auc_margin": "evalsql_auc_margin",
     "counted_excluded": "CASE WHEN n + n_excluded >= $min_n THEN excluded_rate END AS counted_excluded",
     "value": "CASE WHEN n >= $min_n THEN $listed_value END AS value",
-  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics" }]) }}
+  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_spread_centred(on) %}
   {{ return([{"columns": {
     "*": "*",
     "deviation": "value - AVG(value) OVER (PARTITION BY $outer, metric_number) AS deviation",
-  }, "rest": "FROM $input_listed" }]) }}
+  }, "rest": "FROM $input_listed", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_spread_spread_sums(on) %}
@@ -36,7 +36,7 @@
     "sd": "SQRT(SUM(deviation * deviation) / NULLIF(COUNT(value) - 1, 0)) AS sd",
     "lowest": "MIN(value) AS lowest",
     "highest": "MAX(value) AS highest",
-  }, "rest": "FROM $input_centred\nGROUP BY\n  $outer,\n  metric_number,\n  metric" }]) }}
+  }, "rest": "FROM $input_centred\nGROUP BY $outer, metric_number, metric", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_spread_spread(on) %}
@@ -44,5 +44,5 @@
     "*": "*",
     "evalsql_range": "highest - lowest AS evalsql_range",
     "ratio": "lowest / NULLIF(highest, 0) AS ratio",
-  }, "rest": "FROM $input_spread_sums" }]) }}
+  }, "rest": "FROM $input_spread_sums", "comments": {} }]) }}
 {% endmacro %}

@@ -4,5 +4,5 @@
   {{ return([{"columns": {
     "*": "*",
     "cost": "$cost_fp * fp + $cost_fn * fn AS cost",
-  }, "rest": "FROM $input_measures" }]) }}
+  }, "rest": "FROM $input_measures", "comments": {} }]) }}
 {% endmacro %}

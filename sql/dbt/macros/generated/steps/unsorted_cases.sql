@@ -3,5 +3,5 @@
 {% macro _step_unsorted_cases_unsorted_cases(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_cases" }]) }}
+  }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}

@@ -6,5 +6,5 @@
     "reached": "pos_reached + neg_reached AS reached",
     "tied": "tied_pos + run AS tied",
     "total": "all_pos + all_neg AS total",
-  }, "rest": "FROM $input_fitted_segments" }]) }}
+  }, "rest": "FROM $input_fitted_segments", "comments": {} }]) }}
 {% endmacro %}

@@ -1,0 +1,61 @@
+"""Finds the comments in sql/ that printed SQL carries: those above a column or a SELECT."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from evalsql._metrics import OF_TWO_CLASSES
+from evalsql._sql import templates
+
+_BLOCK = r"((?:^ *--.*\n)+)"
+_CTE = re.compile(r"^(?:WITH )?(\w+) AS \(|^SELECT\b", re.MULTILINE)
+_ABOVE_PART = re.compile(rf"\n\n{_BLOCK}(?:(\w+) AS \(|SELECT\b)", re.MULTILINE)
+# A column ends at its name. A comment inside one may be about a branch that is switched off.
+_ABOVE_COLUMN = re.compile(
+    rf"(?:SELECT|,)\n{_BLOCK}(?! *[\w$, ]+,$)(?s:.*?)\bAS (\w+),?$", re.MULTILINE
+)
+
+
+def of_column(template: str, part: str, column: str) -> list[str]:
+    """With no column, the comment above the part itself."""
+    if template in templates.GATHERED:
+        found = _of_metrics()
+        return found.get(column) or found.get(column.removeprefix("cluster_"), [])
+    in_file = _in_file(templates.paths()[template])
+    # A part that is repeated has its round's number at the end.
+    said = in_file.get((part, column)) or in_file.get((re.sub(r"_\d+$", "", part), column))
+    return [said] if said else []
+
+
+@cache
+def _in_file(path: Path) -> dict[tuple[str, str], str]:
+    """By part and column. A part's own comment has no column."""
+    text = path.read_text(encoding="utf-8")
+    found = {(each[2] or path.stem, ""): _joined(each[1]) for each in _ABOVE_PART.finditer(text)}
+    at = 0
+    while each := _ABOVE_COLUMN.search(text, at):
+        part = ["", *_CTE.findall(text, 0, each.end(1))][-1] or path.stem
+        found[part, each[2]] = _joined(each[1])
+        at = each.end(1)
+    return found
+
+
+def _joined(block: str) -> str:
+    return " ".join(line.strip().removeprefix("--").strip() for line in block.splitlines())
+
+
+@cache
+def _of_metrics() -> dict[str, list[str]]:
+    """For each column, the first line of its file and then its own comment."""
+    found = {}
+    for folder in ("metrics", "intervals"):
+        for path in sorted(templates.SQL_FOLDER.glob(f"{folder}/*.sql")):
+            text = path.read_text(encoding="utf-8")
+            metrics = [name for name, each in OF_TWO_CLASSES.items() if each.interval == path.stem]
+            for column in re.findall(r"\bAS ([a-z_0-9]+),?$", text, re.MULTILINE):
+                said = [_joined(text.partition("\n")[0]), _in_file(path).get((path.stem, column))]
+                names = [column]
+                if column.startswith("metric_"):
+                    names = [column.replace("metric", name, 1) for name in metrics]
+                found.update({key: [each for each in said if each] for key in names})
+    return found

@@ -1,0 +1,109 @@
+"""The comment that opens printed SQL and dbt's models: what was asked, and what is assumed."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from evalsql._commands.options import Options
+from evalsql._commands.request import Request
+from evalsql._sql.layout import comment_lines
+from evalsql._statement.guard import faults_looked_for
+
+_LONGEST = 60
+
+
+def header(
+    command: str, own: Mapping[str, Any], request: Request, options: Options, is_checked: bool
+) -> str:
+    """`own` has the command's own options, by name."""
+    given = [
+        name.replace("_", " ") + ("" if own[name] is True else " " + _plain(own[name]))
+        for name in own
+        if own[name] is not None and own[name] is not False and own[name] != []
+    ]
+    call = "evalsql " + command + (": " + "; ".join(given) if given else "")
+    sentences = [
+        " ".join(_label(options, is_checked) + _models(request, options)),
+        " ".join(_weights(options) + _keys(options)),
+        _left_out(request, options),
+        _faults(request, options, is_checked),
+    ]
+    return "".join([line + "\n" for each in [call, *sentences] for line in comment_lines(each)])
+
+
+def _plain(value: Any) -> str:
+    """The user's text, with ~ for any sign that could end a comment or that a tool would read."""
+    if isinstance(value, list):
+        return ", ".join([_plain(each) for each in value[:8]]) + (", ..." if value[8:] else "")
+    text = re.sub(r"[^\w .,=<>()\[\]+*!-]", "~", str(value).replace("%", " percent"))
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."
+
+
+def _label(options: Options, is_checked: bool) -> list[str]:
+    if not options.reads_labels:
+        return []
+    label = "Label: " + _plain(options.label)
+    label += "" if options.labels is None else ", from a second source"
+    if options.multiclass:
+        return [f"{label}, with the classes {_plain(options.classes or 'that the rows hold')}."]
+    if options.positive is None and is_checked:
+        return [f"{label}, with the positive class that the first step gives a 1."]
+    positive = _plain(1 if options.positive is None else options.positive)
+    negative = "any other" if options.one_vs_rest else "the other label"
+    negative = negative if options.negative is None else _plain(options.negative)
+    return [f"{label}, where {positive} is positive and {negative} is negative."]
+
+
+def _models(request: Request, options: Options) -> list[str]:
+    if options.confident_in is not None:
+        return [f"Prediction: {_plain(options.confident_in)}, as sure as {_plain(options.scores)}."]
+    said = []
+    if options.has_class_scores:
+        said.append(f"Class scores: {_plain(options.models)}.")
+    elif options.scores:
+        end = "lower" if options.lower_is_positive else "higher"
+        said.append(f"Score: {_plain(options.scores)}, {end} for positives.")
+    if options.predictions:
+        said.append(f"Prediction: {_plain(options.predictions)}.")
+    if request.pipeline.thresholds and options.scores:
+        sign = "<=" if options.lower_is_positive else ">="
+        said.append(f"A case is flagged if score {sign} threshold.")
+    return said
+
+
+def _weights(options: Options) -> list[str]:
+    named = {"Weight": options.weight, "Cases in a row": options.count, "Cluster": options.cluster}
+    said = [f"{role}: {_plain(named[role])}." for role in named if named[role] is not None]
+    return said or ["Each row counts once."]
+
+
+def _keys(options: Options) -> list[str]:
+    keys = [_plain(name) for name in options.by]
+    keys += [f"{options.every} of {_plain(options.time)}"] if options.time else []
+    return [f"Groups: {', '.join(keys)}." if keys else "All rows are one group."]
+
+
+def _left_out(request: Request, options: Options) -> str:
+    said = "Only rows that pass the first step's WHERE are read. " if options.filters else ""
+    if request.input.keeps_all_rows:
+        return said + "Rows with a missing value are counted too."
+    needed = ["label"] if options.reads_labels and not options.unlabelled else []
+    needed += ["score"] if options.scores or options.has_class_scores else []
+    needed += ["prediction"] if options.predictions and not options.multiclass else []
+    needed += ["weight"] if options.weight else []
+    needed += ["count"] if options.count else []
+    said += f"Rows with no {' or no '.join(needed)} are left out. " if needed else ""
+    said += "So are rows with another label. " if options.negative is not None else ""
+    return said + ("A row with no label is negative." if options.unlabelled else "")
+
+
+def _faults(request: Request, options: Options, is_checked: bool) -> str:
+    if is_checked:
+        return "The input was checked when this was written, and is not checked again."
+    if options.multiclass:
+        return "A group with a fault, such as a negative weight, gives n = 0 and NULL metrics."
+    faults = [
+        each[0].lower() + each[1:-1].partition(". ")[0]
+        for each in faults_looked_for(request, options).values()
+    ]
+    return f"A group gives n = 0 and NULL metrics if {', or if '.join(faults)}." if faults else ""

@@ -1,0 +1,225 @@
+-- evalsql auc: ci
+-- Label: churned, where 1 is positive and the other label is negative. Score: score, higher for positives.
+-- Each row counts once. Groups: region.
+-- Rows with no label or no score are left out.
+-- A group gives n = 0 and NULL metrics if there are two or more labels besides the positive one.
+WITH
+-- The source's columns, each converted once, whatever its type. NaN counts as NULL.
+evalsql_converted AS (
+  SELECT
+    "REGION" AS evalsql_key_1,
+    CASE CAST("CHURNED" AS VARCHAR) WHEN 'true' THEN 1 WHEN 'false' THEN 0
+      ELSE CASE WHEN CAST(CAST("CHURNED" AS VARCHAR) AS DOUBLE) <> CAST('NaN' AS DOUBLE)
+        THEN CAST(CAST("CHURNED" AS VARCHAR) AS DOUBLE) END END AS evalsql_actual,
+    CASE WHEN CAST("SCORE" AS DOUBLE) <> CAST('NaN' AS DOUBLE) THEN CAST("SCORE" AS DOUBLE) END AS evalsql_score
+  FROM "SCORED"
+),
+-- The label as 1 or 0. An `other` column holds any class but the positive one.
+evalsql_predictions AS (
+  SELECT
+    *,
+    CASE WHEN evalsql_actual = 1 THEN 1 WHEN evalsql_actual IS NOT NULL THEN 0 END AS evalsql_label,
+    NULLIF(evalsql_actual, 1) AS evalsql_other_label
+  FROM evalsql_converted
+),
+-- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+evalsql_guard_values AS (
+  SELECT *, evalsql_other_label AS guard_low, evalsql_other_label AS guard_high FROM evalsql_predictions
+),
+-- The rows counted by score first, so that the later steps work on fewer rows.
+evalsql_rows_by_score AS (
+  SELECT
+    evalsql_key_1, evalsql_score,
+    MIN(guard_low) AS guard_low,
+    MAX(guard_high) AS guard_high,
+    SUM(evalsql_label) AS positive_rows,
+    COUNT(evalsql_label) AS labelled_rows,
+    COUNT(*) AS all_rows
+  FROM evalsql_guard_values
+  GROUP BY evalsql_key_1, evalsql_score
+),
+evalsql_usable_by_score AS (
+  SELECT *, CASE WHEN evalsql_score IS NULL THEN 0 ELSE labelled_rows END AS usable_rows FROM evalsql_rows_by_score
+),
+evalsql_counted_cases AS (
+  SELECT
+    evalsql_key_1, guard_low, guard_high,
+    CASE WHEN usable_rows > 0 THEN evalsql_score END AS score,
+    CAST(CASE WHEN usable_rows > 0 THEN positive_rows ELSE 0 END AS DOUBLE) AS pos,
+    CAST(CASE WHEN usable_rows > 0 THEN usable_rows - positive_rows ELSE 0 END AS DOUBLE) AS neg,
+    CAST(usable_rows AS DOUBLE) AS n,
+    CAST(all_rows - usable_rows AS DOUBLE) AS n_excluded
+  FROM evalsql_usable_by_score
+),
+-- For each score, what a threshold there would flag, beside the group's totals.
+evalsql_counted_down AS (
+  SELECT
+    *,
+    SUM(pos) OVER (PARTITION BY evalsql_key_1 ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS tp,
+    SUM(neg) OVER (PARTITION BY evalsql_key_1 ORDER BY score DESC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
+  FROM evalsql_counted_cases
+),
+-- A total is the last running sum: a second sum of the same weights could round differently.
+evalsql_running_counts AS (
+  SELECT *, MAX(fp) OVER (PARTITION BY evalsql_key_1) AS negatives FROM evalsql_counted_down
+),
+-- The ROC curve as segments, each `rise` positives high and `run` negatives wide.
+evalsql_segments AS (
+  SELECT
+    evalsql_key_1, pos, neg, n, n_excluded, guard_low, guard_high,
+    pos AS rise,
+    neg AS run,
+    fp - neg / 2 AS placement,
+    tp AS pos_reached,
+    fp AS neg_reached,
+    negatives AS all_neg
+  FROM evalsql_running_counts
+),
+-- The sums over each group that its metrics are made of.
+evalsql_sums AS (
+  SELECT
+    evalsql_key_1,
+    -- The share of positive-negative pairs that are ranked rightly, with a tie as half.
+    SUM(rise * placement) AS losses,
+    -- How many cases there are of each kind.
+    COALESCE(SUM(n), 0) AS n,
+    COALESCE(SUM(n_excluded), 0) AS n_excluded,
+    SUM(pos) AS positives,
+    SUM(neg) AS negatives,
+    -- For the guard.
+    MIN(guard_low) AS least_guard,
+    MAX(guard_high) AS greatest_guard,
+    -- DeLong's standard error of the AUC, from the squares of the cases' placements.
+    SUM(rise * placement * placement) AS pos_squares,
+    -- Summed by parts: each rise raises the placement of every negative below it, and by half that of those tied with
+    -- it.
+    SUM(rise * ((all_neg - neg_reached) * (2 * pos_reached - rise) + run * (pos_reached - 3 * rise / 4))) AS neg_squares
+  FROM evalsql_segments
+  GROUP BY evalsql_key_1
+),
+-- Whether each group has a fault.
+evalsql_checked_sums AS (
+  SELECT *, n + n_excluded AS all_rows, CASE WHEN least_guard < greatest_guard THEN 1 ELSE 0 END AS faulty
+  FROM evalsql_sums
+),
+-- No case counts in a group that has a fault: n is 0, and each metric NULL.
+evalsql_guarded_sums AS (
+  SELECT
+    evalsql_key_1,
+    CASE WHEN faulty = 0 THEN losses END AS losses,
+    CASE WHEN faulty = 0 THEN n ELSE 0 END AS n,
+    CASE WHEN faulty = 0 THEN n_excluded ELSE all_rows END AS n_excluded,
+    CASE WHEN faulty = 0 THEN positives END AS positives,
+    CASE WHEN faulty = 0 THEN negatives END AS negatives,
+    CASE WHEN faulty = 0 THEN pos_squares END AS pos_squares,
+    CASE WHEN faulty = 0 THEN neg_squares END AS neg_squares
+  FROM evalsql_checked_sums
+),
+-- The metrics and their intervals, each from the columns before it.
+evalsql_with_auc AS (
+  SELECT
+    *,
+    -- Rounding must not take it outside [0, 1].
+    LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives) / NULLIF(positives * negatives, 0) AS auc,
+    -- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
+    CAST('1.9599639845400536' AS DOUBLE) AS critical,
+    -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
+    positives AS pos_least_size,
+    negatives AS neg_least_size
+  FROM evalsql_guarded_sums
+),
+evalsql_with_gini AS (
+  SELECT *, 2 * auc - 1 AS gini, critical AS auc_critical FROM evalsql_with_auc
+),
+evalsql_with_auc_se AS (
+  SELECT
+    *,
+    SQRT(
+      CASE
+        WHEN positives > 1
+        THEN CASE
+          WHEN (pos_squares / NULLIF(positives * negatives * negatives, 0))
+            - ((1 - auc) * (1 - auc)) <= 1e-12 * (pos_squares / NULLIF(positives * negatives * negatives, 0))
+          THEN 0
+          ELSE (pos_squares / NULLIF(positives * negatives * negatives, 0)) - ((1 - auc) * (1 - auc))
+        END / (positives - 1)
+      END + CASE
+        WHEN negatives > 1
+        THEN CASE
+          WHEN (neg_squares / NULLIF(positives * positives * negatives, 0))
+            - (auc * auc) <= 1e-12 * (neg_squares / NULLIF(positives * positives * negatives, 0))
+          THEN 0
+          ELSE (neg_squares / NULLIF(positives * positives * negatives, 0)) - (auc * auc)
+        END / (negatives - 1)
+      END
+    ) AS auc_se
+  FROM evalsql_with_gini
+),
+evalsql_with_pos_size AS (
+  SELECT
+    *,
+    pos_least_size AS pos_size,
+    neg_least_size AS neg_size,
+    (auc * (1 - auc)) / NULLIF(POWER(auc_se * auc_critical / critical, 2), 0) AS delong_size
+  FROM evalsql_with_auc_se
+),
+evalsql_with_newcombe_size AS (
+  SELECT
+    *,
+    CASE
+      WHEN auc_se IS NOT NULL
+      THEN pos_size * neg_size / (1 + ((pos_size + neg_size) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
+    END AS newcombe_size
+  FROM evalsql_with_pos_size
+),
+evalsql_with_auc_wilson_size AS (
+  SELECT
+    *,
+    -- Sizes under weights are not whole, and rounding must not decide.
+    CASE
+      WHEN LEAST(pos_size, neg_size) > 29.5 AND delong_size * LEAST(auc, 1 - auc) >= 15 THEN NULL
+      WHEN delong_size < newcombe_size THEN delong_size
+      ELSE newcombe_size
+    END AS auc_wilson_size
+  FROM evalsql_with_newcombe_size
+),
+evalsql_with_auc_low AS (
+  SELECT
+    *,
+    COALESCE(
+      auc_wilson_size * auc * auc / (
+        auc_wilson_size * auc + (
+          critical * critical / 2 + critical * SQRT(auc_wilson_size * auc * (1 - auc) + critical * critical / 4)
+        )
+      ),
+      CASE
+        WHEN auc - auc_critical * auc_se < 0 THEN 0
+        WHEN auc - auc_critical * auc_se > 1 THEN 1
+        ELSE auc - auc_critical * auc_se
+      END
+    ) AS auc_low,
+    COALESCE(
+      1 - auc_wilson_size * (1 - auc) * (1 - auc) / (
+        auc_wilson_size * (1 - auc) + (
+          critical * critical / 2 + critical * SQRT(auc_wilson_size * auc * (1 - auc) + critical * critical / 4)
+        )
+      ),
+      CASE
+        WHEN auc + auc_critical * auc_se < 0 THEN 0
+        WHEN auc + auc_critical * auc_se > 1 THEN 1
+        ELSE auc + auc_critical * auc_se
+      END
+    ) AS auc_high
+  FROM evalsql_with_auc_wilson_size
+)
+SELECT
+  evalsql_key_1 AS "REGION",
+  CAST(n AS BIGINT) AS n,
+  CAST(n_excluded AS BIGINT) AS n_excluded,
+  CAST(positives AS BIGINT) AS positives,
+  CAST(negatives AS BIGINT) AS negatives,
+  auc, gini, auc_se, auc_low, auc_high
+FROM evalsql_with_auc_low
+ORDER BY evalsql_key_1 ASC NULLS LAST

@@ -1,0 +1,119 @@
+-- evalsql confusion: threshold 0.3
+-- Label: churned, where 1 is positive and the other label is negative. Score: score, higher for positives. A case is
+-- flagged if score >= threshold.
+-- Weight: weight. All rows are one group.
+-- Rows with no label or no score or no weight are left out.
+-- A group gives n = 0 and NULL metrics if there are two or more labels besides the positive one, or if a weight is
+-- negative, or the largest is not between 1e-50 and 1e50.
+WITH
+-- The four cells of the confusion matrix, one a row.
+evalsql_cells AS (
+  SELECT 1 AS cell
+  UNION ALL
+  SELECT 2 AS cell
+  UNION ALL
+  SELECT 3 AS cell
+  UNION ALL
+  SELECT 4 AS cell
+),
+-- The source's columns, each converted once, whatever its type. NaN counts as NULL.
+evalsql_converted AS (
+  SELECT
+    CASE CAST(`churned` AS STRING) WHEN 'true' THEN 1 WHEN 'false' THEN 0
+      ELSE CASE WHEN NOT IS_NAN(CAST(CAST(`churned` AS STRING) AS FLOAT64))
+        THEN CAST(CAST(`churned` AS STRING) AS FLOAT64) END END AS evalsql_actual,
+    CASE WHEN NOT IS_NAN(CAST(`score` AS FLOAT64)) THEN CAST(`score` AS FLOAT64) END AS evalsql_score,
+    CASE WHEN NOT IS_NAN(CAST(`weight` AS FLOAT64)) THEN CAST(`weight` AS FLOAT64) END AS evalsql_weight
+  FROM `scored`
+),
+-- The label as 1 or 0. An `other` column holds any class but the positive one.
+evalsql_predictions AS (
+  SELECT
+    *,
+    CASE WHEN evalsql_actual = 1 THEN 1 WHEN evalsql_actual IS NOT NULL THEN 0 END AS evalsql_label,
+    NULLIF(evalsql_actual, 1) AS evalsql_other_label
+  FROM evalsql_converted
+),
+-- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+evalsql_row_faults AS (
+  SELECT
+    *,
+    -- 1 for a row that holds a value that it must not.
+    CASE WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN 1 ELSE 0 END AS fault
+  FROM evalsql_predictions
+),
+evalsql_guard_values AS (
+  SELECT
+    *,
+    CASE WHEN fault = 1 THEN 0 ELSE evalsql_other_label END AS guard_low,
+    CASE WHEN fault = 1 THEN 1 ELSE evalsql_other_label END AS guard_high
+  FROM evalsql_row_faults
+),
+-- Each row as a score with the weight that it adds to either class.
+evalsql_weighed AS (
+  SELECT
+    *,
+    CASE
+      WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL
+      WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight
+    END AS mass
+  FROM evalsql_guard_values
+),
+evalsql_cases AS (
+  SELECT
+    CASE WHEN mass > 0 THEN evalsql_score END AS score,
+    guard_low, guard_high,
+    CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
+    CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg
+  FROM evalsql_weighed
+),
+-- Whether each score is flagged at the threshold, as 1 or 0.
+evalsql_decisions AS (
+  SELECT *, CASE WHEN score >= CAST('0.3' AS FLOAT64) THEN 1 ELSE 0 END AS flagged FROM evalsql_cases
+),
+-- The sums over each group that its metrics are made of.
+evalsql_sums AS (
+  SELECT
+    -- How many cases there are of each kind.
+    SUM(pos) AS positives,
+    SUM(neg) AS negatives,
+    SUM(pos * flagged) AS tp,
+    SUM(neg * flagged) AS fp,
+    SUM(pos * (1 - flagged)) AS fn,
+    SUM(neg * (1 - flagged)) AS tn,
+    -- For the guard.
+    MIN(guard_low) AS least_guard,
+    MAX(guard_high) AS greatest_guard
+  FROM evalsql_decisions
+),
+-- Whether each group has a fault.
+evalsql_checked_sums AS (
+  SELECT
+    *,
+    CASE
+      WHEN least_guard < greatest_guard OR (positives + negatives > 0 AND positives + negatives < 1e-50) THEN 1
+      ELSE 0
+    END AS faulty
+  FROM evalsql_sums
+),
+-- No case counts in a group that has a fault: n is 0, and each metric NULL.
+evalsql_guarded_sums AS (
+  SELECT
+    CASE WHEN faulty = 0 THEN tp END AS tp,
+    CASE WHEN faulty = 0 THEN fp END AS fp,
+    CASE WHEN faulty = 0 THEN fn END AS fn,
+    CASE WHEN faulty = 0 THEN tn END AS tn
+  FROM evalsql_checked_sums
+),
+evalsql_confusion AS (
+  SELECT
+    cell AS evalsql_place,
+    CASE WHEN cell IN (1, 2) THEN 'positive' ELSE 'negative' END AS actual,
+    CASE WHEN cell IN (1, 3) THEN 'positive' ELSE 'negative' END AS predicted,
+    CASE cell WHEN 1 THEN tp WHEN 2 THEN fn WHEN 3 THEN fp ELSE tn END AS n
+  FROM evalsql_guarded_sums
+  CROSS JOIN evalsql_cells
+)
+SELECT actual, predicted, n
+FROM evalsql_confusion
+ORDER BY evalsql_place ASC NULLS LAST

@@ -1,0 +1,32 @@
+-- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+-- This is for SQL that runs without our input checks, and cannot raise their errors.
+-- The steps carry the two along as a MIN and a MAX, so the table is scanned once.
+WITH row_faults AS (
+  SELECT
+    *,
+    -- 1 for a row that holds a value that it must not.
+    CASE
+      WHEN $usual_labels AND is_unusual(evalsql_other_label) THEN 1
+      WHEN $finds_third_prediction AND evalsql_other_prediction <> evalsql_other_label THEN 1
+      WHEN $finds_third_prediction AND $paired AND evalsql_other_rival <> evalsql_other_label THEN 1
+      WHEN $needs_probabilities AND NOT is_probability(evalsql_score) THEN 1
+      ELSE row_fault(evalsql_weight, evalsql_count, evalsql_matches)
+    END AS fault
+  FROM predictions
+)
+
+SELECT
+  *,
+  CASE
+    WHEN $has_row_faults AND fault = 1 THEN 0
+    WHEN $finds_third_prediction THEN COALESCE(evalsql_other_label, evalsql_other_prediction)
+    WHEN $finds_third_label THEN evalsql_other_label
+    WHEN $needs_both AND evalsql_label IS NULL AND evalsql_other_label IS NOT NULL THEN 0
+  END AS guard_low,
+  CASE
+    WHEN $has_row_faults AND fault = 1 THEN 1
+    WHEN $finds_third_prediction THEN COALESCE(evalsql_other_label, evalsql_other_prediction)
+    WHEN $finds_third_label THEN evalsql_other_label
+    WHEN $needs_both AND evalsql_label IS NULL AND evalsql_other_label IS NOT NULL THEN 0
+  END AS guard_high
+FROM row_faults
