@@ -11,7 +11,7 @@ from evalsql import Predictions
 from evalsql._checks import profile
 from evalsql._sql import verifier
 from evalsql._sql.dialects import DIALECTS
-from evalsql._statement import learned, plans
+from evalsql._statement import checked_source, plans
 from tests.engines.cases import CASES
 from tests.support import (
     EVERY_COMMAND,
@@ -100,7 +100,7 @@ def run(source, command, arguments, options, *, only=None, sort_above=None):
         patch.setattr(verifier, "verify", watch)
         if only is None:
             patch.setattr(profile, "FEW_ROWS", 0)
-            patch.setattr(learned, "SORT_ABOVE", sort_above)
+            patch.setattr(checked_source, "SORT_ABOVE", sort_above)
         else:
             forced = [(plans.PLANS[name].replaces, name) for name in only]
             patch.setattr(plans, "chosen", lambda *_: forced)
