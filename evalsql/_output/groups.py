@@ -9,7 +9,7 @@ from evalsql._sql.dialects import quoted
 
 
 def numbered(view: View, keys: Sequence[str]) -> DuckDBPyRelation:
-    """The rows and notes, with each one's group, that group's size, and its place there from 1."""
+    """The rows with their hidden columns, their group, its size, and their place in it from 1."""
     group = f"PARTITION BY {', '.join(map(quoted, keys))}" if keys else ""
     whole = view.relation if view.with_hidden is None else view.with_hidden
     return (

@@ -68,5 +68,5 @@ def _average(kind: str, column: str, row: Row) -> str:
         return f"{kind} avg"
     if column == "support":
         return figure_text(column, type(row[column])(row["all_support"]))
-    note = f"{kind}_{column}"
-    return figure_text(column, row[note]) if note in row else ""
+    hidden = f"{kind}_{column}"
+    return figure_text(column, row[hidden]) if hidden in row else ""
