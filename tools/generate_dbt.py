@@ -19,7 +19,7 @@ from evalsql._commands.options import SHARED, Options
 from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 from evalsql._statement import for_dbt, parameters, source_sql
 from evalsql._statement.checked_source import OF_DATA
 from evalsql._statement.header import header as statement_header
@@ -132,7 +132,7 @@ def dialect_macros() -> str:
             name: pattern.replace(" AS TEXT)", " AS VARCHAR)") if each is STANDARD else pattern
             for name, pattern in each.patterns.items()
         }
-        traits = {name: getattr(each, name) for name in Spelling.__dataclass_fields__}
+        traits = {name: getattr(each, name) for name in TextDialect.__dataclass_fields__}
         value = f"dict({literal(traits | {'patterns': None})}, patterns={table(patterns)})"
         macros.append(macro(f"{adapter}___dialect", [], [returning(value)]))
     return "\n".join(macros)
@@ -200,7 +200,7 @@ def documentation() -> str:
 
 
 def files() -> dict[str, str]:
-    translator = Translator(PRIMITIVES, [Options, Spelling])
+    translator = Translator(PRIMITIVES, [Options, TextDialect])
     commands = [command_macro(command, translator) for command in WITH_MACROS.values()]
     for used_by_hand in (for_dbt.to_count, for_dbt.valid_predictions, steps.kept):
         translator.macro_for(used_by_hand)

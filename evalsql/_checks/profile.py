@@ -228,7 +228,7 @@ def missing_numbers(
     dialect = engine.dialect
     scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
     if scores:
-        total = verbatim(nested("", " + ", [dialect.idiom("number_in", each) for each in scores]))
+        total = verbatim(nested("", " + ", [dialect.expand("number_in", each) for each in scores]))
         ((present[options.models[0]],),) = asked_of("present_scores", engine, table, total)
     for name in () if profile.scores_checked or scores else options.scores:
         ((present[name],),) = asked_about("present_scores", engine, table, name)

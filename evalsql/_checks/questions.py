@@ -8,7 +8,7 @@ from sqlglot import exp
 from evalsql._commands.options import Options, Role
 from evalsql._engines.base import Engine
 from evalsql._sources.table import Table
-from evalsql._sql.composer import Given
+from evalsql._sql.composer import BuiltStep
 from evalsql._sql.scan import question
 
 _CHEAP_TO_SAMPLE = ("postgres", "clickhouse", "spark", "databricks")
@@ -44,5 +44,5 @@ def asked_of(
     rest = f"FROM {render(table.rows, pretty=False)}"
     rest += "" if table.where is None else f" WHERE {render(table.where, pretty=False)}"
     raw = {"evalsql_raw": render(score, pretty=False)}
-    given = {"raw_scores": Given("The scores as they are stored.", raw, rest + limit)}
+    given = {"raw_scores": BuiltStep("The scores as they are stored.", raw, rest + limit)}
     return engine.fetch(question(template, engine.dialect, given)).rows

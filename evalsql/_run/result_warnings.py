@@ -14,7 +14,7 @@ from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import Options
 from evalsql._errors import InputError, listed, shown
 from evalsql._run.answer import Answer
-from evalsql._sql.composer import Given
+from evalsql._sql.composer import BuiltStep
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import Scan, question
 
@@ -81,7 +81,7 @@ def _gates_without_evidence(answer: Answer) -> Iterator[str]:
     """Why rows of a gate fail, whatever their requirements say."""
     output = answer.request.output
     for column, most in output.limits.items():
-        is_within = DUCKDB.idiom("reaches", DUCKDB.double(most), column)
+        is_within = DUCKDB.expand("reaches", DUCKDB.double(most), column)
         if count := len(answer.with_hidden.filter(f"NOT {is_within}")):
             reason = _GATE_FAILURES.get(output.inner_names.get(column, ""), _GATE_FAILURES[column])
             total = len(answer.relation)
@@ -94,7 +94,7 @@ def _absent_periods(answer: Answer) -> Iterator[str]:
     # `slices` rightly has no row for a period with no bad slice.
     if every is None or "period" not in answer.relation.columns or answer.request.input.column_sets:
         return
-    periods = {"periods": Given("The result's periods.", {"period": "period"}, "FROM result")}
+    periods = {"periods": BuiltStep("The result's periods.", {"period": "period"}, "FROM result")}
     sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {every}")
     ((absent, count),) = answer.connection.sql(sql).fetchall()
     if count:

@@ -97,7 +97,7 @@ def _with_wanted_columns(
             elif found:
                 ready[wanted], classes = lists.positive_score(found, options), found.classes
         elif wanted.role is Role.CLASS and (field.type or "").endswith("]"):
-            only = DUCKDB.idiom("only_element", DUCKDB.named(field.name))
+            only = DUCKDB.expand("only_element", DUCKDB.named(field.name))
             ready[wanted] = Column(verbatim(only), "VARCHAR")
     rest = {wanted: field for wanted, field in fields.items() if wanted not in ready}
     table = cells.tidy(

@@ -11,7 +11,7 @@ from evalsql._errors import EngineError, InputError, listed, shown
 from evalsql._sources import shaping
 from evalsql._sources.columns_needed import columns_needed
 from evalsql._sources.table import Field, RawTable, alias_of, as_table, find, matches
-from evalsql._sql.composer import Given
+from evalsql._sql.composer import BuiltStep
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import question
 
@@ -41,7 +41,7 @@ def joined(
             # A file's 7 and a frame's 7.0 are one key. Text in two tables is compared as it is.
             is_loose = source.is_text or labels.is_text or sides[0].type != sides[1].type
             idiom = "join_key" if is_loose else "uncollated"
-            keys = [dialect.idiom(idiom, key) for key in keys]
+            keys = [dialect.expand(idiom, key) for key in keys]
         pairs.append((keys[0], keys[1]))
 
     label = _label_in(engine, labels, options, warn)
@@ -105,7 +105,7 @@ def _label_in(
 def _two_classes(engine: Engine, labels: RawTable, field: Field) -> list[str]:
     """A column's values, if they are a pair such as 1 and 0, or yes and no."""
     dialect = engine.dialect
-    text = dialect.idiom("as_text", dialect.render(dialect.column(field.name)))
+    text = dialect.expand("as_text", dialect.render(dialect.column(field.name)))
     rows = dialect.render(labels.rows, pretty=False)
     try:
         found = engine.fetch(f"SELECT DISTINCT {text} FROM {rows} LIMIT 20").rows
@@ -134,9 +134,9 @@ def _check_keys(
     pairs: list[tuple[str, str]],
     warn: Callable[[str], None],
 ) -> None:
-    def keys_of(side: int, table: str, name: str) -> Given:
+    def keys_of(side: int, table: str, name: str) -> BuiltStep:
         columns = {f"evalsql_{name}_{at}": pair[side] for at, pair in enumerate(pairs)}
-        return Given("The keys.", columns, f"FROM {table}")
+        return BuiltStep("The keys.", columns, f"FROM {table}")
 
     given = {"source_keys": keys_of(0, rows, "own"), "label_keys": keys_of(1, labels, "on")}
     own, theirs = (list(each.columns) for each in given.values())

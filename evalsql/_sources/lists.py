@@ -38,7 +38,7 @@ def in_duckdb(
     missing = ", ".join(map(DUCKDB.text, (*MISSING, "none", ".")))
     is_given = f"LOWER(TRIM({text})) NOT IN ({missing})" if is_text else f"{cell} IS NOT NULL"
     first = _first(
-        engine, rows, f"{cell}, {DUCKDB.idiom('items_in', text) if is_text else 'NULL'}", is_given
+        engine, rows, f"{cell}, {DUCKDB.expand('items_in', text) if is_text else 'NULL'}", is_given
     )
     if first is None:
         return None
@@ -47,7 +47,7 @@ def in_duckdb(
     as_json = text if is_text else f"TO_JSON({cell})"
     if isinstance(value, Mapping) and {"type", "values"} <= value.keys():
         is_whole = not is_text and {"size", "indices"} <= value.keys()
-        sql = DUCKDB.idiom("dense", cell if is_whole else DUCKDB.idiom("vector_in", as_json))
+        sql = DUCKDB.expand("dense", cell if is_whole else DUCKDB.expand("vector_in", as_json))
         size = len(value["values"]) if value["type"] else value["size"]
     elif key := _score_key(value):
         names = _named_classes([str(each["label"]) for each in value], options)
@@ -56,8 +56,8 @@ def in_duckdb(
         sql, size = f"[{', '.join(f'{scores}[{DUCKDB.text(n)}]' for n in names)}]", len(names)
         is_bad = f"LIST_COUNT({sql}) < {size}"
     elif is_text and first[1] is not None and len(first[1]) > 1:
-        sql, size = DUCKDB.idiom("list_in", text), len(first[1])
-        is_bad = DUCKDB.idiom("has_words", text)
+        sql, size = DUCKDB.expand("list_in", text), len(first[1])
+        is_bad = DUCKDB.expand("has_words", text)
     elif not is_text and isinstance(value, list | tuple) and "STRUCT" not in kind:
         sql, size = cell, len(value)
     else:
@@ -86,7 +86,7 @@ def in_warehouse(engine: Engine, table: Table, options: Options) -> Table | None
             raise InputError(f"{shown(name)} is an ML vector. Give the DataFrame as the source.")
         if _score_key(value) == "prob" and "prob_of" in dialect.patterns:
             classes = _named_classes([str(each["label"]) for each in value], options)
-            elements = [dialect.idiom("prob_of", cell, dialect.text(each)) for each in classes]
+            elements = [dialect.expand("prob_of", cell, dialect.text(each)) for each in classes]
         elif isinstance(value, list | tuple) and not _score_key(value):
             classes = _ordered_classes(name, len(value), options)
             elements = [shaping.along(f"[{at}]", cell, dialect) for at in range(len(value))]
@@ -124,7 +124,7 @@ def class_scores(found: ScoreList, dialect: Dialect) -> dict[tuple[Role, str], C
 
 def positive_score(found: ScoreList, options: Options) -> Column:
     place = shaping.positive_place(options, found.classes) if found.classes else 0
-    return Column(verbatim(DUCKDB.idiom("element_of", found.sql, str(place))), found.type)
+    return Column(verbatim(DUCKDB.expand("element_of", found.sql, str(place))), found.type)
 
 
 def _first(engine: Engine, table: Table, columns: str, condition: str) -> tuple[Any, ...] | None:

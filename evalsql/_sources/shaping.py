@@ -7,7 +7,7 @@ from typing import Any
 from evalsql._commands.options import Options, Role, bracketed
 from evalsql._commands.words import USUAL, word_of
 from evalsql._errors import InputError, OptionError, shown
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 
 JOINED_LABEL = "evalsql_joined_label"
 PATH = r"[^.\[\]]+(\.[^.\[\]]+|\[\d+\])+"
@@ -47,7 +47,7 @@ def with_labels(
     )
 
 
-def along(name: str, root: str, dialect: Spelling, is_json: bool = False) -> str:
+def along(name: str, root: str, dialect: TextDialect, is_json: bool = False) -> str:
     """The value that a path such as `judgments[0].decision` leads to from its first column."""
     steps = re.findall(r"\.([^.\[\]]+)|\[(\d+)\]", name)
     if is_json or "element_of" not in dialect.patterns:
@@ -56,13 +56,13 @@ def along(name: str, root: str, dialect: Spelling, is_json: bool = False) -> str
                 f"{dialect.name} has no one way into nested data. Derive the value with --column."
             )
         path = "".join([f'."{field}"' if field else f"[{index}]" for field, index in steps])
-        return dialect.idiom("at_path", root, dialect.text("$" + path))
+        return dialect.expand("at_path", root, dialect.text("$" + path))
     value = root
     for field, index in steps:
         if index:
-            value = dialect.idiom("element_of", value, index)
+            value = dialect.expand("element_of", value, index)
         elif "field_of" in dialect.patterns:
-            value = dialect.idiom("field_of", value, dialect.text(field))
+            value = dialect.expand("field_of", value, dialect.text(field))
         else:
             value = f"({value}).{dialect.named(field)}"
     return value
@@ -109,7 +109,7 @@ def from_options(
     alias: str,
     labels: str | None,
     options: Options,
-    dialect: Spelling,
+    dialect: TextDialect,
     known: tuple[list[str], list[str]] = ([], []),
 ) -> Shaped:
     """Reads no data. `known` has the source's and the labels' column names, if dbt gave them."""

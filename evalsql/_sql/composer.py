@@ -11,7 +11,7 @@ from evalsql._sql.steps import Select
 
 
 @dataclass(frozen=True)
-class Given:
+class BuiltStep:
     """A step that is built in code. It holds users' text, so it is never searched or indented."""
 
     about: str
@@ -23,11 +23,11 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Composition:
     template: str
     outputs: list[str]
     """The columns that are read from it."""
-    given: dict[str, Given]
+    given: dict[str, BuiltStep]
     parameters: dict[str, Any]
     """For each `$name`: a switch, SQL text, or a list of such text."""
     stand_ins: list[tuple[str, str]]
@@ -42,24 +42,24 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkedStep:
     template: str
     inputs: dict[str, str]
     """What each step that it reads goes by."""
     selects: list[Select]
 
 
-def linked(recipe: Recipe, dialect: Dialect) -> dict[str, Link]:
+def linked(composition: Composition, dialect: Dialect) -> dict[str, LinkedStep]:
     """The steps, each after its inputs, without the columns that nothing reads."""
-    links: dict[str, Link] = {}
-    last = _collect(recipe.template, recipe.stand_ins, recipe, links)
-    switches = {name: on for name, on in recipe.parameters.items() if isinstance(on, bool)}
+    links: dict[str, LinkedStep] = {}
+    last = _collect(composition.template, composition.stand_ins, composition, links)
+    switches = {name: on for name, on in composition.parameters.items() if isinstance(on, bool)}
     needed: dict[str, list[str]] = {name: [] for name in links}
-    needed[last].extend(recipe.outputs)
+    needed[last].extend(composition.outputs)
     for name in list(links)[::-1]:
         link = links[name]
-        if name in recipe.given:
-            columns = recipe.given[name].columns
+        if name in composition.given:
+            columns = composition.given[name].columns
             wanted = steps.kept(list(columns), needed[name])
             link.selects.append(Select({each: columns[each] for each in wanted}, "", {}))
             for source in link.inputs.values():
@@ -69,7 +69,7 @@ def linked(recipe: Recipe, dialect: Dialect) -> dict[str, Link]:
             link.selects.extend(
                 steps.selects_of(dialect, link.template, name, needed[name], switches)
             )
-            read = [word for select in link.selects for word in _read_by(select, recipe)]
+            read = [word for select in link.selects for word in _read_by(select, composition)]
             passed_on = needed[name] if "*" in link.selects[0].columns else []
             for source in link.inputs.values():
                 needed[source].extend(read + passed_on)
@@ -77,40 +77,45 @@ def linked(recipe: Recipe, dialect: Dialect) -> dict[str, Link]:
 
 
 def _collect(
-    name: str, stand_ins: list[tuple[str, str]], recipe: Recipe, links: dict[str, Link]
+    name: str,
+    stand_ins: list[tuple[str, str]],
+    composition: Composition,
+    links: dict[str, LinkedStep],
 ) -> str:
     """Add a step to `links`, after all that it reads, and return the name that it goes by."""
     candidates = [template for step, template in stand_ins if step == name]
     chosen = candidates[0] if candidates else name
-    if chosen in recipe.given and chosen not in links:
-        source = recipe.given[chosen].reads
-        inputs = {source: _collect(source, [], recipe, links)} if source else {}
-        links[chosen] = Link(chosen, inputs, [])
+    if chosen in composition.given and chosen not in links:
+        source = composition.given[chosen].reads
+        inputs = {source: _collect(source, [], composition, links)} if source else {}
+        links[chosen] = LinkedStep(chosen, inputs, [])
     if chosen not in links:
         inner = [pair for pair in stand_ins if pair != (name, chosen)]
         parts = steps.inputs_of(chosen)
         for part, read in parts.items():
             inputs = {
-                each: each if each in parts else _collect(each, inner, recipe, links)
+                each: each if each in parts else _collect(each, inner, composition, links)
                 for each in read
             }
-            links[part] = Link(chosen, inputs, [])
+            links[part] = LinkedStep(chosen, inputs, [])
     return chosen
 
 
-def _read_by(select: Select, recipe: Recipe) -> list[str]:
+def _read_by(select: Select, composition: Composition) -> list[str]:
     """Every word that may be a column. A word too many only keeps a column that is not needed."""
     text = re.sub(r" AS \w+", "", " ".join(select.columns.values()) + " " + select.rest)
     holes = re.findall(r"\$(\w+)", text)
-    values = [str(value) for name, value in recipe.parameters.items() if name in holes]
+    values = [str(value) for name, value in composition.parameters.items() if name in holes]
     return re.findall(r"(?<![$\w])[a-z_]\w*", " ".join([text, *values]))
 
 
-def with_clause(links: dict[str, Link], recipe: Recipe, backslashes: bool) -> tuple[str, str]:
+def with_clause(
+    links: dict[str, LinkedStep], composition: Composition, backslashes: bool
+) -> tuple[str, str]:
     """The CTEs, and the name of the last."""
     holes = {
         name: ", ".join(value) if isinstance(value, list) else value
-        for name, value in recipe.parameters.items()
+        for name, value in composition.parameters.items()
         if not isinstance(value, bool)
     }
     sources = [source for link in links.values() for source in link.inputs.values()]
@@ -118,28 +123,32 @@ def with_clause(links: dict[str, Link], recipe: Recipe, backslashes: bool) -> tu
     ctes: list[str] = []
     said: list[str] = []
     for name, link in links.items():
-        if name not in recipe.kept and _is_idle(name, links, recipe):
+        if name not in composition.kept and _is_idle(name, links, composition):
             names[name] = names[next(iter(link.inputs.values()))]
             continue
         # The prefix keeps us clear of the user's tables; many are called `predictions`.
         names[name] = "evalsql_" + _title(name, link)
         inputs = {"input_" + each: names[source] for each, source in link.inputs.items()}
-        if name in recipe.given:
-            about = [recipe.given[name].about]
-            body = _given_body(link, recipe.given[name], list(inputs.values()), backslashes)
+        if name in composition.given:
+            about = [composition.given[name].about]
+            body = _given_body(link, composition.given[name], list(inputs.values()), backslashes)
         else:
             about = [templates.comment(link.template), *link.selects[0].comments.get("", [])]
             values = {**holes, **inputs}
             selects = [_select(each, values, said, backslashes) for each in link.selects]
             body = "\n  UNION ALL\n  ".join(selects)
         lines = [line for each in _unsaid(about, said) for line in layout.comment_lines(each)]
-        hint = " NOT MATERIALIZED" if recipe.rereads and 1 < sources.count(name) < 8 else ""
-        hint = " MATERIALIZED" if name in recipe.kept and len(set(sources)) < len(sources) else hint
+        hint = " NOT MATERIALIZED" if composition.rereads and 1 < sources.count(name) < 8 else ""
+        hint = (
+            " MATERIALIZED"
+            if name in composition.kept and len(set(sources)) < len(sources)
+            else hint
+        )
         ctes.append("\n".join([*lines, f"{names[name]} AS{hint} (\n  {body}\n)"]))
     return "WITH\n" + ",\n".join(ctes), names[list(links)[-1]]
 
 
-def _title(name: str, link: Link) -> str:
+def _title(name: str, link: LinkedStep) -> str:
     """A layer of metrics is named for the first one that it adds."""
     if link.template in ("measures", "intervals"):
         return "with_" + list(link.selects[0].columns)[1].removeprefix("evalsql_")
@@ -153,11 +162,11 @@ def _unsaid(comments: list[str], said: list[str]) -> list[str]:
     return new
 
 
-def _is_idle(name: str, links: dict[str, Link], recipe: Recipe) -> bool:
+def _is_idle(name: str, links: dict[str, LinkedStep], composition: Composition) -> bool:
     """Whether it only passes columns on, and its readers could as well read its input."""
     link = links[name]
     select = link.selects[0]
-    if name in recipe.given:
+    if name in composition.given:
         return len(link.inputs) > 0 and list(select.columns) == ["*"]
     if len(link.selects) > 1 or re.fullmatch(r"FROM \$\w+", select.rest) is None:
         return False
@@ -165,14 +174,16 @@ def _is_idle(name: str, links: dict[str, Link], recipe: Recipe) -> bool:
         return True
     if any(sql != column for column, sql in select.columns.items()):
         return False
-    lists = [str(recipe.parameters[each[1:]]) for each in select.columns if each.startswith("$")]
+    lists = [
+        str(composition.parameters[each[1:]]) for each in select.columns if each.startswith("$")
+    ]
     readers = [each for each in links.values() if name in each.inputs.values()]
     # The columns that it drops could otherwise clash with a reader's own.
     may_clash = [len(each.inputs) > 1 or "*" in each.selects[0].columns for each in readers]
     return len(readers) == 1 and not any(may_clash) and " AS " not in " ".join(lists)
 
 
-def _given_body(link: Link, given: Given, inputs: list[str], backslashes: bool) -> str:
+def _given_body(link: LinkedStep, given: BuiltStep, inputs: list[str], backslashes: bool) -> str:
     columns = [
         sql if sql == name else f"{sql} AS {name}" for name, sql in link.selects[0].columns.items()
     ]

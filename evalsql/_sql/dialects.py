@@ -13,13 +13,13 @@ from sqlglot.errors import UnsupportedError
 
 from evalsql._errors import OptionError, shown, suggestion
 from evalsql._sql import files, rewrite
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"(?=\.|$)|`([^`]+)`(?=\.|$)|([^.]+)')
 
 
 @cache
-def _idioms(file: str, written_as: str) -> dict[str, files.Macro]:
+def _engine_macros(file: str, written_as: str) -> dict[str, files.Macro]:
     standard = files.macros("engines/standard.sql")
     return (
         standard
@@ -32,7 +32,7 @@ def _idioms(file: str, written_as: str) -> dict[str, files.Macro]:
 def _macros(file: str, written_as: str) -> dict[str, files.Macro]:
     of_text = files.macros("input/cells.sql") | files.macros("input/lists.sql")
     of_text = of_text if file == "duckdb" else {}
-    return files.formulas() | of_text | _idioms(file, written_as)
+    return files.formulas() | of_text | _engine_macros(file, written_as)
 
 
 @cache
@@ -55,22 +55,22 @@ class _Patterns(Mapping[str, str]):
         return _pattern(self.file, self.written_as, macro)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_idioms(self.file, self.written_as))
+        return iter(_engine_macros(self.file, self.written_as))
 
     def __len__(self) -> int:
-        return len(_idioms(self.file, self.written_as))
+        return len(_engine_macros(self.file, self.written_as))
 
 
 @dataclass(frozen=True)
-class Dialect(Spelling):
-    idioms: str = ""
+class Dialect(TextDialect):
+    engine_file: str = ""
     """The file in sql/engines."""
     written_as: str = ""
     """sqlglot's name for it."""
 
     @property
     def macros(self) -> Mapping[str, files.Macro]:
-        return _macros(self.idioms, self.written_as)
+        return _macros(self.engine_file, self.written_as)
 
     def call(self, macro: str, *arguments: exp.Expr) -> exp.Expr:
         return rewrite.call(macro, arguments, self.macros)
@@ -162,10 +162,10 @@ def _readable(statement: exp.Expr) -> exp.Expr:
     return readable.pop()
 
 
-def dialect(name: str, idioms: str = "", written_as: str = "", **traits: Any) -> Dialect:
-    idioms, written_as = idioms or name, written_as or name
-    patterns = _Patterns(idioms, written_as)
-    return Dialect(name, patterns, idioms=idioms, written_as=written_as, **traits)
+def dialect(name: str, engine_file: str = "", written_as: str = "", **traits: Any) -> Dialect:
+    engine_file, written_as = engine_file or name, written_as or name
+    patterns = _Patterns(engine_file, written_as)
+    return Dialect(name, patterns, engine_file=engine_file, written_as=written_as, **traits)
 
 
 DIALECTS = {
@@ -173,15 +173,15 @@ DIALECTS = {
     for each in (
         dialect("duckdb"),
         dialect("postgres"),
-        dialect("mysql", mark="`", backslashes=True),
+        dialect("mysql", quote="`", backslashes=True),
         dialect("sqlite"),
         dialect("clickhouse", backslashes=True),
-        dialect("spark", mark="`", backslashes=True, distributed=True),
-        dialect("databricks", "spark", mark="`", backslashes=True, distributed=True),
+        dialect("spark", quote="`", backslashes=True, distributed=True),
+        dialect("databricks", "spark", quote="`", backslashes=True, distributed=True),
         dialect("trino", distributed=True),
         dialect("athena", "trino", "trino", distributed=True),
         dialect("snowflake", backslashes=True),
-        dialect("bigquery", mark="`", backslashes=True, distributed=True),
+        dialect("bigquery", quote="`", backslashes=True, distributed=True),
         dialect("redshift", backslashes=True),
     )
 }

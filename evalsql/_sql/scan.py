@@ -46,10 +46,12 @@ class Scan:
 
 
 def question(
-    template: str, dialect: Dialect, rows: Mapping[str, composer.Given], **parameters: Any
+    template: str, dialect: Dialect, rows: Mapping[str, composer.BuiltStep], **parameters: Any
 ) -> str:
     """A statement for all of a template's columns."""
     wanted = templates.parts(template)[template].named_selects
-    recipe = composer.Recipe(template, wanted, dict(rows), parameters, [])
-    ctes, last = composer.with_clause(composer.linked(recipe, dialect), recipe, dialect.backslashes)
+    composition = composer.Composition(template, wanted, dict(rows), parameters, [])
+    ctes, last = composer.with_clause(
+        composer.linked(composition, dialect), composition, dialect.backslashes
+    )
     return f"{ctes}\nSELECT * FROM {last}"

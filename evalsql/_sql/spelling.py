@@ -42,16 +42,17 @@ def utf8_length(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Spelling:
+class TextDialect:
     name: str
     patterns: Mapping[str, str]
     """The macros of sql/engines, with `$1` for the first argument."""
-    mark: str = '"'
+    quote: str = '"'
     backslashes: bool = False
     """Whether a backslash in a string is an escape."""
     distributed: bool = False
 
-    def idiom(self, macro: str, first: str, second: str = "") -> str:
+    def expand(self, macro: str, first: str, second: str = "") -> str:
+        """A macro of sql/engines, written out for these arguments."""
         return filled(self.patterns[macro], {"1": first, "2": second})
 
     def folded(self, name: str) -> str:
@@ -63,15 +64,15 @@ class Spelling:
         return name
 
     def named(self, name: str) -> str:
-        exact = self.folded(name).replace(self.mark, self.mark * 2)
+        exact = self.folded(name).replace(self.quote, self.quote * 2)
         if self.name == "clickhouse":
             exact = exact.replace("\\", "\\\\")
-        return self.mark + exact + self.mark
+        return self.quote + exact + self.quote
 
     def literal(self, value: Any) -> str:
         """A float is a double on every engine, and None is a double's NULL."""
         if value is None:
-            return self.idiom("as_double", "NULL")
+            return self.expand("as_double", "NULL")
         if isinstance(value, bool):
             return "TRUE" if value else "FALSE"
         if isinstance(value, float):
@@ -85,7 +86,7 @@ class Spelling:
         doubles_quotes = self.name not in ("bigquery", "spark", "databricks")
         text = "'" + text.replace("'", "''" if doubles_quotes else "\\'") + "'"
         # Redshift leaves a bare string without a type, and cannot compare it in a later step.
-        return self.idiom("as_text", text) if self.name == "redshift" else text
+        return self.expand("as_text", text) if self.name == "redshift" else text
 
     def double(self, value: float) -> str:
         sign = "-" if value < 0 else ""
@@ -94,12 +95,12 @@ class Spelling:
                 raise OptionError("MySQL has no infinity. Give a finite number.")
             if self.name == "sqlite":
                 return sign + "9e999"
-            return self.idiom("as_double", f"'{sign}Infinity'")
+            return self.expand("as_double", f"'{sign}Infinity'")
         if value.is_integer() and abs(value) < 2**31:
-            return self.idiom("as_double", str(int(value)))
+            return self.expand("as_double", str(int(value)))
         # Without quotes it would be a DECIMAL first, and be rounded twice. ClickHouse's literals
         # are exact doubles, while its casts from text may be a bit off.
-        return self.idiom("as_double", str(value) if self.name == "clickhouse" else f"'{value}'")
+        return self.expand("as_double", str(value) if self.name == "clickhouse" else f"'{value}'")
 
     def small_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         """Something to select from, with a row a line."""
@@ -125,7 +126,7 @@ class Spelling:
         return f"(VALUES\n    {tuples}\n  ) AS {alias} ({', '.join(names)})"
 
     def type_of(self, cast: str) -> str:
-        return self.idiom(cast, "x").partition(" AS ")[2][:-1]
+        return self.expand(cast, "x").partition(" AS ")[2][:-1]
 
     def acceptable(self, sql: str) -> str:
         """The statement, unless the engine would refuse it or change it."""

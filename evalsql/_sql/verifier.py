@@ -5,14 +5,14 @@ An engine would refuse most of them too, but not one that happens to find the na
 
 from collections.abc import Mapping, Sequence
 
-from evalsql._sql.composer import Link, Recipe
+from evalsql._sql.composer import Composition, LinkedStep
 
 
 class CompositionError(Exception):
     """A fault in a template, or in a command's record."""
 
 
-def verify(links: Mapping[str, Link], recipe: Recipe) -> None:
+def verify(links: Mapping[str, LinkedStep], composition: Composition) -> None:
     offered: dict[str, set[str]] = {}
     for name, link in links.items():
         available = set().union(*(offered[source] for source in link.inputs.values()))
@@ -20,12 +20,12 @@ def verify(links: Mapping[str, Link], recipe: Recipe) -> None:
             _require(select.reads, available, name)
         offered[name] = set()
         for column in link.selects[0].columns:
-            listed = recipe.parameters[column[1:]] if column.startswith("$") else [column]
+            listed = composition.parameters[column[1:]] if column.startswith("$") else [column]
             bare = [each for each in listed if " AS " not in each]
             _require(bare if column.startswith("$") else [], available, name)
             names = {each.rpartition(" AS ")[2] for each in listed}
             offered[name] |= available if column == "*" else names
-    _require(recipe.outputs, offered[list(links)[-1]], "the result")
+    _require(composition.outputs, offered[list(links)[-1]], "the result")
 
 
 def _require(columns: Sequence[str], available: set[str], reader: str) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._sql import composer, layout, verifier
-from evalsql._sql.composer import Given, Recipe
+from evalsql._sql.composer import BuiltStep, Composition
 from evalsql._sql.dialects import Dialect
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
 from evalsql._statement.first_step import first_steps, score_in
@@ -36,10 +36,10 @@ def build(
 ) -> Statement:
     keys = keys_of(request, options)
     last = last_select.of(keys, request, options, source, dialect)
-    recipe = _recipe(keys, last.reads, request, options, source, dialect)
-    links = composer.linked(recipe, dialect)
-    verifier.verify(links, recipe)
-    ctes, last_step = composer.with_clause(links, recipe, dialect.backslashes)
+    composition = _composition(keys, last.reads, request, options, source, dialect)
+    links = composer.linked(composition, dialect)
+    verifier.verify(links, composition)
+    ctes, last_step = composer.with_clause(links, composition, dialect.backslashes)
     order = "\nORDER BY " + ", ".join(last.order) if last.order and sorts else ""
     sql = f"{ctes}\n" + layout.last_select(
         last.columns, f"FROM {last_step}{order}", dialect.backslashes
@@ -47,14 +47,14 @@ def build(
     return Statement(dialect.acceptable(sql), last.shown, last.types)
 
 
-def _recipe(
+def _composition(
     keys: list[Key],
     outputs: list[str],
     request: Request,
     options: Options,
     source: SourceSql,
     dialect: Dialect,
-) -> Recipe:
+) -> Composition:
     groups = group_columns(keys, request, options, source, dialect)
     guard = guard_of(request, options, source)
     facts = plans.facts_of(request, options, keys, source, dialect)
@@ -80,7 +80,7 @@ def _recipe(
         place = (Role.NUMBER, options.scores[0])
         stored = source.columns[place]
         if stored_as(options, source) == "float" and ("sums", "stored_ranks") not in stand_ins:
-            stored = dialect.idiom("one_zero", stored)
+            stored = dialect.expand("one_zero", stored)
         given["predictions"].columns["evalsql_score"] = stored
         later = replace(source, columns={place: "evalsql_score"})
         parameters["read_score"] = score_in(place, request, options, later, dialect)
@@ -90,11 +90,13 @@ def _recipe(
     rereads = takes_hints and source.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
     kept = ("class_slots",) if dialect.name == "duckdb" else ()
-    return Recipe(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept)
+    return Composition(
+        request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept
+    )
 
 
-def _small_table(name: str, rows: list[dict[str, Any]], dialect: Spelling) -> Given:
-    return Given(
+def _small_table(name: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:
+    return BuiltStep(
         f"The {name.replace('_', ' ')}.",
         {column: column for column in rows[0]},
         "FROM " + dialect.small_table("given", rows),

@@ -136,14 +136,14 @@ def _class_named(raw: str, names: Mapping[Any, str | None], dialect: Dialect) ->
         isinstance(value, float | Decimal) and abs(float(value)) < 1e15 and value == int(value)
         for value in known
     )
-    plain = dialect.idiom("as_whole", dialect.idiom("number_in", raw)) if are_whole else raw
+    plain = dialect.expand("as_whole", dialect.expand("number_in", raw)) if are_whole else raw
     has_nan = len(known) < len(names) and not are_whole
-    branches = [f"WHEN NOT {dialect.idiom('holds_number', raw)} THEN NULL"] if has_nan else []
+    branches = [f"WHEN NOT {dialect.expand('holds_number', raw)} THEN NULL"] if has_nan else []
     for value, name in known.items():
         printed = int(value) if are_whole else value
         if type(printed) not in (str, int) or str(printed) != name:
             literal = dialect.render(dialect.value(value))
             meaning = "NULL" if name is None else dialect.text(name)
             branches.append(f"WHEN {raw} = {literal} THEN {meaning}")
-    text = dialect.idiom("as_text", plain)
+    text = dialect.expand("as_text", plain)
     return f"CASE {' '.join(branches)} ELSE {text} END" if branches else text

@@ -7,8 +7,8 @@ from evalsql._commands.measuring import MANY_STRAYS, takes_averages
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
-from evalsql._sql.composer import Given
-from evalsql._sql.spelling import CHUNK, Spelling, by_number, nested
+from evalsql._sql.composer import BuiltStep
+from evalsql._sql.spelling import CHUNK, TextDialect, by_number, nested
 from evalsql._statement.first_step import from_source, score_in
 from evalsql._statement.keys import models_in
 from evalsql._statement.source_sql import SourceSql
@@ -16,7 +16,7 @@ from evalsql._statement.source_sql import SourceSql
 
 @dataclass(frozen=True)
 class ClassSteps:
-    given: dict[str, Given]
+    given: dict[str, BuiltStep]
     stand_ins: list[tuple[str, str]]
     parameters: dict[str, Any]
 
@@ -27,10 +27,14 @@ def raw_name(column: str, options: Options) -> str:
 
 
 def class_steps(
-    request: Request, options: Options, groups: dict[str, str], source: SourceSql, dialect: Spelling
+    request: Request,
+    options: Options,
+    groups: dict[str, str],
+    source: SourceSql,
+    dialect: TextDialect,
 ) -> ClassSteps:
     raws = {
-        raw_name(name, options): dialect.idiom("as_class", source.columns[Role.CLASS, name])
+        raw_name(name, options): dialect.expand("as_class", source.columns[Role.CLASS, name])
         for name in options.class_columns
     }
     scored = options.classes if options.has_class_scores else []
@@ -83,11 +87,11 @@ def class_steps(
     return ClassSteps({"classified": first, **slots}, stand_ins, parameters)
 
 
-def names_of(options: Options, dialect: Spelling) -> list[str]:
+def names_of(options: Options, dialect: TextDialect) -> list[str]:
     return [dialect.text(class_name(each)) for each in options.classes]
 
 
-def place_of(column: str, options: Options, dialect: Spelling) -> str:
+def place_of(column: str, options: Options, dialect: TextDialect) -> str:
     """A class's number in --classes, which is NULL outside them; with none, 1 for any class."""
     if options.numbers_classes:
         return f"NULLIF({column}, 0)"
@@ -99,12 +103,12 @@ def place_of(column: str, options: Options, dialect: Spelling) -> str:
     )
 
 
-def order_of(column: str, options: Options, dialect: Spelling) -> list[str]:
+def order_of(column: str, options: Options, dialect: TextDialect) -> list[str]:
     """The terms that sort classes: as in --classes, then numbers by value, then text."""
     if options.numbers_classes:
         return [column]
     listed = [place_of(column, options, dialect)] if options.classes else []
-    return [*listed, dialect.idiom("numeral_in", column), dialect.idiom("byte_order", column)]
+    return [*listed, dialect.expand("numeral_in", column), dialect.expand("byte_order", column)]
 
 
 def _slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
@@ -128,7 +132,7 @@ def _kind_of_slot(kinds: list[str], options: Options) -> str:
     return f"CASE {' '.join(branches)} END"
 
 
-def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
+def _slots(kinds: list[str], options: Options, dialect: TextDialect) -> BuiltStep:
     no_class = 0 if options.numbers_classes else ""
     classes = [
         at + 1 if options.numbers_classes else class_name(each)
@@ -148,13 +152,13 @@ def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
     ]
     short = "as_short" if options.numbers_classes else "as_class"
     columns = {
-        "evalsql_slot": dialect.idiom("as_short", "slot"),
+        "evalsql_slot": dialect.expand("as_short", "slot"),
         "slot_kind": "slot_kind",
         "slot_side": "slot_side",
         "slot_place": "slot_place",
-        "slot_class": dialect.idiom(short, "class_of_slot"),
+        "slot_class": dialect.expand(short, "class_of_slot"),
     }
-    return Given(
+    return BuiltStep(
         "The two-class problems that the metrics need.",
         columns,
         "FROM " + dialect.small_table("given", table),
@@ -162,7 +166,7 @@ def _slots(kinds: list[str], options: Options, dialect: Spelling) -> Given:
 
 
 def _names(
-    is_paired: bool, options: Options, source: SourceSql, dialect: Spelling
+    is_paired: bool, options: Options, source: SourceSql, dialect: TextDialect
 ) -> dict[str, str]:
     texts = [_text_of(name, options, source, dialect) for name in options.predictions] or ["NULL"]
     names = {
@@ -183,13 +187,15 @@ def _names(
     return names
 
 
-def _misspelled_numerals(request: Request, options: Options, dialect: Spelling) -> dict[str, Any]:
+def _misspelled_numerals(
+    request: Request, options: Options, dialect: TextDialect
+) -> dict[str, Any]:
     """Whether a prediction is outside --classes but has the value of one, as 10 has of 010."""
     names = [class_name(each) for each in options.classes]
     values = ", ".join([dialect.double(float(name)) for name in names if is_numeral(name)])
     sides = ["prediction", "rival_prediction"] if request.input.is_paired else ["prediction"]
     tests = [
-        f"({dialect.idiom('numeral_in', side)} IN ({values}) "
+        f"({dialect.expand('numeral_in', side)} IN ({values}) "
         f"AND {side} NOT IN ({', '.join(names_of(options, dialect))}))"
         for side in sides
     ]
@@ -201,34 +207,34 @@ def _misspelled_numerals(request: Request, options: Options, dialect: Spelling) 
     }
 
 
-def _as_listed(text: str, folds: bool, options: Options, dialect: Spelling) -> str:
+def _as_listed(text: str, folds: bool, options: Options, dialect: TextDialect) -> str:
     """The class of --classes that a text names. Any other is itself, or has the number 0."""
     names = names_of(options, dialect)
     # The engine lowers both sides, since engines differ on letters beyond ASCII.
-    words = [dialect.idiom("word_in", each) if folds else each for each in [text, *names]]
+    words = [dialect.expand("word_in", each) if folds else each for each in [text, *names]]
     meanings = [str(at + 1) if options.numbers_classes else name for at, name in enumerate(names)]
     branches = " ".join([f"WHEN {words[at + 1]} THEN {each}" for at, each in enumerate(meanings)])
     if not options.numbers_classes:
         return f"CASE {words[0]} {branches} ELSE {text} END"
     number = f"CASE WHEN {text} IS NOT NULL THEN CASE {words[0]} {branches} ELSE 0 END END"
-    return dialect.idiom("as_short", number)
+    return dialect.expand("as_short", number)
 
 
-def _text_of(column: str, options: Options, source: SourceSql, dialect: Spelling) -> str:
+def _text_of(column: str, options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if source.is_checked:
-        return dialect.idiom("as_class", source.outcomes[column])
+        return dialect.expand("as_class", source.outcomes[column])
     raw, listed = raw_name(column, options), [each.lower() for each in options.classes]
     words = [word for word in MISSING if word not in listed]
     if column != options.label and listed and all(is_numeral(each) for each in listed):
         words.append(NO_NUMBER)
     missing = ", ".join([dialect.text(word) for word in words])
-    is_given = f"{dialect.idiom('word_in', raw)} NOT IN ({missing})"
-    return dialect.idiom(
-        "as_class", f"CASE WHEN {is_given} THEN {dialect.idiom('class_in', raw)} END"
+    is_given = f"{dialect.expand('word_in', raw)} NOT IN ({missing})"
+    return dialect.expand(
+        "as_class", f"CASE WHEN {is_given} THEN {dialect.expand('class_in', raw)} END"
     )
 
 
-def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict[str, str]:
+def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> dict[str, str]:
     if not scores:
         unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"]
         unused += ["all_scores", "slot_score", "predicted"]
@@ -240,7 +246,7 @@ def _over_scores(scores: list[str], options: Options, dialect: Spelling) -> dict
         "THEN 1 ELSE 0 END"
         for at, score in enumerate(scores)
     ]
-    predicted = dialect.idiom("as_short", f"CASE best_score {best} END")
+    predicted = dialect.expand("as_short", f"CASE best_score {best} END")
     # DuckDB would copy every column for every slot, but not a list's elements.
     as_list = dialect.name == "duckdb" and len(scores) > CHUNK
     return {

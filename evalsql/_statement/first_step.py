@@ -12,8 +12,8 @@ from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING, words_of
 from evalsql._errors import OptionError
-from evalsql._sql.composer import Given
-from evalsql._sql.spelling import Spelling, by_number
+from evalsql._sql.composer import BuiltStep
+from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.keys import key_in, models_in
 from evalsql._statement.source_sql import SourceSql
 
@@ -26,16 +26,20 @@ class _Classes:
     """Any class that is not the positive one."""
 
 
-def _cluster(options: Options, source: SourceSql, dialect: Spelling) -> str:
+def _cluster(options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if options.cluster is None:
         return dialect.literal(None)
     value = key_in(options.cluster, source, dialect)
-    return dialect.idiom("exact_key", value) if "exact_key" in dialect.patterns else value
+    return dialect.expand("exact_key", value) if "exact_key" in dialect.patterns else value
 
 
 def first_steps(
-    request: Request, options: Options, keys: dict[str, str], source: SourceSql, dialect: Spelling
-) -> dict[str, Given]:
+    request: Request,
+    options: Options,
+    keys: dict[str, str],
+    source: SourceSql,
+    dialect: TextDialect,
+) -> dict[str, BuiltStep]:
     """`predictions`. Without the input checks, a step before it converts each value once."""
     models = models_in(request, options)
     each_model = "evalsql_each_model" if len(models) > 1 else "1"
@@ -63,10 +67,10 @@ def first_steps(
     others = [blank for _ in scores] + [each.other for each in predicted]
     if options.confident_in is not None:
         said = _classes(options.confident_in, options, source, dialect)
-        opposite = dialect.idiom("complement", scores[0])
+        opposite = dialect.expand("complement", scores[0])
         scores = [f"CASE {said.outcome} WHEN 1 THEN {scores[0]} WHEN 0 THEN {opposite} END"]
         others = [said.other]
-    scores += [dialect.idiom("as_double", each.outcome) for each in predicted]
+    scores += [dialect.expand("as_double", each.outcome) for each in predicted]
     score, rival = by_number(number, scores), dialect.literal(None)
     if is_paired:
         rival = by_number(number, scores[1:])
@@ -91,7 +95,7 @@ def first_steps(
     classes = "The label as 1 or 0. An `other` column holds any class but the positive one."
     return {
         "converted": from_source(about, converted, len(models), options, source, dialect),
-        "predictions": Given(classes, {"*": "*", **columns}, "", "converted"),
+        "predictions": BuiltStep(classes, {"*": "*", **columns}, "", "converted"),
     }
 
 
@@ -101,16 +105,16 @@ def from_source(
     models: int,
     options: Options,
     source: SourceSql,
-    dialect: Spelling,
-) -> Given:
+    dialect: TextDialect,
+) -> BuiltStep:
     """These columns and what a row weighs, with each row once for each model and total."""
-    on = [dialect.idiom("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
+    on = [dialect.expand("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
     weighing = {
         "evalsql_cluster": _cluster(options, source, dialect),
         "evalsql_weight": _multiplier(options.weight, source, dialect),
         "evalsql_count": _multiplier(options.count, source, dialect),
         "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
-        "evalsql_join_key": " || ', ' || ".join(on) or dialect.idiom("as_text", "NULL"),
+        "evalsql_join_key": " || ', ' || ".join(on) or dialect.expand("as_text", "NULL"),
     }
     rest = "FROM " + source.rows
     if models > 1:
@@ -120,7 +124,7 @@ def from_source(
         both = [{"evalsql_each_total": each} for each in (0, 1)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_totals", both)
     rest += "" if source.filter is None else "\n  WHERE " + source.filter
-    return Given(about, {**columns, **weighing}, rest)
+    return BuiltStep(about, {**columns, **weighing}, rest)
 
 
 def is_negated(request: Request, options: Options) -> bool:
@@ -129,7 +133,11 @@ def is_negated(request: Request, options: Options) -> bool:
 
 
 def score_in(
-    place: tuple[str, str], request: Request, options: Options, source: SourceSql, dialect: Spelling
+    place: tuple[str, str],
+    request: Request,
+    options: Options,
+    source: SourceSql,
+    dialect: TextDialect,
 ) -> str:
     # Where no score is shown or meets a threshold, a float32 may simply be widened.
     as_printed = source.types.get(place, "FLOAT") == "FLOAT"
@@ -138,14 +146,14 @@ def score_in(
         if as_printed and (options.confidence or not request.input.ranks_only)
         else "number_in"
     )
-    score = dialect.idiom(idiom, source.columns[place])
+    score = dialect.expand(idiom, source.columns[place])
     return f"(0 - {score})" if is_negated(request, options) else score
 
 
-def _multiplier(name: str | None, source: SourceSql, dialect: Spelling) -> str:
+def _multiplier(name: str | None, source: SourceSql, dialect: TextDialect) -> str:
     if name is None:
         return dialect.literal(1.0)
-    return dialect.idiom("number_in", source.columns[Role.NUMBER, name])
+    return dialect.expand("number_in", source.columns[Role.NUMBER, name])
 
 
 def _named(options: Options) -> list[Any]:
@@ -168,14 +176,14 @@ def _value_name(column: str, options: Options) -> str:
     return f"evalsql_predicted_{options.class_columns.index(column)}"
 
 
-def _converted(name: str, options: Options, source: SourceSql, dialect: Spelling) -> str:
+def _converted(name: str, options: Options, source: SourceSql, dialect: TextDialect) -> str:
     column, kind = source.columns[Role.CLASS, name], label_type(options)
     if kind == "boolean":
         return column
-    return dialect.idiom("label_in" if kind == "number" else "word_in", column)
+    return dialect.expand("label_in" if kind == "number" else "word_in", column)
 
 
-def _classes(name: str, options: Options, source: SourceSql, dialect: Spelling) -> _Classes:
+def _classes(name: str, options: Options, source: SourceSql, dialect: TextDialect) -> _Classes:
     if source.is_checked:
         return _Classes(source.outcomes[name], "NULL")
     if options.positive is None and options.negative is not None:
@@ -189,7 +197,7 @@ def _classes(name: str, options: Options, source: SourceSql, dialect: Spelling) 
         other = f"CASE WHEN {value} <> {poles[0]} THEN 0 END"
     elif kind == "text":
         # The engine lowers both sides, since engines differ on letters beyond ASCII.
-        poles = [dialect.idiom("word_in", dialect.text(each)) for each in named]
+        poles = [dialect.expand("word_in", dialect.text(each)) for each in named]
         missing = ", ".join([dialect.text(word) for word in MISSING if word not in words])
         is_given = f"{value} NOT IN ({missing})"
         other = f"CASE WHEN {value} <> {poles[0]} AND {is_given} THEN {value} END"

@@ -67,7 +67,7 @@ def to_count(stored: Any, time: Any, days: Any, pending: Any, dialect: Dialect) 
     It starts where a stored period starts, and finds a row's day as `counts` does, so that no
     period is replaced by a part of itself.
     """
-    day = dialect.idiom("day_of", dialect.named(checked(_TIME, time or "")))
+    day = dialect.expand("day_of", dialect.named(checked(_TIME, time or "")))
     back, waits = checked(_DAYS, days), checked(_PENDING, pending)
     # No incremental strategy replaces a NULL period, so each run would add those rows again.
     if stored is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evalsql._commands.options import IS_BASELINE, Options, Role
 from evalsql._commands.request import Request
 from evalsql._errors import OptionError, shown
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 from evalsql._statement.source_sql import SourceSql
 
 
@@ -76,20 +76,20 @@ def _class_keys(request: Request, options: Options) -> list[Key]:
     )
 
 
-def columns_of(keys: list[Key], kinds: list[str], dialect: Spelling) -> list[str]:
+def columns_of(keys: list[Key], kinds: list[str], dialect: TextDialect) -> list[str]:
     """The private columns of the keys of these kinds, in the order of the kinds."""
     return [
         name for kind in kinds for key in keys if key.kind == kind for name in _names(key, dialect)
     ]
 
 
-def _names(key: Key, dialect: Spelling) -> list[str]:
+def _names(key: Key, dialect: TextDialect) -> list[str]:
     is_doubled = key.kind in ("by", "across") and "exact_key" in dialect.patterns
     return [key.column, key.column + "_exact"] if is_doubled else [key.column]
 
 
 def group_columns(
-    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: Spelling
+    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> dict[str, str]:
     """The SQL of all that the steps group by, but for the keys of classes."""
     columns = {}
@@ -103,26 +103,26 @@ def group_columns(
         if options.total and key.kind == "by":
             value = f"CASE WHEN evalsql_each_total = 0 THEN {value} END"
         for name in _names(key, dialect):
-            columns[name] = value if name == key.column else dialect.idiom("exact_key", value)
+            columns[name] = value if name == key.column else dialect.expand("exact_key", value)
     return columns
 
 
-def _value(key: Key, options: Options, source: SourceSql, dialect: Spelling) -> str:
+def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if key.kind in ("model", "total"):
         return "evalsql_each_" + key.kind
     if key.kind == "side":
-        return dialect.idiom("as_short", source.columns[Role.KEY, IS_BASELINE])
+        return dialect.expand("as_short", source.columns[Role.KEY, IS_BASELINE])
     if key.kind != "by" and options.is_period(key.source):
-        return dialect.idiom(f"{options.every}_of", source.columns[Role.TIME, options.time or ""])
+        return dialect.expand(f"{options.every}_of", source.columns[Role.TIME, options.time or ""])
     if key.source in source.short_keys:
         # Should the data outgrow it, the cast fails loudly.
-        return dialect.idiom("as_short", source.columns[Role.KEY, key.source])
+        return dialect.expand("as_short", source.columns[Role.KEY, key.source])
     return key_in(key.source, source, dialect)
 
 
-def key_in(name: str, source: SourceSql, dialect: Spelling) -> str:
+def key_in(name: str, source: SourceSql, dialect: TextDialect) -> str:
     value = source.columns[Role.KEY, name]
     may_be_nan = source.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
     # PostgreSQL cannot fold the test away, so a filter on a view would never reach an index.
     may_be_viewed = dialect.name == "postgres" and not source.is_checked
-    return dialect.idiom("key_in", value) if may_be_nan and not may_be_viewed else value
+    return dialect.expand("key_in", value) if may_be_nan and not may_be_viewed else value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request, Requirement
 from evalsql._metrics import OF_TWO_CLASSES
-from evalsql._sql.spelling import Spelling, by_number
+from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.class_steps import names_of, order_of
 from evalsql._statement.keys import Key, columns_of, models_in
 from evalsql._statement.source_sql import SourceSql
@@ -27,7 +27,7 @@ class LastSelect:
 
 
 def of(
-    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: Spelling
+    keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> LastSelect:
     shown = [key for key in keys if key.name is not None]
     types = {name: _type_of(name, request, options) for name in request.output.columns}
@@ -51,19 +51,19 @@ def of(
     return LastSelect(columns, order, reads, shown, types)
 
 
-def _sorted_by(keys: list[Key], request: Request, dialect: Spelling) -> list[str]:
+def _sorted_by(keys: list[Key], request: Request, dialect: TextDialect) -> list[str]:
     kinds = ["total", "by", "period", "model"]
     kinds += ["across"] if request.input.across == "shown" else []
     kinds += [key.kind for key in keys if key.name == "class" and key.kind in ("slot", "class")]
     return columns_of(keys, kinds, dialect) + request.output.sorted_by
 
 
-def model_name(request: Request, options: Options, dialect: Spelling) -> str:
+def model_name(request: Request, options: Options, dialect: TextDialect) -> str:
     return by_number("evalsql_model", [dialect.text(name) for name in models_in(request, options)])
 
 
 def _key_column(
-    key: Key, request: Request, options: Options, source: SourceSql, dialect: Spelling
+    key: Key, request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> str:
     value = key.column
     if key.kind == "model":
@@ -94,35 +94,37 @@ def _inner(column: str, request: Request) -> str:
     )
 
 
-def in_steps(column: str, request: Request, dialect: Spelling) -> str:
+def in_steps(column: str, request: Request, dialect: TextDialect) -> str:
     """A result's column, or a metric, as the steps spell it."""
     return dialect.named(column) if column in _RESERVED else _inner(column, request)
 
 
-def _figure(column: str, kind: str, request: Request, options: Options, dialect: Spelling) -> str:
+def _figure(
+    column: str, kind: str, request: Request, options: Options, dialect: TextDialect
+) -> str:
     value = in_steps(column, request, dialect)
     if options.numbers_classes and column in ("actual", "predicted"):
         value = by_number(value, names_of(options, dialect))
     name = dialect.named(column) if column in _PREFIXED + _RESERVED else column
-    value = dialect.idiom("as_whole", value) if kind == "whole" else value
+    value = dialect.expand("as_whole", value) if kind == "whole" else value
     return value if value == name else f"{value} AS {name}"
 
 
-def _verdict(request: Request, dialect: Spelling) -> str:
+def _verdict(request: Request, dialect: TextDialect) -> str:
     tests = [_is_met(each, request, dialect) for each in request.output.requirements]
     tests += [_inner("passed", request)] if "passed" in request.output.columns else []
     tests += [
-        dialect.idiom("reaches", dialect.double(most), f"COALESCE({_inner(name, request)}, 0)")
+        dialect.expand("reaches", dialect.double(most), f"COALESCE({_inner(name, request)}, 0)")
         for name, most in request.output.limits.items()
     ]
     return f"CASE WHEN {' AND '.join(tests)} THEN TRUE ELSE FALSE END AS passed"
 
 
-def _is_met(requirement: Requirement, request: Request, dialect: Spelling) -> str:
+def _is_met(requirement: Requirement, request: Request, dialect: TextDialect) -> str:
     """NULL where the value is."""
     value = in_steps(requirement.subject, request, dialect)
     bound = dialect.double(requirement.bound)
-    at_least = dialect.idiom("reaches", value, bound)
-    at_most = dialect.idiom("reaches", bound, value)
+    at_least = dialect.expand("reaches", value, bound)
+    at_most = dialect.expand("reaches", bound, value)
     tests = {">=": at_least, "<=": at_most, ">": "NOT " + at_most, "<": "NOT " + at_least}
     return tests.get(requirement.comparison, f"{at_least} AND {at_most}")

@@ -7,7 +7,7 @@ from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request
-from evalsql._sql.spelling import Spelling, by_number
+from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.first_step import is_negated
 from evalsql._statement.keys import Key, columns_of
 from evalsql._statement.last_select import in_steps, model_name
@@ -27,7 +27,7 @@ def parameters_of(
     groups: list[str],
     request: Request,
     options: Options,
-    dialect: Spelling,
+    dialect: TextDialect,
 ) -> dict[str, Any]:
     values = {
         "has_cutoffs": False,
@@ -62,7 +62,7 @@ def parameters_of(
         "notes": carried,
         "greatest_notes": [f"MAX({name}) AS {name}" for name in carried],
         "notes_of_both": [_or_baselines(name, keys, dialect) for name in carried],
-        "tie": dialect.idiom("partition_key", "score"),
+        "tie": dialect.expand("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
         "weight_key": ["weight"] if options.weight else [],
         "double_type": dialect.type_of("as_double"),
@@ -71,7 +71,7 @@ def parameters_of(
     }
 
 
-def _or_baselines(note: str, keys: list[Key], dialect: Spelling) -> str:
+def _or_baselines(note: str, keys: list[Key], dialect: TextDialect) -> str:
     """A group's note or, if it has none, its baseline's. One called `an_` is a class, or NULL."""
     pooled = ", ".join(columns_of(keys, _POOLED, dialect))
     window = f"OVER (PARTITION BY {pooled})" if pooled else "OVER ()"
@@ -79,7 +79,7 @@ def _or_baselines(note: str, keys: list[Key], dialect: Spelling) -> str:
     return f"COALESCE({own}, MAX(CASE WHEN evalsql_side = 1 THEN {note} END) {window}) AS {note}"
 
 
-def _listed(end: str, request: Request, dialect: Spelling) -> str:
+def _listed(end: str, request: Request, dialect: TextDialect) -> str:
     """The metric that `metric_number` points to, or one end of its interval."""
     columns = [
         in_steps(name + end, request, dialect)
@@ -87,11 +87,11 @@ def _listed(end: str, request: Request, dialect: Spelling) -> str:
         else "NULL"
         for name in request.pipeline.listed
     ]
-    return by_number("metric_number", [dialect.idiom("as_double", each) for each in columns])
+    return by_number("metric_number", [dialect.expand("as_double", each) for each in columns])
 
 
 def _of_keys(
-    keys: list[Key], groups: list[str], request: Request, dialect: Spelling
+    keys: list[Key], groups: list[str], request: Request, dialect: TextDialect
 ) -> dict[str, Any]:
     lists = {
         "keys": groups + columns_of(keys, ["slot", "class"], dialect),
@@ -108,7 +108,7 @@ def _of_keys(
     return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}
 
 
-def _of_slices(across: list[Key], request: Request, dialect: Spelling) -> dict[str, Any]:
+def _of_slices(across: list[Key], request: Request, dialect: TextDialect) -> dict[str, Any]:
     """A slice has its own name for each column, which is NULL where its set leaves that out."""
     if not request.input.column_sets:
         return {}
@@ -137,7 +137,7 @@ def _cutoffs(request: Request, options: Options) -> list[float]:
     return [0.0 - each for each in thresholds] if is_negated(request, options) else thresholds
 
 
-def _of_cutoffs(request: Request, options: Options, dialect: Spelling) -> dict[str, str]:
+def _of_cutoffs(request: Request, options: Options, dialect: TextDialect) -> dict[str, str]:
     cutoffs = _cutoffs(request, options)
     # A predicted class has the score 1 or 0.
     of_models = [1.0 if name in options.predictions else cutoffs[0] for name in options.models]
@@ -150,7 +150,7 @@ def _of_cutoffs(request: Request, options: Options, dialect: Spelling) -> dict[s
         parameters["negated_cutoffs"] = ", ".join([dialect.double(0.0 - each) for each in cutoffs])
     if len(cutoffs) > 1 and "band_of" in dialect.patterns:
         rising = ", ".join([dialect.double(each) for each in cutoffs[::-1]])
-        parameters["band_of_score"] = dialect.idiom("band_of", "score", rising)
+        parameters["band_of_score"] = dialect.expand("band_of", "score", rising)
     return parameters
 
 

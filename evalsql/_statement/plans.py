@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request
 from evalsql._sql import templates
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 from evalsql._statement.keys import Key
 from evalsql._statement.source_sql import SourceSql, stored_as
 
@@ -32,7 +32,7 @@ PLANS = {
 
 
 def facts_of(
-    request: Request, options: Options, keys: list[Key], source: SourceSql, dialect: Spelling
+    request: Request, options: Options, keys: list[Key], source: SourceSql, dialect: TextDialect
 ) -> list[str]:
     """What holds of this call on this engine, with what the input checks found in the data."""
     is_summed = request.pipeline.guarded_at == "sums"

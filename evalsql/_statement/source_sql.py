@@ -6,7 +6,7 @@ from typing import Any
 
 from evalsql._commands.options import Options, bracketed
 from evalsql._sources import shaping, stored_counts
-from evalsql._sql.spelling import Spelling
+from evalsql._sql.spelling import TextDialect
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def columns_in(relation: Any) -> list[str]:
     return []
 
 
-def of_relation(relation: Any, options: Options, dialect: Spelling) -> SourceSql:
+def of_relation(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:
     """For dbt, whose relations and SQL are in the engine's dialect already."""
     rows = str(relation)
     table = re.split(r"\W", rows.strip("`"))[-1].lower()

@@ -101,7 +101,7 @@ def assert_parses(sql, dialect):
     assert [violation.desc()[:300] for violation in parsed.violations] == []
 
 
-# Between them these use every step, idiom and kind of label.
+# Between them these use every step, engine macro and kind of label.
 _BY_COMMAND = {c: a for c, a in EVERY_COMMAND if not {"top", "metric"} & set(a)} | {"compare": {}}
 _PERIODS = ["day", "week", "month", "quarter", "year"]
 TO_PARSE = [

@@ -5,7 +5,7 @@
 {% endmacro %}
 
 {% macro default___dialect() %}
-  {{ return(dict({"name": "default", "patterns": none, "mark": "\"", "backslashes": false, "distributed": false}, patterns={
+  {{ return(dict({"name": "default", "patterns": none, "quote": "\"", "backslashes": false, "distributed": false}, patterns={
     "as_double": "CAST($1 AS DOUBLE PRECISION)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS VARCHAR)",
@@ -39,7 +39,7 @@
 {% endmacro %}
 
 {% macro duckdb___dialect() %}
-  {{ return(dict({"name": "duckdb", "patterns": none, "mark": "\"", "backslashes": false, "distributed": false}, patterns={
+  {{ return(dict({"name": "duckdb", "patterns": none, "quote": "\"", "backslashes": false, "distributed": false}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS TEXT)",
@@ -77,7 +77,7 @@
 {% endmacro %}
 
 {% macro postgres___dialect() %}
-  {{ return(dict({"name": "postgres", "patterns": none, "mark": "\"", "backslashes": false, "distributed": false}, patterns={
+  {{ return(dict({"name": "postgres", "patterns": none, "quote": "\"", "backslashes": false, "distributed": false}, patterns={
     "as_double": "CAST($1 AS DOUBLE PRECISION)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS TEXT)",
@@ -113,7 +113,7 @@
 {% endmacro %}
 
 {% macro spark___dialect() %}
-  {{ return(dict({"name": "spark", "patterns": none, "mark": "`", "backslashes": true, "distributed": true}, patterns={
+  {{ return(dict({"name": "spark", "patterns": none, "quote": "`", "backslashes": true, "distributed": true}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS STRING)",
@@ -148,7 +148,7 @@
 {% endmacro %}
 
 {% macro databricks___dialect() %}
-  {{ return(dict({"name": "databricks", "patterns": none, "mark": "`", "backslashes": true, "distributed": true}, patterns={
+  {{ return(dict({"name": "databricks", "patterns": none, "quote": "`", "backslashes": true, "distributed": true}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS STRING)",
@@ -183,7 +183,7 @@
 {% endmacro %}
 
 {% macro trino___dialect() %}
-  {{ return(dict({"name": "trino", "patterns": none, "mark": "\"", "backslashes": false, "distributed": true}, patterns={
+  {{ return(dict({"name": "trino", "patterns": none, "quote": "\"", "backslashes": false, "distributed": true}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS VARCHAR)",
@@ -218,7 +218,7 @@
 {% endmacro %}
 
 {% macro athena___dialect() %}
-  {{ return(dict({"name": "athena", "patterns": none, "mark": "\"", "backslashes": false, "distributed": true}, patterns={
+  {{ return(dict({"name": "athena", "patterns": none, "quote": "\"", "backslashes": false, "distributed": true}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS VARCHAR)",
@@ -253,7 +253,7 @@
 {% endmacro %}
 
 {% macro snowflake___dialect() %}
-  {{ return(dict({"name": "snowflake", "patterns": none, "mark": "\"", "backslashes": true, "distributed": false}, patterns={
+  {{ return(dict({"name": "snowflake", "patterns": none, "quote": "\"", "backslashes": true, "distributed": false}, patterns={
     "as_double": "CAST($1 AS DOUBLE)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS VARCHAR)",
@@ -289,7 +289,7 @@
 {% endmacro %}
 
 {% macro bigquery___dialect() %}
-  {{ return(dict({"name": "bigquery", "patterns": none, "mark": "`", "backslashes": true, "distributed": true}, patterns={
+  {{ return(dict({"name": "bigquery", "patterns": none, "quote": "`", "backslashes": true, "distributed": true}, patterns={
     "as_double": "CAST($1 AS FLOAT64)",
     "as_whole": "CAST($1 AS INT64)",
     "as_text": "CAST($1 AS STRING)",
@@ -325,7 +325,7 @@
 {% endmacro %}
 
 {% macro redshift___dialect() %}
-  {{ return(dict({"name": "redshift", "patterns": none, "mark": "\"", "backslashes": true, "distributed": false}, patterns={
+  {{ return(dict({"name": "redshift", "patterns": none, "quote": "\"", "backslashes": true, "distributed": false}, patterns={
     "as_double": "CAST($1 AS DOUBLE PRECISION)",
     "as_whole": "CAST($1 AS BIGINT)",
     "as_text": "CAST($1 AS VARCHAR(MAX))",

@@ -33,7 +33,7 @@
     {{ return([column]) }}
   {% endif %}
   {% set listed = ([evalsql._class_steps_place_of(column, options, dialect)] if options.classes else []) %}
-  {{ return(((listed | list) + [evalsql._spelling_idiom(dialect, "numeral_in", column)] + [evalsql._spelling_idiom(dialect, "byte_order", column)])) }}
+  {{ return(((listed | list) + [evalsql._spelling_expand(dialect, "numeral_in", column)] + [evalsql._spelling_expand(dialect, "byte_order", column)])) }}
 {% endmacro %}
 
 {% macro _class_steps_raw_name(column, options) %}
@@ -46,7 +46,7 @@
 
 {% macro _class_steps_text_of(column, options, source, dialect) %}
   {% if source.is_checked %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_class", source.outcomes[column])) }}
+    {{ return(evalsql._spelling_expand(dialect, "as_class", source.outcomes[column])) }}
   {% endif %}
   {% set raw, listed = (evalsql._class_steps_raw_name(column, options), evalsql._class_steps_text_of_1(options)) %}
   {% set words = evalsql._class_steps_text_of_2(listed) %}
@@ -54,8 +54,8 @@
     {% do words.append("none") %}
   {% endif %}
   {% set missing = ", ".join(evalsql._class_steps_text_of_4(words, dialect)) %}
-  {% set is_given = (evalsql._py_str(evalsql._spelling_idiom(dialect, "word_in", raw)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
-  {{ return(evalsql._spelling_idiom(dialect, "as_class", ("CASE WHEN " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ evalsql._py_str(evalsql._spelling_idiom(dialect, "class_in", raw)) ~ " END"))) }}
+  {% set is_given = (evalsql._py_str(evalsql._spelling_expand(dialect, "word_in", raw)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
+  {{ return(evalsql._spelling_expand(dialect, "as_class", ("CASE WHEN " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ evalsql._py_str(evalsql._spelling_expand(dialect, "class_in", raw)) ~ " END"))) }}
 {% endmacro %}
 
 {% macro _class_steps_text_of_1(options) %}
@@ -99,13 +99,13 @@
     {{ return(("CASE " ~ evalsql._py_str(words[0]) ~ " " ~ (branches if branches is string else evalsql._py_str(branches)) ~ " ELSE " ~ (text if text is string else evalsql._py_str(text)) ~ " END")) }}
   {% endif %}
   {% set number = ("CASE WHEN " ~ (text if text is string else evalsql._py_str(text)) ~ " IS NOT NULL THEN CASE " ~ evalsql._py_str(words[0]) ~ " " ~ (branches if branches is string else evalsql._py_str(branches)) ~ " ELSE 0 END END") %}
-  {{ return(evalsql._spelling_idiom(dialect, "as_short", number)) }}
+  {{ return(evalsql._spelling_expand(dialect, "as_short", number)) }}
 {% endmacro %}
 
 {% macro _class_steps_as_listed_1(text, names, folds, dialect) %}
   {% set made_ = [] %}
   {% for each in ([text] + (names | list)) %}
-    {% do made_.append((evalsql._spelling_idiom(dialect, "word_in", each) if folds else each)) %}
+    {% do made_.append((evalsql._spelling_expand(dialect, "word_in", each) if folds else each)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -175,7 +175,7 @@
 {% macro _class_steps_misspelled_numerals_3(sides, dialect, values, options) %}
   {% set made_ = [] %}
   {% for side in sides %}
-    {% do made_.append(("(" ~ evalsql._py_str(evalsql._spelling_idiom(dialect, "numeral_in", side)) ~ " IN (" ~ (values if values is string else evalsql._py_str(values)) ~ ") AND " ~ (side if side is string else evalsql._py_str(side)) ~ " NOT IN (" ~ evalsql._py_str(", ".join(evalsql._class_steps_names_of(options, dialect))) ~ "))")) %}
+    {% do made_.append(("(" ~ evalsql._py_str(evalsql._spelling_expand(dialect, "numeral_in", side)) ~ " IN (" ~ (values if values is string else evalsql._py_str(values)) ~ ") AND " ~ (side if side is string else evalsql._py_str(side)) ~ " NOT IN (" ~ evalsql._py_str(", ".join(evalsql._class_steps_names_of(options, dialect))) ~ "))")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -210,7 +210,7 @@
   {% endif %}
   {% set best = " ".join(evalsql._class_steps_over_scores_2(scores)) %}
   {% set ahead = evalsql._class_steps_over_scores_3(scores) %}
-  {% set predicted = evalsql._spelling_idiom(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
+  {% set predicted = evalsql._spelling_expand(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
   {% set as_list = ((dialect.name == "duckdb") and ((scores | length) > 32)) %}
   {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
 {% endmacro %}
@@ -287,8 +287,8 @@
   {% set classes = evalsql._class_steps_slots_1(options) %}
   {% set table = evalsql._class_steps_slots_2(kinds, options, classes, no_class) %}
   {% set short = ("as_short" if evalsql._options_numbers_classes(options) else "as_class") %}
-  {% set columns = {"evalsql_slot": evalsql._spelling_idiom(dialect, "as_short", "slot"), "slot_kind": "slot_kind", "slot_side": "slot_side", "slot_place": "slot_place", "slot_class": evalsql._spelling_idiom(dialect, short, "class_of_slot")} %}
-  {{ return(evalsql._composer_Given("The two-class problems that the metrics need.", columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", table)))) }}
+  {% set columns = {"evalsql_slot": evalsql._spelling_expand(dialect, "as_short", "slot"), "slot_kind": "slot_kind", "slot_side": "slot_side", "slot_place": "slot_place", "slot_class": evalsql._spelling_expand(dialect, short, "class_of_slot")} %}
+  {{ return(evalsql._composer_BuiltStep("The two-class problems that the metrics need.", columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", table)))) }}
 {% endmacro %}
 
 {% macro _class_steps_slots_1(options) %}
@@ -336,7 +336,7 @@
 {% macro _class_steps_class_steps_1(options, dialect, source) %}
   {% set made_ = [] %}
   {% for name in evalsql._options_class_columns(options) %}
-    {% do made_.append((evalsql._class_steps_raw_name(name, options), evalsql._spelling_idiom(dialect, "as_class", source.columns[("class", name)]))) %}
+    {% do made_.append((evalsql._class_steps_raw_name(name, options), evalsql._spelling_expand(dialect, "as_class", source.columns[("class", name)]))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

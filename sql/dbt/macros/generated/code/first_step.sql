@@ -37,7 +37,7 @@
 {% macro _first_step_score_in(place, request, options, source, dialect) %}
   {% set as_printed = (source.types.get(place, "FLOAT") == "FLOAT") %}
   {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.input.ranks_only))) else "number_in") %}
-  {% set score = evalsql._spelling_idiom(dialect, idiom, source.columns[place]) %}
+  {% set score = evalsql._spelling_expand(dialect, idiom, source.columns[place]) %}
   {{ return((("(0 - " ~ (score if score is string else evalsql._py_str(score)) ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
 
@@ -46,19 +46,19 @@
     {{ return(evalsql._spelling_literal(dialect, none)) }}
   {% endif %}
   {% set value = evalsql._keys_key_in(options.cluster, source, dialect) %}
-  {{ return((evalsql._spelling_idiom(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
+  {{ return((evalsql._spelling_expand(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
 {% endmacro %}
 
 {% macro _first_step_multiplier(name, source, dialect) %}
   {% if (name is none) %}
     {{ return(evalsql._spelling_literal(dialect, 1.0)) }}
   {% endif %}
-  {{ return(evalsql._spelling_idiom(dialect, "number_in", source.columns[("number", name)])) }}
+  {{ return(evalsql._spelling_expand(dialect, "number_in", source.columns[("number", name)])) }}
 {% endmacro %}
 
 {% macro _first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set on = evalsql._first_step_from_source_1(options, dialect) %}
-  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_idiom(dialect, "as_text", "NULL"))} %}
+  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_expand(dialect, "as_text", "NULL"))} %}
   {% set rest = ("FROM " + source.rows) %}
   {% if (models > 1) %}
     {% set numbers = evalsql._first_step_from_source_2(models) %}
@@ -69,13 +69,13 @@
     {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_totals", both))) %}
   {% endif %}
   {% set rest = evalsql._py_added(rest, ("" if (source.filter is none) else ("\n  WHERE " + source.filter))) %}
-  {{ return(evalsql._composer_Given(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
+  {{ return(evalsql._composer_BuiltStep(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
 {% endmacro %}
 
 {% macro _first_step_from_source_1(options, dialect) %}
   {% set made_ = [] %}
   {% for pair in evalsql._options_key_pairs(options) %}
-    {% do made_.append(evalsql._spelling_idiom(dialect, "as_text", evalsql._spelling_named(dialect, pair[0]))) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_text", evalsql._spelling_named(dialect, pair[0]))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -108,7 +108,7 @@
   {% if (kind == "boolean") %}
     {{ return(column) }}
   {% endif %}
-  {{ return(evalsql._spelling_idiom(dialect, ("label_in" if (kind == "number") else "word_in"), column)) }}
+  {{ return(evalsql._spelling_expand(dialect, ("label_in" if (kind == "number") else "word_in"), column)) }}
 {% endmacro %}
 
 {% macro _first_step_Classes(outcome, other) %}
@@ -158,7 +158,7 @@
 {% macro _first_step_classes_2(named, dialect) %}
   {% set made_ = [] %}
   {% for each in named %}
-    {% do made_.append(evalsql._spelling_idiom(dialect, "word_in", evalsql._spelling_text(dialect, each))) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "word_in", evalsql._spelling_text(dialect, each))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -198,7 +198,7 @@
   {% set others = (evalsql._first_step_first_steps_5(scores, blank) + evalsql._first_step_first_steps_6(predicted)) %}
   {% if (options.confident_in is not none) %}
     {% set said = evalsql._first_step_classes(options.confident_in, options, source, dialect) %}
-    {% set opposite = evalsql._spelling_idiom(dialect, "complement", scores[0]) %}
+    {% set opposite = evalsql._spelling_expand(dialect, "complement", scores[0]) %}
     {% set scores = [("CASE " ~ (said.outcome if said.outcome is string else evalsql._py_str(said.outcome)) ~ " WHEN 1 THEN " ~ evalsql._py_str(scores[0]) ~ " WHEN 0 THEN " ~ (opposite if opposite is string else evalsql._py_str(opposite)) ~ " END")] %}
     {% set others = [said.other] %}
   {% endif %}
@@ -222,7 +222,7 @@
   {% endif %}
   {% set about = "The source's columns, each converted once, whatever its type. NaN counts as NULL." %}
   {% set classes = "The label as 1 or 0. An `other` column holds any class but the positive one." %}
-  {{ return({"converted": evalsql._first_step_from_source(about, converted, (models | length), options, source, dialect), "predictions": evalsql._composer_Given(classes, dict([("*", "*")] + (columns.items() | list)), "", "converted")}) }}
+  {{ return({"converted": evalsql._first_step_from_source(about, converted, (models | length), options, source, dialect), "predictions": evalsql._composer_BuiltStep(classes, dict([("*", "*")] + (columns.items() | list)), "", "converted")}) }}
 {% endmacro %}
 
 {% macro _first_step_first_steps_1(options, request, source, dialect) %}
@@ -276,7 +276,7 @@
 {% macro _first_step_first_steps_7(predicted, dialect) %}
   {% set made_ = [] %}
   {% for each in predicted %}
-    {% do made_.append(evalsql._spelling_idiom(dialect, "as_double", each.outcome)) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_double", each.outcome)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

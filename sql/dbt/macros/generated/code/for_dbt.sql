@@ -28,7 +28,7 @@
 {% endmacro %}
 
 {% macro _for_dbt_to_count(stored, time, days, pending, dialect) %}
-  {% set day = evalsql._spelling_idiom(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_values_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
+  {% set day = evalsql._spelling_expand(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_values_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
   {% set back, waits = (evalsql._option_values_checked(evalsql._for_dbt_DAYS(), days), evalsql._option_values_checked(evalsql._for_dbt_PENDING(), pending)) %}
   {% if (stored is none) %}
     {{ return(((day if day is string else evalsql._py_str(day)) ~ " IS NOT NULL")) }}

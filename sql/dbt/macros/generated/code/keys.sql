@@ -118,7 +118,7 @@
   {% set value = source.columns[("key", name)] %}
   {% set may_be_nan = (source.types.get(("key", name), "DOUBLE") in ("FLOAT", "DOUBLE")) %}
   {% set may_be_viewed = ((dialect.name == "postgres") and (not source.is_checked)) %}
-  {{ return((evalsql._spelling_idiom(dialect, "key_in", value) if (may_be_nan and (not may_be_viewed)) else value)) }}
+  {{ return((evalsql._spelling_expand(dialect, "key_in", value) if (may_be_nan and (not may_be_viewed)) else value)) }}
 {% endmacro %}
 
 {% macro _keys_value(key, options, source, dialect) %}
@@ -126,13 +126,13 @@
     {{ return(("evalsql_each_" + key.kind)) }}
   {% endif %}
   {% if (key.kind == "side") %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}
+    {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}
   {% endif %}
   {% if ((key.kind != "by") and evalsql._options_is_period(options, key.source)) %}
-    {{ return(evalsql._spelling_idiom(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), source.columns[("time", (options.time or ""))])) }}
+    {{ return(evalsql._spelling_expand(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), source.columns[("time", (options.time or ""))])) }}
   {% endif %}
   {% if (key.source in source.short_keys) %}
-    {{ return(evalsql._spelling_idiom(dialect, "as_short", source.columns[("key", key.source)])) }}
+    {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", key.source)])) }}
   {% endif %}
   {{ return(evalsql._keys_key_in(key.source, source, dialect)) }}
 {% endmacro %}
@@ -150,7 +150,7 @@
       {% set carried_.value = ("CASE WHEN evalsql_each_total = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}
     {% endif %}
     {% for name in evalsql._keys_names(key, dialect) %}
-      {% do columns.update({name: (carried_.value if (name == key.column) else evalsql._spelling_idiom(dialect, "exact_key", carried_.value))}) %}
+      {% do columns.update({name: (carried_.value if (name == key.column) else evalsql._spelling_expand(dialect, "exact_key", carried_.value))}) %}
     {% endfor %}
   {% endfor %}
   {{ return(columns) }}

@@ -111,15 +111,15 @@
     {% set value = evalsql._spelling_by_number(value, evalsql._class_steps_names_of(options, dialect)) %}
   {% endif %}
   {% set name = (evalsql._spelling_named(dialect, column) if (column in (evalsql._last_select_PREFIXED() + evalsql._last_select_RESERVED())) else column) %}
-  {% set value = (evalsql._spelling_idiom(dialect, "as_whole", value) if (kind == "whole") else value) %}
+  {% set value = (evalsql._spelling_expand(dialect, "as_whole", value) if (kind == "whole") else value) %}
   {{ return((value if (value == name) else ((value if value is string else evalsql._py_str(value)) ~ " AS " ~ (name if name is string else evalsql._py_str(name))))) }}
 {% endmacro %}
 
 {% macro _last_select_is_met(requirement, request, dialect) %}
   {% set value = evalsql._last_select_in_steps(requirement.subject, request, dialect) %}
   {% set bound = evalsql._spelling_double(dialect, requirement.bound) %}
-  {% set at_least = evalsql._spelling_idiom(dialect, "reaches", value, bound) %}
-  {% set at_most = evalsql._spelling_idiom(dialect, "reaches", bound, value) %}
+  {% set at_least = evalsql._spelling_expand(dialect, "reaches", value, bound) %}
+  {% set at_most = evalsql._spelling_expand(dialect, "reaches", bound, value) %}
   {% set tests = {">=": at_least, "<=": at_most, ">": ("NOT " + at_most), "<": ("NOT " + at_least)} %}
   {{ return(tests.get(requirement.comparison, ((at_least if at_least is string else evalsql._py_str(at_least)) ~ " AND " ~ (at_most if at_most is string else evalsql._py_str(at_most))))) }}
 {% endmacro %}
@@ -142,7 +142,7 @@
 {% macro _last_select_verdict_2(request, dialect) %}
   {% set made_ = [] %}
   {% for name, most in request.output.limits.items() %}
-    {% do made_.append(evalsql._spelling_idiom(dialect, "reaches", evalsql._spelling_double(dialect, most), ("COALESCE(" ~ evalsql._py_str(evalsql._last_select_inner(name, request)) ~ ", 0)"))) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "reaches", evalsql._spelling_double(dialect, most), ("COALESCE(" ~ evalsql._py_str(evalsql._last_select_inner(name, request)) ~ ", 0)"))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

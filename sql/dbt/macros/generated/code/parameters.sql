@@ -114,7 +114,7 @@
   {% endif %}
   {% if (((cutoffs | length) > 1) and ("band_of" in dialect.patterns)) %}
     {% set rising = ", ".join(evalsql._parameters_of_cutoffs_4(cutoffs, dialect)) %}
-    {% do parameters.update({"band_of_score": evalsql._spelling_idiom(dialect, "band_of", "score", rising)}) %}
+    {% do parameters.update({"band_of_score": evalsql._spelling_expand(dialect, "band_of", "score", rising)}) %}
   {% endif %}
   {{ return(parameters) }}
 {% endmacro %}
@@ -175,7 +175,7 @@
 {% macro _parameters_listed_2(columns, dialect) %}
   {% set made_ = [] %}
   {% for each in columns %}
-    {% do made_.append(evalsql._spelling_idiom(dialect, "as_double", each)) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_double", each)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -190,7 +190,7 @@
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
   {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.pipeline.thresholds | length) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("paired", request.input.is_paired)] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or ((options.weight is not none) and (options.count is not none))))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
   {% set carried = request.warnings.passed_on %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_idiom(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_1(values, dialect) %}

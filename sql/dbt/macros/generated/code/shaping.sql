@@ -75,15 +75,15 @@
       {{ evalsql._refuse(((dialect.name if dialect.name is string else evalsql._py_str(dialect.name)) ~ " has no one way into nested data. Derive the value with --column.")) }}
     {% endif %}
     {% set path = "".join(evalsql._shaping_along_1(steps)) %}
-    {{ return(evalsql._spelling_idiom(dialect, "at_path", root, evalsql._spelling_text(dialect, ("$" + path)))) }}
+    {{ return(evalsql._spelling_expand(dialect, "at_path", root, evalsql._spelling_text(dialect, ("$" + path)))) }}
   {% endif %}
   {% set carried_.value = root %}
   {% for field, index in steps %}
     {% if index %}
-      {% set carried_.value = evalsql._spelling_idiom(dialect, "element_of", carried_.value, index) %}
+      {% set carried_.value = evalsql._spelling_expand(dialect, "element_of", carried_.value, index) %}
     {% else %}
       {% if ("field_of" in dialect.patterns) %}
-        {% set carried_.value = evalsql._spelling_idiom(dialect, "field_of", carried_.value, evalsql._spelling_text(dialect, field)) %}
+        {% set carried_.value = evalsql._spelling_expand(dialect, "field_of", carried_.value, evalsql._spelling_text(dialect, field)) %}
       {% else %}
         {% set carried_.value = ("(" ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ ")." ~ evalsql._py_str(evalsql._spelling_named(dialect, field))) %}
       {% endif %}

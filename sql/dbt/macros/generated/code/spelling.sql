@@ -11,11 +11,11 @@
 {% endmacro %}
 
 {% macro _spelling_named(this, name) %}
-  {% set exact = evalsql._spelling_folded(this, name).replace(this.mark, (this.mark * 2)) %}
+  {% set exact = evalsql._spelling_folded(this, name).replace(this.quote, (this.quote * 2)) %}
   {% if (this.name == "clickhouse") %}
     {% set exact = exact.replace("\\", "\\\\") %}
   {% endif %}
-  {{ return(((this.mark + exact) + this.mark)) }}
+  {{ return(((this.quote + exact) + this.quote)) }}
 {% endmacro %}
 
 {% macro _spelling_filled(pattern, values) %}
@@ -31,7 +31,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _spelling_idiom(this, macro, first, second="") %}
+{% macro _spelling_expand(this, macro, first, second="") %}
   {{ return(evalsql._spelling_filled(this.patterns[macro], {"1": first, "2": second})) }}
 {% endmacro %}
 
@@ -42,7 +42,7 @@
   {% endif %}
   {% set doubles_quotes = (this.name not in ("bigquery", "spark", "databricks")) %}
   {% set text = (("'" + text.replace("'", ("''" if doubles_quotes else "\\'"))) + "'") %}
-  {{ return((evalsql._spelling_idiom(this, "as_text", text) if (this.name == "redshift") else text)) }}
+  {{ return((evalsql._spelling_expand(this, "as_text", text) if (this.name == "redshift") else text)) }}
 {% endmacro %}
 
 {% macro _spelling_by_number(number, choices) %}
@@ -70,12 +70,12 @@
     {% if (this.name == "sqlite") %}
       {{ return((sign + "9e999")) }}
     {% endif %}
-    {{ return(evalsql._spelling_idiom(this, "as_double", ("'" ~ (sign if sign is string else evalsql._py_str(sign)) ~ "Infinity'"))) }}
+    {{ return(evalsql._spelling_expand(this, "as_double", ("'" ~ (sign if sign is string else evalsql._py_str(sign)) ~ "Infinity'"))) }}
   {% endif %}
   {% if ((value % 1 == 0) and ((value | abs) < (2 ** 31))) %}
-    {{ return(evalsql._spelling_idiom(this, "as_double", evalsql._py_str(evalsql._py_int(value)))) }}
+    {{ return(evalsql._spelling_expand(this, "as_double", evalsql._py_str(evalsql._py_int(value)))) }}
   {% endif %}
-  {{ return(evalsql._spelling_idiom(this, "as_double", (evalsql._py_str(value) if (this.name == "clickhouse") else ("'" ~ (value if value is string else evalsql._py_str(value)) ~ "'")))) }}
+  {{ return(evalsql._spelling_expand(this, "as_double", (evalsql._py_str(value) if (this.name == "clickhouse") else ("'" ~ (value if value is string else evalsql._py_str(value)) ~ "'")))) }}
 {% endmacro %}
 
 {% macro _spelling_rising(this, column) %}
@@ -84,7 +84,7 @@
 
 {% macro _spelling_literal(this, value) %}
   {% if (value is none) %}
-    {{ return(evalsql._spelling_idiom(this, "as_double", "NULL")) }}
+    {{ return(evalsql._spelling_expand(this, "as_double", "NULL")) }}
   {% endif %}
   {% if (value is boolean) %}
     {{ return(("TRUE" if value else "FALSE")) }}
@@ -96,7 +96,7 @@
 {% endmacro %}
 
 {% macro _spelling_type_of(this, cast) %}
-  {{ return(evalsql._spelling_idiom(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
+  {{ return(evalsql._spelling_expand(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
 {% endmacro %}
 
 {% macro _spelling_unwrapped_table(this, alias, rows) %}
