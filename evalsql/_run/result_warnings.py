@@ -47,6 +47,7 @@ def about(answer: Answer, profile: Profile) -> list[str]:
         *_fits_that_failed(answer),
         *_gates_without_evidence(answer),
         *_absent_periods(answer),
+        *_absent_baselines(answer),
         *_suspect_aucs(answer, profile),
         *_thresholds_that_flag_nobody(answer),
         *_positives_behind_negatives(answer, profile),
@@ -100,6 +101,17 @@ def _absent_periods(answer: Answer) -> Iterator[str]:
     if count:
         more = f" and {count - len(absent):,} more" if count > len(absent) else ""
         yield f"{NO_ROWS} for the {every} of {', '.join(absent)}{more}."
+
+
+def _absent_baselines(answer: Answer) -> Iterator[str]:
+    rows, advice = answer.relation, "To set one group against another, use gaps with --across."
+    if "baseline_n" in rows.columns and (count := len(rows.filter("baseline_n IS NULL"))):
+        yield (
+            f"In {count:,} of {len(rows):,} rows, the --by group has no baseline rows of its own, "
+            f"so nothing is compared. {advice}"
+        )
+    if answer.request.input.column_sets and answer.options.baseline and not len(rows):
+        yield f"A slice is tried only if the baseline has --min-n cases of that same slice. {advice}"
 
 
 def _suspect_aucs(answer: Answer, profile: Profile) -> Iterator[str]:

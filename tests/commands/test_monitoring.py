@@ -16,7 +16,7 @@ from tests import reference
 from tests.dbt.jinja import CompileError, package
 from tests.engines import data as fixture
 from tests.engines.cases import ANSWERS, DIGIT_SCORES, SAMPLED, TWO, YEARLY
-from tests.support import (
+from tests.support import EXAMPLE, (
     EVERY_COMMAND,
     TEXTBOOK,
     assert_same,
@@ -420,3 +420,9 @@ def test_the_dbt_gate_passes_its_threshold_on():
 def test_the_dbt_gate_refuses(arguments, said):
     with pytest.raises(CompileError, match=said):
         package("duckdb").test_gate("t", **arguments)
+
+
+@pytest.mark.parametrize(("command", "flag"), [("gaps", "--by"), ("slices", "--across")])
+def test_a_baseline_that_holds_none_of_a_group_is_no_all_clear(cli, command, flag):
+    groups = flag, "region", "--baseline", "region = 'north'"
+    assert "use gaps with --across" in cli(command, EXAMPLE, "--label", "churned", *groups).err
