@@ -111,7 +111,7 @@ def _absent_baselines(answer: Answer) -> Iterator[str]:
             f"so nothing is compared. {advice}"
         )
     if answer.request.input.column_sets and answer.options.baseline and not len(rows):
-        yield f"A slice is tried only if the baseline has --min-n cases of that same slice. {advice}"
+        yield f"A slice is tried only if the baseline has --min-n cases of it too. {advice}"
 
 
 def _suspect_aucs(answer: Answer, profile: Profile) -> Iterator[str]:

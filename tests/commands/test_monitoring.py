@@ -16,8 +16,9 @@ from tests import reference
 from tests.dbt.jinja import CompileError, package
 from tests.engines import data as fixture
 from tests.engines.cases import ANSWERS, DIGIT_SCORES, SAMPLED, TWO, YEARLY
-from tests.support import EXAMPLE, (
+from tests.support import (
     EVERY_COMMAND,
+    EXAMPLE,
     TEXTBOOK,
     assert_same,
     close,
