@@ -141,12 +141,12 @@ def score_in(
 ) -> str:
     # Where no score is shown or meets a threshold, a float32 may simply be widened.
     as_printed = source.types.get(place, "FLOAT") == "FLOAT"
-    idiom = (
+    macro = (
         "printed_number_in"
         if as_printed and (options.confidence or not request.input.ranks_only)
         else "number_in"
     )
-    score = dialect.expand(idiom, source.columns[place])
+    score = dialect.expand(macro, source.columns[place])
     return f"(0 - {score})" if is_negated(request, options) else score
 
 

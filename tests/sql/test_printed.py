@@ -73,7 +73,7 @@ def test_printed_sql_is_narrow_and_does_nothing_idle(dialect):
         assert_reads_well(query_for("scored", command, arguments, **options).sql(dialect))
 
 
-@pytest.mark.parametrize(("turn", "adapter"), enumerate(["postgres", "bigquery", "duckdb"]))
+@pytest.mark.parametrize(("turn", "adapter"), [(0, "postgres"), (1, "bigquery"), (2, "duckdb")])
 def test_so_are_dbts_models(turn, adapter):
     for command, arguments, options in CALLS[turn::3]:
         sql = getattr(package(adapter), command)("scored", **arguments, **options)

@@ -36,8 +36,8 @@
 
 {% macro _first_step_score_in(place, request, options, source, dialect) %}
   {% set as_printed = (source.types.get(place, "FLOAT") == "FLOAT") %}
-  {% set idiom = ("printed_number_in" if (as_printed and (options.confidence or (not request.input.ranks_only))) else "number_in") %}
-  {% set score = evalsql._spelling_expand(dialect, idiom, source.columns[place]) %}
+  {% set macro = ("printed_number_in" if (as_printed and (options.confidence or (not request.input.ranks_only))) else "number_in") %}
+  {% set score = evalsql._spelling_expand(dialect, macro, source.columns[place]) %}
   {{ return((("(0 - " ~ (score if score is string else evalsql._py_str(score)) ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
 
