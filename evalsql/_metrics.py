@@ -1,6 +1,6 @@
 """The catalogue: every metric by name, what it needs, and which interval it has.
 
-Its formula is in sql/metrics or, for an average over classes, in sql/classes/class_measures.sql.
+Its formula is in sql/metrics or, for an average over classes, in sql/classes/over_classes.sql.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +13,11 @@ class Metric:
     meaning: str = ""
     """A few words, for the terminal."""
     interval: str = ""
-    """The file in sql/intervals that gives its interval, if it has one."""
+    """Its kind of interval, if it has one. These follow from its formula and range alone:
+
+    `share`, for some counts over a sum of counts; `bounded`; `logarithmic`, for a metric that is
+    only known to be positive; and `normal`. Any other has a file of its own in sql/intervals.
+    """
     type: str = "double"
     """Or `whole`, or `mass`: a sum of weights, which is whole without --weight."""
     column: str = ""
@@ -22,6 +26,9 @@ class Metric:
     """Under --multiclass, those of sql/classes/class_slots.sql that it is made from."""
     caveat: str = ""
     """The column that says when it deserves a warning."""
+    lowest: int = 0
+    highest: int = 1
+    """The range of a `bounded` metric."""
 
 
 OF_TWO_CLASSES = {
@@ -45,33 +52,33 @@ OF_TWO_CLASSES = {
     "fpr": Metric("matrix", "false positive rate", "share"),
     "fnr": Metric("matrix", "false negative rate", "share"),
     "npv": Metric("matrix", "negative predictive value", "share"),
-    "f1": Metric("matrix"),
-    "balanced_accuracy": Metric("matrix"),
-    "mcc": Metric("matrix", "Matthews correlation"),
-    "kappa": Metric("matrix", "Cohen's kappa"),
-    "average_precision": Metric("ranks"),
+    "f1": Metric("matrix", interval="bounded"),
+    "balanced_accuracy": Metric("matrix", interval="balanced"),
+    "mcc": Metric("matrix", "Matthews correlation", "bounded", lowest=-1),
+    "kappa": Metric("matrix", "Cohen's kappa", "bounded", lowest=-1),
+    "average_precision": Metric("ranks", interval="average_precision"),
     "ks": Metric("ranks", "Kolmogorov-Smirnov statistic"),
-    "log_loss": Metric("scores"),
-    "brier": Metric("scores"),
+    "log_loss": Metric("scores", interval="logarithmic"),
+    "brier": Metric("scores", interval="bounded"),
     "prevalence": Metric("cases", "share of positives", "share"),
     "flag_rate": Metric("matrix", "share flagged", "share"),
     "excluded_rate": Metric("cases", "share left out"),
-    "lr_positive": Metric("matrix", "likelihood ratio of a flag"),
-    "lr_negative": Metric("matrix", "likelihood ratio of no flag"),
-    "net_benefit": Metric("matrix", "net true positives per case"),
+    "lr_positive": Metric("matrix", "likelihood ratio of a flag", "logarithmic"),
+    "lr_negative": Metric("matrix", "likelihood ratio of no flag", "logarithmic"),
+    "net_benefit": Metric("matrix", "net true positives per case", "normal"),
     "net_benefit_all": Metric("matrix", "net benefit of flagging everyone"),
-    "mean_score": Metric("scores"),
+    "mean_score": Metric("scores", interval="normal"),
     "auc_error": Metric("ranks", "the most that ties can hide"),
-    "oe_ratio": Metric("scores", "observed over expected positives"),
+    "oe_ratio": Metric("scores", "observed over expected positives", "logarithmic"),
     "normalized_entropy": Metric("scores", "log loss over that of the prevalence"),
     "ece": Metric("scores", "expected calibration error"),
     "spiegelhalter_z": Metric("scores", "test of calibration"),
     "spiegelhalter_p": Metric("scores", "test of calibration, two-sided"),
     "calibration_slope": Metric(
-        "fit", "under 1 where scores are too extreme", caveat="slope_unfit"
+        "fit", "under 1 where scores are too extreme", "normal", caveat="slope_unfit"
     ),
     "calibration_intercept": Metric(
-        "fit", "above 0 where scores are too low", caveat="intercept_unfit"
+        "fit", "above 0 where scores are too low", "normal", caveat="intercept_unfit"
     ),
 }
 
@@ -80,8 +87,8 @@ def _as_for_two(slots: str, *names: str) -> dict[str, Metric]:
     return {name: replace(OF_TWO_CLASSES[name], slots=slots) for name in names}
 
 
-def _of_decisions(meaning: str = "", column: str = "", caveat: str = "") -> Metric:
-    return Metric("matrix", meaning, column=column, slots="decision", caveat=caveat)
+def _of_decisions(meaning: str = "", column: str = "", caveat: str = "", lowest: int = 0) -> Metric:
+    return Metric("matrix", meaning, "bounded", "double", column, "decision", caveat, lowest)
 
 
 OVER_CLASSES = {
@@ -93,16 +100,23 @@ OVER_CLASSES = {
     "weighted_precision": _of_decisions("each by its support", caveat="unpredicted"),
     "weighted_recall": _of_decisions(),
     "weighted_f1": _of_decisions(),
-    "mcc": _of_decisions("Matthews correlation", "class_mcc"),
-    "kappa": _of_decisions("Cohen's kappa", "class_kappa"),
+    "mcc": _of_decisions("Matthews correlation", "class_mcc", lowest=-1),
+    "kappa": _of_decisions("Cohen's kappa", "class_kappa", lowest=-1),
     "macro_auc": Metric(
         "ranks", "each class against the rest", slots="ranking", caveat="undefined_area"
     ),
     "weighted_auc": Metric("ranks", slots="ranking"),
     "macro_average_precision": Metric("ranks", slots="ranking", caveat="undefined_area"),
-    "log_loss": Metric("scores", column="class_log_loss", slots="true_score"),
+    "log_loss": Metric(
+        "scores", interval="logarithmic", column="class_log_loss", slots="true_score"
+    ),
     "brier": Metric(
-        "scores", "summed over the classes", column="class_brier", slots="true_score ranking"
+        "scores",
+        "summed over the classes",
+        "bounded",
+        column="class_brier",
+        slots="true_score ranking squared_error",
+        highest=2,
     ),
     "hand_till_auc": Metric(
         "ranks", "over all pairs of classes", slots="balanced", caveat="undefined_area"
@@ -114,7 +128,10 @@ OVER_CLASSES = {
 OF_A_CLASS = {
     "support": Metric("cases", "cases of the class", "", "mass", "positives", "decision"),
     **_as_for_two("decision", "tp", "fp", "fn", "precision", "recall", "f1", "fnr"),
-    **{name: _of_decisions(column="class_" + name) for name in ("tn", "specificity", "fpr", "npv")},
+    **{
+        name: Metric("matrix", column="class_" + name, slots="decision")
+        for name in ("tn", "specificity", "fpr", "npv")
+    },
     **{
         name: Metric("ranks", column="class_" + name, slots="ranking")
         for name in ("auc", "average_precision")

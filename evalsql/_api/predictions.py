@@ -220,9 +220,11 @@ class Predictions:
             )
         )
 
-    def compare(self, *, level: float | None = None, threshold: Thresholds = None) -> Query[Result]:
-        """The first model against each other: DeLong's test of AUCs, or McNemar's of decisions."""
-        return Query(self._job("compare", level=level, threshold=threshold))
+    def compare(
+        self, *, level: float | None = None, threshold: Thresholds = None, metric: Names = None
+    ) -> Query[Result]:
+        """The first model against each other: by AUC, by accuracy, or by each `metric`."""
+        return Query(self._job("compare", level=level, threshold=threshold, metric=metric))
 
     def calibration(
         self,

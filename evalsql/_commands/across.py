@@ -4,39 +4,16 @@ from typing import Any
 
 from evalsql._commands.binned import BINS
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, TOP, Cuts, one_cut
+from evalsql._commands.cuts import THRESHOLD, TOP, one_cut
 from evalsql._commands.display import Display
-from evalsql._commands.measuring import METRIC, measuring, warn_of_unused
-from evalsql._commands.metric_names import catalogue_for, metric_named, metrics_in, with_ends
+from evalsql._commands.measuring import METRIC, measuring_in_rows, warn_of_no_interval
+from evalsql._commands.metric_names import catalogue_for, metrics_in
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
-from evalsql._metrics import OF_TWO_CLASSES
 
 MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1, low=1, high=10**15)
-
-
-def _listing(
-    template: str,
-    columns: list[str],
-    metrics: list[str],
-    ends: list[str],
-    options: Options,
-    cuts: Cuts,
-) -> Request:
-    """A request with a row for each of these metrics."""
-    request = measuring(template, ["metric", *columns], metrics + ends, options, cuts)
-    rows = [{"metric_number": at + 1, "metric": name} for at, name in enumerate(metrics)]
-    request.pipeline.tables["listed_metrics"] = rows
-    request.pipeline.listed = metrics
-    output = request.output
-    output.sorted_by = ["evalsql_place"]
-    output.types.update(dict.fromkeys(("groups", "groups_undefined", "baseline_n"), "whole"))
-    output.types["metric"] = "text"
-    output.inner_names["evalsql_left_out"] = "worst_excluded"
-    warn_of_unused(request, metrics, cuts, False)
-    return request
 
 
 @command(
@@ -59,7 +36,11 @@ def spread(
     metrics = metrics_in(metric) or ["accuracy" if options.multiclass else "auc"]
     columns = ["groups", "groups_undefined", "mean", "weighted_mean", "sd", "lowest", "highest"]
     cuts = one_cut("spread", options, threshold, top)
-    request = _listing("spread", [*columns, "range", "ratio"], metrics, [], options, cuts)
+    request = measuring_in_rows(
+        "spread", ["metric", *columns, "range", "ratio"], metrics, options, cuts
+    )
+    request.output.types.update({"groups": "whole", "groups_undefined": "whole"})
+    request.output.inner_names["evalsql_left_out"] = "worst_excluded"
     request.input.across = "pooled"
     request.pipeline.values["min_n"] = min_n
     return request
@@ -89,14 +70,14 @@ def gaps(
     of_two = ["auc", "precision", "recall", "fpr", "flag_rate"]
     metrics = metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)
     cuts = one_cut("gaps", options, threshold, top)
-    sure = [
-        name
-        for name in metrics
-        if not (top and metric_named(name, OF_TWO_CLASSES).needs == "matrix")
-    ]
-    columns = ["n", "baseline_n", "value", "baseline_value", "diff", "diff_low", "diff_high"]
-    ends = with_ends(sure, catalogue_for(options))
-    request = _listing("gaps", [*columns, "ratio"], metrics, ends, options, cuts)
+    columns = ["metric", "n", "baseline_n", "value", "baseline_value"]
+    columns += [name + end for name in ("diff", "ratio") for end in ("", "_low", "_high")]
+    # A cluster may have rows on both sides.
+    keeps_units = options.cluster is not None
+    request = measuring_in_rows("gaps", columns, metrics, options, cuts, True, keeps_units)
+    request.output.types["baseline_n"] = "whole"
+    request.output.inner_names["evalsql_left_out"] = "worst_excluded"
+    warn_of_no_interval(request, metrics, catalogue_for(options))
     request.input.across = "shown"
     return request
 

@@ -4,9 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, TOP, Cuts, cuts_of, one_cut
+from evalsql._commands.cuts import THRESHOLD, TOP, cuts_of, one_cut
 from evalsql._commands.display import Display
-from evalsql._commands.measuring import CI, METRIC, measuring, measuring_classes, warn_of_unused
+from evalsql._commands.measuring import (
+    CI,
+    METRIC,
+    measuring,
+    measuring_each_class,
+    warn_of_no_interval,
+    warn_of_unused,
+)
 from evalsql._commands.metric_names import (
     AREAS,
     AUC_INTERVAL,
@@ -21,6 +28,7 @@ from evalsql._commands.metric_names import (
     metrics_in,
     once_each,
     with_ends,
+    with_later_ends,
 )
 from evalsql._commands.options import Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, fetch_from_measures
@@ -61,12 +69,14 @@ def summary(
     catalogue = catalogue_for(options)
     if options.multiclass:
         usual = OF_PREDICTIONS + (OF_CLASS_SCORES if options.has_class_scores else [])
-        usual = with_ends(usual, catalogue) if ci else usual
+        usual = usual[:3] + (["accuracy_low", "accuracy_high"] if ci else []) + usual[3:]
+    usual = with_later_ends(usual, catalogue) if ci else usual
     columns = _picked(["n"], metric, ci, catalogue) if metric else usual
     cuts = one_cut("summary", options, threshold, top)
     request = measuring("measures", columns, columns, options, cuts)
     request.output.display = _OF_SEVERAL if options.multiclass else None
-    warn_of_unused(request, columns, cuts, ci)
+    warn_of_unused(request, columns, cuts)
+    warn_of_no_interval(request, metrics_in(metric) if ci else [], catalogue)
     return request
 
 
@@ -106,6 +116,7 @@ def metrics(
     if options.multiclass:
         return _of_each_class(options, ci, metric)
     usual = ["threshold", *CASES, *RATES, *(RATE_INTERVALS if ci else [])]
+    usual = with_later_ends(usual, OF_TWO_CLASSES) if ci else usual
     names = _picked(["threshold", "n"], metric, ci, OF_TWO_CLASSES) if metric else usual
     request = measuring("measures", (["top"] if top else []) + names, names, options, cuts)
     pipeline = request.pipeline
@@ -125,19 +136,20 @@ def metrics(
     if "net_benefit" in names and "net_benefit_all" not in names:
         # A decision curve is read against flagging everyone.
         fetch_from_measures(request, ["net_benefit_all"])
-    warn_of_unused(request, names, cuts, ci)
+    warn_of_unused(request, names, cuts)
+    warn_of_no_interval(request, metrics_in(metric) if ci else [], OF_TWO_CLASSES)
     return request
 
 
 def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
     usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"]
-    usual += ["precision_low", "precision_high", "recall_low", "recall_high"] if ci else []
+    usual = with_later_ends(usual, OF_A_CLASS) if ci else usual
     columns = _picked(["support"], metric, ci, OF_A_CLASS) if metric else usual
-    request = measuring_classes("measures", columns, columns, options, OF_A_CLASS)
+    request = measuring_each_class(columns, options)
     request.output.display = Display(
         "precision recall f1", form="class_table", kept="support", takes_metric=True
     )
     # The table of classes shows these below them.
     fetch_from_measures(request, [*CLASS_AVERAGES, "overall_accuracy", "all_support"])
-    warn_of_unused(request, columns, Cuts(), ci)
+    warn_of_no_interval(request, metrics_in(metric) if ci else [], OF_A_CLASS)
     return request

@@ -48,5 +48,5 @@ def check(options: Options, require: list[str], threshold: list[float], top: lis
     request.output.sorted_by = ["evalsql_place"]
     request.output.types.update({"requirement": "text", "passed": "boolean"})
     request.output.inner_names["passed"] = "is_met"
-    warn_of_unused(request, metrics, cuts, False)
+    warn_of_unused(request, metrics, cuts)
     return on_evidence(request, options, requirements)

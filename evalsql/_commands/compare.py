@@ -5,21 +5,11 @@ from dataclasses import replace
 from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, one_cut
 from evalsql._commands.display import Display
-from evalsql._commands.measuring import (
-    with_intervals,
-)
-from evalsql._commands.metric_names import (
-    CASES,
-)
+from evalsql._commands.measuring import METRIC, measuring_in_rows, with_intervals
+from evalsql._commands.metric_names import CASES, catalogue_for, metric_named, metrics_in
 from evalsql._commands.options import Options
-from evalsql._commands.request import (
-    Input,
-    Output,
-    Pipeline,
-    Request,
-    Warnings,
-)
-from evalsql._errors import OptionError
+from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
+from evalsql._errors import OptionError, shown
 
 _OF_AUC = ["auc_a", "auc_b", "auc_diff", "diff_low", "diff_high"]
 _OF_ACCURACY = [
@@ -29,7 +19,10 @@ _OF_ACCURACY = [
 
 @command(
     "scores.csv --score new --score old",
-    [replace(THRESHOLD, help="Compare the decisions at T, and not the AUCs.")],
+    [
+        replace(THRESHOLD, help="Compare the decisions at T, and not the AUCs."),
+        replace(METRIC, help="Test these metrics, with commas."),
+    ],
     Display(
         "auc_diff accuracy_diff p_value auc_a auc_b accuracy_a accuracy_b",
         "auc_a accuracy_a only_a z",
@@ -37,12 +30,14 @@ _OF_ACCURACY = [
     ),
     answers=Question.RELEASE,
 )
-def compare(options: Options, threshold: list[float]) -> Request:
-    """Test whether one model's AUC, or accuracy, differs from another's."""
+def compare(options: Options, threshold: list[float], metric: list[str]) -> Request:
+    """Test whether one model's AUC, accuracy or other metric differs from another's."""
     if options.multiclass and len(options.predictions) < 2:
         raise OptionError("Under --multiclass, compare needs two or more --prediction.")
     if len(options.models) < 2:
         raise OptionError("compare needs two or more models: `--score new --score old`.")
+    if metric:
+        return _of_metrics(metrics_in(metric), options, threshold)
     if options.scores and options.predictions and not threshold:
         raise OptionError("To compare a --score with a --prediction, give --threshold.")
     of_decisions = len(threshold) + len(options.predictions) > 0
@@ -67,3 +62,24 @@ def compare(options: Options, threshold: list[float]) -> Request:
         Warnings(reviews=[] if of_decisions else ["paired_auc", "classes_as_scores"]),
     )
     return with_intervals(request, options)
+
+
+def _of_metrics(metrics: list[str], options: Options, threshold: list[float]) -> Request:
+    catalogue = catalogue_for(options)
+    for name in [name for name in metrics if not metric_named(name, catalogue).interval]:
+        known = ", ".join([each for each, metric in catalogue.items() if metric.interval])
+        raise OptionError(
+            f"{shown(name)} has no interval, and so no paired test. These have: {known}."
+        )
+    columns = ["model_a", "model_b", "metric", *CASES, "value_a", "value_b", "diff"]
+    columns += ["diff_low", "diff_high", "z", "p_value"]
+    cuts = one_cut("compare", options, threshold, [])
+    request = measuring_in_rows("paired_metrics", columns, metrics, options, cuts, True, True)
+    request.input.is_paired = True
+    request.input.has_sides = True
+    request.pipeline.values["model_a"] = options.models[0]
+    request.output.types.update({"model_a": "text", "model_b": "text"})
+    request.output.display = Display("diff p_value value_a value_b", kept="model_a model_b metric")
+    if not options.multiclass:
+        request.warnings.columns.append("evalsql_first_auc_margin")
+    return request

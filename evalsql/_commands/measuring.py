@@ -7,17 +7,19 @@ from evalsql._commands.metric_names import (
     CASES,
     CLASS_AVERAGES,
     Catalogue,
+    catalogue_for,
     is_interval,
     looked_up,
     metric_named,
     once_each,
+    with_ends,
     without_end,
 )
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, fetch_from_measures
 from evalsql._errors import OptionError
-from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES
+from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES
 
 CLEARLY_UNDER_CHANCE = 0.45
 MANY_STRAYS = 5
@@ -33,6 +35,7 @@ _FOR_CURVES = [
     "counted_cases",
     "counted_scores",
 ]
+_NO_ESTIMATES = ("threshold", "tn", "excluded_rate", "auc_error")
 _FOR_AREAS = ["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 
@@ -44,39 +47,79 @@ def sorting(request: Request) -> Request:
 
 
 def measuring(
-    template: str, columns: list[str], metrics: list[str], options: Options, cuts: Cuts
+    template: str,
+    columns: list[str],
+    metrics: list[str],
+    options: Options,
+    cuts: Cuts,
+    keeps_units: bool = False,
 ) -> Request:
     """A request for a template that reads these metrics from `measures`."""
-    if options.multiclass:
-        return measuring_classes(template, columns, metrics, options, OVER_CLASSES)
-    return measuring_two(template, columns, metrics, options, cuts)
+    pipeline = Pipeline(template, metrics=metrics, keeps_units=keeps_units)
+    request = Request(pipeline, Output(columns))
+    return (
+        _of_classes(request, options, OVER_CLASSES)
+        if options.multiclass
+        else _of_two(request, options, cuts)
+    )
 
 
-def measuring_two(
-    template: str, columns: list[str], metrics: list[str], options: Options, cuts: Cuts
+def measuring_two(columns: list[str], metrics: list[str], options: Options) -> Request:
+    """Of two classes or, under --multiclass, of each class's score against the rest."""
+    return _of_two(Request(Pipeline("measures", metrics=metrics), Output(columns)), options, Cuts())
+
+
+def measuring_each_class(columns: list[str], options: Options) -> Request:
+    request = Request(Pipeline("measures", metrics=columns), Output(columns))
+    return _of_classes(request, options, OF_A_CLASS)
+
+
+def measuring_in_rows(
+    template: str,
+    columns: list[str],
+    metrics: list[str],
+    options: Options,
+    cuts: Cuts,
+    intervals: bool = False,
+    keeps_units: bool = False,
 ) -> Request:
-    """Of two classes or, under --multiclass, of each against the rest."""
+    """A request with a row for each of these metrics, which the table `listed_metrics` numbers."""
+    catalogue = catalogue_for(options)
+    measured = with_ends(metrics, catalogue) if intervals else metrics
+    request = measuring(
+        template, columns, measured, options, cuts, keeps_units and measured != metrics
+    )
+    found = [metric_named(name, catalogue) for name in metrics]
+    request.pipeline.tables["listed_metrics"] = [
+        {
+            "metric_number": at + 1,
+            "metric": name,
+            "is_decided": 1 if found[at].needs == "matrix" else 0,
+            "is_ranked": 1 if found[at].interval == "auc" else 0,
+        }
+        for at, name in enumerate(metrics)
+    ]
+    request.pipeline.listed = metrics
+    request.output.sorted_by = ["evalsql_place"]
+    request.output.types["metric"] = "text"
+    warn_of_unused(request, metrics, cuts)
+    return request
+
+
+def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
+    pipeline, metrics = request.pipeline, request.pipeline.metrics
     found = [metric_named(name, OF_TWO_CLASSES) for name in metrics]
     needs = [each.needs for each in found]
-    if cuts.tops and any(
-        is_interval(name) and needs[at] == "matrix" for at, name in enumerate(metrics)
-    ):
-        raise OptionError("Rates under --top have no intervals. For those, give --threshold.")
     facts = {
         "counts_only": all(need in ("cases", "matrix") for need in needs),
         "area_only": all(name in CASES + AREAS for name in metrics),
         "placements_only": all(name in CASES + AREAS + AUC_INTERVAL for name in metrics),
         "fitted": "fit" in needs,
     }
-    pipeline = Pipeline(
-        template,
-        plans=["joined_fits"],
-        facts=[fact for fact, holds in facts.items() if holds],
-        values={"has_cutoffs": len(cuts.tops) > 0, "has_auc": "ranks" in needs},
-        thresholds=cuts.thresholds,
-        metrics=metrics,
-    )
-    request = Request(pipeline, Output(columns))
+    pipeline.plans = ["joined_fits"]
+    pipeline.facts = [fact for fact, holds in facts.items() if holds]
+    pipeline.values = {"has_cutoffs": len(cuts.tops) > 0, "has_auc": "ranks" in needs}
+    pipeline.thresholds = cuts.thresholds
 
     if "ranks" in needs or cuts.tops:
         pipeline.plans.extend(["unweighted_ranks"] if cuts.tops else _FOR_AREAS)
@@ -86,6 +129,9 @@ def measuring_two(
         pipeline.plans.append("counted_cases")
     if "fit" in needs:
         pipeline.stand_ins.append(("fitted_segments", "newton_fits"))
+    if "average_precision_low" in metrics or "average_precision_high" in metrics:
+        pipeline.stand_ins.append(("decisions", "precisions_below"))
+        pipeline.plans.append("ranged_slopes")
     if cuts.tops:
         pipeline.stand_ins.append(("decisions", "decisions_at_top"))
         pipeline.tables["tops"] = cuts.tops
@@ -95,7 +141,7 @@ def measuring_two(
         request.warnings.reviews.append("default_threshold")
 
     fetch_from_measures(request, once_each([each.caveat for each in found if each.caveat]))
-    if "auc" in columns:
+    if "auc" in request.output.columns:
         request.warnings.reviews.append("auc")
     elif not options.multiclass:
         request.warnings.columns.append("evalsql_auc_margin")
@@ -106,10 +152,9 @@ def measuring_two(
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
 
 
-def measuring_classes(
-    template: str, columns: list[str], metrics: list[str], options: Options, catalogue: Catalogue
-) -> Request:
+def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Request:
     """Over all classes or for each, whichever the catalogue is of."""
+    pipeline, output, metrics = request.pipeline, request.output, request.pipeline.metrics
     found = {name: metric_named(name, catalogue) for name in metrics}
     for name, metric in found.items():
         if metric.needs in ("scores", "ranks") and not options.has_class_scores:
@@ -120,15 +165,11 @@ def measuring_classes(
     needed = [slot for each in found.values() for slot in each.slots.split()]
     slots = once_each(["decision" if per_class else "overall", *needed])
     a_class = "whole" if options.numbers_classes else "text"
-    pipeline = Pipeline(
-        template, [("measures", "class_measures")], values={"per_class": per_class}, metrics=metrics
-    )
-    output = Output(
-        columns,
-        types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class},
-        inner_names={name: each.column for name, each in found.items() if each.column},
-    )
-    request = Request(pipeline, output, Input(slots=slots, ranks_only=True))
+    request.input = Input(slots=slots, ranks_only=True)
+    pipeline.stand_ins.append(("measures", "class_measures"))
+    pipeline.values["per_class"] = per_class
+    output.types = {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}
+    output.inner_names = {name: each.column for name, each in found.items() if each.column}
 
     if any(each.needs == "ranks" for each in found.values()):
         pipeline.plans.extend(_FOR_AREAS)
@@ -140,9 +181,14 @@ def measuring_classes(
 
     caveats = once_each([each.caveat for each in found.values() if each.caveat])
     fetch_from_measures(request, caveats + ["an_" + each for each in caveats])
-    if template == "measures" and "n" in columns and "n_excluded" not in columns:
+    if pipeline.template == "measures" and "n" in metrics and "n_excluded" not in metrics:
         # Where no row is left out, knowing so spares a scan for the missing scores.
         fetch_from_measures(request, ["n_excluded"])
+    if not per_class and any(
+        is_interval(n) and each.slots == "decision" for n, each in found.items()
+    ):
+        pipeline.stand_ins.append(("over_classes", "class_intervals"))
+        pipeline.by_unit = True
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
 
 
@@ -150,23 +196,39 @@ def with_intervals(request: Request, options: Options) -> Request:
     """Under weights or clusters, the cases stay apart until each cluster's sums are taken."""
     pipeline = request.pipeline
     pipeline.stand_ins.append(("measures", "intervals"))
-    if options.weight is not None or options.cluster is not None:
-        pipeline.by_cluster = True
+    pipeline.by_unit = pipeline.by_unit or pipeline.keeps_units
+    pipeline.by_cluster = (
+        pipeline.by_unit or options.weight is not None or options.cluster is not None
+    )
+    if pipeline.by_cluster:
         pipeline.stand_ins.extend(
             [("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]
         )
-        pipeline.stand_ins.extend([("segments", "case_segments"), ("sums", "sums_by_cluster")])
+        pipeline.stand_ins.append(("segments", "case_segments"))
+    sums = "sums_by_cluster" if pipeline.by_cluster else "sums_with_squares"
+    pipeline.stand_ins.append(("sums", "sums_beside_clusters" if pipeline.by_unit else sums))
     return request
 
 
-def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts, ci: bool) -> None:
+def warn_of_no_interval(request: Request, metrics: list[str], catalogue: Catalogue) -> None:
+    """Of those that were named. A count, which nobody expects one of, is named only if all are."""
+    found = {name: metric_named(name, catalogue) for name in metrics if not is_interval(name)}
+    lacking = [name for name, metric in found.items() if not metric.interval]
+    if len(lacking) < len(metrics):
+        lacking = [
+            name for name in lacking if found[name].type == "double" and name not in _NO_ESTIMATES
+        ]
+    if lacking:
+        request.warnings.of_options.append(f"There is no interval for {', '.join(lacking)}.")
+
+
+def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts) -> None:
     """Of the options that change none of these metrics."""
     found = [looked_up(name, OF_TWO_CLASSES) for name in metrics]
     is_cut = any(each.needs == "matrix" for each in found if each is not None)
     idle = {
         "--threshold": cuts.thresholds and not is_cut,
         "--top": cuts.tops and not is_cut,
-        "--ci": ci and not any(is_interval(name) for name in metrics),
     }
     for flag in [flag for flag, holds in idle.items() if holds]:
         request.warnings.of_options.append(f"{flag} changes none of these metrics.")

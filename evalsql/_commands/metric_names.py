@@ -54,7 +54,7 @@ def looked_up(name: str, catalogue: Catalogue) -> Metric | None:
     top = re.fullmatch(r"top([1-9]\d{0,3})_accuracy", stem)
     metric = catalogue.get(stem)
     if top and "macro_f1" in catalogue:
-        metric = Metric("scores", slots="top" + top[1])
+        metric = Metric("scores", interval="share", slots="top" + top[1])
     if metric is None or stem == name:
         return metric
     column = metric.column + name[len(stem) :] if metric.column else ""
@@ -90,6 +90,11 @@ def with_ends(names: list[str], catalogue: Catalogue) -> list[str]:
     return once_each(
         [name + end for name, end in ends if not end or looked_up(name + end, catalogue)]
     )
+
+
+def with_later_ends(columns: list[str], catalogue: Catalogue) -> list[str]:
+    """A command's own columns, and after them the ends that they lack. Gini's repeat AUC's."""
+    return once_each(columns + with_ends([name for name in columns if name != "gini"], catalogue))
 
 
 def once_each(names: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """The commands that judge how a model ranks, over all thresholds."""
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import Cuts
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import CI, measuring_two, sorting
 from evalsql._commands.metric_names import AREAS, AUC_INTERVAL, CASES
@@ -41,7 +40,7 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
         raise OptionError("--max-fpr must be above 0: there is no area left of it.")
     metrics = [*CASES, *AREAS, *(AUC_INTERVAL if ci else [])]
     columns = metrics + (["partial_auc"] if max_fpr else []) + (["auc_error"] if bins else [])
-    request = measuring_two("measures", columns, metrics, options, Cuts())
+    request = measuring_two(columns, metrics, options)
     pipeline = request.pipeline
     pipeline.values.update({"max_fpr": max_fpr, "bins": float(bins or 1)})
     if columns != metrics:

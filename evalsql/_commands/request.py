@@ -13,6 +13,8 @@ class Input:
 
     is_paired: bool = False
     """A row holds the first model's score and one rival's. Otherwise `model` is a key."""
+    has_sides: bool = False
+    """Each row of a pair comes twice: side 1 has the first model, and side 0 the rival."""
     across: str = ""
     """What becomes of the --across keys: they are `pooled`, `shown` or `sliced`."""
     column_sets: list[list[int]] = field(default_factory=list)
@@ -60,6 +62,10 @@ class Pipeline:
     """Whether the metrics are taken at each `evalsql_place`: a threshold, a top or a bin."""
     by_cluster: bool = False
     """Whether the sums are taken by cluster first, as intervals under weights or clusters need."""
+    by_unit: bool = False
+    """Whether `measures` also keeps a row for each cluster, with how far that moves each metric."""
+    keeps_units: bool = False
+    """Whether the template reads those rows."""
     guarded_at: str = "sums"
     """Where a statement that runs without our checks blanks a faulty group: in the step `sums` or
     `running_counts`, in its own `template`, or `nowhere`."""

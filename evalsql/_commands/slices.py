@@ -65,7 +65,7 @@ def slices(
     request.input.needs_probabilities = of_scores
     request.output.sorted_by = ["evalsql_place"]
     request.output.types["sliced_by"] = "text"
-    warn_of_unused(request, [metric], cuts, False)
+    warn_of_unused(request, [metric], cuts)
     return request
 
 

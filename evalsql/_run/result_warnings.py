@@ -155,9 +155,15 @@ def _thresholds_that_flag_nobody(answer: Answer) -> Iterator[str]:
 
 def _positives_behind_negatives(answer: Answer, profile: Profile) -> Iterator[str]:
     """This finds swapped classes in a result that has no AUC."""
-    if "evalsql_auc_margin" not in answer.hidden_columns:
-        return
-    for name, found in _by_model(answer, ["summed_auc_margin"]):
+    own = "model_b" if answer.request.input.is_paired else "model"
+    columns = {"evalsql_first_auc_margin": "model_a", "evalsql_auc_margin": own}
+    models = [
+        each
+        for column, model in columns.items()
+        if column in answer.hidden_columns
+        for each in _by_model(answer, ["summed_auc_margin"], column, model)
+    ]
+    for name, found in models:
         if (found["summed_auc_margin"] or 0) < 0 and name not in profile.confidences:
             yield (
                 f"{shown(name)} puts the positives behind the negatives, so the classes look "

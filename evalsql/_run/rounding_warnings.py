@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from evalsql._commands.cuts import Cuts
 from evalsql._commands.measuring import measuring_two
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request, Warnings
@@ -37,6 +36,4 @@ def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
 
 
 def _measuring(metrics: list[str], options: Options) -> Request:
-    return replace(
-        measuring_two("measures", metrics, metrics, options, Cuts()), warnings=Warnings()
-    )
+    return replace(measuring_two(metrics, metrics, options), warnings=Warnings())

@@ -4,8 +4,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-from evalsql._metrics import OF_TWO_CLASSES
-from evalsql._sql import templates
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES
+from evalsql._sql import files, templates
+from evalsql._sql.intervals import kinds_of
 
 _BLOCK = r"((?:^ *--.*\n)+)"
 _CTE = re.compile(r"^(?:WITH )?(\w+) AS \(|^SELECT\b", re.MULTILINE)
@@ -48,14 +49,17 @@ def _joined(block: str) -> str:
 def _of_metrics() -> dict[str, list[str]]:
     """For each column, the first line of its file and then its own comment."""
     found = {}
-    for folder in ("metrics", "intervals"):
-        for path in sorted(templates.SQL_FOLDER.glob(f"{folder}/*.sql")):
-            text = path.read_text(encoding="utf-8")
-            metrics = [name for name, each in OF_TWO_CLASSES.items() if each.interval == path.stem]
-            for column in re.findall(r"\bAS ([a-z_0-9]+),?$", text, re.MULTILINE):
-                said = [_joined(text.partition("\n")[0]), _in_file(path).get((path.stem, column))]
-                names = [column]
-                if column.startswith("metric_"):
-                    names = [column.replace("metric", name, 1) for name in metrics]
-                found.update({key: [each for each in said if each] for key in names})
+    paths = [*files.queries_in("metrics"), *files.queries_in("intervals")]
+    catalogues = [*OF_TWO_CLASSES.items(), *OVER_CLASSES.items()]
+    for path in [*paths, templates.paths()["over_classes"]]:
+        text = path.read_text(encoding="utf-8")
+        metrics = [
+            each.column or name for name, each in catalogues if each.interval in kinds_of(path)
+        ]
+        for column in re.findall(r"\bAS ([a-z_0-9]+),?$", text, re.MULTILINE):
+            said = [_joined(text.partition("\n")[0]), _in_file(path).get((path.stem, column))]
+            names = [column]
+            if column.startswith("metric_"):
+                names = [column.replace("metric", name, 1) for name in metrics]
+            found.update({key: [each for each in said if each] for key in names})
     return found

@@ -1,7 +1,7 @@
 """Joins templates into one statement. Reading `FROM another_step` pulls that file in as a CTE."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evalsql._sql import layout, steps, templates
@@ -73,7 +73,25 @@ def linked(composition: Composition, dialect: Dialect) -> dict[str, LinkedStep]:
             passed_on = needed[name] if "*" in link.selects[0].columns else []
             for source in link.inputs.values():
                 needed[source].extend(read + passed_on)
+    _spell_out_stars(links, needed)
     return links
+
+
+def _spell_out_stars(links: dict[str, LinkedStep], needed: dict[str, list[str]]) -> None:
+    """A column that has the name of one which `*` would pass on takes its place."""
+    offered: dict[str, list[str]] = {}
+    for name, link in links.items():
+        select = link.selects[0]
+        own = [each for each in select.columns if each != "*"]
+        passed = [each for source in link.inputs.values() for each in offered[source]]
+        passed = passed if "*" in select.columns else []
+        if any(each in own for each in passed):
+            passed = [each for each in passed if each not in own]
+            passed = [each for each in passed if each.startswith("$") or each in needed[name]]
+            columns = {each: select.columns.get(each, each) for each in passed + own}
+            link.selects.pop()
+            link.selects.append(replace(select, columns=columns))
+        offered[name] = passed + own
 
 
 def _collect(
@@ -150,7 +168,7 @@ def with_clause(
 
 def _title(name: str, link: LinkedStep) -> str:
     """A layer of metrics is named for the first one that it adds."""
-    if link.template in ("measures", "intervals"):
+    if link.template in templates.LAYERED:
         return "with_" + list(link.selects[0].columns)[1].removeprefix("evalsql_")
     return name
 

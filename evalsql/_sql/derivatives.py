@@ -1,40 +1,37 @@
-"""Differentiates a metric's formula, as SQL, by one of the sums that it is made of.
+"""Differentiates a formula, as SQL.
 
-A metric's variance follows from these derivatives, so no metric needs a second formula for it.
+A metric's variance follows from its derivatives, so no metric needs a second formula for it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import reduce
 
 from sqlglot import exp
 
 from evalsql._sql import files, rewrite
 
-Formulas = Mapping[str, exp.Expr]
-"""For each column that is computed from others, its formula."""
+ZERO, ONE, TWO = map(exp.Literal.number, range(3))
 
-ZERO, ONE = exp.Literal.number(0), exp.Literal.number(1)
+# These macros have a rule of their own.
+_KEPT = ("ratio", "summed_over_classes", "mean_over_classes")
 
 
 def written_out(formula: exp.Expr) -> exp.Expr:
-    """Without macros, but for `ratio`, which has a rule of its own."""
-    macros = {name: macro for name, macro in files.formulas().items() if name != "ratio"}
+    macros = {name: macro for name, macro in files.formulas().items() if name not in _KEPT}
     return rewrite.expand(formula.copy(), macros)
 
 
-def derivative(name: str, by: str, formulas: Formulas) -> exp.Expr:
-    if name not in formulas:
-        return ONE if name == by else ZERO
+def derivative(formula: exp.Expr, of_column: Callable[[str], exp.Expr], name: str = "") -> exp.Expr:
+    """`of_column` gives that of each column in the formula. `name` is the formula's own column."""
 
     def of(node: exp.Expr, value: exp.Expr | None = None) -> exp.Expr:
-        """`value` is a shorter way to write the node."""
-        value = value or node
+        """`value` is a shorter way to write the node, and is NULL wherever the formula is."""
+        if all(of_column(each.name) == ZERO for each in node.find_all(exp.Column)):
+            return ZERO
         match node:
             case exp.Column():
-                return derivative(node.name, by, formulas)
-            case exp.Literal() | exp.Placeholder() | exp.Null():
-                return ZERO
-            case exp.Paren():
+                return of_column(node.name)
+            case exp.Paren() | exp.Coalesce():
                 return of(node.this, value)
             case exp.Add():
                 return total([of(node.left), of(node.right)])
@@ -44,16 +41,31 @@ def derivative(name: str, by: str, formulas: Formulas) -> exp.Expr:
                 return total([times(of(node.left), node.right), times(node.left, of(node.right))])
             case exp.Div() | exp.Anonymous(name="ratio"):
                 part, whole = node.expressions or (node.this, node.expression)
-                return ratio(minus(of(part), times(value, of(whole))), whole)
+                return call("ratio", minus(of(part), times(value or node, of(whole))), whole)
             case exp.Sqrt():
-                return ratio(of(node.this), times(exp.Literal.number(2), value))
+                return call("ratio", of(node.this), times(TWO, node))
+            case exp.Case(args={"ifs": [only]}) if value and not node.args.get("default"):
+                return of(only.args["true"], value)
             case exp.Case():
-                # A formula's conditions say only where it is defined, or keep it in its range.
-                outcomes = [branch.args["true"] for branch in node.args["ifs"]]
-                return of(node.args.get("default") or outcomes[0], value)
-        raise NotImplementedError(f"{name} has {node.sql()}, for which there is no derivative")
+                return _of_each_branch(node, of)
+            case exp.Anonymous(name="summed_over_classes"):
+                return call("summed_over_cluster", of(node.expressions[0]))
+            case exp.Anonymous(name="mean_over_classes"):
+                classes = call("counted_over_classes", *node.expressions)
+                return call("ratio", call("summed_over_cluster", of(node.expressions[0])), classes)
+        raise NotImplementedError(f"{node.sql()} has no derivative here, so {name} has no interval")
 
-    return of(formulas[name], exp.column(name))
+    return of(formula, exp.column(name) if name else None)
+
+
+def _of_each_branch(case: exp.Case, of: Callable[[exp.Expr], exp.Expr]) -> exp.Expr:
+    branches = [
+        exp.If(this=each.this.copy(), true=of(each.args["true"])) for each in case.args["ifs"]
+    ]
+    default = case.args.get("default") and of(case.args["default"])
+    if all(each.args["true"] == ZERO for each in branches) and default in (None, ZERO):
+        return ZERO
+    return exp.Case(ifs=[each.copy() for each in branches], default=default and default.copy())
 
 
 def total(terms: Iterable[exp.Expr]) -> exp.Expr:
@@ -72,12 +84,10 @@ def times(*factors: exp.Expr) -> exp.Expr:
     return reduce(lambda a, b: exp.Mul(this=_operand(a), expression=_operand(b)), kept)
 
 
-def ratio(part: exp.Expr, whole: exp.Expr) -> exp.Expr:
-    return (
-        ZERO
-        if part == ZERO
-        else exp.Anonymous(this="ratio", expressions=[part.copy(), whole.copy()])
-    )
+def call(macro: str, first: exp.Expr, *others: exp.Expr) -> exp.Expr:
+    """Of a macro that gives 0 for 0."""
+    arguments = [each.copy() for each in (first, *others)]
+    return ZERO if first == ZERO else exp.Anonymous(this=macro, expressions=arguments)
 
 
 def _operand(node: exp.Expr) -> exp.Expr:

@@ -14,29 +14,41 @@ from evalsql._sql.derivatives import written_out
 
 GATHERED = {
     "sums": "The sums over each group that its metrics are made of.",
+    "sums_with_squares": "The sums over each group that its metrics and variances are made of.",
     "sums_by_cluster": "The sums over each cluster, and then over each group's clusters.",
+    "sums_beside_clusters": "The sums over each cluster, beside those over all of its group's.",
     "guarded_sums": "No case counts in a group that has a fault: n is 0, and each metric NULL.",
-    "defaulted_sums": "A model with scores outside [0, 1] has no default threshold to count at.",
     "measures": "The metrics, each from the columns before it.",
     "intervals": "The metrics and their intervals, each from the columns before it.",
+    "over_classes": "The metrics over all classes, from those of each class against the rest.",
+    "class_intervals": "The metrics over all classes, and their intervals.",
 }
-"""The steps that have no file of their own."""
+"""The steps whose SELECTs are put together here."""
+
+LAYERED = ("measures", "intervals", "over_classes", "class_intervals")
 
 
 def parts(step: str) -> dict[str, exp.Query]:
-    if step == "sums":
-        return {step: _grouped(_aggregates(_of_metrics(), "decisions"), "decisions")}
-    if step == "measures":
-        return _layers(step, _of_metrics())
+    """Intervals take a while to work out, so only the steps that have them do."""
+    match step:
+        case "sums":
+            return {step: _grouped(_aggregates(_of_metrics(), "decisions"), "decisions")}
+        case "guarded_sums":
+            return _guarded(_aggregates(_of_metrics(), "decisions"))
+        case "measures":
+            return _layers(step, _of_metrics(), "sums")
+        case "over_classes":
+            return _layers(step, _of_classes(), "placed_classes")
+        case "class_intervals":
+            with_intervals = [*_of_classes(), *intervals.over_classes(_formulas(_of_classes()))]
+            return _layers(step, with_intervals, "placed_classes")
     selects = _of_metrics() + _of_intervals()
-    of_cases = _aggregates(selects, "decisions") + _aggregates(selects, "clustered")
-    if step == "sums_by_cluster":
-        return _by_cluster(of_cases, _aggregates(selects, "cluster_sums"))
-    if step == "guarded_sums":
-        return _guarded(of_cases + _aggregates(selects, "cluster_sums"))
-    if step == "defaulted_sums":
-        return _defaulted(of_cases + _aggregates(selects, "cluster_sums"))
-    return _layers(step, selects)
+    if step == "intervals":
+        return _layers(step, selects, "sums")
+    if step == "sums_with_squares":
+        return {step: _grouped(_aggregates(selects, "decisions", "independent_cases"), "decisions")}
+    of_cases = _aggregates(selects, "decisions", "clustered")
+    return _by_cluster(step, of_cases, _aggregates(selects, "cluster_sums"))
 
 
 @cache
@@ -45,11 +57,23 @@ def _of_metrics() -> list[exp.Query]:
 
 
 @cache
+def _of_classes() -> list[exp.Query]:
+    return [files.parsed(files.SQL_FOLDER / "classes/over_classes.sql")]
+
+
+@cache
 def _of_intervals() -> list[exp.Query]:
-    columns = _columns(_of_metrics()).items()
-    formulas = {name: written_out(each.this) for name, each in columns if not _is_aggregate(each)}
-    sums = [each.alias for each in _aggregates(_of_metrics(), "decisions") if each.find(exp.Sum)]
-    return list(intervals.selects(formulas, sums))
+    sums = {
+        each.alias: written_out(each.this.this)
+        for each in _aggregates(_of_metrics(), "decisions")
+        if isinstance(each.this, exp.Sum)
+    }
+    return list(intervals.of_two_classes(_formulas(_of_metrics()), sums))
+
+
+def _formulas(selects: list[exp.Query]) -> dict[str, exp.Expr]:
+    columns = _columns(selects).items()
+    return {name: written_out(each.this) for name, each in columns if not _is_aggregate(each)}
 
 
 def _columns(selects: Iterable[exp.Query]) -> dict[str, exp.Expr]:
@@ -60,13 +84,13 @@ def _is_aggregate(column: exp.Expr) -> bool:
     return bool(column.find(exp.AggFunc)) and not column.find(exp.Window)
 
 
-def _aggregates(selects: list[exp.Query], step: str) -> list[exp.Expr]:
-    """Those of the files that read this step."""
-    reading = (each for each in selects if next(each.find_all(exp.Table)).name == step)
+def _aggregates(selects: list[exp.Query], *steps: str) -> list[exp.Expr]:
+    """Those of the files that read one of these steps."""
+    reading = (each for each in selects if next(each.find_all(exp.Table)).name in steps)
     return [column.copy() for column in _columns(reading).values() if _is_aggregate(column)]
 
 
-def _layers(step: str, selects: list[exp.Query]) -> dict[str, exp.Query]:
+def _layers(step: str, selects: list[exp.Query], source: str) -> dict[str, exp.Query]:
     columns = _columns(selects)
 
     @cache
@@ -76,7 +100,7 @@ def _layers(step: str, selects: list[exp.Query]) -> dict[str, exp.Query]:
         named = (each.name for each in columns[name].find_all(exp.Column))
         return 1 + max((depth(each) for each in named if each in columns), default=0)
 
-    names = ["sums", *(f"{step}_{n}" for n in range(1, max(map(depth, columns)))), step]
+    names = [source, *(f"{step}_{n}" for n in range(1, max(map(depth, columns)))), step]
     return {
         name: exp.Select(
             expressions=[exp.Star(), *(each for n, each in columns.items() if depth(n) == level)]
@@ -91,19 +115,39 @@ def _grouped(columns: list[exp.Expr], step: str, *also_by: str) -> exp.Query:
     return exp.Select(expressions=[*keys, *columns], group=group).from_(step, copy=False)
 
 
-def _by_cluster(of_cases: list[exp.Expr], of_clusters: list[exp.Expr]) -> dict[str, exp.Query]:
+def _by_cluster(
+    step: str, of_cases: list[exp.Expr], of_clusters: list[exp.Expr]
+) -> dict[str, exp.Query]:
     """A SUM, MIN or MAX is taken twice: within each cluster, as `cluster_NAME`, then over them."""
-    inner = [sqlglot.parse_one("CASE WHEN cluster_key IS NULL THEN SUM(n) ELSE 1 END AS copies")]
+    inner = [_sql("CASE WHEN cluster_key IS NULL THEN SUM(n) ELSE 1 END AS copies")]
     outer = [column.copy() for column in of_cases]
     for column in outer:
         aggregate = next(column.find_all(exp.AggFunc))
         inner.append(exp.alias_(aggregate, f"cluster_{column.alias}"))
         aggregate.set("this", exp.column(inner[-1].alias))
     alike = ("cluster_key", "solo_score", "solo_rival", "solo_weight")
+    if step == "sums_by_cluster":
+        return {
+            "cluster_sums": _grouped(inner, "clustered", *alike),
+            step: _grouped(outer + of_clusters, "cluster_sums"),
+        }
+    totals = [column.transform(_over_the_group) for column in outer + of_clusters]
+    number = _sql("ROW_NUMBER() OVER (PARTITION BY $keys, $places ORDER BY copies) AS unit_number")
     return {
-        "cluster_sums": _grouped(inner, "clustered", *alike),
-        "sums_by_cluster": _grouped(outer + of_clusters, "cluster_sums"),
+        "unit_sums": _grouped([*map(exp.column, alike), *inner], "clustered", *alike),
+        step: exp.select("*", number, *totals).from_("unit_sums"),
     }
+
+
+def _over_the_group(node: exp.Expr) -> exp.Expr:
+    if not isinstance(node, exp.AggFunc):
+        return node
+    keys = [exp.Placeholder(this="keys"), exp.Placeholder(this="places")]
+    return exp.Window(this=node.copy(), partition_by=keys, over="OVER")
+
+
+def _sql(text: str) -> exp.Expr:
+    return sqlglot.parse_one(text, read="duckdb")
 
 
 def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
@@ -111,23 +155,11 @@ def _guarded(sums: list[exp.Expr]) -> dict[str, exp.Query]:
         "n": "0",
         "n_excluded": "all_rows",
         "cutoff": "CASE WHEN $at_top THEN NULL ELSE cutoff END",
-        "evalsql_top": "evalsql_top",
     }
     columns = [
         f"CASE WHEN faulty = 0 THEN {name} ELSE {if_faulty.get(name, 'NULL')} END AS {name}"
         for name in (each.alias for each in sums)
+        if name != "evalsql_top"
     ]
-    query = f"SELECT $keys, $places, {', '.join(columns)} FROM checked_sums"
+    query = f"SELECT *, {', '.join(columns)} FROM checked_sums"
     return {"guarded_sums": sqlglot.parse_one(query, read="duckdb", into=exp.Select)}
-
-
-def _defaulted(sums: list[exp.Expr]) -> dict[str, exp.Query]:
-    """One group's scores may lie in [0, 1] by chance, so all of a model's groups decide."""
-    columns = [
-        f"CASE WHEN has_default_threshold(improper_scores) THEN {name} END AS {name}"
-        if name in ("tp", "fp", "fn", "tn", "cutoff")
-        else name
-        for name in (each.alias for each in sums)
-    ]
-    query = f"SELECT $keys, $places, {', '.join(columns)} FROM sums"
-    return {"defaulted_sums": sqlglot.parse_one(query, read="duckdb", into=exp.Select)}

@@ -1,97 +1,238 @@
 """Writes the files in sql/intervals out for each metric that the catalogue gives them to.
 
-There, `metric` in a name stands for the metric's own, and each method of `_Forms` is a function.
+In such a file, `metric` in a name stands for the metric's own, and each public method of `_OfSums`
+is a function. They all come from the metric's formula and range.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import combinations_with_replacement
+from pathlib import Path
 
 from sqlglot import exp
 
-from evalsql._metrics import OF_TWO_CLASSES
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, Metric
 from evalsql._sql import files
-from evalsql._sql.derivatives import ZERO, Formulas, derivative, minus, times, total
+from evalsql._sql.derivatives import ONE, TWO, ZERO, call, derivative, minus, times, total
 
-_COUNTS = ("tp", "fp", "fn", "tn", "positives", "negatives")
+Formulas = Mapping[str, exp.Expr]
+"""By the name of their column."""
 
-
-def selects(formulas: Formulas, sums: list[str]) -> Iterator[exp.Query]:
-    """Each file once if it names its own columns, and otherwise once for each of its metrics."""
-    for path in files.queries_in("intervals"):
-        query = files.parsed(path)
-        if not any(name.startswith("metric_") for name in query.named_selects):
-            yield query
-            continue
-        for name in (
-            name for name, metric in OF_TWO_CLASSES.items() if metric.interval == path.stem
-        ):
-            yield from _Forms(name, formulas, sums).written(query.copy())
+_CELLS = ("tp", "fp", "fn", "tn")
+_COUNTS = (*_CELLS, "positives", "negatives")
 
 
-@dataclass
-class _Forms:
-    _name: str
-    _formulas: Formulas
-    _sums: list[str]
-    _crosses: list[exp.Expr] = field(default_factory=list)
+@cache
+def kinds_of(path: Path) -> list[str]:
+    """The kinds of interval that a file is written out for. With none, it names its own columns."""
+    stated = re.search(r"^-- For each metric of the kind: (.*)$", path.read_text("utf-8"), re.M)
+    return stated[1].split(", ") if stated else []
 
-    def written(self, query: exp.Query) -> list[exp.Query]:
+
+def of_two_classes(formulas: Formulas, sums: Formulas) -> Iterator[exp.Query]:
+    """`sums` has what each adds up."""
+    paths = files.queries_in("intervals")
+    yield from (files.parsed(path) for path in paths if not kinds_of(path))
+    for name, metric in OF_TWO_CLASSES.items():
+        if any(metric.interval in kinds_of(path) for path in paths):
+            yield from _OfSums(name, metric, formulas, sums).selects()
+
+
+def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
+    """The formulas are those that bring the classes' metrics together."""
+    influences: dict[str, exp.Expr] = {}
+
+    def influence_on(name: str) -> exp.Expr:
+        if name in formulas and name not in influences:
+            influences[name] = derivative(formulas[name], influence_on)
+        if name in _COUNTS:
+            return exp.column(f"cluster_{name}")
+        moves = influences[name] != ZERO if name in formulas else name in OF_TWO_CLASSES
+        return exp.column(f"{name}_influence") if moves else ZERO
+
+    for name, metric in OVER_CLASSES.items():
+        if metric.interval and metric.slots == "decision":
+            influence_on(metric.column or name)
+            yield from _OfClasses(metric.column or name, metric, {}, {}).selects()
+    yield _select({f"{name}_influence": each for name, each in influences.items()}, "over_classes")
+
+
+def _select(columns: Formulas, step: str) -> exp.Query:
+    return exp.select(*(exp.alias_(each, name) for name, each in columns.items())).from_(step)
+
+
+def _sql(text: str) -> exp.Expr:
+    return exp.maybe_parse(text, dialect="duckdb")
+
+
+@cache
+def _parsed(path: Path) -> exp.Query:
+    return files.parsed(path)
+
+
+class _OfSums:
+    """A metric that is a formula over sums of cases."""
+
+    def __init__(self, name: str, metric: Metric, formulas: Formulas, sums: Formulas) -> None:
+        self._name, self._metric, self._formulas, self._sums = name, metric, formulas, sums
+        self._slope = cache(self._slope_of)
+        self._by = [by for by in sums if self._slope(name, by) != ZERO]
+        self._is_counted = all(by in _COUNTS for by in self._by)
+        self._of_clusters: dict[str, exp.Expr] = {}
+        self._of_cases: dict[str, exp.Expr] = {}
+
+    def selects(self) -> Iterator[exp.Query]:
+        for path in files.queries_in("intervals"):
+            if self._metric.interval in kinds_of(path):
+                yield self._written(_parsed(path).copy())
+        slopes = {f"{self._name}_by_{by}": self._slope(self._name, by) for by in self._by}
+        yield _select(slopes | self._of_clusters, "cluster_sums")
+        yield _select(self._of_cases, "independent_cases")
+
+    def _written(self, query: exp.Query) -> exp.Query:
         for name in query.find_all(exp.Identifier):
             if name.name.partition("_")[0] == "metric":
                 name.set("this", name.name.replace("metric", self._name, 1))
-        for call in reversed(list(query.find_all(exp.Anonymous))):
-            if call.name in vars(_Forms):
-                call.replace(getattr(self, call.name)(*call.expressions))
-        slopes = [exp.alias_(slope, f"{self._name}_by_{by}") for by, slope in self._slopes.items()]
-        return [query, exp.select(*slopes, *self._crosses).from_("cluster_sums")]
+        for node in reversed(list(query.find_all(exp.Anonymous))):
+            if node.name in vars(_OfSums):
+                node.replace(getattr(self, node.name)(*node.expressions).copy())
+        # A metric whose column has that name already needs no second one.
+        query.set(
+            "expressions", [each for each in query.selects if each.this != exp.column(each.alias)]
+        )
+        return query
 
-    @cached_property
-    def _slopes(self) -> dict[str, exp.Expr]:
-        found = {by: derivative(self._name, by, self._formulas) for by in self._sums}
-        return {by: slope for by, slope in found.items() if slope != ZERO}
+    def _slope_of(self, name: str, by: str) -> exp.Expr:
+        if name not in self._formulas:
+            return ONE if name == by else ZERO
+        return derivative(self._formulas[name], lambda column: self._slope(column, by), name)
 
-    @property
-    def _counts(self) -> list[str]:
-        return [name for name in self._slopes if name in _COUNTS]
+    def _slope_column(self, by: str) -> exp.Expr:
+        return exp.column(f"{self._name}_by_{by}") if by in self._by else ZERO
+
+    def span(self) -> exp.Expr:
+        """The width of the metric's range."""
+        return exp.Literal.number(self._metric.highest - self._metric.lowest)
+
+    def on_unit_scale(self, value: exp.Expr) -> exp.Expr:
+        """As a share of the metric's range."""
+        if self.span() == ONE:
+            return value
+        above_lowest = exp.paren(total([value, exp.Literal.number(-self._metric.lowest)]))
+        return exp.Div(this=above_lowest, expression=self.span())
+
+    def on_own_scale(self, share: exp.Expr) -> exp.Expr:
+        return minus(times(self.span(), share), exp.Literal.number(-self._metric.lowest))
+
+    def is_counted(self) -> exp.Expr:
+        """Whether the metric is made of counts alone."""
+        return exp.Boolean(this=self._is_counted)
 
     def weight_under(self) -> exp.Expr:
         """The sum of the counts that the metric is made of."""
-        return total(exp.column(name) for name in self._counts)
+        return total(exp.column(by) for by in self._by if by in _COUNTS)
 
     def cluster_weight_under(self) -> exp.Expr:
-        return total(exp.column(f"cluster_{name}") for name in self._counts)
+        return total(exp.column(f"cluster_{by}") for by in self._by if by in _COUNTS)
 
-    def linearised_variance(self) -> exp.Expr:
-        """The sum, over clusters, of the square of how far each moves the metric."""
-        squares: list[exp.Expr] = []
-        products: list[exp.Expr] = []
-        for a, b in combinations_with_replacement(self._slopes, 2):
-            self._crosses.append(
-                exp.maybe_parse(f"SUM(cross_product(cluster_{a}, cluster_{b}, copies)) AS {a}_{b}")
+    def clusters_under(self) -> exp.Expr:
+        """How many clusters hold a case that the metric is made of."""
+        if not self._is_counted:
+            return exp.column("clusters")
+        return _sql(f"SUM(CASE WHEN {self.cluster_weight_under()} > 0 THEN copies ELSE 0 END)")
+
+    def influence(self) -> exp.Expr:
+        """How far one cluster moves the metric: each of its sums, times the derivative by that."""
+        return total(times(self._slope_column(by), exp.column(f"cluster_{by}")) for by in self._by)
+
+    def variance_by_influence(self) -> exp.Expr:
+        """The sum of the squares of the clusters' influences, expanded so that one pass does."""
+        by_cluster, by_case = self._quadratic(by_cluster=True), self._quadratic(by_cluster=False)
+        return exp.case().when(exp.Placeholder(this="by_cluster"), by_cluster).else_(by_case)
+
+    def _quadratic(self, by_cluster: bool) -> exp.Expr:
+        terms = {
+            (a, b): times(*map(self._slope_column, (a, b)), self._product(a, b, by_cluster))
+            for a, b in combinations_with_replacement(self._by, 2)
+        }
+        squares = total(term for (a, b), term in terms.items() if a == b)
+        others = total(term for (a, b), term in terms.items() if a != b)
+        return (
+            squares if others == ZERO else call("excess", squares, minus(ZERO, times(TWO, others)))
+        )
+
+    def _product(self, a: str, b: str, by_cluster: bool) -> exp.Expr:
+        """The sum, over clusters or independent cases, of their share of one sum times another."""
+        name = f"{a}_squares" if a == b else f"{a}_times_{b}"
+        if by_cluster:
+            x, y = (self._squarable(each, exp.column(f"cluster_{each}")) for each in (a, b))
+            self._of_clusters[name] = exp.Sum(
+                this=call("cross_product", x, y, exp.column("copies"))
             )
-            names = (f"{self._name}_by_{a}", f"{self._name}_by_{b}", f"{a}_{b}")
-            (squares if a == b else products).append(times(*map(exp.column, names)))
-        deducted = minus(ZERO, times(exp.Literal.number(2), total(products)))
-        return exp.Anonymous(this="excess", expressions=[total(squares), deducted])
+        elif a in _COUNTS and b in _COUNTS:
+            # A case adds 1 to one count, and nothing to the others.
+            return exp.column(a) if a == b else ZERO
+        else:
+            parts = (
+                times(exp.column(label), self._of_one_case(a, label), self._of_one_case(b, label))
+                for label in ("pos", "neg")
+            )
+            self._of_cases[name] = exp.Sum(this=total(parts))
+        return exp.column(name)
+
+    def _of_one_case(self, of_sum: str, label: str) -> exp.Expr:
+        added = derivative(self._sums[of_sum], lambda column: ONE if column == label else ZERO)
+        return self._squarable(of_sum, added)
+
+    def _squarable(self, of_sum: str, value: exp.Expr) -> exp.Expr:
+        """Only a sum of the scores themselves can be of any size."""
+        return call("safe_to_square", value) if of_sum == "score_sum" else value
+
+    def one_case_step(self) -> exp.Expr:
+        """How far one case can move it: by being decided the other way, or else typically."""
+        if not self._is_counted:
+            return _sql(f"SQRT(ratio({self._name}_variance, clusters))")
+        tp, fp, fn, tn = map(self._slope_column, _CELLS)
+        flips = {"pos_unit": minus(tp, fn), "neg_unit": minus(fp, tn)}
+        sizes = [f"ABS({flip}) * {unit}" for unit, flip in flips.items()]
+        return _sql(f"GREATEST({', '.join(sizes)})")
 
     def least_with_one_more(self) -> exp.Expr:
         """The lowest value that the metric takes if `more_NAME` is added to one of its counts."""
-        first, *others = map(self._with_more, self._counts)
-        return exp.Least(this=first, expressions=others)
+        first, *others = self._with_more_of_each()
+        return exp.Least(this=first, expressions=others) if others else first
 
     def greatest_with_one_more(self) -> exp.Expr:
-        first, *others = map(self._with_more, self._counts)
-        return exp.Greatest(this=first, expressions=others)
+        first, *others = self._with_more_of_each()
+        return exp.Greatest(this=first, expressions=others) if others else first
 
-    def _with_more(self, count: str, name: str = "") -> exp.Expr:
+    def _with_more_of_each(self) -> list[exp.Expr]:
+        counts = self._by if self._is_counted else []
+        return [self._with_more(count, self._name) for count in counts] or [exp.column(self._name)]
+
+    def _with_more(self, count: str, name: str) -> exp.Expr:
         def changed(node: exp.Expr) -> exp.Expr:
-            if not isinstance(node, exp.Column):
+            if not isinstance(node, exp.Column) or self._slope(node.name, count) == ZERO:
                 return node
             if node.name == count:
                 return exp.paren(total([node, exp.column(f"more_{count}")]))
-            is_moved = derivative(node.name, count, self._formulas) != ZERO
-            return exp.paren(self._with_more(count, node.name)) if is_moved else node
+            return exp.paren(self._with_more(count, node.name))
 
-        return self._formulas[name or self._name].transform(changed)
+        return self._formulas[name].transform(changed)
+
+
+class _OfClasses(_OfSums):
+    """A metric over all classes. Each row of its step holds one cluster's part in one class."""
+
+    def clusters_under(self) -> exp.Expr:
+        return exp.column("clusters")
+
+    def influence(self) -> exp.Expr:
+        return exp.column(f"{self._name}_influence")
+
+    def variance_by_influence(self) -> exp.Expr:
+        return _sql(f"variance_over_clusters({self._name}_influence, copies, slot_kind)")
+
+    def one_case_step(self) -> exp.Expr:
+        return _sql("ratio(1e0, balanced_size)")

@@ -10,7 +10,7 @@ from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name
 from evalsql._sql.composer import BuiltStep
 from evalsql._sql.spelling import CHUNK, TextDialect, by_number, nested
 from evalsql._statement.first_step import from_source, score_in
-from evalsql._statement.keys import models_in
+from evalsql._statement.keys import models_in, same_unit
 from evalsql._statement.source_sql import SourceSql
 
 
@@ -50,34 +50,31 @@ def class_steps(
         "evalsql_weight": options.weight,
         "evalsql_count": options.count,
     }
-    is_paired = request.input.is_paired
     stand_ins = [("predictions", "class_slots")] + (
         [("class_cells", "class_rows")] if scores else []
     )
     respells = not (source.is_checked or options.classes)
     if respells:
         stand_ins.append(("class_names", "respelled_names"))
-    over_group = "OVER (" + (f"PARTITION BY {', '.join(groups)})" if groups else ")")
+    side = "evalsql_side" if request.input.has_sides else ""
     parameters = {
-        **_names(is_paired, options, source, dialect),
+        **_names(request, options, source, dialect),
         **_misspelled_numerals(request, options, dialect),
         **_over_scores(list(scores), options, dialect),
         "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
         "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
         "kind_of_slot": _kind_of_slot(kinds, options),
-        "top_accuracies": [
-            f"MAX(CASE WHEN slot_kind = '{kind}' THEN accuracy END) {over_group} AS {kind}_accuracy"
-            for kind in kinds
-            if kind.startswith("top")
-        ],
+        "top_accuracies": _top_accuracies(kinds, request, list(groups), dialect),
+        "case_order": " ASC, ".join(_case_order(kinds, request, list(raws))),
+        "has_squared_error": "squared_error" in kinds,
         "respells": respells,
         "has_class_scores": len(scores) > 0,
         "classes_from_labels": options.classes_from_labels,
         "places_by_labels": options.classes_from_labels and "decision" in kinds,
         "averages_strays": takes_averages(request) and not options.classes_from_labels,
         "many_strays": str(MANY_STRAYS),
-        "each_model": [name for name in groups if name == "evalsql_model"],
+        "each_model": [name for name in groups if name in ("evalsql_model", side)],
         "has_tops": any(kind.startswith("top") for kind in kinds),
         "has_decisions": "decision" in kinds,
         "has_balanced": "balanced" in kinds,
@@ -85,6 +82,35 @@ def class_steps(
     }
     slots = {} if "cells" in kinds else {"slots": _slots(kinds, options, dialect)}
     return ClassSteps({"classified": first, **slots}, stand_ins, parameters)
+
+
+def _top_accuracies(
+    kinds: list[str], request: Request, groups: list[str], dialect: TextDialect
+) -> list[str]:
+    """Each is the accuracy of its own slot, and has that one's interval."""
+    columns = []
+    for kind in [each for each in kinds if each.startswith("top")]:
+        ends = [
+            end for end in ("_low", "_high") if f"{kind}_accuracy{end}" in request.pipeline.metrics
+        ]
+        windows = [(end, groups) for end in ["", *ends]]
+        if ends and request.pipeline.keeps_units:
+            windows.append(("_influence", groups + same_unit(dialect)))
+        for end, keys in windows:
+            over = f"PARTITION BY {', '.join(keys)}" if keys else ""
+            value = f"MAX(CASE WHEN slot_kind = '{kind}' THEN accuracy{end} END)"
+            columns.append(f"{value} OVER ({over}) AS {kind}_accuracy{end}")
+    return columns
+
+
+def _case_order(kinds: list[str], request: Request, raws: list[str]) -> list[str]:
+    """All that a case's slots are made from."""
+    if request.input.has_sides:
+        return raws
+    order = ["actual", "predicted"]
+    order += ["true_probability"] if "true_score" in kinds else []
+    order += ["squared_error"] if "squared_error" in kinds else []
+    return order + (["classes_ahead"] if any(each.startswith("top") for each in kinds) else [])
 
 
 def names_of(options: Options, dialect: TextDialect) -> list[str]:
@@ -166,13 +192,17 @@ def _slots(kinds: list[str], options: Options, dialect: TextDialect) -> BuiltSte
 
 
 def _names(
-    is_paired: bool, options: Options, source: SourceSql, dialect: TextDialect
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> dict[str, str]:
     texts = [_text_of(name, options, source, dialect) for name in options.predictions] or ["NULL"]
+    rivals = by_number("evalsql_model", texts[1:] or ["NULL"])
+    own = texts[0] if request.input.is_paired else by_number("evalsql_model", texts)
+    if request.input.has_sides:
+        own = f"CASE WHEN evalsql_side = 1 THEN {own} ELSE {rivals} END"
     names = {
         "actual_text": _text_of(options.label, options, source, dialect),
-        "prediction_text": texts[0] if is_paired else by_number("evalsql_model", texts),
-        "rival_text": by_number("evalsql_model", texts[1:]) if is_paired else "NULL",
+        "prediction_text": own,
+        "rival_text": rivals if request.input.is_paired else "NULL",
     }
     sides = {
         "actual": "actual_text",
@@ -237,9 +267,13 @@ def _text_of(column: str, options: Options, source: SourceSql, dialect: TextDial
 def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> dict[str, str]:
     if not scores:
         unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"]
-        unused += ["all_scores", "slot_score", "predicted"]
+        unused += ["score_squares", "all_scores", "slot_score", "predicted"]
         return {name: "prediction" if name == "predicted" else "1" for name in unused}
     best = " ".join([f"WHEN {score} THEN {at + 1}" for at, score in enumerate(scores)])
+    # The square of a tiny or huge score is an error on some engines.
+    squares = [
+        f"CASE WHEN {each} BETWEEN 1e-20 AND 1 THEN {each} * {each} ELSE 0 END" for each in scores
+    ]
     # A tie goes to the class that comes first.
     ahead = [
         f"CASE WHEN {score} > true_score OR ({score} = true_score AND actual_place > {at + 1}) "
@@ -251,6 +285,7 @@ def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> d
     as_list = dialect.name == "duckdb" and len(scores) > CHUNK
     return {
         "score_total": nested("", " + ", scores),
+        "score_squares": nested("", " + ", squares),
         "best_score": nested("MAX" if dialect.name == "sqlite" else "GREATEST", ", ", scores),
         "least_score": nested("MIN" if dialect.name == "sqlite" else "LEAST", ", ", scores),
         "true_score": _picked("actual_place", scores),

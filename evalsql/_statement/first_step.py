@@ -74,7 +74,14 @@ def first_steps(
     score, rival = by_number(number, scores), dialect.literal(None)
     if is_paired:
         rival = by_number(number, scores[1:])
-        score = f"CASE WHEN {rival} IS NOT NULL THEN {scores[0]} END"
+        score = scores[0]
+        if request.input.has_sides:
+            side = "evalsql_each_side" if source.is_checked else "evalsql_side"
+            score, rival = [
+                f"CASE WHEN {side} = 1 THEN {a} ELSE {b} END"
+                for a, b in [(score, rival), (rival, score)]
+            ]
+        score = f"CASE WHEN {rival} IS NOT NULL THEN {score} END"
     columns = {
         "evalsql_label": label.outcome,
         "evalsql_rival": rival,
@@ -107,7 +114,7 @@ def from_source(
     source: SourceSql,
     dialect: TextDialect,
 ) -> BuiltStep:
-    """These columns and what a row weighs, with each row once for each model and total."""
+    """These columns and what a row weighs, with each row once for each model, total and side."""
     on = [dialect.expand("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
     weighing = {
         "evalsql_cluster": _cluster(options, source, dialect),
@@ -123,6 +130,9 @@ def from_source(
     if options.total:
         both = [{"evalsql_each_total": each} for each in (0, 1)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_totals", both)
+    if columns.get("evalsql_side") == "evalsql_each_side":
+        sides = [{"evalsql_each_side": each} for each in (0, 1)]
+        rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_sides", sides)
     rest += "" if source.filter is None else "\n  WHERE " + source.filter
     return BuiltStep(about, {**columns, **weighing}, rest)
 

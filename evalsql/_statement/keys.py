@@ -8,6 +8,9 @@ from evalsql._errors import OptionError, shown
 from evalsql._sql.spelling import TextDialect
 from evalsql._statement.source_sql import SourceSql
 
+UNIT = ["cluster_key", "solo_score", "solo_rival", "solo_weight"]
+"""The columns of sql/steps/clustered.sql that tell clusters apart."""
+
 
 @dataclass(frozen=True)
 class Key:
@@ -43,7 +46,8 @@ def keys_of(request: Request, options: Options) -> list[Key]:
         )
         for at, name in enumerate(across)
     ]
-    keys += [] if options.baseline is None else [Key("side", None, "evalsql_side")]
+    if options.baseline is not None or request.input.has_sides:
+        keys.append(Key("side", None, "evalsql_side"))
     keys += _class_keys(request, options)
     columns = request.output.columns + (["passed"] if request.output.requirements else [])
     columns += (
@@ -83,6 +87,11 @@ def columns_of(keys: list[Key], kinds: list[str], dialect: TextDialect) -> list[
     ]
 
 
+def same_unit(dialect: TextDialect) -> list[str]:
+    """What a window is partitioned by to bring the rows of one cluster, or solo case, together."""
+    return ["cluster_key", *[dialect.expand("partition_key", name) for name in UNIT[1:]]]
+
+
 def _names(key: Key, dialect: TextDialect) -> list[str]:
     is_doubled = key.kind in ("by", "across") and "exact_key" in dialect.patterns
     return [key.column, key.column + "_exact"] if is_doubled else [key.column]
@@ -108,7 +117,7 @@ def group_columns(
 
 
 def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) -> str:
-    if key.kind in ("model", "total"):
+    if key.kind in ("model", "total") or (key.kind == "side" and options.baseline is None):
         return "evalsql_each_" + key.kind
     if key.kind == "side":
         return dialect.expand("as_short", source.columns[Role.KEY, IS_BASELINE])

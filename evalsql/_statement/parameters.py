@@ -9,12 +9,12 @@ from evalsql._commands.options import Options
 from evalsql._commands.request import Request
 from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.first_step import is_negated
-from evalsql._statement.keys import Key, columns_of
+from evalsql._statement.keys import UNIT, Key, columns_of, same_unit
 from evalsql._statement.last_select import in_steps, model_name
 from evalsql._statement.source_sql import SourceSql
 
 _POOLED = ["by", "model", "total"]
-_LISTED = {"listed_value": "", "listed_low": "_low", "listed_high": "_high"}
+_OF_INTERVALS = ("low", "high", "influence", "step", "clusters")
 
 
 def critical_value(level: float) -> float:
@@ -29,6 +29,7 @@ def parameters_of(
     options: Options,
     dialect: TextDialect,
 ) -> dict[str, Any]:
+    numbers_cases = options.multiclass and request.pipeline.by_unit
     values = {
         "has_cutoffs": False,
         "has_threshold": len(request.pipeline.thresholds) > 0,
@@ -36,7 +37,13 @@ def parameters_of(
         "lower_is_positive": is_negated(request, options),
         "clustered": options.cluster is not None,
         "by_cluster": request.pipeline.by_cluster,
-        "paired": request.input.is_paired,
+        "by_unit": request.pipeline.by_unit,
+        "keeps_units": request.pipeline.keeps_units,
+        "counts_only": "counts_only" in request.pipeline.facts,
+        # Under --multiclass a case's number tells it apart, in place of the rival's score.
+        "numbers_cases": numbers_cases,
+        "paired": request.input.is_paired and not numbers_cases,
+        "has_sides": request.input.has_sides and not numbers_cases,
         "weighted": options.weight is not None,
         "counted": options.count is not None,
         "multiplies": options.multiclass
@@ -58,7 +65,12 @@ def parameters_of(
         },
         **_of_keys(keys, groups, request, dialect),
         **_of_cutoffs(request, options, dialect),
-        **{name: _listed(end, request, dialect) for name, end in _LISTED.items()},
+        "listed_value": _listed("", request, dialect),
+        **{"listed_" + part: _listed("_" + part, request, dialect) for part in _OF_INTERVALS},
+        "unit": UNIT,
+        "same_unit": same_unit(dialect),
+        "unit_number": "unit_number",
+        "model_number": _model_number(keys, request),
         "notes": carried,
         "greatest_notes": [f"MAX({name}) AS {name}" for name in carried],
         "notes_of_both": [_or_baselines(name, keys, dialect) for name in carried],
@@ -79,12 +91,21 @@ def _or_baselines(note: str, keys: list[Key], dialect: TextDialect) -> str:
     return f"COALESCE({own}, MAX(CASE WHEN evalsql_side = 1 THEN {note} END) {window}) AS {note}"
 
 
-def _listed(end: str, request: Request, dialect: TextDialect) -> str:
-    """The metric that `metric_number` points to, or one end of its interval."""
+def _model_number(keys: list[Key], request: Request) -> str:
+    """Of a row's model among all. In a pair, the key `model` counts only the rivals."""
+    if not request.input.has_sides:
+        return "evalsql_model"
+    rival = "evalsql_model + 1" if any(key.kind == "model" for key in keys) else "2"
+    return f"CASE WHEN evalsql_side = 1 THEN 1 ELSE {rival} END"
+
+
+def _listed(part: str, request: Request, dialect: TextDialect) -> str:
+    """The metric that `metric_number` points to, or a part of its interval."""
+    output, metrics = request.output, request.pipeline.metrics
     columns = [
-        in_steps(name + end, request, dialect)
-        if not end or name + end in request.pipeline.metrics
-        else "NULL"
+        (output.inner_names.get(name, name) + part if name + "_low" in metrics else "NULL")
+        if part
+        else in_steps(name, request, dialect)
         for name in request.pipeline.listed
     ]
     return by_number("metric_number", [dialect.expand("as_double", each) for each in columns])

@@ -77,8 +77,8 @@ evalsql_segments AS (
     negatives AS all_neg
   FROM evalsql_running_counts
 ),
--- The sums over each group that its metrics are made of.
-evalsql_sums AS (
+-- The sums over each group that its metrics and variances are made of.
+evalsql_sums_with_squares AS (
   SELECT
     evalsql_key_1,
     -- The share of positive-negative pairs that are ranked rightly, with a tie as half.
@@ -102,7 +102,7 @@ evalsql_sums AS (
 -- Whether each group has a fault.
 evalsql_checked_sums AS (
   SELECT *, n + n_excluded AS all_rows, CASE WHEN least_guard < greatest_guard THEN 1 ELSE 0 END AS faulty
-  FROM evalsql_sums
+  FROM evalsql_sums_with_squares
 ),
 -- No case counts in a group that has a fault: n is 0, and each metric NULL.
 evalsql_guarded_sums AS (
@@ -123,15 +123,20 @@ evalsql_with_auc AS (
     *,
     -- Rounding must not take it outside [0, 1].
     LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives) / NULLIF(positives * negatives, 0) AS auc,
-    -- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
+    -- What all intervals share: the critical value, and how much evidence each class holds.
     CAST('1.9599639845400536' AS DOUBLE) AS critical,
-    -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
+    -- How many cases each class counts as, if a cluster tells no more than one case does.
     positives AS pos_least_size,
     negatives AS neg_least_size
   FROM evalsql_guarded_sums
 ),
 evalsql_with_gini AS (
-  SELECT *, 2 * auc - 1 AS gini, critical AS auc_critical FROM evalsql_with_auc
+  SELECT
+    *,
+    2 * auc - 1 AS gini,
+    -- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
+    critical AS auc_critical
+  FROM evalsql_with_auc
 ),
 evalsql_with_auc_se AS (
   SELECT
@@ -160,6 +165,7 @@ evalsql_with_auc_se AS (
 evalsql_with_pos_size AS (
   SELECT
     *,
+    -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
     pos_least_size AS pos_size,
     neg_least_size AS neg_size,
     (auc * (1 - auc)) / NULLIF(POWER(auc_se * auc_critical / critical, 2), 0) AS delong_size

@@ -7,7 +7,7 @@ WITH tested AS (
     CASE
       WHEN $of_decisions THEN steadied_se * t_critical(clusters, critical) * SQRT(bias_correction(clusters))
       -- A standard error of 0 on a few cases proves little, so allow for one disagreement each way.
-      WHEN auc_diff_se = 0 THEN auc_critical * SQRT(2e0) / (LEAST(pos_least_size, neg_least_size) + 2)
+      WHEN auc_diff_se = 0 THEN auc_critical * SQRT(2e0) * auc_step
       ELSE auc_critical * auc_diff_se
     END AS margin,
     CASE WHEN $of_decisions THEN mcnemar_z ELSE ratio(auc_diff, auc_diff_se) END AS z,

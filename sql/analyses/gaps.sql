@@ -1,12 +1,34 @@
--- Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.
+-- Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.
 WITH gap_metrics AS (
   SELECT
     $keys, $notes_of_both, metric_number, metric, n AS side_n, excluded_rate, evalsql_auc_margin,
+    cluster_key, copies, unit_number,
     $listed_value AS side_value,
-    $listed_value - $listed_low AS below,
-    $listed_high - $listed_value AS above
+    $listed_low AS side_low,
+    $listed_high AS side_high,
+    $listed_influence AS influence
   FROM measures
   CROSS JOIN listed_metrics
+),
+
+-- A cluster with rows on both sides moves them both.
+shared_clusters AS (
+  SELECT
+    *,
+    CASE
+      WHEN cluster_key IS NOT NULL
+      THEN influence * SUM(baseline_part(influence)) OVER (PARTITION BY $pooled, metric_number, cluster_key)
+    END AS both_moved
+  FROM gap_metrics
+),
+
+covariances AS (
+  SELECT
+    *,
+    SUM(both_moved) OVER own AS covariance,
+    SUM(cross_product(influence, influence, copies)) OVER own AS side_variance
+  FROM shared_clusters
+  WINDOW own AS (PARTITION BY $keys, metric_number)
 ),
 
 beside AS (
@@ -17,10 +39,43 @@ beside AS (
     MAX(of_baseline(excluded_rate)) OVER same AS baseline_excluded,
     MAX(of_baseline(side_n)) OVER same AS baseline_n,
     MAX(of_baseline(side_value)) OVER same AS baseline_value,
-    MAX(of_baseline(below)) OVER same AS baseline_below,
-    MAX(of_baseline(above)) OVER same AS baseline_above
-  FROM gap_metrics
+    MAX(of_baseline(side_low)) OVER same AS baseline_low,
+    MAX(of_baseline(side_high)) OVER same AS baseline_high,
+    MAX(of_baseline(side_variance)) OVER same AS baseline_variance
+  FROM covariances
+  WHERE NOT $keeps_units OR unit_number = 1
   WINDOW same AS (PARTITION BY $pooled, metric_number)
+),
+
+distances AS (
+  SELECT
+    *,
+    value - side_low AS below,
+    side_high - value AS above,
+    baseline_value - baseline_low AS baseline_below,
+    baseline_high - baseline_value AS baseline_above,
+    CASE WHEN $keeps_units THEN correlation_of(covariance, side_variance, baseline_variance) ELSE 0 END
+      AS correlation
+  FROM beside
+  -- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
+  WHERE evalsql_side = evalsql_vanished
+),
+
+-- A ratio's ends are the r at which the interval of value - r * baseline_value ends at 0 (Donner and Zou).
+-- Each is a root of a quadratic, whose terms these are.
+ratio_terms AS (
+  SELECT
+    *,
+    CASE WHEN side_low >= 0 AND baseline_low > 0 THEN value * value - below * below END AS low_constant,
+    value * baseline_value - correlation * below * baseline_above AS low_linear,
+    baseline_value * baseline_value - baseline_above * baseline_above AS low_square,
+    value * value - above * above AS high_constant,
+    value * baseline_value - correlation * above * baseline_below AS high_linear,
+    CASE
+      WHEN side_low >= 0 AND baseline_low > 0
+      THEN baseline_value * baseline_value - baseline_below * baseline_below
+    END AS high_square
+  FROM distances
 )
 
 SELECT
@@ -29,9 +84,12 @@ SELECT
   COALESCE(of_others(side_n), 0) AS n,
   GREATEST(COALESCE(excluded_rate, 0), COALESCE(baseline_excluded, 0)) AS worst_excluded,
   value - baseline_value AS diff,
-  value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low,
-  value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high,
-  ratio(value, baseline_value) AS ratio
-FROM beside
--- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
-WHERE evalsql_side = evalsql_vanished
+  value - baseline_value - squared_and_added(below, baseline_above, 0 - correlation) AS diff_low,
+  value - baseline_value + squared_and_added(above, baseline_below, 0 - correlation) AS diff_high,
+  ratio(value, baseline_value) AS ratio,
+  CASE
+    WHEN low_constant = 0 THEN 0
+    ELSE ratio(low_constant, root_term(low_square, low_linear, low_constant))
+  END AS ratio_low,
+  ratio(root_term(high_square, high_linear, high_constant), high_square) AS ratio_high
+FROM ratio_terms

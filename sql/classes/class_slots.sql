@@ -8,6 +8,7 @@
 --   ranking     one a class   if of that class    that class's score                        AUC
 --   balanced    one a class   if of that class    the same, with every class weighing 1     hand_till_auc
 --   true_score  one           always              its true class's score                    log loss
+--   squared_error  one        always              1 less the root of half its Brier score   its interval
 --   top2, ...   one for each  always              1 if its true class is among the first 2  top2_accuracy
 --
 -- The decision slot has the class as a second key. A case counts once in its actual class and, if the
@@ -25,8 +26,14 @@ WITH scored_truth AS (
       -- Any score above 1 would do here: it makes log_loss NULL.
       ELSE 2
     END AS true_probability,
-    SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place) AS class_size
+    SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place) AS class_size,
+    $score_squares + 1 - 2 * true_score AS squared_error
   FROM class_cases
+),
+
+-- Cases that are alike share a number, by which an interval finds them again in each slot.
+numbered_cases AS (
+  SELECT *, DENSE_RANK() OVER (PARTITION BY $outer ORDER BY $case_order) AS case_number FROM scored_truth
 ),
 
 cases_in_slots AS (
@@ -37,7 +44,7 @@ cases_in_slots AS (
       WHEN slot_side = 'predicted' THEN predicted
       ELSE slot_class
     END AS evalsql_class
-  FROM scored_truth
+  FROM numbered_cases
   CROSS JOIN slots
   WHERE
     NOT $has_decisions
@@ -58,12 +65,16 @@ SELECT
     WHEN $only_rankings THEN $slot_score
     WHEN $has_class_scores AND slot_kind IN ('ranking', 'balanced') THEN $slot_score
     WHEN $has_class_scores AND slot_kind = 'true_score' THEN true_probability
+    WHEN $has_squared_error AND slot_kind = 'squared_error'
+    THEN CASE WHEN true_probability <= 1 THEN 1 - SQRT(clip(squared_error / 2, 0, 1)) ELSE 2 END
     WHEN $has_tops AND slot_kind LIKE 'top%' THEN CASE WHEN classes_ahead < slot_place THEN 1 ELSE 0 END
     WHEN $has_decisions AND slot_side = 'predicted' THEN 1
     ELSE as_double(is_right)
   END AS evalsql_score,
-  CASE WHEN $paired THEN as_double(CASE WHEN actual = rival_prediction THEN 1 ELSE 0 END) END
-    AS evalsql_rival,
+  CASE
+    WHEN $numbers_cases THEN CASE WHEN slot_kind NOT IN ('ranking', 'balanced') THEN as_double(case_number) END
+    WHEN $paired THEN as_double(CASE WHEN actual = rival_prediction THEN 1 ELSE 0 END)
+  END AS evalsql_rival,
   CASE WHEN $by_cluster THEN evalsql_cluster END AS evalsql_cluster,
   CASE
     WHEN $has_balanced AND slot_kind = 'balanced' THEN COALESCE(ratio(row_weight, class_size), 0)

@@ -1,19 +1,28 @@
 -- The macros of the steps in this folder.
 
--- For class_measures.sql. Each is x on some rows and NULL on the others, which an aggregate then skips.
+-- For over_classes.sql. Each is x on some rows and NULL on the others, which an aggregate then skips.
 CREATE MACRO if_kind(slot_kind, wanted, x) AS CASE WHEN slot_kind = wanted THEN x END;
 CREATE MACRO if_listed(class_place, x) AS CASE WHEN class_place IS NOT NULL THEN x END;
 
--- Means over the classes for which x is defined. If none of them has a case, each counts alike.
-CREATE MACRO macro_mean(x) AS AVG(x) OVER (PARTITION BY $groups);
+CREATE MACRO of_slot(slot_kind, wanted, x) AS MAX(if_kind(slot_kind, wanted, x)) OVER (PARTITION BY $groups);
+
+-- Over the classes for which x is defined. For an interval, a class has a row for each of its clusters,
+-- and only one of them may count.
+CREATE MACRO once_a_class(x) AS CASE WHEN $by_unit THEN CASE WHEN $unit_number = 1 THEN x END ELSE x END;
+CREATE MACRO summed_over_classes(x) AS SUM(once_a_class(x)) OVER (PARTITION BY $groups);
+CREATE MACRO counted_over_classes(x) AS COUNT(once_a_class(x)) OVER (PARTITION BY $groups);
+CREATE MACRO mean_over_classes(x) AS AVG(once_a_class(x)) OVER (PARTITION BY $groups);
+-- If none of them has a case, each counts alike.
 CREATE MACRO weighted_mean(x, support) AS
   COALESCE(
-    ratio(
-      SUM(x * support) OVER (PARTITION BY $groups),
-      SUM(CASE WHEN x IS NOT NULL THEN support END) OVER (PARTITION BY $groups)
-    ),
-    macro_mean(x)
+    ratio(summed_over_classes(x * support), summed_over_classes(CASE WHEN x IS NOT NULL THEN support END)),
+    mean_over_classes(x)
   );
+
+-- A cluster moves a sum over the classes by as much as it moves each of its own. It has one overall row.
+CREATE MACRO summed_over_cluster(x) AS COALESCE(SUM(x) OVER (PARTITION BY $groups, $same_unit), 0);
+CREATE MACRO variance_over_clusters(influence, copies, slot_kind) AS
+  SUM(if_kind(slot_kind, 'overall', cross_product(influence, influence, copies))) OVER (PARTITION BY $groups);
 
 -- For respelled_names.sql, which looks for several classes in one name, such as 'cat;dog'.
 CREATE MACRO with_commas(x) AS REPLACE(REPLACE(x, ';', ','), '|', ',');

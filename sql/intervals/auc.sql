@@ -2,11 +2,9 @@
 -- With few cases or an AUC near 1, DeLong's variance is often far too low, and may be 0.
 -- The interval is then Wilson's, at no more than the size that Newcombe's variance allows.
 SELECT
-  $z AS critical,
-  t_critical(LEAST(pos_clusters, neg_clusters), critical) AS auc_critical,
+  LEAST(pos_clusters, neg_clusters) AS auc_clusters,
+  t_critical(auc_clusters, critical) AS auc_critical,
   -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
-  CASE WHEN $by_cluster THEN ratio(positives * positives, pos_pos) ELSE positives END AS pos_least_size,
-  CASE WHEN $by_cluster THEN ratio(negatives * negatives, neg_neg) ELSE negatives END AS neg_least_size,
   CASE WHEN $clustered AND auc_se > 0 THEN as_double(pos_cases) ELSE pos_least_size END AS pos_size,
   CASE WHEN $clustered AND auc_se > 0 THEN as_double(neg_cases) ELSE neg_least_size END AS neg_size,
   ratio(auc * (1 - auc), POWER(auc_se * auc_critical / critical, 2)) AS delong_size,
@@ -23,5 +21,15 @@ SELECT
   COALESCE(wilson_low(auc, auc_wilson_size, critical), clip(auc - auc_critical * auc_se, 0, 1)) AS auc_low,
   COALESCE(wilson_high(auc, auc_wilson_size, critical), clip(auc + auc_critical * auc_se, 0, 1)) AS auc_high,
   2 * auc_low - 1 AS gini_low,
-  2 * auc_high - 1 AS gini_high
+  2 * auc_high - 1 AS gini_high,
+  -- A cluster moves the AUC by its placements less their means. Each class's part has DeLong's scale.
+  ratio(
+    SQRT(neg_scale) * (cluster_neg_places - mean_b * cluster_negatives)
+    - SQRT(pos_scale) * (cluster_pos_places - mean_a * cluster_positives),
+    positives * negatives
+  ) AS auc_influence,
+  1e0 / (LEAST(pos_least_size, neg_least_size) + 2) AS auc_step,
+  2 * auc_influence AS gini_influence,
+  2 * auc_step AS gini_step,
+  auc_clusters AS gini_clusters
 FROM decisions

@@ -15,17 +15,14 @@ CREATE MACRO variance_of_mean(mean_square, mean, size) AS
 CREATE MACRO cross_product(x, y, copies) AS ratio(x * y, copies);
 
 -- Under 30 clusters, their variance is corrected for its bias, and Student's t stands in for z.
--- Few engines have that distribution, so `z_from_t` is Wallace's approximation. `t_critical` inverts it.
+-- Few engines have that distribution, so `z_from_t` is Wallace's approximation. `student_t` inverts it.
 CREATE MACRO has_few_clusters(clusters) AS $clustered AND clusters BETWEEN 2 AND 29;
 CREATE MACRO bias_correction(clusters) AS
   CASE WHEN $clustered AND clusters < 30 THEN ratio(as_double(clusters), clusters - 1) ELSE 1e0 END;
 CREATE MACRO wallace_factor(clusters) AS as_double(8 * clusters - 7) / (8 * clusters - 5);
-CREATE MACRO t_critical(clusters, z) AS
-  CASE
-    WHEN has_few_clusters(clusters)
-    THEN SQRT((clusters - 1) * (EXP(POWER(z / wallace_factor(clusters), 2) / (clusters - 1)) - 1))
-    ELSE z
-  END;
+CREATE MACRO student_t(clusters, z) AS
+  SQRT((clusters - 1) * (EXP(POWER(z / wallace_factor(clusters), 2) / (clusters - 1)) - 1));
+CREATE MACRO t_critical(clusters, z) AS CASE WHEN has_few_clusters(clusters) THEN student_t(clusters, z) ELSE z END;
 CREATE MACRO z_from_t(clusters, t) AS
   CASE
     WHEN has_few_clusters(clusters)
@@ -47,6 +44,16 @@ CREATE MACRO if_thin(cases, weight) AS CASE WHEN cases < 5 THEN weight ELSE 0 EN
 -- The effective size once that case has moved a share from p, which adds the move's square to its variance.
 CREATE MACRO size_after_move(p, moved, size) AS
   COALESCE(ratio(moved * (1 - moved), ratio(p * (1 - p), size) + (moved - p) * (moved - p)), size);
+
+-- The margin of a sum, from those of its two parts. With no variance to go by, they are uncorrelated.
+CREATE MACRO squared_and_added(a, b, correlation) AS SQRT(ABS(a * a + b * b + 2 * correlation * a * b));
+CREATE MACRO correlation_of(covariance, variance_a, variance_b) AS
+  CASE
+    WHEN variance_a > 1e-20 AND variance_b > 1e-20 THEN COALESCE(covariance, 0) / SQRT(variance_a * variance_b)
+    ELSE 0
+  END;
+-- The roots of a r^2 - 2 b r + c are this over a, and c over this.
+CREATE MACRO root_term(a, b, c) AS b + SQRT(excess(b * b, a * c));
 
 -- The two-sided p-value of a normal z, where u is tail_argument(z). Few engines have erfc, so this is
 -- a Chebyshev fit in u, with a relative error under 1e-10. Past 37, exp would underflow.

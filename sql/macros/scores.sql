@@ -7,7 +7,7 @@ CREATE MACRO has_default_threshold(is_out_of_range) AS
   MAX(is_out_of_range) OVER (PARTITION BY $model_key) = 0;
 
 -- Whether this row's model gives scores. Such models are numbered before those that give only classes.
-CREATE MACRO gives_scores() AS $only_scores OR ($mixed_models AND $model_key <= $score_count);
+CREATE MACRO gives_scores() AS $only_scores OR ($mixed_models AND $model_number <= $score_count);
 
 -- A model that gives only classes has the scores 1 and 0, whatever the threshold.
 CREATE MACRO is_flagged(score, cutoff) AS score >= CASE WHEN gives_scores() THEN cutoff ELSE 1 END;

@@ -2,8 +2,11 @@
 SELECT
   MAX(CASE WHEN slope_move <= 1e-5 THEN slope END) AS fitted_slope,
   MAX(CASE WHEN shift_move <= 1e-5 THEN shift END) AS fitted_shift,
-  CASE WHEN probability_mass > 0 THEN fitted_slope END AS calibration_slope,
-  CASE WHEN probability_mass > 0 THEN fitted_shift END AS calibration_intercept,
+  -- One more step, as a sum over the cases. It is all but 0, and gives the sandwich variance.
+  SUM(residual(pos, neg, line_fit) * slope_leverage) AS last_slope_step,
+  SUM(residual(pos, neg, shift_fit) * shift_leverage) AS last_shift_step,
+  CASE WHEN probability_mass > 0 THEN fitted_slope + last_slope_step END AS calibration_slope,
+  CASE WHEN probability_mass > 0 THEN fitted_shift + last_shift_step END AS calibration_intercept,
   CASE WHEN probability_mass > 0 AND fitted_slope IS NULL THEN 1 ELSE 0 END AS slope_unfit,
   CASE WHEN probability_mass > 0 AND fitted_shift IS NULL THEN 1 ELSE 0 END AS intercept_unfit
 FROM decisions

@@ -5,10 +5,10 @@ SELECT
     CASE
       WHEN is_probability(score) THEN POWER(1 - 2 * score, 2) * (pos + neg) * score * (1 - score)
     END
-  ) AS brier_variance,
+  ) AS calibrated_variance,
   CASE
     WHEN NOT $weighted AND NOT $clustered AND probability_mass > 0
-    THEN ratio(brier_excess, SQRT(brier_variance))
+    THEN ratio(brier_excess, SQRT(calibrated_variance))
   END AS spiegelhalter_z,
   tail_argument(spiegelhalter_z) AS spiegelhalter_u,
   two_sided_p(spiegelhalter_z, spiegelhalter_u) AS spiegelhalter_p

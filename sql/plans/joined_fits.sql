@@ -65,6 +65,7 @@ fit_stepped AS (
   SELECT
     fit_group,
     old_centre AS centre,
+    height_curvature, cross_curvature, slope_curvature, shift_curvature,
     next_height(
       old_height, old_slope,
       height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
@@ -79,4 +80,13 @@ fit_stepped AS (
   FROM fit_gradients
 )
 
-SELECT * FROM segments LEFT JOIN fit_stepped ON ROW(0, $keys) IS NOT DISTINCT FROM fit_group
+SELECT
+  *,
+  logistic(height + slope * (logit(score) - centre)) AS line_fit,
+  logistic(shift + logit(score)) AS shift_fit,
+  over_determinant(
+    height_curvature * (logit(score) - centre) - cross_curvature, height_curvature, cross_curvature, slope_curvature
+  ) AS slope_leverage,
+  CASE WHEN shift_move <= 1e-5 THEN shift_step(1e0, shift_curvature) END AS shift_leverage
+FROM segments
+LEFT JOIN fit_stepped ON ROW(0, $keys) IS NOT DISTINCT FROM fit_group

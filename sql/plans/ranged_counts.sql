@@ -72,7 +72,7 @@ across_ranges AS (
 
 SELECT
   $keys,
-  cluster_key, guard_low, guard_high,
+  cluster_key, rival, score_range, guard_low, guard_high,
   score,
   pos,
   neg,

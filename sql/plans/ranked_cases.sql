@@ -1,7 +1,7 @@
 -- Each case's placement, as its midrank among all cases less its midrank in its own class.
 --
 -- Replaces: segments
--- Valid when: duckdb, equal_weights, placements_only
+-- Valid when: duckdb, equal_weights, placements_only, one_model
 -- Faster when: many_scores, by_cluster
 WITH classed_cases AS (
   SELECT $keys, cluster_key, score, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL

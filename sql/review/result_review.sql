@@ -3,6 +3,6 @@ SELECT
   ratio(SUM($auc * n), SUM(CASE WHEN $auc IS NOT NULL THEN n END)) AS mean_auc,
   COUNT(*) - COUNT($auc) AS undefined_aucs,
   COUNT(*) - COUNT(threshold) AS flagging_nobody,
-  SUM(evalsql_auc_margin) AS summed_auc_margin,
+  SUM($auc) AS summed_auc_margin,
   COUNT(*) AS groups,
   SUM(n) AS cases

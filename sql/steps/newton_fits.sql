@@ -40,7 +40,7 @@ started AS (
 
 gradients AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded, guard_low, guard_high,
+    $keys, cluster_key, score, score_range, rival, pos, neg, n, n_excluded, guard_low, guard_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
     centred,
@@ -61,10 +61,10 @@ gradients AS (
 
 stepped AS (
   SELECT
-    $keys, cluster_key, score, pos, neg, n, n_excluded, guard_low, guard_high,
+    $keys, cluster_key, score, score_range, rival, pos, neg, n, n_excluded, guard_low, guard_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
     x,
-    centred,
+    centred, height_curvature, cross_curvature, slope_curvature, shift_curvature,
     next_height(
       old_height, old_slope,
       height_gradient, slope_gradient, height_curvature, cross_curvature, slope_curvature
@@ -79,4 +79,13 @@ stepped AS (
   FROM gradients
 )
 
-SELECT * FROM stepped
+-- Each row's fitted probabilities, and how far its residual moves each estimate.
+SELECT
+  *,
+  logistic(height + slope * centred) AS line_fit,
+  logistic(shift + x) AS shift_fit,
+  over_determinant(
+    height_curvature * centred - cross_curvature, height_curvature, cross_curvature, slope_curvature
+  ) AS slope_leverage,
+  CASE WHEN shift_move <= 1e-5 THEN shift_step(1e0, shift_curvature) END AS shift_leverage
+FROM stepped

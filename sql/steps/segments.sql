@@ -3,7 +3,7 @@
 -- A `placement` is how much of the other class scores higher, with ties as half.
 SELECT
   $keys,
-  score, pos, neg, n, n_excluded, guard_low, guard_high,
+  score, score_range, pos, neg, n, n_excluded, guard_low, guard_high,
   pos AS rise,
   pos AS tied_pos,
   neg AS run,

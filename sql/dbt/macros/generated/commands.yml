@@ -301,10 +301,11 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
   - name: compare
-    description: "Test whether one model's AUC, or accuracy, differs from another's."
+    description: "Test whether one model's AUC, accuracy or other metric differs from another's."
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "threshold", description: "Compare the decisions at T, and not the AUCs."}
+      - {name: "metric", description: "Test these metrics, with commas."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}

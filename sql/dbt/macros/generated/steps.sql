@@ -3,19 +3,23 @@
 {% macro _templates() %}
   {{ return({
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
+    "sums_with_squares": {"comment": "The sums over each group that its metrics and variances are made of.", "inputs": {"sums_with_squares": ["decisions"]}},
     "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
+    "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_clusters": ["unit_sums"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
-    "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
     "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
+    "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes": ["over_classes_2"]}},
+    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals": ["class_intervals_5"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
     "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"flagged_scores": ["baseline_bins"], "bin_sums": ["flagged_scores"], "bin_shares": ["bin_sums"], "side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
-    "gaps": {"comment": "Each group's metrics beside the baseline's. The interval of a difference is Newcombe's.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "beside": ["gap_metrics"], "gaps": ["beside"]}},
+    "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
+    "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "differences": ["both_models"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
@@ -30,11 +34,12 @@
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
     "cases": {"comment": "Each row as a score with the weight that it adds to either class.", "inputs": {"weighed": ["predictions"], "cases": ["weighed"]}},
-    "clustered": {"comment": "The columns that tell clusters apart. A case with no cluster is a cluster by itself.", "inputs": {"clustered": ["decisions"]}},
+    "clustered": {"comment": "The columns that tell clusters apart. A case with no cluster is a cluster by itself.", "inputs": {"alike": ["decisions"], "clustered": ["alike"]}},
     "curve": {"comment": "The confusion matrix at every point of the ROC curve.", "inputs": {"parts": [], "reached": ["running_counts", "parts"], "curve": ["reached"]}},
     "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fitted_segments"]}},
     "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fitted_segments", "thresholds"]}},
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["weighted_ranks", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
+    "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
     "fitted_segments": {"comment": "The segments as they are. The calibration slope and intercept put newton_fits in this step's place.", "inputs": {"fitted_segments": ["segments"]}},
     "lowered": {"comment": "Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
@@ -43,6 +48,8 @@
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
     "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
+    "precision_slopes": {"comment": "How each segment's precision, times its rise, changes with one more positive or negative above it.", "inputs": {"precision_slopes": ["decisions"]}},
+    "precisions_below": {"comment": "How much one more case at each score would add to the positives' precisions, or take from them.", "inputs": {"precisions_below": ["slopes_below"]}},
     "quantile_bins": {"comment": "Each score in a bin, with the bins of about equal weight, from the lowest score up.", "inputs": {"quantile_bins": ["segments"]}},
     "running_counts": {"comment": "For each score, what a threshold there would flag, beside the group's totals.", "inputs": {"counted_down": ["score_counts"], "running_counts": ["counted_down"]}},
     "score_bins": {"comment": "Each probability in one of some equal-width bins, closed on the right.", "inputs": {"near_edge": ["cases"], "score_bins": ["near_edge"]}},
@@ -50,15 +57,17 @@
     "score_ends": {"comment": "Each model's lowest and highest finite score.", "inputs": {"score_ends": ["predictions"]}},
     "score_ranges": {"comment": "Where each model's bins start, and how far they reach.", "inputs": {"score_ranges": ["score_ends"]}},
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
+    "slopes_below": {"comment": "Those changes, summed from the lowest score up.", "inputs": {"slopes_below": ["precision_slopes"]}},
     "unsorted_cases": {"comment": "The cases as they are, in place of a step that would sort or merge them.", "inputs": {"unsorted_cases": ["cases"]}},
     "weighted_ranks": {"comment": "Each row's rank by weight: how much of its group scores at least as high, and how much ties with it.", "inputs": {"weighted_ranks": ["fitted_segments"]}},
     "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases": ["placed_labels"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
     "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["class_cases"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
-    "class_measures": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"placed_classes": ["measures"], "over_classes": ["placed_classes"], "shown_rows": ["over_classes"], "class_measures": ["shown_rows"]}},
+    "class_measures": {"comment": "The rows that are shown: one for each class, or one for all.", "inputs": {"with_tops": ["over_classes"], "class_measures": ["with_tops"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "Rows with class scores stay apart, since no two are likely to be alike.", "inputs": {"class_rows": ["classified"]}},
-    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "cases_in_slots": ["scored_truth", "slots"], "class_slots": ["cases_in_slots"]}},
+    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
+    "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
     "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
@@ -71,16 +80,19 @@
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "usable_bars": ["bars"], "histogram_cases": ["usable_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
     "ranged_counts": {"comment": "For each score, what a threshold there would flag, summed within narrow ranges of scores first.", "inputs": {"ranged": ["score_counts"], "within_range": ["ranged"], "across_ranges": ["within_range"], "ranged_counts": ["across_ranges"]}},
+    "ranged_slopes": {"comment": "Those changes, summed from the lowest score up, within narrow ranges of scores first.", "inputs": {"slopes_in_range": ["precision_slopes"], "slopes_across_ranges": ["slopes_in_range"], "ranged_slopes": ["slopes_across_ranges"]}},
     "searched_bands": {"comment": "Each case with its place among the thresholds, by the engine's binary search.", "inputs": {"searched_bands": ["cases"]}},
   }) }}
 {% endmacro %}
 
 {% macro _step(step, on) %}
   {% if step == "_step_sums_sums" %}{{ return(evalsql._step_sums_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_with_squares_sums_with_squares" %}{{ return(evalsql._step_sums_with_squares_sums_with_squares(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_cluster_sums" %}{{ return(evalsql._step_sums_by_cluster_cluster_sums(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster_sums_by_cluster(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_unit_sums" %}{{ return(evalsql._step_sums_beside_clusters_unit_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_clusters" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_clusters(on)) }}{% endif %}
   {% if step == "_step_guarded_sums_guarded_sums" %}{{ return(evalsql._step_guarded_sums_guarded_sums(on)) }}{% endif %}
-  {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
   {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
   {% if step == "_step_measures_measures_2" %}{{ return(evalsql._step_measures_measures_2(on)) }}{% endif %}
   {% if step == "_step_measures_measures_3" %}{{ return(evalsql._step_measures_measures_3(on)) }}{% endif %}
@@ -94,6 +106,15 @@
   {% if step == "_step_intervals_intervals_7" %}{{ return(evalsql._step_intervals_intervals_7(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_8" %}{{ return(evalsql._step_intervals_intervals_8(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_1" %}{{ return(evalsql._step_class_intervals_class_intervals_1(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_2" %}{{ return(evalsql._step_class_intervals_class_intervals_2(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_3" %}{{ return(evalsql._step_class_intervals_class_intervals_3(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_4" %}{{ return(evalsql._step_class_intervals_class_intervals_4(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_5" %}{{ return(evalsql._step_class_intervals_class_intervals_5(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals" %}{{ return(evalsql._step_class_intervals_class_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
   {% if step == "_step_case_counts_tallies" %}{{ return(evalsql._step_case_counts_tallies(on)) }}{% endif %}
@@ -114,11 +135,22 @@
   {% if step == "_step_drift_drift_beside" %}{{ return(evalsql._step_drift_drift_beside(on)) }}{% endif %}
   {% if step == "_step_drift_drift" %}{{ return(evalsql._step_drift_drift(on)) }}{% endif %}
   {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
+  {% if step == "_step_gaps_shared_clusters" %}{{ return(evalsql._step_gaps_shared_clusters(on)) }}{% endif %}
+  {% if step == "_step_gaps_covariances" %}{{ return(evalsql._step_gaps_covariances(on)) }}{% endif %}
   {% if step == "_step_gaps_beside" %}{{ return(evalsql._step_gaps_beside(on)) }}{% endif %}
+  {% if step == "_step_gaps_distances" %}{{ return(evalsql._step_gaps_distances(on)) }}{% endif %}
+  {% if step == "_step_gaps_ratio_terms" %}{{ return(evalsql._step_gaps_ratio_terms(on)) }}{% endif %}
   {% if step == "_step_gaps_gaps" %}{{ return(evalsql._step_gaps_gaps(on)) }}{% endif %}
   {% if step == "_step_lift_lift_bins" %}{{ return(evalsql._step_lift_lift_bins(on)) }}{% endif %}
   {% if step == "_step_lift_bin_totals" %}{{ return(evalsql._step_lift_bin_totals(on)) }}{% endif %}
   {% if step == "_step_lift_lift" %}{{ return(evalsql._step_lift_lift(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_listed_sides" %}{{ return(evalsql._step_paired_metrics_listed_sides(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_both_models" %}{{ return(evalsql._step_paired_metrics_both_models(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_differences" %}{{ return(evalsql._step_paired_metrics_differences(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_standard_errors" %}{{ return(evalsql._step_paired_metrics_standard_errors(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_deviates" %}{{ return(evalsql._step_paired_metrics_deviates(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_paired_tails" %}{{ return(evalsql._step_paired_metrics_paired_tails(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_paired_metrics" %}{{ return(evalsql._step_paired_metrics_paired_metrics(on)) }}{% endif %}
   {% if step == "_step_pr_pr" %}{{ return(evalsql._step_pr_pr(on)) }}{% endif %}
   {% if step == "_step_problems_commonest" %}{{ return(evalsql._step_problems_commonest(on)) }}{% endif %}
   {% if step == "_step_problems_usual" %}{{ return(evalsql._step_problems_usual(on)) }}{% endif %}
@@ -158,6 +190,7 @@
   {% if step == "_step_case_segments_case_segments" %}{{ return(evalsql._step_case_segments_case_segments(on)) }}{% endif %}
   {% if step == "_step_cases_weighed" %}{{ return(evalsql._step_cases_weighed(on)) }}{% endif %}
   {% if step == "_step_cases_cases" %}{{ return(evalsql._step_cases_cases(on)) }}{% endif %}
+  {% if step == "_step_clustered_alike" %}{{ return(evalsql._step_clustered_alike(on)) }}{% endif %}
   {% if step == "_step_clustered_clustered" %}{{ return(evalsql._step_clustered_clustered(on)) }}{% endif %}
   {% if step == "_step_curve_parts" %}{{ return(evalsql._step_curve_parts(on)) }}{% endif %}
   {% if step == "_step_curve_reached" %}{{ return(evalsql._step_curve_reached(on)) }}{% endif %}
@@ -167,6 +200,7 @@
   {% if step == "_step_decisions_at_top_budgeted" %}{{ return(evalsql._step_decisions_at_top_budgeted(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_shared" %}{{ return(evalsql._step_decisions_at_top_shared(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
+  {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
   {% if step == "_step_fitted_segments_fitted_segments" %}{{ return(evalsql._step_fitted_segments_fitted_segments(on)) }}{% endif %}
   {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}
   {% if step == "_step_lowered_lowered" %}{{ return(evalsql._step_lowered_lowered(on)) }}{% endif %}
@@ -205,6 +239,8 @@
   {% if step == "_step_paired_decisions_paired_decisions" %}{{ return(evalsql._step_paired_decisions_paired_decisions(on)) }}{% endif %}
   {% if step == "_step_placements_sided" %}{{ return(evalsql._step_placements_sided(on)) }}{% endif %}
   {% if step == "_step_placements_placements" %}{{ return(evalsql._step_placements_placements(on)) }}{% endif %}
+  {% if step == "_step_precision_slopes_precision_slopes" %}{{ return(evalsql._step_precision_slopes_precision_slopes(on)) }}{% endif %}
+  {% if step == "_step_precisions_below_precisions_below" %}{{ return(evalsql._step_precisions_below_precisions_below(on)) }}{% endif %}
   {% if step == "_step_quantile_bins_quantile_bins" %}{{ return(evalsql._step_quantile_bins_quantile_bins(on)) }}{% endif %}
   {% if step == "_step_running_counts_counted_down" %}{{ return(evalsql._step_running_counts_counted_down(on)) }}{% endif %}
   {% if step == "_step_running_counts_running_counts" %}{{ return(evalsql._step_running_counts_running_counts(on)) }}{% endif %}
@@ -214,6 +250,7 @@
   {% if step == "_step_score_ends_score_ends" %}{{ return(evalsql._step_score_ends_score_ends(on)) }}{% endif %}
   {% if step == "_step_score_ranges_score_ranges" %}{{ return(evalsql._step_score_ranges_score_ranges(on)) }}{% endif %}
   {% if step == "_step_segments_segments" %}{{ return(evalsql._step_segments_segments(on)) }}{% endif %}
+  {% if step == "_step_slopes_below_slopes_below" %}{{ return(evalsql._step_slopes_below_slopes_below(on)) }}{% endif %}
   {% if step == "_step_unsorted_cases_unsorted_cases" %}{{ return(evalsql._step_unsorted_cases_unsorted_cases(on)) }}{% endif %}
   {% if step == "_step_weighted_ranks_weighted_ranks" %}{{ return(evalsql._step_weighted_ranks_weighted_ranks(on)) }}{% endif %}
   {% if step == "_step_class_cases_placed_labels" %}{{ return(evalsql._step_class_cases_placed_labels(on)) }}{% endif %}
@@ -222,16 +259,19 @@
   {% if step == "_step_class_confusion_all_cells" %}{{ return(evalsql._step_class_confusion_all_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_cells_in_groups" %}{{ return(evalsql._step_class_confusion_cells_in_groups(on)) }}{% endif %}
   {% if step == "_step_class_confusion_class_confusion" %}{{ return(evalsql._step_class_confusion_class_confusion(on)) }}{% endif %}
-  {% if step == "_step_class_measures_placed_classes" %}{{ return(evalsql._step_class_measures_placed_classes(on)) }}{% endif %}
-  {% if step == "_step_class_measures_over_classes" %}{{ return(evalsql._step_class_measures_over_classes(on)) }}{% endif %}
-  {% if step == "_step_class_measures_shown_rows" %}{{ return(evalsql._step_class_measures_shown_rows(on)) }}{% endif %}
+  {% if step == "_step_class_measures_with_tops" %}{{ return(evalsql._step_class_measures_with_tops(on)) }}{% endif %}
   {% if step == "_step_class_measures_class_measures" %}{{ return(evalsql._step_class_measures_class_measures(on)) }}{% endif %}
   {% if step == "_step_class_names_class_texts" %}{{ return(evalsql._step_class_names_class_texts(on)) }}{% endif %}
   {% if step == "_step_class_names_class_names" %}{{ return(evalsql._step_class_names_class_names(on)) }}{% endif %}
   {% if step == "_step_class_rows_class_rows" %}{{ return(evalsql._step_class_rows_class_rows(on)) }}{% endif %}
   {% if step == "_step_class_slots_scored_truth" %}{{ return(evalsql._step_class_slots_scored_truth(on)) }}{% endif %}
+  {% if step == "_step_class_slots_numbered_cases" %}{{ return(evalsql._step_class_slots_numbered_cases(on)) }}{% endif %}
   {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
+  {% if step == "_step_placed_classes_placed_classes" %}{{ return(evalsql._step_placed_classes_placed_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}
   {% if step == "_step_respelled_names_spellings" %}{{ return(evalsql._step_respelled_names_spellings(on)) }}{% endif %}
   {% if step == "_step_respelled_names_pieces" %}{{ return(evalsql._step_respelled_names_pieces(on)) }}{% endif %}
@@ -261,5 +301,8 @@
   {% if step == "_step_ranged_counts_within_range" %}{{ return(evalsql._step_ranged_counts_within_range(on)) }}{% endif %}
   {% if step == "_step_ranged_counts_across_ranges" %}{{ return(evalsql._step_ranged_counts_across_ranges(on)) }}{% endif %}
   {% if step == "_step_ranged_counts_ranged_counts" %}{{ return(evalsql._step_ranged_counts_ranged_counts(on)) }}{% endif %}
+  {% if step == "_step_ranged_slopes_slopes_in_range" %}{{ return(evalsql._step_ranged_slopes_slopes_in_range(on)) }}{% endif %}
+  {% if step == "_step_ranged_slopes_slopes_across_ranges" %}{{ return(evalsql._step_ranged_slopes_slopes_across_ranges(on)) }}{% endif %}
+  {% if step == "_step_ranged_slopes_ranged_slopes" %}{{ return(evalsql._step_ranged_slopes_ranged_slopes(on)) }}{% endif %}
   {% if step == "_step_searched_bands_searched_bands" %}{{ return(evalsql._step_searched_bands_searched_bands(on)) }}{% endif %}
 {% endmacro %}

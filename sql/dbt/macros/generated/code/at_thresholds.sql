@@ -31,13 +31,15 @@
   {% set catalogue = evalsql._metric_names_catalogue_for(options) %}
   {% if options.multiclass %}
     {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_CLASS_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
-    {% set usual = (evalsql._metric_names_with_ends(usual, catalogue) if ci else usual) %}
+    {% set usual = ((usual[:3:] + (["accuracy_low", "accuracy_high"] if ci else [])) + usual[3::]) %}
   {% endif %}
+  {% set usual = (evalsql._metric_names_with_later_ends(usual, catalogue) if ci else usual) %}
   {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci, catalogue) if metric else usual) %}
   {% set cuts = evalsql._cuts_one_cut("summary", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("measures", columns, columns, options, cuts) %}
   {% do request.output.update({"display": (evalsql._at_thresholds_OF_SEVERAL() if options.multiclass else none)}) %}
-  {% do evalsql._measuring_warn_of_unused(request, columns, cuts, ci) %}
+  {% do evalsql._measuring_warn_of_unused(request, columns, cuts) %}
+  {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), catalogue) %}
   {{ return(request) }}
 {% endmacro %}
 
@@ -57,31 +59,31 @@
 
 {% macro _at_thresholds_OF_A_CLASS() %}
   {{ return({
-    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": ""},
-    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": ""},
-    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": ""},
-    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": ""},
-    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": ""},
-    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": ""},
-    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": ""},
-    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": ""},
-    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": ""},
-    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": ""},
+    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1},
+    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1},
   }) }}
 {% endmacro %}
 
 {% macro _at_thresholds_of_each_class(options, ci, metric) %}
   {% set usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"] %}
-  {% set usual = evalsql._py_added(usual, (["precision_low", "precision_high", "recall_low", "recall_high"] if ci else [])) %}
+  {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._at_thresholds_OF_A_CLASS()) if ci else usual) %}
   {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
-  {% set request = evalsql._measuring_measuring_classes("measures", columns, columns, options, evalsql._at_thresholds_OF_A_CLASS()) %}
+  {% set request = evalsql._measuring_measuring_each_class(columns, options) %}
   {% do request.output.update({"display": evalsql._display_Display("precision recall f1", form="class_table", kept="support", takes_metric=true)}) %}
   {% do evalsql._request_fetch_from_measures(request, ((evalsql._measuring_CLASS_AVERAGES() | list) + ["overall_accuracy"] + ["all_support"])) %}
-  {% do evalsql._measuring_warn_of_unused(request, columns, evalsql._cuts_Cuts(), ci) %}
+  {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), evalsql._at_thresholds_OF_A_CLASS()) %}
   {{ return(request) }}
 {% endmacro %}
 
@@ -91,6 +93,7 @@
     {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
   {% endif %}
   {% set usual = (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
+  {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._last_select_OF_TWO_CLASSES()) if ci else usual) %}
   {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._last_select_OF_TWO_CLASSES()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
   {% set pipeline = request.pipeline %}
@@ -105,6 +108,7 @@
   {% if (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
     {% do evalsql._request_fetch_from_measures(request, ["net_benefit_all"]) %}
   {% endif %}
-  {% do evalsql._measuring_warn_of_unused(request, names, cuts, ci) %}
+  {% do evalsql._measuring_warn_of_unused(request, names, cuts) %}
+  {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), evalsql._last_select_OF_TWO_CLASSES()) %}
   {{ return(request) }}
 {% endmacro %}

@@ -14,7 +14,7 @@
   {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
   {% do request.output.types.update({"requirement": "text", "passed": "boolean"}) %}
   {% do request.output.inner_names.update({"passed": "is_met"}) %}
-  {% do evalsql._measuring_warn_of_unused(request, metrics, cuts, false) %}
+  {% do evalsql._measuring_warn_of_unused(request, metrics, cuts) %}
   {{ return(evalsql._gate_on_evidence(request, options, requirements)) }}
 {% endmacro %}
 

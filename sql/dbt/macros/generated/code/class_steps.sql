@@ -126,9 +126,14 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_names(is_paired, options, source, dialect) %}
+{% macro _class_steps_names(request, options, source, dialect) %}
   {% set texts = (evalsql._class_steps_names_1(options, source, dialect) or ["NULL"]) %}
-  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, source, dialect), "prediction_text": (texts[0] if is_paired else evalsql._spelling_by_number("evalsql_model", texts)), "rival_text": (evalsql._spelling_by_number("evalsql_model", texts[1::]) if is_paired else "NULL")} %}
+  {% set rivals = evalsql._spelling_by_number("evalsql_model", (texts[1::] or ["NULL"])) %}
+  {% set own = (texts[0] if request.input.is_paired else evalsql._spelling_by_number("evalsql_model", texts)) %}
+  {% if request.input.has_sides %}
+    {% set own = ("CASE WHEN evalsql_side = 1 THEN " ~ (own if own is string else evalsql._py_str(own)) ~ " ELSE " ~ (rivals if rivals is string else evalsql._py_str(rivals)) ~ " END") %}
+  {% endif %}
+  {% set names = {"actual_text": evalsql._class_steps_text_of(options.label, options, source, dialect), "prediction_text": own, "rival_text": (rivals if request.input.is_paired else "NULL")} %}
   {% set sides = {"actual": "actual_text", "prediction": "prediction_text", "rival_prediction": "rival_text"} %}
   {% set folds = (not (source.is_checked or evalsql._words_case_matters(options.classes))) %}
   {% for name, text in sides.items() %}
@@ -205,14 +210,15 @@
 {% macro _class_steps_over_scores(scores, options, dialect) %}
   {% if (not scores) %}
     {% set unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"] %}
-    {% set unused = evalsql._py_added(unused, ["all_scores", "slot_score", "predicted"]) %}
+    {% set unused = evalsql._py_added(unused, ["score_squares", "all_scores", "slot_score", "predicted"]) %}
     {{ return(dict(evalsql._class_steps_over_scores_1(unused))) }}
   {% endif %}
   {% set best = " ".join(evalsql._class_steps_over_scores_2(scores)) %}
-  {% set ahead = evalsql._class_steps_over_scores_3(scores) %}
+  {% set squares = evalsql._class_steps_over_scores_3(scores) %}
+  {% set ahead = evalsql._class_steps_over_scores_4(scores) %}
   {% set predicted = evalsql._spelling_expand(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
   {% set as_list = ((dialect.name == "duckdb") and ((scores | length) > 32)) %}
-  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
+  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "score_squares": evalsql._spelling_nested("", " + ", squares), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
 {% endmacro %}
 
 {% macro _class_steps_over_scores_1(unused) %}
@@ -232,6 +238,14 @@
 {% endmacro %}
 
 {% macro _class_steps_over_scores_3(scores) %}
+  {% set made_ = [] %}
+  {% for each in scores %}
+    {% do made_.append(("CASE WHEN " ~ (each if each is string else evalsql._py_str(each)) ~ " BETWEEN 1e-20 AND 1 THEN " ~ (each if each is string else evalsql._py_str(each)) ~ " * " ~ (each if each is string else evalsql._py_str(each)) ~ " ELSE 0 END")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_over_scores_4(scores) %}
   {% set made_ = [] %}
   {% for at, score in evalsql._py_enumerate(scores, 0) %}
     {% do made_.append(("CASE WHEN " ~ (score if score is string else evalsql._py_str(score)) ~ " > true_score OR (" ~ (score if score is string else evalsql._py_str(score)) ~ " = true_score AND actual_place > " ~ evalsql._py_str((at + 1)) ~ ") THEN 1 ELSE 0 END")) %}
@@ -282,6 +296,66 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _class_steps_top_accuracies(kinds, request, groups, dialect) %}
+  {% set carried_ = namespace() %}
+  {% set columns = [] %}
+  {% for kind in evalsql._class_steps_top_accuracies_1(kinds) %}
+    {% set carried_.ends = evalsql._class_steps_top_accuracies_2(kind, request) %}
+    {% set carried_.windows = evalsql._class_steps_top_accuracies_3(carried_.ends, groups) %}
+    {% if (carried_.ends and request.pipeline.keeps_units) %}
+      {% do carried_.windows.append(("_influence", (groups + evalsql._keys_same_unit(dialect)))) %}
+    {% endif %}
+    {% for end, keys in carried_.windows %}
+      {% set carried_.over = (("PARTITION BY " ~ evalsql._py_str(", ".join(keys))) if keys else "") %}
+      {% set carried_.value = ("MAX(CASE WHEN slot_kind = '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "' THEN accuracy" ~ (end if end is string else evalsql._py_str(end)) ~ " END)") %}
+      {% do columns.append(((carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " OVER (" ~ (carried_.over if carried_.over is string else evalsql._py_str(carried_.over)) ~ ") AS " ~ (kind if kind is string else evalsql._py_str(kind)) ~ "_accuracy" ~ (end if end is string else evalsql._py_str(end)))) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+{% macro _class_steps_top_accuracies_1(kinds) %}
+  {% set made_ = [] %}
+  {% for each in kinds if each.startswith("top") %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_top_accuracies_2(kind, request) %}
+  {% set made_ = [] %}
+  {% for end in ("_low", "_high") if (((kind if kind is string else evalsql._py_str(kind)) ~ "_accuracy" ~ (end if end is string else evalsql._py_str(end))) in request.pipeline.metrics) %}
+    {% do made_.append(end) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_top_accuracies_3(ends, groups) %}
+  {% set made_ = [] %}
+  {% for end in ([""] + (ends | list)) %}
+    {% do made_.append((end, groups)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_case_order(kinds, request, raws) %}
+  {% if request.input.has_sides %}
+    {{ return(raws) }}
+  {% endif %}
+  {% set order = ["actual", "predicted"] %}
+  {% set order = evalsql._py_added(order, (["true_probability"] if ("true_score" in kinds) else [])) %}
+  {% set order = evalsql._py_added(order, (["squared_error"] if ("squared_error" in kinds) else [])) %}
+  {{ return((order + (["classes_ahead"] if (evalsql._class_steps_case_order_1(kinds) | select | list | length > 0) else []))) }}
+{% endmacro %}
+
+{% macro _class_steps_case_order_1(kinds) %}
+  {% set made_ = [] %}
+  {% for each in kinds %}
+    {% do made_.append(each.startswith("top")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _class_steps_slots(kinds, options, dialect) %}
   {% set no_class = (0 if evalsql._options_numbers_classes(options) else "") %}
   {% set classes = evalsql._class_steps_slots_1(options) %}
@@ -321,14 +395,13 @@
   {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, source, dialect) %}
   {% set kinds = (request.input.slots or ["ranking"]) %}
   {% set apart = {"evalsql_cluster": request.pipeline.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
-  {% set is_paired = request.input.is_paired %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if scores else [])) %}
   {% set respells = (not (source.is_checked or options.classes)) %}
   {% if respells %}
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
-  {% set over_group = ("OVER (" + (("PARTITION BY " ~ evalsql._py_str(", ".join(groups)) ~ ")") if groups else ")")) %}
-  {% set parameters = dict((evalsql._class_steps_names(is_paired, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_class_steps_4(kinds, over_group))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
+  {% set side = ("evalsql_side" if request.input.has_sides else "") %}
+  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_4(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_5(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
@@ -357,23 +430,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_4(kinds, over_group) %}
+{% macro _class_steps_class_steps_4(groups, side) %}
   {% set made_ = [] %}
-  {% for kind in kinds if kind.startswith("top") %}
-    {% do made_.append(("MAX(CASE WHEN slot_kind = '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "' THEN accuracy END) " ~ (over_group if over_group is string else evalsql._py_str(over_group)) ~ " AS " ~ (kind if kind is string else evalsql._py_str(kind)) ~ "_accuracy")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_class_steps_5(groups) %}
-  {% set made_ = [] %}
-  {% for name in groups if (name == "evalsql_model") %}
+  {% for name in groups if (name in ("evalsql_model", side)) %}
     {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_6(kinds) %}
+{% macro _class_steps_class_steps_5(kinds) %}
   {% set made_ = [] %}
   {% for kind in kinds %}
     {% do made_.append(kind.startswith("top")) %}

@@ -71,6 +71,75 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _composer_spell_out_stars(links, needed) %}
+  {% set carried_ = namespace() %}
+  {% set offered = {} %}
+  {% for name, link in links.items() %}
+    {% set carried_.select = link.selects[0] %}
+    {% set carried_.own = evalsql._composer_spell_out_stars_1(carried_.select) %}
+    {% set carried_.passed = evalsql._composer_spell_out_stars_2(link, offered) %}
+    {% set carried_.passed = (carried_.passed if ("*" in carried_.select.columns) else []) %}
+    {% if (evalsql._composer_spell_out_stars_3(carried_.passed, carried_.own) | select | list | length > 0) %}
+      {% set carried_.passed = evalsql._composer_spell_out_stars_4(carried_.passed, carried_.own) %}
+      {% set carried_.passed = evalsql._composer_spell_out_stars_5(carried_.passed, needed, name) %}
+      {% set carried_.columns = dict(evalsql._composer_spell_out_stars_6(carried_.passed, carried_.own, carried_.select)) %}
+      {% do link.selects.pop() %}
+      {% do link.selects.append(dict(carried_.select, columns=carried_.columns)) %}
+    {% endif %}
+    {% do offered.update({name: (carried_.passed + carried_.own)}) %}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_1(select) %}
+  {% set made_ = [] %}
+  {% for each in select.columns if (each != "*") %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_2(link, offered) %}
+  {% set made_ = [] %}
+  {% for source in link.inputs.values() %}
+  {% for each in offered[source] %}
+    {% do made_.append(each) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_3(passed, own) %}
+  {% set made_ = [] %}
+  {% for each in passed %}
+    {% do made_.append((each in own)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_4(passed, own) %}
+  {% set made_ = [] %}
+  {% for each in passed if (each not in own) %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_5(passed, needed, name) %}
+  {% set made_ = [] %}
+  {% for each in passed if (each.startswith("$") or (each in needed[name])) %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_6(passed, own, select) %}
+  {% set made_ = [] %}
+  {% for each in (passed + own) %}
+    {% do made_.append((each, select.columns.get(each, each))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _composer_linked(composition, dialect) %}
   {% set carried_ = namespace() %}
   {% set links = {} %}
@@ -97,6 +166,7 @@
       {% endfor %}
     {% endif %}
   {% endfor %}
+  {% do evalsql._composer_spell_out_stars(links, needed) %}
   {{ return(links) }}
 {% endmacro %}
 
@@ -194,8 +264,12 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _composer_LAYERED() %}
+  {{ return(("measures", "intervals", "over_classes", "class_intervals")) }}
+{% endmacro %}
+
 {% macro _composer_title(name, link) %}
-  {% if (link.template in ("measures", "intervals")) %}
+  {% if (link.template in evalsql._composer_LAYERED()) %}
     {{ return(("with_" + evalsql._py_removeprefix((link.selects[0].columns | list)[1], "evalsql_"))) }}
   {% endif %}
   {{ return(name) }}

@@ -68,6 +68,10 @@
     {% set both = evalsql._first_step_from_source_3() %}
     {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_totals", both))) %}
   {% endif %}
+  {% if (columns.get("evalsql_side") == "evalsql_each_side") %}
+    {% set sides = evalsql._first_step_from_source_4() %}
+    {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_sides", sides))) %}
+  {% endif %}
   {% set rest = evalsql._py_added(rest, ("" if (source.filter is none) else ("\n  WHERE " + source.filter))) %}
   {{ return(evalsql._composer_BuiltStep(about, dict((columns.items() | list) + (weighing.items() | list)), rest)) }}
 {% endmacro %}
@@ -92,6 +96,14 @@
   {% set made_ = [] %}
   {% for each in (0, 1) %}
     {% do made_.append({"evalsql_each_total": each}) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_from_source_4() %}
+  {% set made_ = [] %}
+  {% for each in (0, 1) %}
+    {% do made_.append({"evalsql_each_side": each}) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -206,7 +218,12 @@
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
   {% if is_paired %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
-    {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ evalsql._py_str(scores[0]) ~ " END") %}
+    {% set score = scores[0] %}
+    {% if request.input.has_sides %}
+      {% set side = ("evalsql_each_side" if source.is_checked else "evalsql_side") %}
+      {% set score, rival = evalsql._first_step_first_steps_8(score, rival, side) %}
+    {% endif %}
+    {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ (score if score is string else evalsql._py_str(score)) ~ " END") %}
   {% endif %}
   {% set columns = {"evalsql_label": label.outcome, "evalsql_rival": rival, "evalsql_other_label": label.other, "evalsql_other_prediction": (others[0] if is_paired else evalsql._spelling_by_number(number, others)), "evalsql_other_rival": (evalsql._spelling_by_number(number, others[1::]) if is_paired else blank)} %}
   {% if is_direct %}
@@ -277,6 +294,14 @@
   {% set made_ = [] %}
   {% for each in predicted %}
     {% do made_.append(evalsql._spelling_expand(dialect, "as_double", each.outcome)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_first_steps_8(score, rival, side) %}
+  {% set made_ = [] %}
+  {% for a, b in [(score, rival), (rival, score)] %}
+    {% do made_.append(("CASE WHEN " ~ (side if side is string else evalsql._py_str(side)) ~ " = 1 THEN " ~ (a if a is string else evalsql._py_str(a)) ~ " ELSE " ~ (b if b is string else evalsql._py_str(b)) ~ " END")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

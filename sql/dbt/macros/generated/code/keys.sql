@@ -32,7 +32,9 @@
   {% endif %}
   {% set keys = evalsql._py_added(keys, ([evalsql._keys_Key("total", "total", "evalsql_total")] if options.total else [])) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_2(across, request)) %}
-  {% set keys = evalsql._py_added(keys, ([] if (options.baseline is none) else [evalsql._keys_Key("side", none, "evalsql_side")])) %}
+  {% if ((options.baseline is not none) or request.input.has_sides) %}
+    {% do keys.append(evalsql._keys_Key("side", none, "evalsql_side")) %}
+  {% endif %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
   {% set columns = (request.output.columns + (["passed"] if request.output.requirements else [])) %}
   {% set columns = evalsql._py_added(columns, ((request.warnings.columns + request.output.sorted_by) + (["period"] if options.time else []))) %}
@@ -122,7 +124,7 @@
 {% endmacro %}
 
 {% macro _keys_value(key, options, source, dialect) %}
-  {% if (key.kind in ("model", "total")) %}
+  {% if ((key.kind in ("model", "total")) or ((key.kind == "side") and (options.baseline is none))) %}
     {{ return(("evalsql_each_" + key.kind)) }}
   {% endif %}
   {% if (key.kind == "side") %}
@@ -160,6 +162,18 @@
   {% set made_ = [] %}
   {% for key in keys if (key.kind not in ("slot", "class")) %}
     {% do made_.append(key) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _keys_same_unit(dialect) %}
+  {{ return((["cluster_key"] + (evalsql._keys_same_unit_1(dialect) | list))) }}
+{% endmacro %}
+
+{% macro _keys_same_unit_1(dialect) %}
+  {% set made_ = [] %}
+  {% for name in evalsql._parameters_UNIT()[1::] %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "partition_key", name)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -3,11 +3,14 @@
 {% macro _measuring_with_intervals(request, options) %}
   {% set pipeline = request.pipeline %}
   {% do pipeline.stand_ins.append(("measures", "intervals")) %}
-  {% if ((options.weight is not none) or (options.cluster is not none)) %}
-    {% do pipeline.update({"by_cluster": true}) %}
+  {% do pipeline.update({"by_unit": (pipeline.by_unit or pipeline.keeps_units)}) %}
+  {% do pipeline.update({"by_cluster": (pipeline.by_unit or (options.weight is not none) or (options.cluster is not none))}) %}
+  {% if pipeline.by_cluster %}
     {% do pipeline.stand_ins.extend([("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]) %}
-    {% do pipeline.stand_ins.extend([("segments", "case_segments"), ("sums", "sums_by_cluster")]) %}
+    {% do pipeline.stand_ins.append(("segments", "case_segments")) %}
   {% endif %}
+  {% set sums = ("sums_by_cluster" if pipeline.by_cluster else "sums_with_squares") %}
+  {% do pipeline.stand_ins.append(("sums", ("sums_beside_clusters" if pipeline.by_unit else sums))) %}
   {{ return(request) }}
 {% endmacro %}
 
@@ -38,31 +41,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_OVER_CLASSES() %}
-  {{ return({
-    "n": {"needs": "cases", "meaning": "cases evaluated", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": ""},
-    "n_excluded": {"needs": "cases", "meaning": "cases left out", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": ""},
-    "accuracy": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": ""},
-    "balanced_accuracy": {"needs": "matrix", "meaning": "mean recall", "interval": "", "type": "double", "column": "macro_recall", "slots": "decision", "caveat": "unlabelled"},
-    "macro_precision": {"needs": "matrix", "meaning": "each class counts alike", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted"},
-    "macro_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unlabelled"},
-    "macro_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "weighted_precision": {"needs": "matrix", "meaning": "each by its support", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted"},
-    "weighted_recall": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "weighted_f1": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "decision", "caveat": ""},
-    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "interval": "", "type": "double", "column": "class_mcc", "slots": "decision", "caveat": ""},
-    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "interval": "", "type": "double", "column": "class_kappa", "slots": "decision", "caveat": ""},
-    "macro_auc": {"needs": "ranks", "meaning": "each class against the rest", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area"},
-    "weighted_auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": ""},
-    "macro_average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area"},
-    "log_loss": {"needs": "scores", "meaning": "", "interval": "", "type": "double", "column": "class_log_loss", "slots": "true_score", "caveat": ""},
-    "brier": {"needs": "scores", "meaning": "summed over the classes", "interval": "", "type": "double", "column": "class_brier", "slots": "true_score ranking", "caveat": ""},
-    "hand_till_auc": {"needs": "ranks", "meaning": "over all pairs of classes", "interval": "", "type": "double", "column": "", "slots": "balanced", "caveat": "undefined_area"},
-    "excluded_rate": {"needs": "cases", "meaning": "share left out", "interval": "", "type": "double", "column": "", "slots": "overall", "caveat": ""},
-    "error_rate": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": ""},
-  }) }}
-{% endmacro %}
-
 {% macro _measuring_FOR_AREAS() %}
   {{ return(["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
 {% endmacro %}
@@ -71,38 +49,45 @@
   {{ return(["n", "n_excluded"]) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes(template, columns, metrics, options, catalogue) %}
-  {% set found = dict(evalsql._measuring_measuring_classes_1(metrics, catalogue)) %}
+{% macro _measuring_of_classes(request, options, catalogue) %}
+  {% set pipeline, output, metrics = (request.pipeline, request.output, request.pipeline.metrics) %}
+  {% set found = dict(evalsql._measuring_of_classes_1(metrics, catalogue)) %}
   {% for name, metric in found.items() %}
     {% if ((metric.needs in ("scores", "ranks")) and (not evalsql._options_has_class_scores(options))) %}
       {{ evalsql._refuse(((name if name is string else evalsql._py_str(name)) ~ " needs class scores: --class-score, or a --score that is a list.")) }}
     {% endif %}
   {% endfor %}
   {% set per_class = ("support" in catalogue) %}
-  {% set needed = evalsql._measuring_measuring_classes_2(found) %}
+  {% set needed = evalsql._measuring_of_classes_2(found) %}
   {% set slots = evalsql._metric_names_once_each(([("decision" if per_class else "overall")] + (needed | list))) %}
   {% set a_class = ("whole" if evalsql._options_numbers_classes(options) else "text") %}
-  {% set pipeline = evalsql._request_Pipeline(template, [("measures", "class_measures")], values={"per_class": per_class}, metrics=metrics) %}
-  {% set output = evalsql._request_Output(columns, types={"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}, inner_names=dict(evalsql._measuring_measuring_classes_3(found))) %}
-  {% set request = evalsql._request_Request(pipeline, output, evalsql._request_Input(slots=slots, ranks_only=true)) %}
-  {% if (evalsql._measuring_measuring_classes_4(found) | select | list | length > 0) %}
+  {% do request.update({"input": evalsql._request_Input(slots=slots, ranks_only=true)}) %}
+  {% do pipeline.stand_ins.append(("measures", "class_measures")) %}
+  {% do pipeline["values"].update({"per_class": per_class}) %}
+  {% do output.update({"types": {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}}) %}
+  {% do output.update({"inner_names": dict(evalsql._measuring_of_classes_3(found))}) %}
+  {% if (evalsql._measuring_of_classes_4(found) | select | list | length > 0) %}
     {% do pipeline.plans.extend(evalsql._measuring_FOR_AREAS()) %}
     {% do evalsql._measuring_sorting(request) %}
   {% else %}
     {% do pipeline.stand_ins.append(("segments", "unsorted_cases")) %}
   {% endif %}
-  {% if ((slots == ["overall", "ranking"]) and (evalsql._measuring_measuring_classes_5(metrics) | reject | list | length == 0)) %}
+  {% if ((slots == ["overall", "ranking"]) and (evalsql._measuring_of_classes_5(metrics) | reject | list | length == 0)) %}
     {% do pipeline.facts.append("area_only") %}
   {% endif %}
-  {% set caveats = evalsql._metric_names_once_each(evalsql._measuring_measuring_classes_6(found)) %}
-  {% do evalsql._request_fetch_from_measures(request, (caveats + evalsql._measuring_measuring_classes_7(caveats))) %}
-  {% if ((template == "measures") and ("n" in columns) and ("n_excluded" not in columns)) %}
+  {% set caveats = evalsql._metric_names_once_each(evalsql._measuring_of_classes_6(found)) %}
+  {% do evalsql._request_fetch_from_measures(request, (caveats + evalsql._measuring_of_classes_7(caveats))) %}
+  {% if ((pipeline.template == "measures") and ("n" in metrics) and ("n_excluded" not in metrics)) %}
     {% do evalsql._request_fetch_from_measures(request, ["n_excluded"]) %}
   {% endif %}
-  {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_measuring_classes_8(metrics) | select | list | length > 0) else request)) }}
+  {% if ((not per_class) and (evalsql._measuring_of_classes_8(found) | select | list | length > 0)) %}
+    {% do pipeline.stand_ins.append(("over_classes", "class_intervals")) %}
+    {% do pipeline.update({"by_unit": true}) %}
+  {% endif %}
+  {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_of_classes_9(metrics) | select | list | length > 0) else request)) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_1(metrics, catalogue) %}
+{% macro _measuring_of_classes_1(metrics, catalogue) %}
   {% set made_ = [] %}
   {% for name in metrics %}
     {% do made_.append((name, evalsql._metric_names_metric_named(name, catalogue))) %}
@@ -110,7 +95,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_2(found) %}
+{% macro _measuring_of_classes_2(found) %}
   {% set made_ = [] %}
   {% for each in found.values() %}
   {% for slot in each.slots.split() %}
@@ -119,7 +104,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_3(found) %}
+{% macro _measuring_of_classes_3(found) %}
   {% set made_ = [] %}
   {% for name, each in found.items() if each.column %}
     {% do made_.append((name, each.column)) %}
@@ -127,7 +112,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_4(found) %}
+{% macro _measuring_of_classes_4(found) %}
   {% set made_ = [] %}
   {% for each in found.values() %}
     {% do made_.append((each.needs == "ranks")) %}
@@ -135,7 +120,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_5(metrics) %}
+{% macro _measuring_of_classes_5(metrics) %}
   {% set made_ = [] %}
   {% for n in metrics %}
     {% do made_.append((n.endswith("auc") or (n in evalsql._measuring_CASES()))) %}
@@ -143,7 +128,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_6(found) %}
+{% macro _measuring_of_classes_6(found) %}
   {% set made_ = [] %}
   {% for each in found.values() if each.caveat %}
     {% do made_.append(each.caveat) %}
@@ -151,7 +136,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_7(caveats) %}
+{% macro _measuring_of_classes_7(caveats) %}
   {% set made_ = [] %}
   {% for each in caveats %}
     {% do made_.append(("an_" + each)) %}
@@ -159,7 +144,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_classes_8(metrics) %}
+{% macro _measuring_of_classes_8(found) %}
+  {% set made_ = [] %}
+  {% for n, each in found.items() %}
+    {% do made_.append((evalsql._metric_names_is_interval(n) and (each.slots == "decision"))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_of_classes_9(metrics) %}
   {% set made_ = [] %}
   {% for n in metrics %}
     {% do made_.append(evalsql._metric_names_is_interval(n)) %}
@@ -175,15 +168,15 @@
   {{ return(["auc_se", "auc_low", "auc_high"]) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two(template, columns, metrics, options, cuts) %}
-  {% set found = evalsql._measuring_measuring_two_1(metrics) %}
-  {% set needs = evalsql._measuring_measuring_two_2(found) %}
-  {% if (cuts.tops and (evalsql._measuring_measuring_two_3(metrics, needs) | select | list | length > 0)) %}
-    {{ evalsql._refuse("Rates under --top have no intervals. For those, give --threshold.") }}
-  {% endif %}
-  {% set facts = {"counts_only": (evalsql._measuring_measuring_two_4(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_measuring_two_5(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_measuring_two_6(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
-  {% set pipeline = evalsql._request_Pipeline(template, plans=["joined_fits"], facts=evalsql._measuring_measuring_two_7(facts), values={"has_cutoffs": ((cuts.tops | length) > 0), "has_auc": ("ranks" in needs)}, thresholds=cuts.thresholds, metrics=metrics) %}
-  {% set request = evalsql._request_Request(pipeline, evalsql._request_Output(columns)) %}
+{% macro _measuring_of_two(request, options, cuts) %}
+  {% set pipeline, metrics = (request.pipeline, request.pipeline.metrics) %}
+  {% set found = evalsql._measuring_of_two_1(metrics) %}
+  {% set needs = evalsql._measuring_of_two_2(found) %}
+  {% set facts = {"counts_only": (evalsql._measuring_of_two_3(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_of_two_4(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_of_two_5(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
+  {% do pipeline.update({"plans": ["joined_fits"]}) %}
+  {% do pipeline.update({"facts": evalsql._measuring_of_two_6(facts)}) %}
+  {% do pipeline.update({"values": {"has_cutoffs": ((cuts.tops | length) > 0), "has_auc": ("ranks" in needs)}}) %}
+  {% do pipeline.update({"thresholds": cuts.thresholds}) %}
   {% if (("ranks" in needs) or cuts.tops) %}
     {% do pipeline.plans.extend((["unweighted_ranks"] if cuts.tops else evalsql._measuring_FOR_AREAS())) %}
     {% do evalsql._measuring_sorting(request).input.update({"ranks_only": facts["placements_only"]}) %}
@@ -194,31 +187,35 @@
   {% if ("fit" in needs) %}
     {% do pipeline.stand_ins.append(("fitted_segments", "newton_fits")) %}
   {% endif %}
+  {% if (("average_precision_low" in metrics) or ("average_precision_high" in metrics)) %}
+    {% do pipeline.stand_ins.append(("decisions", "precisions_below")) %}
+    {% do pipeline.plans.append("ranged_slopes") %}
+  {% endif %}
   {% if cuts.tops %}
     {% do pipeline.stand_ins.append(("decisions", "decisions_at_top")) %}
     {% do pipeline.tables.update({"tops": cuts.tops}) %}
-    {% do request.output.types.update(dict(evalsql._measuring_measuring_two_8())) %}
+    {% do request.output.types.update(dict(evalsql._measuring_of_two_7())) %}
   {% else %}
     {% if (("matrix" in needs) and options.scores and (not cuts.thresholds)) %}
       {% do pipeline.stand_ins.append(("sums", "defaulted_sums")) %}
       {% do request.warnings.reviews.append("default_threshold") %}
     {% endif %}
   {% endif %}
-  {% do evalsql._request_fetch_from_measures(request, evalsql._metric_names_once_each(evalsql._measuring_measuring_two_9(found))) %}
-  {% if ("auc" in columns) %}
+  {% do evalsql._request_fetch_from_measures(request, evalsql._metric_names_once_each(evalsql._measuring_of_two_8(found))) %}
+  {% if ("auc" in request.output.columns) %}
     {% do request.warnings.reviews.append("auc") %}
   {% else %}
     {% if (not options.multiclass) %}
       {% do request.warnings.columns.append("evalsql_auc_margin") %}
     {% endif %}
   {% endif %}
-  {% if ((options.weight or options.cluster) and (evalsql._measuring_measuring_two_10(metrics) | select | list | length > 0)) %}
+  {% if ((options.weight or options.cluster) and (evalsql._measuring_of_two_9(metrics) | select | list | length > 0)) %}
     {% do request.warnings.of_options.append("Spiegelhalter's test is NULL under --weight and --cluster.") %}
   {% endif %}
-  {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_measuring_two_11(metrics) | select | list | length > 0) else request)) }}
+  {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_of_two_10(metrics) | select | list | length > 0) else request)) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_1(metrics) %}
+{% macro _measuring_of_two_1(metrics) %}
   {% set made_ = [] %}
   {% for name in metrics %}
     {% do made_.append(evalsql._metric_names_metric_named(name, evalsql._last_select_OF_TWO_CLASSES())) %}
@@ -226,7 +223,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_2(found) %}
+{% macro _measuring_of_two_2(found) %}
   {% set made_ = [] %}
   {% for each in found %}
     {% do made_.append(each.needs) %}
@@ -234,15 +231,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_3(metrics, needs) %}
-  {% set made_ = [] %}
-  {% for at, name in evalsql._py_enumerate(metrics, 0) %}
-    {% do made_.append((evalsql._metric_names_is_interval(name) and (needs[at] == "matrix"))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _measuring_measuring_two_4(needs) %}
+{% macro _measuring_of_two_3(needs) %}
   {% set made_ = [] %}
   {% for need in needs %}
     {% do made_.append((need in ("cases", "matrix"))) %}
@@ -250,7 +239,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_5(metrics) %}
+{% macro _measuring_of_two_4(metrics) %}
   {% set made_ = [] %}
   {% for name in metrics %}
     {% do made_.append((name in (evalsql._measuring_CASES() + evalsql._measuring_AREAS()))) %}
@@ -258,7 +247,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_6(metrics) %}
+{% macro _measuring_of_two_5(metrics) %}
   {% set made_ = [] %}
   {% for name in metrics %}
     {% do made_.append((name in ((evalsql._measuring_CASES() + evalsql._measuring_AREAS()) + evalsql._measuring_AUC_INTERVAL()))) %}
@@ -266,7 +255,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_7(facts) %}
+{% macro _measuring_of_two_6(facts) %}
   {% set made_ = [] %}
   {% for fact, holds in facts.items() if holds %}
     {% do made_.append(fact) %}
@@ -274,7 +263,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_8() %}
+{% macro _measuring_of_two_7() %}
   {% set made_ = [] %}
   {% for key_ in ("tp", "fp", "fn", "tn") %}
     {% do made_.append((key_, "double")) %}
@@ -282,7 +271,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_9(found) %}
+{% macro _measuring_of_two_8(found) %}
   {% set made_ = [] %}
   {% for each in found if each.caveat %}
     {% do made_.append(each.caveat) %}
@@ -290,7 +279,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_10(metrics) %}
+{% macro _measuring_of_two_9(metrics) %}
   {% set made_ = [] %}
   {% for n in metrics %}
     {% do made_.append(n.startswith("spiegelhalter")) %}
@@ -298,7 +287,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring_two_11(metrics) %}
+{% macro _measuring_of_two_10(metrics) %}
   {% set made_ = [] %}
   {% for n in metrics %}
     {% do made_.append(evalsql._metric_names_is_interval(n)) %}
@@ -306,18 +295,17 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_measuring(template, columns, metrics, options, cuts) %}
-  {% if options.multiclass %}
-    {{ return(evalsql._measuring_measuring_classes(template, columns, metrics, options, evalsql._measuring_OVER_CLASSES())) }}
-  {% endif %}
-  {{ return(evalsql._measuring_measuring_two(template, columns, metrics, options, cuts)) }}
+{% macro _measuring_measuring(template, columns, metrics, options, cuts, keeps_units=false) %}
+  {% set pipeline = evalsql._request_Pipeline(template, metrics=metrics, keeps_units=keeps_units) %}
+  {% set request = evalsql._request_Request(pipeline, evalsql._request_Output(columns)) %}
+  {{ return((evalsql._measuring_of_classes(request, options, evalsql._metric_names_OVER_CLASSES()) if options.multiclass else evalsql._measuring_of_two(request, options, cuts))) }}
 {% endmacro %}
 
-{% macro _measuring_warn_of_unused(request, metrics, cuts, ci) %}
+{% macro _measuring_warn_of_unused(request, metrics, cuts) %}
   {% set found = evalsql._measuring_warn_of_unused_1(metrics) %}
   {% set is_cut = (evalsql._measuring_warn_of_unused_2(found) | select | list | length > 0) %}
-  {% set idle = {"--threshold": (cuts.thresholds and (not is_cut)), "--top": (cuts.tops and (not is_cut)), "--ci": (ci and (not (evalsql._measuring_warn_of_unused_3(metrics) | select | list | length > 0)))} %}
-  {% for flag in evalsql._measuring_warn_of_unused_4(idle) %}
+  {% set idle = {"--threshold": (cuts.thresholds and (not is_cut)), "--top": (cuts.tops and (not is_cut))} %}
+  {% for flag in evalsql._measuring_warn_of_unused_3(idle) %}
     {% do request.warnings.of_options.append(((flag if flag is string else evalsql._py_str(flag)) ~ " changes none of these metrics.")) %}
   {% endfor %}
   {{ return(none) }}
@@ -339,18 +327,88 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _measuring_warn_of_unused_3(metrics) %}
-  {% set made_ = [] %}
-  {% for name in metrics %}
-    {% do made_.append(evalsql._metric_names_is_interval(name)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _measuring_warn_of_unused_4(idle) %}
+{% macro _measuring_warn_of_unused_3(idle) %}
   {% set made_ = [] %}
   {% for flag, holds in idle.items() if holds %}
     {% do made_.append(flag) %}
   {% endfor %}
   {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_in_rows(template, columns, metrics, options, cuts, intervals=false, keeps_units=false) %}
+  {% set catalogue = evalsql._metric_names_catalogue_for(options) %}
+  {% set measured = (evalsql._metric_names_with_ends(metrics, catalogue) if intervals else metrics) %}
+  {% set request = evalsql._measuring_measuring(template, columns, measured, options, cuts, (keeps_units and (measured != metrics))) %}
+  {% set found = evalsql._measuring_measuring_in_rows_1(metrics, catalogue) %}
+  {% do request.pipeline.tables.update({"listed_metrics": evalsql._measuring_measuring_in_rows_2(metrics, found)}) %}
+  {% do request.pipeline.update({"listed": metrics}) %}
+  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
+  {% do request.output.types.update({"metric": "text"}) %}
+  {% do evalsql._measuring_warn_of_unused(request, metrics, cuts) %}
+  {{ return(request) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_in_rows_1(metrics, catalogue) %}
+  {% set made_ = [] %}
+  {% for name in metrics %}
+    {% do made_.append(evalsql._metric_names_metric_named(name, catalogue)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_in_rows_2(metrics, found) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(metrics, 0) %}
+    {% do made_.append({"metric_number": (at + 1), "metric": name, "is_decided": (1 if (found[at].needs == "matrix") else 0), "is_ranked": (1 if (found[at].interval == "auc") else 0)}) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_NO_ESTIMATES() %}
+  {{ return(("threshold", "tn", "excluded_rate", "auc_error")) }}
+{% endmacro %}
+
+{% macro _measuring_warn_of_no_interval(request, metrics, catalogue) %}
+  {% set found = dict(evalsql._measuring_warn_of_no_interval_1(metrics, catalogue)) %}
+  {% set lacking = evalsql._measuring_warn_of_no_interval_2(found) %}
+  {% if ((lacking | length) < (metrics | length)) %}
+    {% set lacking = evalsql._measuring_warn_of_no_interval_3(lacking, found) %}
+  {% endif %}
+  {% if lacking %}
+    {% do request.warnings.of_options.append(("There is no interval for " ~ evalsql._py_str(", ".join(lacking)) ~ ".")) %}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _measuring_warn_of_no_interval_1(metrics, catalogue) %}
+  {% set made_ = [] %}
+  {% for name in metrics if (not evalsql._metric_names_is_interval(name)) %}
+    {% do made_.append((name, evalsql._metric_names_metric_named(name, catalogue))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_warn_of_no_interval_2(found) %}
+  {% set made_ = [] %}
+  {% for name, metric in found.items() if (not metric.interval) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_warn_of_no_interval_3(lacking, found) %}
+  {% set made_ = [] %}
+  {% for name in lacking if ((found[name].type == "double") and (name not in evalsql._measuring_NO_ESTIMATES())) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_each_class(columns, options) %}
+  {% set request = evalsql._request_Request(evalsql._request_Pipeline("measures", metrics=columns), evalsql._request_Output(columns)) %}
+  {{ return(evalsql._measuring_of_classes(request, options, evalsql._at_thresholds_OF_A_CLASS())) }}
+{% endmacro %}
+
+{% macro _measuring_measuring_two(columns, metrics, options) %}
+  {{ return(evalsql._measuring_of_two(evalsql._request_Request(evalsql._request_Pipeline("measures", metrics=metrics), evalsql._request_Output(columns)), options, evalsql._cuts_Cuts())) }}
 {% endmacro %}

@@ -29,18 +29,69 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _metric_names_OVER_CLASSES() %}
+  {{ return({
+    "n": {"needs": "cases", "meaning": "cases evaluated", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": "", "lowest": 0, "highest": 1},
+    "n_excluded": {"needs": "cases", "meaning": "cases left out", "interval": "", "type": "whole", "column": "", "slots": "overall", "caveat": "", "lowest": 0, "highest": 1},
+    "accuracy": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": "", "lowest": 0, "highest": 1},
+    "balanced_accuracy": {"needs": "matrix", "meaning": "mean recall", "interval": "bounded", "type": "double", "column": "macro_recall", "slots": "decision", "caveat": "unlabelled", "lowest": 0, "highest": 1},
+    "macro_precision": {"needs": "matrix", "meaning": "each class counts alike", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted", "lowest": 0, "highest": 1},
+    "macro_recall": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "unlabelled", "lowest": 0, "highest": 1},
+    "macro_f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "weighted_precision": {"needs": "matrix", "meaning": "each by its support", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "unpredicted", "lowest": 0, "highest": 1},
+    "weighted_recall": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "weighted_f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
+    "mcc": {"needs": "matrix", "meaning": "Matthews correlation", "interval": "bounded", "type": "double", "column": "class_mcc", "slots": "decision", "caveat": "", "lowest": -1, "highest": 1},
+    "kappa": {"needs": "matrix", "meaning": "Cohen's kappa", "interval": "bounded", "type": "double", "column": "class_kappa", "slots": "decision", "caveat": "", "lowest": -1, "highest": 1},
+    "macro_auc": {"needs": "ranks", "meaning": "each class against the rest", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area", "lowest": 0, "highest": 1},
+    "weighted_auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1},
+    "macro_average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "", "slots": "ranking", "caveat": "undefined_area", "lowest": 0, "highest": 1},
+    "log_loss": {"needs": "scores", "meaning": "", "interval": "logarithmic", "type": "double", "column": "class_log_loss", "slots": "true_score", "caveat": "", "lowest": 0, "highest": 1},
+    "brier": {"needs": "scores", "meaning": "summed over the classes", "interval": "bounded", "type": "double", "column": "class_brier", "slots": "true_score ranking squared_error", "caveat": "", "lowest": 0, "highest": 2},
+    "hand_till_auc": {"needs": "ranks", "meaning": "over all pairs of classes", "interval": "", "type": "double", "column": "", "slots": "balanced", "caveat": "undefined_area", "lowest": 0, "highest": 1},
+    "excluded_rate": {"needs": "cases", "meaning": "share left out", "interval": "", "type": "double", "column": "", "slots": "overall", "caveat": "", "lowest": 0, "highest": 1},
+    "error_rate": {"needs": "matrix", "meaning": "", "interval": "share", "type": "double", "column": "", "slots": "overall", "caveat": "", "lowest": 0, "highest": 1},
+  }) }}
+{% endmacro %}
+
+{% macro _metric_names_catalogue_for(options) %}
+  {{ return((evalsql._metric_names_OVER_CLASSES() if options.multiclass else evalsql._last_select_OF_TWO_CLASSES())) }}
+{% endmacro %}
+
 {% macro _metric_names_looked_up(name, catalogue) %}
   {% set stem = evalsql._metric_names_without_end(name) %}
   {% set top = evalsql._py_match("top([1-9]\\d{0,3})_accuracy", stem, whole=true) %}
   {% set metric = catalogue.get(stem) %}
   {% if (top and ("macro_f1" in catalogue)) %}
-    {% set metric = evalsql.__metrics_Metric("scores", slots=("top" + top[1])) %}
+    {% set metric = evalsql.__metrics_Metric("scores", interval="share", slots=("top" + top[1])) %}
   {% endif %}
   {% if ((metric is none) or (stem == name)) %}
     {{ return(metric) }}
   {% endif %}
   {% set column = ((metric.column + name[(stem | length)::]) if metric.column else "") %}
   {{ return((dict(metric, interval="", column=column) if metric.interval else none)) }}
+{% endmacro %}
+
+{% macro _metric_names_with_ends(names, catalogue) %}
+  {% set ends = evalsql._metric_names_with_ends_1(names) %}
+  {{ return(evalsql._metric_names_once_each(evalsql._metric_names_with_ends_2(ends, catalogue))) }}
+{% endmacro %}
+
+{% macro _metric_names_with_ends_1(names) %}
+  {% set made_ = [] %}
+  {% for name in names %}
+  {% for end in ("", "_low", "_high") %}
+    {% do made_.append((name, end)) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _metric_names_with_ends_2(ends, catalogue) %}
+  {% set made_ = [] %}
+  {% for name, end in ends if ((not end) or evalsql._metric_names_looked_up((name + end), catalogue)) %}
+    {% do made_.append((name + end)) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _metric_names_OTHER_NAMES() %}
@@ -65,7 +116,7 @@
     {% set tops = (", top2_accuracy, …" if ("macro_f1" in catalogue) else "") %}
     {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " is not a metric here, under --multiclass." ~ (choices if choices is string else evalsql._py_str(choices)) ~ (tops if tops is string else evalsql._py_str(tops)) ~ ".")) }}
   {% endif %}
-  {% if (evalsql._metric_names_looked_up(name, evalsql._measuring_OVER_CLASSES()) is not none) %}
+  {% if (evalsql._metric_names_looked_up(name, evalsql._metric_names_OVER_CLASSES()) is not none) %}
     {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " is a metric of several classes. Add --multiclass.")) }}
   {% endif %}
   {% if (name in evalsql._metric_names_OTHER_NAMES()) %}
@@ -79,28 +130,14 @@
   {{ return(((name != evalsql._metric_names_without_end(name)) or (name == "auc_se"))) }}
 {% endmacro %}
 
-{% macro _metric_names_catalogue_for(options) %}
-  {{ return((evalsql._measuring_OVER_CLASSES() if options.multiclass else evalsql._last_select_OF_TWO_CLASSES())) }}
+{% macro _metric_names_with_later_ends(columns, catalogue) %}
+  {{ return(evalsql._metric_names_once_each((columns + evalsql._metric_names_with_ends(evalsql._metric_names_with_later_ends_1(columns), catalogue)))) }}
 {% endmacro %}
 
-{% macro _metric_names_with_ends(names, catalogue) %}
-  {% set ends = evalsql._metric_names_with_ends_1(names) %}
-  {{ return(evalsql._metric_names_once_each(evalsql._metric_names_with_ends_2(ends, catalogue))) }}
-{% endmacro %}
-
-{% macro _metric_names_with_ends_1(names) %}
+{% macro _metric_names_with_later_ends_1(columns) %}
   {% set made_ = [] %}
-  {% for name in names %}
-  {% for end in ("", "_low", "_high") %}
-    {% do made_.append((name, end)) %}
-  {% endfor %}{% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _metric_names_with_ends_2(ends, catalogue) %}
-  {% set made_ = [] %}
-  {% for name, end in ends if ((not end) or evalsql._metric_names_looked_up((name + end), catalogue)) %}
-    {% do made_.append((name + end)) %}
+  {% for name in columns if (name != "gini") %}
+    {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -151,23 +151,16 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_LISTED() %}
-  {{ return({
-    "listed_value": "",
-    "listed_low": "_low",
-    "listed_high": "_high",
-  }) }}
-{% endmacro %}
-
-{% macro _parameters_listed(end, request, dialect) %}
-  {% set columns = evalsql._parameters_listed_1(request, end, dialect) %}
+{% macro _parameters_listed(part, request, dialect) %}
+  {% set output, metrics = (request.output, request.pipeline.metrics) %}
+  {% set columns = evalsql._parameters_listed_1(request, part, metrics, output, dialect) %}
   {{ return(evalsql._spelling_by_number("metric_number", evalsql._parameters_listed_2(columns, dialect))) }}
 {% endmacro %}
 
-{% macro _parameters_listed_1(request, end, dialect) %}
+{% macro _parameters_listed_1(request, part, metrics, output, dialect) %}
   {% set made_ = [] %}
   {% for name in request.pipeline.listed %}
-    {% do made_.append((evalsql._last_select_in_steps((name + end), request, dialect) if ((not end) or ((name + end) in request.pipeline.metrics)) else "NULL")) %}
+    {% do made_.append((((output.inner_names.get(name, name) + part) if ((name + "_low") in metrics) else "NULL") if part else evalsql._last_select_in_steps(name, request, dialect))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -180,6 +173,30 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _parameters_OF_INTERVALS() %}
+  {{ return(("low", "high", "influence", "step", "clusters")) }}
+{% endmacro %}
+
+{% macro _parameters_UNIT() %}
+  {{ return(["cluster_key", "solo_score", "solo_rival", "solo_weight"]) }}
+{% endmacro %}
+
+{% macro _parameters_model_number(keys, request) %}
+  {% if (not request.input.has_sides) %}
+    {{ return("evalsql_model") }}
+  {% endif %}
+  {% set rival = ("evalsql_model + 1" if (evalsql._parameters_model_number_1(keys) | select | list | length > 0) else "2") %}
+  {{ return(("CASE WHEN evalsql_side = 1 THEN 1 ELSE " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " END")) }}
+{% endmacro %}
+
+{% macro _parameters_model_number_1(keys) %}
+  {% set made_ = [] %}
+  {% for key in keys %}
+    {% do made_.append((key.kind == "model")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _parameters_or_baselines(note, keys, dialect) %}
   {% set pooled = ", ".join(evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect)) %}
   {% set window = (("OVER (PARTITION BY " ~ (pooled if pooled is string else evalsql._py_str(pooled)) ~ ")") if pooled else "OVER ()") %}
@@ -188,9 +205,10 @@
 {% endmacro %}
 
 {% macro _parameters_parameters_of(keys, groups, request, options, dialect) %}
-  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.pipeline.thresholds | length) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("paired", request.input.is_paired)] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or ((options.weight is not none) and (options.count is not none))))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
+  {% set numbers_cases = (options.multiclass and request.pipeline.by_unit) %}
+  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", ((request.pipeline.thresholds | length) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("by_unit", request.pipeline.by_unit)] + [("keeps_units", request.pipeline.keeps_units)] + [("counts_only", ("counts_only" in request.pipeline.facts))] + [("numbers_cases", numbers_cases)] + [("paired", (request.input.is_paired and (not numbers_cases)))] + [("has_sides", (request.input.has_sides and (not numbers_cases)))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or ((options.weight is not none) and (options.count is not none))))] + [("joined", (options.labels is not none))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
   {% set carried = request.warnings.passed_on %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + [("listed_value", evalsql._parameters_listed("", request, dialect))] + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("unit", evalsql._parameters_UNIT())] + [("same_unit", evalsql._keys_same_unit(dialect))] + [("unit_number", "unit_number")] + [("model_number", evalsql._parameters_model_number(keys, request))] + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_1(values, dialect) %}
@@ -203,8 +221,8 @@
 
 {% macro _parameters_parameters_of_2(request, dialect) %}
   {% set made_ = [] %}
-  {% for name, end in evalsql._parameters_LISTED().items() %}
-    {% do made_.append((name, evalsql._parameters_listed(end, request, dialect))) %}
+  {% for part in evalsql._parameters_OF_INTERVALS() %}
+    {% do made_.append((("listed_" + part), evalsql._parameters_listed(("_" + part), request, dialect))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

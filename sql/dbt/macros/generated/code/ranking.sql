@@ -6,7 +6,7 @@
   {% endif %}
   {% set metrics = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list)) %}
   {% set columns = ((metrics + (["partial_auc"] if max_fpr else [])) + (["auc_error"] if bins else [])) %}
-  {% set request = evalsql._measuring_measuring_two("measures", columns, metrics, options, evalsql._cuts_Cuts()) %}
+  {% set request = evalsql._measuring_measuring_two(columns, metrics, options) %}
   {% set pipeline = request.pipeline %}
   {% do pipeline["values"].update({"max_fpr": max_fpr, "bins": evalsql._py_float((bins or 1))}) %}
   {% if (columns != metrics) %}

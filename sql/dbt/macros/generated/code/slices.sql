@@ -56,7 +56,7 @@
   {% do request.input.update({"needs_probabilities": of_scores}) %}
   {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
   {% do request.output.types.update({"sliced_by": "text"}) %}
-  {% do evalsql._measuring_warn_of_unused(request, [metric], cuts, false) %}
+  {% do evalsql._measuring_warn_of_unused(request, [metric], cuts) %}
   {{ return(request) }}
 {% endmacro %}
 

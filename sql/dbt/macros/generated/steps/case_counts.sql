@@ -24,7 +24,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "label": ("CASE WHEN faulty = 1 THEN NULL ELSE evalsql_label END AS label" if on["may_stop"] else "evalsql_label AS label"),
-    "score": (("0 - kept_score AS score" if on["only_scores"] else ("CASE WHEN $model_key <= $score_count THEN 0 - kept_score ELSE kept_score END AS score" if on["mixed_models"] else "kept_score AS score")) if on["lower_is_positive"] else "kept_score AS score"),
+    "score": (("0 - kept_score AS score" if on["only_scores"] else ("CASE WHEN $model_number <= $score_count THEN 0 - kept_score ELSE kept_score END AS score" if on["mixed_models"] else "kept_score AS score")) if on["lower_is_positive"] else "kept_score AS score"),
     "$weight_key": "$weight_key",
     "evalsql_count": ("CASE\n  WHEN faulty = 1\n  THEN COALESCE(\n    CAST(CASE\n      WHEN faulty = 1\n      THEN 'evalsql: faulty input. valid_predictions or evalsql check says why. Cases: ' || CAST(tally AS $text_type)\n    END AS $whole_type),\n    0\n  ) - 1\n  ELSE tally\nEND AS evalsql_count" if on["may_stop"] else "tally AS evalsql_count"),
   }, "rest": "FROM $input_checked_tallies", "comments": {} }]) }}

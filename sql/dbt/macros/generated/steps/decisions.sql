@@ -3,6 +3,6 @@
 {% macro _step_decisions_decisions(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "flagged": ("CASE WHEN score >= $threshold THEN 1 ELSE 0 END AS flagged" if on["only_scores"] else ("CASE WHEN score >= CASE WHEN $model_key <= $score_count THEN $threshold ELSE 1 END THEN 1 ELSE 0 END AS flagged" if on["mixed_models"] else "CASE WHEN score >= 1 THEN 1 ELSE 0 END AS flagged")),
+    "flagged": ("CASE WHEN score >= $threshold THEN 1 ELSE 0 END AS flagged" if on["only_scores"] else ("CASE WHEN score >= CASE WHEN $model_number <= $score_count THEN $threshold ELSE 1 END THEN 1 ELSE 0 END AS flagged" if on["mixed_models"] else "CASE WHEN score >= 1 THEN 1 ELSE 0 END AS flagged")),
   }, "rest": "FROM $input_fitted_segments", "comments": {} }]) }}
 {% endmacro %}

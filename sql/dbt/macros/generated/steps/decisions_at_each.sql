@@ -3,6 +3,6 @@
 {% macro _step_decisions_at_each_decisions_at_each(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "flagged": ("CASE WHEN score >= tried_cutoff THEN 1 ELSE 0 END AS flagged" if on["only_scores"] else ("CASE WHEN score >= CASE WHEN $model_key <= $score_count THEN tried_cutoff ELSE 1 END THEN 1 ELSE 0 END AS flagged" if on["mixed_models"] else "CASE WHEN score >= 1 THEN 1 ELSE 0 END AS flagged")),
-  }, "rest": ("FROM $input_fitted_segments\nCROSS JOIN $input_thresholds" if on["only_scores"] else ("FROM $input_fitted_segments\nCROSS JOIN $input_thresholds\nWHERE ($model_key <= $score_count) OR evalsql_place = 1" if on["mixed_models"] else "FROM $input_fitted_segments\nCROSS JOIN $input_thresholds\nWHERE evalsql_place = 1")), "comments": {} }]) }}
+    "flagged": ("CASE WHEN score >= tried_cutoff THEN 1 ELSE 0 END AS flagged" if on["only_scores"] else ("CASE WHEN score >= CASE WHEN $model_number <= $score_count THEN tried_cutoff ELSE 1 END THEN 1 ELSE 0 END AS flagged" if on["mixed_models"] else "CASE WHEN score >= 1 THEN 1 ELSE 0 END AS flagged")),
+  }, "rest": ("FROM $input_fitted_segments\nCROSS JOIN $input_thresholds" if on["only_scores"] else ("FROM $input_fitted_segments\nCROSS JOIN $input_thresholds\nWHERE ($model_number <= $score_count) OR evalsql_place = 1" if on["mixed_models"] else "FROM $input_fitted_segments\nCROSS JOIN $input_thresholds\nWHERE evalsql_place = 1")), "comments": {} }]) }}
 {% endmacro %}

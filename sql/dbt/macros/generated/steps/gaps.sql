@@ -9,10 +9,29 @@
     "side_n": "n AS side_n",
     "excluded_rate": "excluded_rate",
     "evalsql_auc_margin": "evalsql_auc_margin",
+    "cluster_key": "cluster_key",
+    "copies": "copies",
+    "unit_number": "unit_number",
     "side_value": "$listed_value AS side_value",
-    "below": "$listed_value - $listed_low AS below",
-    "above": "$listed_high - $listed_value AS above",
+    "side_low": "$listed_low AS side_low",
+    "side_high": "$listed_high AS side_high",
+    "influence": "$listed_influence AS influence",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_gaps_shared_clusters(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "both_moved": "CASE\n  WHEN cluster_key IS NOT NULL\n  THEN influence * SUM(CASE WHEN $side = 1 THEN influence ELSE 0 END) OVER (PARTITION BY $pooled, metric_number, cluster_key)\nEND AS both_moved",
+  }, "rest": "FROM $input_gap_metrics", "comments": {"": ["A cluster with rows on both sides moves them both."]} }]) }}
+{% endmacro %}
+
+{% macro _step_gaps_covariances(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "covariance": "SUM(both_moved) OVER (PARTITION BY $keys, metric_number) AS covariance",
+    "side_variance": "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS side_variance",
+  }, "rest": "FROM $input_shared_clusters", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_beside(on) %}
@@ -23,9 +42,33 @@
     "baseline_excluded": "MAX(CASE WHEN $side = 1 THEN excluded_rate END) OVER (PARTITION BY $pooled, metric_number) AS baseline_excluded",
     "baseline_n": "MAX(CASE WHEN $side = 1 THEN side_n END) OVER (PARTITION BY $pooled, metric_number) AS baseline_n",
     "baseline_value": "MAX(CASE WHEN $side = 1 THEN side_value END) OVER (PARTITION BY $pooled, metric_number) AS baseline_value",
-    "baseline_below": "MAX(CASE WHEN $side = 1 THEN below END) OVER (PARTITION BY $pooled, metric_number) AS baseline_below",
-    "baseline_above": "MAX(CASE WHEN $side = 1 THEN above END) OVER (PARTITION BY $pooled, metric_number) AS baseline_above",
-  }, "rest": "FROM $input_gap_metrics", "comments": {} }]) }}
+    "baseline_low": "MAX(CASE WHEN $side = 1 THEN side_low END) OVER (PARTITION BY $pooled, metric_number) AS baseline_low",
+    "baseline_high": "MAX(CASE WHEN $side = 1 THEN side_high END) OVER (PARTITION BY $pooled, metric_number) AS baseline_high",
+    "baseline_variance": "MAX(CASE WHEN $side = 1 THEN side_variance END) OVER (PARTITION BY $pooled, metric_number) AS baseline_variance",
+  }, "rest": ("FROM $input_covariances\nWHERE unit_number = 1" if on["keeps_units"] else "FROM $input_covariances"), "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_gaps_distances(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "below": "value - side_low AS below",
+    "above": "side_high - value AS above",
+    "baseline_below": "baseline_value - baseline_low AS baseline_below",
+    "baseline_above": "baseline_high - baseline_value AS baseline_above",
+    "correlation": ("CASE\n  WHEN side_variance > 1e-20 AND baseline_variance > 1e-20\n  THEN COALESCE(covariance, 0) / SQRT(side_variance * baseline_variance)\n  ELSE 0\nEND AS correlation" if on["keeps_units"] else "0 AS correlation"),
+  }, "rest": "FROM $input_beside\nWHERE evalsql_side = evalsql_vanished", "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_gaps_ratio_terms(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "low_constant": "CASE WHEN side_low >= 0 AND baseline_low > 0 THEN value * value - below * below END AS low_constant",
+    "low_linear": "value * baseline_value - correlation * below * baseline_above AS low_linear",
+    "low_square": "baseline_value * baseline_value - baseline_above * baseline_above AS low_square",
+    "high_constant": "value * value - above * above AS high_constant",
+    "high_linear": "value * baseline_value - correlation * above * baseline_below AS high_linear",
+    "high_square": "CASE WHEN side_low >= 0 AND baseline_low > 0 THEN baseline_value * baseline_value - baseline_below * baseline_below END AS high_square",
+  }, "rest": "FROM $input_distances", "comments": {"": ["A ratio's ends are the r at which the interval of value - r * baseline_value ends at 0 (Donner and Zou). Each is a root of a quadratic, whose terms these are."]} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_gaps(on) %}
@@ -35,8 +78,10 @@
     "n": "COALESCE(CASE WHEN $side = 0 THEN side_n END, 0) AS n",
     "worst_excluded": "GREATEST(COALESCE(excluded_rate, 0), COALESCE(baseline_excluded, 0)) AS worst_excluded",
     "diff": "value - baseline_value AS diff",
-    "diff_low": "value - baseline_value - SQRT(below * below + baseline_above * baseline_above) AS diff_low",
-    "diff_high": "value - baseline_value + SQRT(above * above + baseline_below * baseline_below) AS diff_high",
+    "diff_low": "value - baseline_value - SQRT(\n  ABS(below * below + baseline_above * baseline_above + 2 * (0 - correlation) * below * baseline_above)\n) AS diff_low",
+    "diff_high": "value - baseline_value + SQRT(\n  ABS(above * above + baseline_below * baseline_below + 2 * (0 - correlation) * above * baseline_below)\n) AS diff_high",
     "ratio": "value / NULLIF(baseline_value, 0) AS ratio",
-  }, "rest": "FROM $input_beside\nWHERE evalsql_side = evalsql_vanished", "comments": {} }]) }}
+    "ratio_low": "CASE\n  WHEN low_constant = 0 THEN 0\n  ELSE low_constant / NULLIF(\n    low_linear + SQRT(\n      CASE\n        WHEN (low_linear * low_linear) - (low_square * low_constant) <= 1e-12 * (low_linear * low_linear)\n        THEN 0\n        ELSE (low_linear * low_linear) - (low_square * low_constant)\n      END\n    ),\n    0\n  )\nEND AS ratio_low",
+    "ratio_high": "(\n  high_linear + SQRT(\n    CASE\n      WHEN (high_linear * high_linear) - (high_square * high_constant) <= 1e-12 * (high_linear * high_linear)\n      THEN 0\n      ELSE (high_linear * high_linear) - (high_square * high_constant)\n    END\n  )\n) / NULLIF(high_square, 0) AS ratio_high",
+  }, "rest": "FROM $input_ratio_terms", "comments": {} }]) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "case_score": "score AS case_score",
-    "band": ("tried_cutoff AS band" if on["only_scores"] else ("CASE WHEN $model_key <= $score_count THEN tried_cutoff ELSE score END AS band" if on["mixed_models"] else "score AS band")),
+    "band": ("tried_cutoff AS band" if on["only_scores"] else ("CASE WHEN $model_number <= $score_count THEN tried_cutoff ELSE score END AS band" if on["mixed_models"] else "score AS band")),
     "pos": "pos",
     "neg": "neg",
     "n": "n",

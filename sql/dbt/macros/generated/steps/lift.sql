@@ -26,7 +26,7 @@
     "$keys": "$keys",
     "evalsql_place": "bin AS evalsql_place",
     "bin": "bin",
-    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
+    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
     "n": "n",
     "excluded_rate": "excluded_rate",
     "positives": "bin_pos AS positives",

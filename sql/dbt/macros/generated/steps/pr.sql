@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_place": "point AS evalsql_place",
-    "threshold": (("0 - score AS threshold" if on["lower_is_positive"] else "score AS threshold") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - score END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN score END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
+    "threshold": (("0 - score AS threshold" if on["lower_is_positive"] else "score AS threshold") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - score END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN score END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
     "tp": "tp",
     "fp": "fp",
     "excluded_rate": "CAST(group_excluded AS $double_type) / NULLIF(group_n + group_excluded, 0) AS excluded_rate",

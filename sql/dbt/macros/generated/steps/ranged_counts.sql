@@ -42,6 +42,8 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "cluster_key": "cluster_key",
+    "rival": "rival",
+    "score_range": "score_range",
     "guard_low": "guard_low",
     "guard_high": "guard_high",
     "score": "score",

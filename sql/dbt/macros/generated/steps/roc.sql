@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_place": "place AS evalsql_place",
-    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
+    "threshold": (("0 - cutoff AS threshold" if on["lower_is_positive"] else "cutoff AS threshold") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - cutoff END AS threshold" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN cutoff END AS threshold") if on["mixed_models"] else "CAST(NULL AS $double_type) AS threshold")),
     "tp": "tp",
     "fp": "fp",
     "fn": "fn",

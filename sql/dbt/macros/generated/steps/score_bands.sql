@@ -49,8 +49,8 @@
 {% macro _step_score_bands_score_bands(on) %}
   {{ return([{"columns": {
     "label": "band_label AS label",
-    "score": (("0 - band_start AS score" if on["lower_is_positive"] else "band_start AS score") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - band_start END AS score" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN band_start END AS score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS score")),
-    "mean_score": (("0 - band_mean AS mean_score" if on["lower_is_positive"] else "band_mean AS mean_score") if on["only_scores"] else (("CASE WHEN $model_key <= $score_count THEN 0 - band_mean END AS mean_score" if on["lower_is_positive"] else "CASE WHEN $model_key <= $score_count THEN band_mean END AS mean_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS mean_score")),
+    "score": (("0 - band_start AS score" if on["lower_is_positive"] else "band_start AS score") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - band_start END AS score" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN band_start END AS score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS score")),
+    "mean_score": (("0 - band_mean AS mean_score" if on["lower_is_positive"] else "band_mean AS mean_score") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - band_mean END AS mean_score" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN band_mean END AS mean_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS mean_score")),
     "weight": "CASE\n  WHEN band_cases = 0 THEN 0\n  WHEN is_heavy = 1 THEN mean_weight + lightening * (band_cases - 1)\n  ELSE GREATEST(mean_weight - lightening, 0)\nEND AS weight",
     "evalsql_count": ("CASE WHEN band_cases = 0 THEN band_cases WHEN is_heavy = 1 THEN 1 ELSE band_cases - 1 END AS evalsql_count" if on["weighted"] else "band_cases AS evalsql_count"),
   }, "rest": "FROM $input_band_spreads", "comments": {} }]) }}

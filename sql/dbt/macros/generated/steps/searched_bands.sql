@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "case_score": "score AS case_score",
-    "band": ("$band_of_score AS band" if on["only_scores"] else ("CASE WHEN $model_key <= $score_count THEN $band_of_score ELSE score END AS band" if on["mixed_models"] else "score AS band")),
+    "band": ("$band_of_score AS band" if on["only_scores"] else ("CASE WHEN $model_number <= $score_count THEN $band_of_score ELSE score END AS band" if on["mixed_models"] else "score AS band")),
     "pos": "pos",
     "neg": "neg",
     "n": "n",

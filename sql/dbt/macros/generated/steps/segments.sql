@@ -4,6 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "score": "score",
+    "score_range": "score_range",
     "pos": "pos",
     "neg": "neg",
     "n": "n",

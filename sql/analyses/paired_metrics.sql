@@ -1,0 +1,72 @@
+-- A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.
+WITH listed_sides AS (
+  SELECT
+    $keys, $unit, $notes_of_both, metric_number, metric, is_decided, is_ranked, unit_number, copies,
+    n, n_excluded, excluded_rate, critical, evalsql_auc_margin,
+    $listed_value AS value_b,
+    $listed_influence AS influence,
+    $listed_step AS step_b,
+    $listed_clusters AS clusters_b
+  FROM measures
+  CROSS JOIN listed_metrics
+),
+
+both_models AS (
+  SELECT
+    *,
+    MAX(of_baseline(value_b)) OVER pair AS value_a,
+    MAX(of_baseline(evalsql_auc_margin)) OVER pair AS evalsql_first_auc_margin,
+    MAX(step_b) OVER pair AS step,
+    MIN(clusters_b) OVER pair AS clusters,
+    SUM(baseline_part(influence)) OVER (PARTITION BY $outer, metric_number, $same_unit) - influence
+      AS moved
+  FROM listed_sides
+  WINDOW pair AS (PARTITION BY $outer, metric_number)
+),
+
+-- The variance of a difference is the sum of the squares of how far each cluster moves it.
+differences AS (
+  SELECT
+    *,
+    value_a - value_b AS diff,
+    SUM(cross_product(moved, moved, copies)) OVER (PARTITION BY $keys, metric_number) AS diff_variance
+  FROM both_models
+  WHERE evalsql_side = 0
+),
+
+-- Models that differ on under ten cases are allowed one more each way, after Bonett and Price.
+standard_errors AS (
+  SELECT
+    *,
+    SQRT(
+      CASE
+        WHEN diff IS NULL THEN NULL
+        WHEN (is_decided = 1 AND excess(10 * step * step, diff_variance) > 0)
+          OR diff_variance <= 1e-9 * step * step
+        THEN diff_variance + 2 * step * step
+        ELSE diff_variance
+      END
+      * CASE WHEN is_ranked = 1 THEN 1e0 ELSE bias_correction(clusters) END
+    ) AS diff_se
+  FROM differences
+  WHERE unit_number = 1
+),
+
+deviates AS (
+  SELECT *, ratio(diff, diff_se) AS z, z_from_t(clusters, ratio(diff, diff_se)) AS deviate
+  FROM standard_errors
+),
+
+paired_tails AS (
+  SELECT *, tail_argument(deviate) AS u FROM deviates
+)
+
+SELECT
+  *,
+  metric_number AS evalsql_place,
+  $model_a AS model_a,
+  $model_name AS model_b,
+  diff - t_critical(clusters, critical) * diff_se AS diff_low,
+  diff + t_critical(clusters, critical) * diff_se AS diff_high,
+  CASE WHEN diff = 0 AND diff_se IS NOT NULL THEN 1 ELSE two_sided_p(deviate, u) END AS p_value
+FROM paired_tails

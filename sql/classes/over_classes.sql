@@ -1,0 +1,66 @@
+-- The metrics over all classes, from those of each class against the rest.
+-- Windows bring the slots' rows together. Like a file in sql/metrics, a column may use those before it.
+SELECT
+  of_slot(slot_kind, 'overall', excluded_rate) AS overall_excluded,
+  summed_over_classes(if_kind(slot_kind, 'decision', tp)) AS all_right,
+  summed_over_classes(if_kind(slot_kind, 'decision', positives)) AS all_support,
+  summed_over_classes(if_kind(slot_kind, 'decision', (tp + fp) * positives)) AS by_chance,
+  summed_over_classes(if_kind(slot_kind, 'decision', (tp + fp) * (tp + fp))) AS predicted_squares,
+  summed_over_classes(if_kind(slot_kind, 'decision', positives * positives)) AS actual_squares,
+
+  mean_over_classes(if_listed(class_place, precision)) AS macro_precision,
+  mean_over_classes(if_listed(class_place, recall)) AS macro_recall,
+  mean_over_classes(if_listed(class_place, f1)) AS macro_f1,
+  weighted_mean(if_listed(class_place, precision), positives) AS weighted_precision,
+  weighted_mean(if_listed(class_place, recall), positives) AS weighted_recall,
+  weighted_mean(if_listed(class_place, f1), positives) AS weighted_f1,
+  mean_over_classes(if_kind(slot_kind, 'ranking', auc)) AS macro_auc,
+  weighted_mean(if_kind(slot_kind, 'ranking', auc), positives) AS weighted_auc,
+  mean_over_classes(if_kind(slot_kind, 'ranking', average_precision)) AS macro_average_precision,
+  mean_over_classes(if_kind(slot_kind, 'balanced', auc)) AS hand_till_auc,
+  of_slot(slot_kind, 'true_score', log_loss) AS class_log_loss,
+  summed_over_classes(if_kind(slot_kind, 'ranking', brier)) AS summed_brier,
+  MAX(if_kind(slot_kind, 'ranking', auc)) OVER same_class AS class_auc,
+  MAX(if_kind(slot_kind, 'ranking', average_precision)) OVER same_class AS class_average_precision,
+
+  -- The classes that an average leaves out: how many, and one of them.
+  -- The number of a ranking slot is also its class's number in --classes.
+  counted_over_classes(if_listed(class_place, CASE WHEN tp + fp = 0 THEN 1 END)) AS unpredicted,
+  MIN(if_listed(class_place, CASE WHEN tp + fp = 0 THEN evalsql_class END)) OVER everyone
+    AS an_unpredicted,
+  counted_over_classes(if_listed(class_place, CASE WHEN positives = 0 THEN 1 END)) AS unlabelled,
+  MIN(if_listed(class_place, CASE WHEN positives = 0 THEN evalsql_class END)) OVER everyone
+    AS an_unlabelled,
+  counted_over_classes(if_kind(slot_kind, 'ranking', CASE WHEN positives = 0 AND negatives > 0 THEN 1 END)) AS undefined_area,
+  MIN(if_kind(slot_kind, 'ranking', CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END))
+    OVER everyone AS an_undefined_area,
+
+  weight_left(all_support, positives + fp) AS class_tn,
+  ratio(all_right, all_support) AS overall_accuracy,
+  -- Gorodkin's generalisation of Matthews' correlation to several classes.
+  ratio(
+    all_right * all_support - by_chance,
+    SQRT(excess(all_support * all_support, predicted_squares))
+    * SQRT(excess(all_support * all_support, actual_squares))
+  ) AS class_mcc,
+  ratio(all_right * all_support - by_chance, excess(all_support * all_support, by_chance))
+    AS class_kappa,
+  CASE WHEN class_log_loss IS NOT NULL THEN summed_brier END AS class_brier,
+  specificity_of(fp, class_tn) AS class_specificity,
+  fpr_of(fp, class_tn) AS class_fpr,
+  npv_of(fn, class_tn) AS class_npv,
+
+  -- How many cases would tell as much about an average over the classes, were they of equal size.
+  ratio(
+    POWER(counted_over_classes(if_listed(class_place, recall)), 2),
+    summed_over_classes(if_listed(class_place, ratio(1e0, pos_least_size)))
+  ) AS balanced_size,
+  -- A mean over the cases has the interval of its own slot.
+  of_slot(slot_kind, 'true_score', log_loss_low) AS class_log_loss_low,
+  of_slot(slot_kind, 'true_score', log_loss_high) AS class_log_loss_high,
+  summed_over_cluster(if_kind(slot_kind, 'true_score', log_loss_influence)) AS class_log_loss_influence,
+  2 * of_slot(slot_kind, 'squared_error', brier_low) AS class_brier_low,
+  2 * of_slot(slot_kind, 'squared_error', brier_high) AS class_brier_high,
+  2 * summed_over_cluster(if_kind(slot_kind, 'squared_error', brier_influence)) AS class_brier_influence
+FROM placed_classes
+WINDOW everyone AS (PARTITION BY $groups), same_class AS (PARTITION BY $groups, evalsql_class)

@@ -1,0 +1,36 @@
+-- Average precision has Wilson's interval, at no more than the number of positives.
+-- A case moves it by its own precision, and by what it does to that of each positive below it.
+SELECT
+  SUM(cross_product(cluster_precision_moves, cluster_precision_moves, copies)) AS cluster_move_squares,
+  SUM(cross_product(cluster_precision_moves, cluster_positives, copies)) AS cluster_move_products,
+  ratio(cluster_precision_moves - average_precision * cluster_positives, positives)
+    AS average_precision_influence,
+  ratio(
+    CASE
+      WHEN $by_cluster THEN excess(
+        cluster_move_squares + POWER(average_precision, 2) * pos_pos,
+        2 * average_precision * cluster_move_products
+      )
+      ELSE excess(
+        case_move_squares + POWER(average_precision, 2) * positives, 2 * average_precision * pos_moves_summed
+      )
+    END,
+    positives * positives
+  ) AS average_precision_variance,
+  pos_clusters AS average_precision_clusters,
+  SQRT(ratio(average_precision_variance, clusters)) AS average_precision_step,
+  CASE
+    WHEN average_precision_variance < 1e-20 OR average_precision > 1 - 1e-12 THEN pos_least_size
+    ELSE LEAST(
+      average_precision * (1 - average_precision) / average_precision_variance
+      * CASE
+        WHEN has_few_clusters(pos_clusters)
+        THEN POWER(critical / student_t(pos_clusters, critical), 2) / bias_correction(pos_clusters)
+        ELSE 1
+      END,
+      CASE WHEN $clustered THEN as_double(pos_cases) ELSE pos_least_size END
+    )
+  END AS average_precision_size,
+  wilson_low(average_precision, average_precision_size, critical) AS average_precision_low,
+  wilson_high(average_precision, average_precision_size, critical) AS average_precision_high
+FROM cluster_sums

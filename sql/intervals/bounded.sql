@@ -1,0 +1,16 @@
+-- The effective size of a bounded metric: that of a share which varies as much within its range.
+--
+-- For each metric of the kind: bounded
+SELECT
+  -- Where it has no variance but rounding error, one case's step gives the size.
+  CASE
+    WHEN is_counted() THEN ratio(span(), metric_step)
+    ELSE ratio(positives + negatives, GREATEST(pos_unit, neg_unit))
+  END AS metric_least_size,
+  on_unit_scale(metric) * (1 - on_unit_scale(metric)) * span() * span() AS metric_most_variance,
+  CASE
+    WHEN metric_most_variance < 1e-12 * span() * span() THEN metric_least_size
+    WHEN metric_variance <= 1e-9 * POWER(ratio(span(), metric_least_size), 2) THEN metric_least_size
+    ELSE corrected_size(metric_clusters, ratio(metric_most_variance, metric_variance), metric_least_size)
+  END AS metric_size
+FROM cluster_sums

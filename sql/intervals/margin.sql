@@ -1,0 +1,7 @@
+-- The margin of a normal interval. A variance of 0 says nothing of the next case, and gives none.
+--
+-- For each metric of the kind: logarithmic, normal
+SELECT
+  CASE WHEN metric_variance > 0 AND is_bounded(metric) THEN margin_per_se * SQRT(metric_variance) END
+    AS metric_margin
+FROM cluster_sums

@@ -1,0 +1,10 @@
+-- A model with scores outside [0, 1] has no default threshold to count at.
+-- One group's scores may lie in [0, 1] by chance, so all of a model's groups decide.
+SELECT
+  *,
+  CASE WHEN has_default_threshold(improper_scores) THEN tp END AS tp,
+  CASE WHEN has_default_threshold(improper_scores) THEN fp END AS fp,
+  CASE WHEN has_default_threshold(improper_scores) THEN fn END AS fn,
+  CASE WHEN has_default_threshold(improper_scores) THEN tn END AS tn,
+  CASE WHEN has_default_threshold(improper_scores) THEN cutoff END AS cutoff
+FROM sums

@@ -1,0 +1,7 @@
+-- Those changes, summed from the lowest score up.
+SELECT *, SUM(own_lift) OVER upwards AS lifts, SUM(own_fall) OVER upwards AS falls
+FROM precision_slopes
+WINDOW upwards AS (
+  PARTITION BY $keys, $places ORDER BY pos_reached + neg_reached DESC
+  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+)
