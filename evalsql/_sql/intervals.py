@@ -193,10 +193,14 @@ class _OfSums:
         """How far one case can move it: by being decided the other way, or else typically."""
         if not self._is_counted:
             return _sql(f"SQRT(ratio({self._name}_variance, clusters))")
+        return self._flip("pos_weight", "neg_weight")
+
+    def one_cluster_step(self) -> exp.Expr:
+        return self._flip("pos_unit", "neg_unit")
+
+    def _flip(self, pos: str, neg: str) -> exp.Expr:
         tp, fp, fn, tn = map(self._slope_column, _CELLS)
-        flips = {"pos_unit": minus(tp, fn), "neg_unit": minus(fp, tn)}
-        sizes = [f"ABS({flip}) * {unit}" for unit, flip in flips.items()]
-        return _sql(f"GREATEST({', '.join(sizes)})")
+        return _sql(f"GREATEST(ABS({minus(tp, fn)}) * {pos}, ABS({minus(fp, tn)}) * {neg})")
 
     def least_with_one_more(self) -> exp.Expr:
         """The lowest value that the metric takes if `more_NAME` is added to one of its counts."""
@@ -235,4 +239,7 @@ class _OfClasses(_OfSums):
         return _sql(f"variance_over_clusters({self._name}_influence, copies, slot_kind)")
 
     def one_case_step(self) -> exp.Expr:
+        return _sql("ratio(1e0, balanced_cases)")
+
+    def one_cluster_step(self) -> exp.Expr:
         return _sql("ratio(1e0, balanced_size)")

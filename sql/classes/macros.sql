@@ -12,6 +12,8 @@ CREATE MACRO once_a_class(x) AS CASE WHEN $by_unit THEN CASE WHEN $unit_number =
 CREATE MACRO summed_over_classes(x) AS SUM(once_a_class(x)) OVER (PARTITION BY $groups);
 CREATE MACRO counted_over_classes(x) AS COUNT(once_a_class(x)) OVER (PARTITION BY $groups);
 CREATE MACRO mean_over_classes(x) AS AVG(once_a_class(x)) OVER (PARTITION BY $groups);
+CREATE MACRO balanced(inverse_size) AS
+  ratio(POWER(counted_over_classes(inverse_size), 2), summed_over_classes(inverse_size));
 -- If none of them has a case, each counts alike.
 CREATE MACRO weighted_mean(x, support) AS
   COALESCE(

@@ -51,10 +51,8 @@ SELECT
   npv_of(fn, class_tn) AS class_npv,
 
   -- How many cases would tell as much about an average over the classes, were they of equal size.
-  ratio(
-    POWER(counted_over_classes(if_listed(class_place, recall)), 2),
-    summed_over_classes(if_listed(class_place, ratio(1e0, pos_least_size)))
-  ) AS balanced_size,
+  balanced(if_listed(class_place, ratio(1e0, pos_cases))) AS balanced_cases,
+  balanced(if_listed(class_place, ratio(1e0, pos_least_size))) AS balanced_size,
   -- A mean over the cases has the interval of its own slot.
   of_slot(slot_kind, 'true_score', log_loss_low) AS class_log_loss_low,
   of_slot(slot_kind, 'true_score', log_loss_high) AS class_log_loss_high,

@@ -2,9 +2,9 @@
 --
 -- For each metric of the kind: bounded
 SELECT
-  -- Where it has no variance but rounding error, one case's step gives the size.
+  -- Where it has no variance but rounding error, one cluster's step gives the size.
   CASE
-    WHEN is_counted() THEN ratio(span(), metric_step)
+    WHEN is_counted() THEN ratio(span(), one_cluster_step())
     ELSE ratio(positives + negatives, GREATEST(pos_unit, neg_unit))
   END AS metric_least_size,
   on_unit_scale(metric) * (1 - on_unit_scale(metric)) * span() * span() AS metric_most_variance,
