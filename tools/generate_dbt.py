@@ -7,6 +7,7 @@ tests/dbt/test_generated.py fails while that folder is stale.
 
 import json
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 from sqlglot import exp
@@ -19,6 +20,7 @@ from evalsql._commands.options import SHARED, Options
 from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
+from evalsql._sql.files import formulas
 from evalsql._sql.spelling import TextDialect
 from evalsql._statement import for_dbt, parameters, source_sql
 from evalsql._statement.checked_source import OF_DATA
@@ -35,6 +37,7 @@ STANDARD = dialect("default", "standard", "postgres")
 ADAPTERS = {"default": STANDARD} | {
     name: each for name, each in DIALECTS.items() if name not in ("mysql", "sqlite", "clickhouse")
 }
+_SAME_EVERYWHERE = {"as_double", "as_whole", "as_text", "reaches"}
 PRIMITIVES = {
     shown: "_shown",
     suggestion: "_nothing",
@@ -87,13 +90,29 @@ def _step_name(template: str, part: str) -> str:
     return f"_step_{template}_{part}"
 
 
+def _differs_by_engine(tree: exp.Expr) -> bool:
+    """Whether more than the names of types do: it calls an engine's own macro, or works on text."""
+    plain = rewrite.expand(tree.copy(), formulas())
+    called = {each.name for each in plain.find_all(exp.Anonymous)} - _SAME_EVERYWHERE
+    return bool(called or plain.find(exp.StrPosition, exp.Substring))
+
+
 def step_macros(template: str) -> str:
-    """Each is rendered once. Only the names of types differ between adapters."""
+    """A piece of SQL is rendered once, or once for each adapter that spells it another way."""
     only_duckdb = template in PLANS and "duckdb" in PLANS[template].valid_when
-    written_in = DUCKDB if only_duckdb else STANDARD
+
+    def text_in(tree: exp.Expr, written_in: Dialect) -> str:
+        return variants(steps.switched(steps.expanded(tree, written_in), {}), written_in)
 
     def text(tree: exp.Expr) -> str:
-        return variants(steps.switched(steps.expanded(tree, written_in), {}), written_in)
+        chosen = usual = text_in(tree, DUCKDB if only_duckdb else STANDARD)
+        adapters = defaultdict(list)
+        for name in ADAPTERS if not only_duckdb and _differs_by_engine(tree) else ():
+            adapters[text_in(tree, ADAPTERS[name])].append(name)
+        for own, names in adapters.items():
+            if own != usual:
+                chosen = f'({own} if on["adapter"] in {literal(names)} else {chosen})'
+        return chosen
 
     def select_text(select: exp.Select, part: str) -> str:
         columns = "".join(f'  "{steps.name_of(c)}": {text(c)},\n' for c in select.expressions)

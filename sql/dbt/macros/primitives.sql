@@ -70,7 +70,7 @@
 
 {% macro _selects_of(dialect, template, part, needed, switches) %}
   {% set selects = [] %}
-  {% for select in evalsql._step('_step_' ~ template ~ '_' ~ part, switches) %}
+  {% for select in evalsql._step('_step_' ~ template ~ '_' ~ part, dict(switches, adapter=dialect.name)) %}
     {% set columns = {} %}
     {% for name in evalsql._steps_kept(select.columns | list, needed) %}
       {% do columns.update({name: select.columns[name]}) %}
