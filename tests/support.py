@@ -14,7 +14,8 @@ EXAMPLE = ROOT / "examples/churn.csv"
 FITTED = ["calibration_slope", "calibration_intercept"]
 WITH_INTERVALS = [
     *("auc", "gini", "accuracy", "error_rate", "precision", "recall", "specificity"),
-    *("fpr", "fnr", "npv", "prevalence", "flag_rate"),
+    *("fpr", "fnr", "npv", "prevalence", "flag_rate", "f1", "balanced_accuracy", "mcc", "kappa"),
+    *("average_precision", "log_loss", "brier"),
 ]
 BY_NAME_ONLY = [
     *("excluded_rate", "lr_positive", "lr_negative", "net_benefit", "net_benefit_all"),
@@ -57,8 +58,10 @@ def assert_same(got, expected):
     assert len(got) == len(expected)
     for ours, theirs in zip(got, expected, strict=True):
         wanted = {name: close(v) if isinstance(v, float) else v for name, v in theirs.items()}
-        fitted = [name for name in FITTED if theirs.get(name) is not None]
-        wanted |= {name: pytest.approx(theirs[name], abs=1e-6) for name in fitted}
+        is_of_a_fit = theirs.get("metric") in FITTED
+        for name, value in theirs.items():
+            if isinstance(value, float) and (is_of_a_fit or name.startswith(tuple(FITTED))):
+                wanted[name] = pytest.approx(value, rel=1e-6, abs=1e-6)
         assert {name: ours[name] for name in theirs} == wanted
 
 
@@ -108,6 +111,7 @@ EVERY_COMMAND = [
     ("threshold", {"cost_fp": 1, "cost_fn": 2.5}),
     ("compare", {}),
     ("compare", {"threshold": 0.4}),
+    ("compare", {"metric": ["f1", "auc", "log_loss"], "threshold": 0.4}),
     ("calibration", {"bins": 10}),
     ("calibration", {"bins": 4, "quantile": True, "ci": True}),
     ("lift", {"bins": 5}),

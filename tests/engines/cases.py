@@ -29,6 +29,8 @@ OF_CLASS_SCORES = [
     *("macro_average_precision", "log_loss", "brier", "hand_till_auc"),
     *("top2_accuracy", "top3_accuracy"),
 ]
+# Their intervals have no upper bound.
+OF_ANY_SIZE = ["lr_positive", "lr_negative", "net_benefit", "mean_score", "oe_ratio"]
 # A run takes these as they are; printed SQL is told the positive class, whose spelling is its type.
 OPTIONS = [
     ("summary", {"ci": True}, {"label": "flag", "positive": True}),
@@ -120,6 +122,43 @@ OPTIONS = [
         "counts",
         {"decimals": 2},
         {"weight": "weight", "count": "other_id", "lower_is_positive": True, **YEARLY},
+    ),
+    # Every kind of interval, and of paired test.
+    (
+        "summary",
+        {"ci": True, "metric": [*OF_ANY_SIZE, *FITTED], "threshold": 0.4},
+        {"by": "order", **SAMPLED},
+    ),
+    ("summary", {"ci": True, "metric": [*OF_ANY_SIZE, *FITTED]}, {"count": "cases"}),
+    ("metrics", {"ci": True, "top": [9, "40%"]}, {"score": "rating", "count": "cases"}),
+    ("metrics", {"ci": True, "top": "40%"}, {"score": "rating", **SAMPLED}),
+    (
+        "summary",
+        {"ci": True, "metric": "error_rate,macro_f1,mcc,log_loss,brier,top2_accuracy"},
+        DIGIT_SCORES | {"by": "order", **SAMPLED},
+    ),
+    ("summary", {"ci": True}, DIGIT_SCORES | {"count": "cases"}),
+    (
+        "compare",
+        {"metric": "gini,average_precision,mcc,precision,brier,lr_positive,calibration_slope"},
+        {"score": [*TWO, "single"], "by": "order", **SAMPLED},
+    ),
+    (
+        "compare",
+        {
+            "metric": "balanced_accuracy,kappa,auc,brier",
+            "threshold": 0.3,
+            "require": "diff_low < 0",
+        },
+        {"score": "score", "prediction": "predicted", "by": "segment", "weight": "weight"},
+    ),
+    ("compare", {"metric": "macro_f1,weighted_precision,accuracy,kappa"}, BOTH_ANSWERS | SAMPLED),
+    ("compare", {"metric": "balanced_accuracy,mcc"}, BOTH_ANSWERS | {"by": "segment"}),
+    (
+        "gaps",
+        {"baseline": "other_id < 30", "across": "order"}
+        | {"metric": "recall,f1,balanced_accuracy,auc,average_precision,log_loss,mean_score"},
+        SAMPLED,
     ),
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),

@@ -11,8 +11,9 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from tests.reference import binned, comparisons, decisions, ranking
+from tests.reference.estimates import Units, with_ends
 from tests.reference.group import Group, listed, over
-from tests.reference.named import judged, picked
+from tests.reference.named import ends_of, judged, merged, picked
 from tests.reference.probabilities import EPSILON
 
 NUMERAL = re.compile(r"-?\d+(\.\d+)?")
@@ -157,7 +158,7 @@ def _of_class(group, at):
     matrix, ends = decided.matrix(1), decisions.rate_intervals(replace(decided, cases=involved), 1)
     found = {"class": group.classes.names[at], "support": decided.mass(1)}
     found |= matrix | decisions.rates(matrix)
-    found |= {name: ends[name] for name in ends if name.startswith(RATES)}
+    found |= {name: ends[name] for name in ends if name.startswith((*RATES, "fnr"))}
     return found | (_areas(group, at) if group.has_scores else {})
 
 
@@ -168,6 +169,62 @@ def _areas(group, at):
         "auc": metrics.roc_auc_score(**given) if ranked.has_both_classes else np.nan,
         "average_precision": metrics.average_precision_score(**given) if ranked.mass(1) else np.nan,
     }
+
+
+def _formulas(group, columns, mass):
+    """Of each class's hits, labels and predictions. An average skips an undefined class."""
+    is_held = np.isin(np.arange(len(columns) // 3), group.held)
+    _, has_labels, is_predicted = np.split(np.array(columns, float) @ mass > 0, 3)
+
+    def average(rate, is_weighted):
+        defined = {"precision": is_predicted, "recall": has_labels}.get(rate, True) & is_held
+
+        def formula(sums):
+            hits, labels, said = (each[defined] for each in np.split(sums, 3))
+            values = hits / {"precision": said, "recall": labels, "f1": (said + labels) / 2}[rate]
+            weights = labels if is_weighted else np.ones_like(labels)
+            return (weights * values).sum(0) / weights.sum(0)
+
+        return formula
+
+    def mcc(sums):
+        hits, labels, said = np.split(sums / np.split(sums, 3)[1].sum(0), 3)
+        spreads = (1 - (labels * labels).sum(0)) * (1 - (said * said).sum(0))
+        return (hits.sum(0) - (labels * said).sum(0)) / np.sqrt(spreads)
+
+    def kappa(sums):
+        hits, labels, said = np.split(sums / np.split(sums, 3)[1].sum(0), 3)
+        return 1 - (1 - hits.sum(0)) / (1 - (labels * said).sum(0))
+
+    found = {
+        f"{kind}_{rate}": average(rate, kind == "weighted")
+        for kind in ("macro", "weighted")
+        for rate in RATES
+    }
+    return found | {"balanced_accuracy": found["macro_recall"], "mcc": mcc, "kappa": kappa}
+
+
+def _uncertainty(group, values):
+    cases, places = group.cases, np.arange(len(group.classes.names) + 1)[:, None]
+    actual, predicted = (cases[name].to_numpy() == places for name in ("actual", "predicted"))
+    units, columns = Units(cases, group.z), [*(actual & predicted), *actual, *predicted]
+    sizes = np.array([units.size(actual[at]) for at in group.held if actual[at].any()])
+    found = {"estimates": {}}
+    for name, formula in _formulas(group, columns, units.mass).items():
+        if not np.isnan(values[name]):
+            found["estimates"][name] = each = units.estimate(formula, columns)
+            each.step, each.is_of_decisions = over((1 / sizes).sum(), len(sizes) ** 2), True
+            found |= with_ends(name, each.bounded(-1 if name in ("mcc", "kappa") else 0))
+    return found
+
+
+def _share_of(group, hits, **names):
+    """Under each given name, the ends and the estimate of a rate of these hits."""
+    of = decisions.rate_intervals(group.binary(1, hits), 1)
+    found = {"estimates": {name: of["estimates"][rate] for name, rate in names.items()}}
+    for name, rate in names.items():
+        found |= with_ends(name, (of[f"{rate}_low"], of[f"{rate}_high"]))
+    return found
 
 
 def _of_decisions(group):
@@ -181,15 +238,16 @@ def _of_decisions(group):
             *given, labels=group.held, average=average, zero_division=np.nan, **weighed
         )
         found |= {f"{average}_{rate}": value for rate, value in zip(RATES, values, strict=True)}
-    ends = decisions.rate_intervals(group.binary(1, cases.actual == cases.predicted), 1)
+    hits = cases.actual == cases.predicted
+    shares = _share_of(group, hits, accuracy="accuracy", error_rate="error_rate")
     # scikit-learn gives 0 for a correlation with a constant.
     varies = cases.actual.nunique() > 1 and cases.predicted.nunique() > 1
-    return found | {
-        **{name: ends[name] for name in ("accuracy_low", "accuracy_high")},
+    found |= {
         "balanced_accuracy": metrics.balanced_accuracy_score(*given, **weighed),
         "mcc": metrics.matthews_corrcoef(*given, **weighed) if varies else np.nan,
         "kappa": metrics.cohen_kappa_score(*given, **weighed),
     }
+    return merged(found, shares, _uncertainty(group, found))
 
 
 def _mean(values, weights=None):
@@ -220,36 +278,41 @@ def _of_scores(group):
     }
     is_actual = actual[:, None] == np.arange(count)
     places = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)[is_actual]
-    found |= {f"top{k}_accuracy": np.average(places < k, weights=mass) for k in range(2, count + 1)}
+    for k in range(2, count + 1):
+        found[f"top{k}_accuracy"] = np.average(places < k, weights=mass)
+        found = merged(found, _share_of(group, places < k, **{f"top{k}_accuracy": "accuracy"}))
     if ((scores >= 0) & (scores <= 1)).all() and (abs(scores.sum(axis=1) - 1) <= 0.01).all():
-        losses = -np.log(np.clip(scores[is_actual], EPSILON, 1 - EPSILON))
-        found["log_loss"] = np.average(losses, weights=mass)
-        found["brier"] = np.average(((scores - is_actual) ** 2).sum(axis=1), weights=mass)
+        units = Units(group.cases, group.z)
+        loss = units.mean(-np.log(np.clip(scores[is_actual], EPSILON, 1 - EPSILON)))
+        brier = units.mean(((scores - is_actual) ** 2).sum(axis=1))
+        found |= {"log_loss": loss.value, "brier": brier.value}
+        found |= with_ends("log_loss", loss.logarithmic())
+        found |= with_ends("brier", brier.bounded(0, 2, units.size()))
+        found = merged(found, {"estimates": {"log_loss": loss, "brier": brier}})
     return found
 
 
-def _every_metric(group):
+def every_metric(group):
     n, n_excluded = group.counts.values()
     tops = [f"top{k}_accuracy" for k in range(2, len(group.classes.score_columns) + 1)]
-    others = ["error_rate", "accuracy_low", "accuracy_high", "hand_till_auc", *tops]
-    found = dict.fromkeys(OF_SUMMARY + OF_SCORES + others, np.nan)
+    uncertain = [*OF_SUMMARY[2:], "error_rate", "log_loss", "brier", *tops]
+    found = dict.fromkeys([*uncertain, *ends_of(uncertain), *OF_SCORES, "hand_till_auc"], np.nan)
     found |= group.counts | {"excluded_rate": over(n_excluded, n + n_excluded)}
     if group.cases.empty:
         return found
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return found | _of_decisions(group) | (_of_scores(group) if group.has_scores else {})
+        return merged(found, _of_decisions(group), _of_scores(group) if group.has_scores else {})
 
 
 def summary_rows(group, ci=False, metric=None):
-    every = OF_SUMMARY[:3] + ["accuracy_low", "accuracy_high"] * ci + OF_SUMMARY[3:]
-    first = ["n"] if metric else every + OF_SCORES * group.has_scores
-    return [picked(_every_metric(group), first, metric, ci)]
+    ends = ends_of(OF_SUMMARY[2:] + ["log_loss", "brier"] * group.has_scores)
+    first = ["n"] if metric else OF_SUMMARY + OF_SCORES * group.has_scores + ends * ci
+    return [picked(every_metric(group), first, metric, ci)]
 
 
 def metrics_rows(group, ci=False, metric=None):
-    ends = [f"{rate}_{end}" for rate in ("precision", "recall") for end in ("low", "high")]
-    first = ["class", "support"] if metric else OF_METRICS + ends * ci
+    first = ["class", "support"] if metric else OF_METRICS + ends_of(RATES) * ci
     return [picked(_of_class(group, at), first, metric, ci) for at in group.held]
 
 
@@ -264,12 +327,15 @@ def confusion_rows(group):
 
 
 def check_rows(group, require):
-    return judged(_every_metric(group), require)
+    return judged(every_metric(group), require)
 
 
-def compare_rows(group):
-    """A model that is right flags a case whose label is 1."""
+def compare_rows(group, metric=None):
     cases = group.cases
+    if metric:
+        rival = replace(group, cases=cases.assign(predicted=cases.other))
+        return list(comparisons.paired_rows(group, *map(every_metric, (group, rival)), metric))
+    # A model that is right flags a case whose label is 1.
     rights = (cases.predicted == cases.actual, cases.other == cases.actual)
     return comparisons.compare_rows(group.binary(1, *rights))
 

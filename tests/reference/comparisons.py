@@ -1,4 +1,4 @@
-"""Two models on the same cases: DeLong's test of AUC, and McNemar's of accuracy."""
+"""Two models on the same cases: the tests of DeLong and McNemar, and that of any metric."""
 
 import numpy as np
 from scipy.stats import norm
@@ -15,6 +15,7 @@ from tests.reference.intervals import (
     fewest_clusters,
     mean_and_error,
 )
+from tests.reference.named import every_metric, names_in
 from tests.reference.ranking import wins
 
 
@@ -74,7 +75,41 @@ def _of_decisions(group, threshold):
     }
 
 
-def compare_rows(group, threshold=None):
+def _paired_error(a, b):
+    units, slopes = a.units, a.slopes - b.slopes
+    count = min(a.count, b.count)
+    t, bias = units.corrections(count)
+    if a.positive is not None:
+        holding = [units.count(a.positive), units.count(~a.positive)]
+        slopes = slopes * np.where(a.positive, *(over(each, each - 1) for each in holding)) ** 0.5
+        bias = 1
+    variance = units.copies @ units.totals(slopes) ** 2
+    step = max((e.variance / e.count) ** 0.5 if e.step is None else e.step for e in (a, b))
+    if variance <= 1e-9 * step**2 or (a.is_of_decisions and variance < (10 - 1e-9) * step**2):
+        variance += 2 * step**2
+    return (variance * bias) ** 0.5, t, count
+
+
+def paired_rows(group, ours, theirs, metric):
+    """From every metric of each model."""
+    for name in names_in(metric):
+        difference, error, t, count = float(ours[name] - theirs[name]), np.nan, np.nan, 0
+        if not np.isnan(difference):
+            error, t, count = _paired_error(ours["estimates"][name], theirs["estimates"][name])
+        z = over(difference, error)
+        deviate = as_normal(z, count - 1) if are_few(group.cases, count) else abs(z)
+        yield {
+            **{"metric": name, **group.counts},
+            **{"value_a": float(ours[name]), "value_b": float(theirs[name]), "diff": difference},
+            **{"diff_low": difference - t * error, "diff_high": difference + t * error, "z": z},
+            "p_value": 1.0 if difference == error == 0 else 2 * norm.sf(deviate),
+        }
+
+
+def compare_rows(group, threshold=None, metric=None):
+    if metric:
+        (ours,), (theirs,) = (every_metric(each, threshold) for each in (group, group.of_rival()))
+        return list(paired_rows(group, ours, theirs, metric))
     if threshold is None and group.gives_scores:
         return [group.counts | _of_areas(group)]
     return [group.counts | _of_decisions(group, threshold)]

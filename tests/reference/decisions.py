@@ -1,8 +1,10 @@
 """What follows from flagging cases: at a threshold, from the top, or by a rule."""
 
 import numpy as np
+import pandas as pd
 
-from tests.reference.group import exact, over
+from tests.reference.estimates import Units, correlation, derivatives, reach, with_ends
+from tests.reference.group import exact
 from tests.reference.intervals import one_more, rate_interval
 from tests.reference.textbook import merit_of
 
@@ -26,47 +28,100 @@ DEFAULT_RATES = [
 ]
 
 
-def rates(matrix):
-    tp, fp, fn, tn = (float(matrix[name]) for name in CELLS)
-    total, t = tp + fp + fn + tn, matrix["threshold"]
+def formulas(threshold):
+    """Each metric of the four counts, as a function of them in the order of CELLS."""
+    odds = threshold / (1 - threshold) if 0 <= threshold < 1 else np.nan
 
-    def mass(cells):
-        return float(sum(matrix[name] for name in cells.split()))
+    def share(hits, misses):
+        hits, misses = ([CELLS.index(cell) for cell in side.split()] for side in (hits, misses))
+        return lambda cells: cells[hits].sum(0) / cells[hits + misses].sum(0)
 
-    found = {name: over(mass(a), mass(a) + mass(b)) for name, (a, b) in SHARES.items()}
-    chance = over((tp + fp) * (tp + fn) + (tn + fn) * (tn + fp), total**2)
-    odds = t / (1 - t) if 0 <= t < 1 else np.nan
-    return found | {
-        "f1": over(tp, tp + (fp + fn) / 2),
-        "balanced_accuracy": (found["recall"] + found["specificity"]) / 2,
-        "mcc": over(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5),
-        "kappa": over(found["accuracy"] - chance, 1 - chance),
-        "lr_positive": over(found["recall"], found["fpr"]),
-        "lr_negative": over(found["fnr"], found["specificity"]),
-        "net_benefit": over(tp - fp * odds, total),
-        "net_benefit_all": over(tp + fn - (fp + tn) * odds, total),
+    def mcc(cells):
+        tp, fp, fn, tn = cells
+        return (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+
+    def kappa(cells):
+        tp, fp, fn, tn = cells
+        chance = ((tp + fp) * (tp + fn) + (tn + fn) * (tn + fp)) / cells.sum(0) ** 2
+        return (of["accuracy"](cells) - chance) / (1 - chance)
+
+    of = {name: share(*sides) for name, sides in SHARES.items()}
+    return of | {
+        "f1": lambda c: c[0] / (c[0] + (c[1] + c[2]) / 2),
+        "balanced_accuracy": lambda c: (of["recall"](c) + of["specificity"](c)) / 2,
+        **{"mcc": mcc, "kappa": kappa},
+        "lr_positive": lambda c: of["recall"](c) / of["fpr"](c),
+        "lr_negative": lambda c: of["fnr"](c) / of["specificity"](c),
+        "net_benefit": lambda c: (c[0] - c[1] * odds) / c.sum(0),
+        "net_benefit_all": lambda c: (c[0] + c[2] - (c[1] + c[3]) * odds) / c.sum(0),
     }
 
 
-def rate_intervals(group, cutoff):
-    cases = group.cases
-    flagged, actual = cases.score >= cutoff, cases.label == 1
-    cell = np.select([flagged & actual, flagged, actual], ["tp", "fp", "fn"], "tn")
+def rates(matrix):
+    cells = np.array([matrix[name] for name in CELLS], float)
+    with np.errstate(all="ignore"):
+        found = {name: formula(cells) for name, formula in formulas(matrix["threshold"]).items()}
+    return {name: value if np.isfinite(value) else np.nan for name, value in found.items()}
+
+
+def _in_cells(cases, cutoff, part):
+    """Each case with its cell. Where only a part of a tie is flagged, its cases are in two."""
+    flagged = cases.score >= cutoff
+    if part < 1:
+        tied, sizes = cases.score == cutoff, cases["size"].astype(object)
+        left = cases[tied].assign(size=sizes[tied] * (1 - part))
+        cases = pd.concat([cases.assign(size=sizes.mask(tied, sizes * part)), left])
+        cases = cases.assign(mass=(cases["size"] * cases.weight).astype(float))
+        flagged = np.concatenate([flagged, np.zeros(len(left), bool)])
+    actual = cases.label.to_numpy() == 1
+    return cases, np.select([flagged & actual, flagged, actual], ["tp", "fp", "fn"], "tn")
+
+
+def _estimates(cases, cell, threshold, z):
+    units, columns = Units(cases, z), [cell == name for name in CELLS]
+    counts, found = np.array(columns, float) @ units.mass, {}
+    pos_unit, neg_unit = (units.unit(cases.label.to_numpy() == label) for label in (1, 0))
+    for name, formula in formulas(threshold).items():
+        read = {"f1": ["tp fp fn"]}.get(name, SHARES.get(name, CELLS))
+        count = units.count(np.isin(cell, " ".join(read).split()))
+        found[name] = each = units.estimate(formula, columns, count)
+        tp, fp, fn, tn = derivatives(formula, counts)
+        each.step = max(abs(tp - fn) * pos_unit, abs(fp - tn) * neg_unit)
+        each.step = 0 if each.step < 1e-12 / counts.sum() else each.step
+        each.is_of_decisions = name != "prevalence"
+    return counts, found
+
+
+def rate_intervals(group, cutoff, part=1):
+    """The ends of each metric of the four counts, and their `estimates`."""
+    cases, cell = _in_cells(group.cases, cutoff, part)
     labels = dict(zip(CELLS, (1, 0, 1, 0), strict=True))
     more = {name: one_more(cases, label, cases[cell == name]) for name, label in labels.items()}
-    found = {}
+    ends = {}
     for name, (hits, misses) in SHARES.items():
         under = np.isin(cell, f"{hits} {misses}".split())
         added = [max(more[each] for each in side.split()) for side in (hits, misses)]
         if name == "prevalence":
             added = [one_more(cases, label, cases[cases.label == label]) for label in (1, 0)]
-        ends = rate_interval(cases[under], np.isin(cell[under], hits.split()), group.z, *added)
-        found[f"{name}_low"], found[f"{name}_high"] = ends
-    return found
+        are_hits = np.isin(cell[under], hits.split())
+        ends[name] = rate_interval(cases[under], are_hits, group.z, *added)
+    threshold = group.sign * cutoff if group.gives_scores else np.nan
+    with np.errstate(all="ignore"):
+        counts, of = _estimates(cases, cell, threshold, group.z)
+        with_one_more = counts[:, None] + np.diag(list(more.values()))
+        for name, lowest in (("f1", 0), ("mcc", -1), ("kappa", -1)):
+            ends[name] = of[name].bounded(lowest, moved=formulas(threshold)[name](with_one_more))
+    ends |= {name: of[name].logarithmic() for name in ("lr_positive", "lr_negative")}
+    ends["net_benefit"] = of["net_benefit"].normal()
+    rho = correlation(of["recall"], of["specificity"])
+    a, b = (abs(np.array(ends[name], float) - of[name].value) for name in ("recall", "specificity"))
+    ends["balanced_accuracy"] = of["balanced_accuracy"].value + reach(a, b, rho) / 2 * [-1, 1]
+    found = {end: value for name in ends for end, value in with_ends(name, ends[name]).items()}
+    return found | {"estimates": {name: of[name] for name in ends}}
 
 
-def top_matrix(group, top):
-    """Walk down the scores until the amount is spent."""
+def at_top(group, top):
+    """The matrix and its intervals, from walking down the scores until the amount is spent."""
     cases, text = group.cases, str(top)
     held = {(score, label): 0 for score in group.cutoffs for label in (1, 0)}
     for score, label, size, weight in zip(
@@ -74,17 +129,18 @@ def top_matrix(group, top):
     ):
         held[score, label] += size * exact(weight)
     left = sum(held.values()) * exact(text[:-1]) / 100 if text.endswith("%") else exact(text)
-    cells, lowest = dict.fromkeys(CELLS, 0), np.nan
+    cells, lowest, of_lowest = dict.fromkeys(CELLS, 0), np.nan, 1
     for score in group.cutoffs:
         pos, neg = held[score, 1], held[score, 0]
         share = min(1, left / (pos + neg))
         left -= share * (pos + neg)
-        lowest = score if share else lowest
+        lowest, of_lowest = (score, share) if share else (lowest, of_lowest)
         for name, part in zip(
             CELLS, (share * pos, share * neg, (1 - share) * pos, (1 - share) * neg), strict=True
         ):
             cells[name] += part
-    return {"threshold": group.sign * lowest} | {name: float(cells[name]) for name in CELLS}
+    matrix = {"threshold": group.sign * lowest} | {name: float(cells[name]) for name in CELLS}
+    return matrix | rate_intervals(group, lowest, of_lowest)
 
 
 def thresholds_of(threshold):

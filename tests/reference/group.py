@@ -1,6 +1,6 @@
 """One model's cases in one group, read from a table's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -30,6 +30,15 @@ class Group:
     given: pd.DataFrame | None = None
     """Every row, with NaN where a value is missing."""
     is_weighted: bool = False
+    rival_finite_scores: pd.Series | None = None
+
+    def of_rival(self):
+        return replace(
+            self,
+            cases=self.cases.assign(score=self.cases.rival),
+            gives_scores=self.rival_gives_scores,
+            finite_scores=self.rival_finite_scores,
+        )
 
     def mass(self, label, among=True):
         return self.cases.mass[(self.cases.label == label) & among].sum()
@@ -106,7 +115,9 @@ def group_of(table, members, model, rival, options):
     usable = every.dropna().astype({"label": int, "size": int}).join(clusters.rename("cluster"))
     usable.attrs["clustered"] = "cluster" in options
     n = usable["size"].sum()
-    scores = sign * numbers(None if model in predictions else model, table)
+    scores, rivals = (
+        sign * numbers(None if name in predictions else name, table) for name in (model, rival)
+    )
     return Group(
         usable[usable.mass > 0].astype({"mass": float if "weight" in options else int}),
         {"n": n, "n_excluded": int(size.fillna(1).sum()) - n},
@@ -118,4 +129,5 @@ def group_of(table, members, model, rival, options):
         scores[np.isfinite(scores)],
         every,
         "weight" in options,
+        rivals[np.isfinite(rivals)],
     )

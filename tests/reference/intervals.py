@@ -1,6 +1,7 @@
 """Uncertainty, cluster by cluster, in exact fractions where a variance may be 0."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -52,16 +53,34 @@ def as_normal(t, freedom):
     return (8 * freedom + 1) / (8 * freedom + 3) * (freedom * np.log1p(t**2 / freedom)) ** 0.5
 
 
-def critical(cases, count, z):
-    if not are_few(cases, count):
-        return z
+@cache
+def student(count, z):
     return brentq(lambda t: as_normal(t, count - 1) - z, 0, 1e9, xtol=1e-14)
+
+
+def critical(cases, count, z):
+    return student(count, z) if are_few(cases, count) else z
 
 
 def wilson(share, size, z):
     share, pull = float(share), z**2 / float(size)
     margin = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     return (share + pull / 2 - margin) / (1 + pull), (share + pull / 2 + margin) / (1 + pull)
+
+
+def widened(share, size, z, moves):
+    """Wilson's, reaching as far as it would from the least and greatest of some other shares."""
+    low, high = wilson(share, size, z)
+
+    def after(moved):
+        variance = share * (1 - share) / size + (moved - share) ** 2
+        return wilson(moved, moved * (1 - moved) / variance, z)
+
+    if (least := min(moves, default=share)) < share - 1e-13:
+        low = min(low, after(least)[0])
+    if (greatest := max(moves, default=share)) > share + 1e-13:
+        high = max(high, after(greatest)[1])
+    return low, high
 
 
 def one_more(cases, label, held):
@@ -86,17 +105,9 @@ def rate_interval(cases, hits, z, more_hits=0, more_misses=0):
         if are_few(cases, count):
             corrected = size * (z / critical(cases, count, z)) ** 2 * (count - 1) / count
             size = min(size, max(corrected, least))
-    low, high = wilson(share, size, z)
-
-    def after(moved):
-        variance = share * (1 - share) / size + (moved - share) ** 2
-        return wilson(moved, moved * (1 - moved) / variance, z)
-
-    if more_misses and share > 0:
-        low = min(low, after(share * whole / (whole + more_misses))[0])
-    if more_hits and share < 1:
-        high = max(high, after((share * whole + more_hits) / (whole + more_hits))[1])
-    return low, high
+    held = share * whole
+    moves = [held / (whole + more_misses), (held + more_hits) / (whole + more_hits)]
+    return widened(share, size, z, moves)
 
 
 def fewest_clusters(cases):

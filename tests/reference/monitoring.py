@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import norm, skew
 
 from tests.reference import classes, named
+from tests.reference.estimates import correlation, reach
 from tests.reference.group import exact, listed, over
 from tests.reference.probabilities import EPSILON
 
@@ -34,11 +35,11 @@ class Scope:
         """With only a baseline, there is one, which is empty."""
         return split(self.rows, listed(across)) or [(dict.fromkeys(listed(across)), [])]
 
-    def metrics(self, rows, names, threshold, top):
-        """`n`, and each metric with the ends of its interval, if it has one."""
+    def metrics(self, rows, threshold, top):
+        """Every metric, with the ends of its interval if it has one."""
         if self.is_multiclass:
-            return classes.summary_rows(self.read(rows), True, names)[0]
-        return named.summary_rows(self.read(rows), threshold, True, names, top)[0]
+            return classes.every_metric(self.read(rows))
+        return named.every_metric(self.read(rows), threshold, top)[0]
 
 
 def split(rows, columns):
@@ -51,7 +52,7 @@ def split(rows, columns):
 
 
 def _names(metric, default):
-    return [name for text in listed(metric or default) for name in text.split(",")]
+    return named.names_in(metric or default)
 
 
 def _spread_of(values, sizes):
@@ -69,9 +70,7 @@ def _spread_of(values, sizes):
 
 def spread_rows(scope, across, metric=None, min_n=1, threshold=None, top=None):
     names = _names(metric, "accuracy" if scope.is_multiclass else "auc")
-    groups = [
-        scope.metrics(rows, names, threshold, top) for _, rows in split(scope.rows, listed(across))
-    ]
+    groups = [scope.metrics(rows, threshold, top) for _, rows in split(scope.rows, listed(across))]
     sizes, found = np.array([each["n"] for each in groups], float), []
     excluded = [scope.excluded(rows) for _, rows in split(scope.rows, listed(across))]
     left_out = max((share for size, share in excluded if size >= min_n), default=0)
@@ -87,28 +86,46 @@ def spread_rows(scope, across, metric=None, min_n=1, threshold=None, top=None):
     return found
 
 
+def _ratio_ends(a, a_low, a_high, b, b_low, b_high, rho):
+    """Donner and Zou's (2012): the ratios r at which an end of the interval of a - r b is 0."""
+    if not (a_low > -1e-14 and b_low > 1e-14) or np.isnan(a_high + b_high):
+        return np.nan, np.nan
+
+    def roots(of_a, of_b):
+        """Of (a - r b)^2 = reach(of_a, r of_b, -rho)^2, which NumPy finds as eigenvalues."""
+        terms = [b * b - of_b**2, 2 * (rho * of_a * of_b - a * b), a * a - of_a**2]
+        return np.roots(terms).real
+
+    low = 0.0
+    if a_low > 1e-14:
+        low = min(each for each in roots(a - a_low, b_high - b) if each > 0)
+    return low, max(roots(a_high - a, b - b_low))
+
+
 def _gap(name, ours, theirs):
     (a, a_low, a_high), (b, b_low, b_high) = (
         [float(side.get(name + end, np.nan)) for end in ("", "_low", "_high")]
         for side in (ours, theirs)
     )
+    rho = correlation(*(side.get("estimates", {}).get(name) for side in (ours, theirs)))
+    ratio_low, ratio_high = _ratio_ends(a, a_low, a_high, b, b_low, b_high, rho)
     return {
         **{"metric": name, "n": ours["n"], "baseline_n": theirs.get("n")},
         **{"value": a, "baseline_value": b, "diff": a - b},
-        "diff_low": a - b - np.hypot(a - a_low, b_high - b),
-        "diff_high": a - b + np.hypot(a_high - a, b - b_low),
-        "ratio": over(a, b),
+        "diff_low": a - b - reach(a - a_low, b_high - b, -rho),
+        "diff_high": a - b + reach(a_high - a, b - b_low, -rho),
+        **{"ratio": over(a, b), "ratio_low": ratio_low, "ratio_high": ratio_high},
     }
 
 
 def gaps_rows(scope, across=None, metric=None, threshold=None, top=None):
     usual = "accuracy,macro_f1" if scope.is_multiclass else "auc,precision,recall,fpr,flag_rate"
     names = _names(metric, usual)
-    theirs = scope.metrics(scope.baseline, names, threshold, top) if scope.baseline else {}
+    theirs = scope.metrics(scope.baseline, threshold, top) if scope.baseline else {}
     return [
         key | _gap(name, ours, theirs) | {"evidence": {"left_out": worst, "vanished": not rows}}
         for key, rows in scope.groups(across)
-        for ours in [scope.metrics(rows, names, threshold, top) if rows else {"n": 0}]
+        for ours in [scope.metrics(rows, threshold, top) if rows else {"n": 0}]
         for worst in [np.fmax(scope.excluded(rows)[1], scope.excluded(scope.baseline)[1])]
         for name in names
     ]

@@ -7,11 +7,12 @@ import numpy as np
 from tests.reference.decisions import (
     CELLS,
     DEFAULT_RATES,
+    at_top,
     rate_intervals,
     rates,
     thresholds_of,
-    top_matrix,
 )
+from tests.reference.estimates import NO_ENDS, Units, with_ends
 from tests.reference.group import listed, over
 from tests.reference.probabilities import probability_metrics
 from tests.reference.ranking import ranking_metrics
@@ -22,11 +23,20 @@ OF_SUMMARY = [
     *OF_METRICS,
     *("positives", "negatives", "auc", "gini", "average_precision", "ks", "log_loss", "brier"),
 ]
-RATE_ENDS = [
-    f"{name}_{end}"
-    for name in ("accuracy", "precision", "recall", "specificity", "npv")
-    for end in ("low", "high")
-]
+
+
+def ends_of(names):
+    return [f"{name}_{end}" for name in names for end in ("low", "high")]
+
+
+RATE_ENDS = ends_of(DEFAULT_RATES)
+SUMMARY_ENDS = ["auc_se", *RATE_ENDS, *ends_of(["auc", "average_precision", "log_loss", "brier"])]
+
+
+def merged(*parts):
+    """Metrics by name, with the `estimates` of all the parts."""
+    estimates = {name: each for part in parts for name, each in part.get("estimates", {}).items()}
+    return {name: part[name] for part in parts for name in part} | {"estimates": estimates}
 
 
 def _of_scores(group):
@@ -34,7 +44,12 @@ def _of_scores(group):
     total = sum((cases.score * cases.mass).tolist()) if group.gives_scores else np.nan
     mean = group.sign * over(total, cases.mass.sum())
     found = {"mean_score": mean, "excluded_rate": over(n_excluded, n + n_excluded)}
-    return found | ranking_metrics(group) | probability_metrics(group)
+    found |= with_ends("mean_score", NO_ENDS)
+    if np.isfinite(mean):
+        estimate = Units(cases, group.z).mean(group.sign * cases.score)
+        found |= with_ends("mean_score", estimate.normal())
+        found["estimates"] = {"mean_score": estimate}
+    return merged(found, ranking_metrics(group), probability_metrics(group))
 
 
 def lacks_threshold(group, threshold):
@@ -47,7 +62,7 @@ def every_metric(group, threshold=None, top=None):
     of_scores = _of_scores(group)
     if top is not None:
         tops = top if isinstance(top, list) else [top]
-        points = [top_matrix(group, each) | {"top": str(each)} for each in tops]
+        points = [at_top(group, each) | {"top": str(each)} for each in tops]
     else:
         thresholds = thresholds_of(0.5 if threshold is None else threshold)
         cutoffs = sorted(set(group.sign * thresholds), reverse=True) if group.gives_scores else [1]
@@ -55,12 +70,18 @@ def every_metric(group, threshold=None, top=None):
         if lacks_threshold(group, threshold):
             kept = ("prevalence", "prevalence_low", "prevalence_high")
             found = points[0] | rates(points[0])
-            return [of_scores | {n: found[n] if n in kept else np.nan for n in found}]
-    return [of_scores | point | rates(point) for point in points]
+            found = {n: found[n] if n in kept else np.nan for n in found}
+            found["estimates"] = {"prevalence": points[0]["estimates"]["prevalence"]}
+            return [merged(of_scores, found)]
+    return [merged(of_scores, point, rates(point)) for point in points]
+
+
+def names_in(metric):
+    return [name for text in listed(metric) for name in text.split(",")]
 
 
 def picked(found, first, metric, ci):
-    names = [name for text in listed(metric) for name in text.split(",")]
+    names = names_in(metric)
     ends = ("", "_low", "_high") if ci else ("",)
     chosen = [name + end for name in names for end in ends if not end or name + end in found]
     return {name: found[name] for name in [*first, *chosen]}
@@ -73,7 +94,7 @@ def metrics_rows(group, threshold=None, ci=False, metric=None, top=None):
 
 
 def summary_rows(group, threshold=None, ci=False, metric=None, top=None):
-    first = ["n"] if metric else OF_SUMMARY + ["auc_se", "auc_low", "auc_high", *RATE_ENDS] * ci
+    first = ["n"] if metric else OF_SUMMARY + SUMMARY_ENDS * ci
     return [picked(found, first, metric, ci) for found in every_metric(group, threshold, top)]
 
 

@@ -7,6 +7,7 @@ from scipy.stats import entropy, norm
 from sklearn.metrics import log_loss
 
 from tests.reference.binned import calibration_rows
+from tests.reference.estimates import Units, with_ends
 from tests.reference.group import over
 
 EPSILON = np.finfo(float).eps
@@ -14,6 +15,7 @@ NAMES = [
     *("log_loss", "brier", "oe_ratio", "normalized_entropy", "ece"),
     *("spiegelhalter_z", "spiegelhalter_p", "calibration_slope", "calibration_intercept"),
 ]
+WITH_ENDS = ["log_loss", "brier", "oe_ratio", "calibration_slope", "calibration_intercept"]
 
 
 def _root(falling):
@@ -24,22 +26,66 @@ def _root(falling):
     return brentq(falling, -reach, reach, xtol=1e-14, maxiter=500)
 
 
+def _logits(score):
+    return logit(np.clip(score, EPSILON, 1 - EPSILON))
+
+
+def _residuals(y, line):
+    return np.where(y == 1, expit(-line), -expit(line))
+
+
+def _best_intercept(y, offset, mass):
+    return _root(lambda intercept: mass @ _residuals(y, intercept + offset))
+
+
 def logistic_fit(y, score, mass):
     """The slope, and the intercept at a slope of 1. Each is NaN where no fit is the best."""
-    x = logit(np.clip(score, EPSILON, 1 - EPSILON))
+    x, mass = _logits(score), np.broadcast_to(mass, y.shape)
 
-    def residuals(intercept, slope):
-        line = intercept + slope * x
-        return mass * np.where(y == 1, expit(-line), -expit(line))
-
-    def intercept_at(slope):
-        return _root(lambda intercept: residuals(intercept, slope).sum())
+    def gradient(slope):
+        return (mass * x) @ _residuals(y, _best_intercept(y, slope * x, mass) + slope * x)
 
     if len(set(y)) < 2:
         return np.nan, np.nan
-    if x[y == 1].min() >= x[y == 0].max() or x[y == 0].min() >= x[y == 1].max():
-        return np.nan, intercept_at(1)
-    return _root(lambda slope: residuals(intercept_at(slope), slope) @ x), intercept_at(1)
+    is_separated = x[y == 1].min() >= x[y == 0].max() or x[y == 0].min() >= x[y == 1].max()
+    return np.nan if is_separated else _root(gradient), _best_intercept(y, x, mass)
+
+
+def _refitted(units, y, x, slope, intercept):
+    """Each as one step of Newton's method from the best fit, which has the fit's derivatives."""
+
+    def columns(line):
+        residual, curvature = _residuals(y, line), expit(line) * expit(-line)
+        return [residual, curvature, residual * x, curvature * x, curvature * x * x]
+
+    def new_slope(sums):
+        r, c, rx, cx, cxx = sums
+        return slope + (c * rx - cx * r) / (c * cxx - cx * cx)
+
+    level = np.nan if np.isnan(slope) else _best_intercept(y, slope * x, units.mass)
+    return {
+        "calibration_slope": units.estimate(new_slope, columns(level + slope * x)),
+        "calibration_intercept": units.estimate(
+            lambda sums: intercept + sums[0] / sums[1], columns(intercept + x)
+        ),
+    }
+
+
+def _uncertainty(group, y, p, fit):
+    units = Units(group.cases, group.z)
+    of = {
+        "log_loss": units.mean(-np.log(np.clip(np.where(y, p, 1 - p), EPSILON, 1 - EPSILON))),
+        "brier": units.mean((y - p) ** 2),
+        "oe_ratio": units.estimate(lambda sums: sums[0] / sums[1], [y, p]),
+        **_refitted(units, y, _logits(p), *fit),
+    }
+    least = units.mass.sum() / max(units.unit(y == 1), units.unit(y == 0))
+    found = {"estimates": of} | with_ends("brier", of["brier"].bounded(least=least))
+    for name in ("log_loss", "oe_ratio"):
+        found |= with_ends(name, of[name].logarithmic())
+    for name in ("calibration_slope", "calibration_intercept"):
+        found |= with_ends(name, of[name].normal())
+    return found
 
 
 def _ece(group):
@@ -53,7 +99,8 @@ def _ece(group):
 
 def probability_metrics(group):
     if not group.gives_probabilities:
-        return dict.fromkeys(NAMES, np.nan)
+        ends = [f"{name}_{end}" for name in WITH_ENDS for end in ("low", "high")]
+        return dict.fromkeys(NAMES + ends, np.nan) | {"estimates": {}}
     y, p, mass = (group.cases[name].to_numpy(float) for name in ("label", "score", "mass"))
     loss = log_loss(y, p, sample_weight=mass, labels=[0, 1])
     z = np.nan
@@ -68,4 +115,5 @@ def probability_metrics(group):
         "ece": _ece(group),
         **{"spiegelhalter_z": z, "spiegelhalter_p": 2 * norm.sf(abs(z))},
         **{"calibration_slope": slope, "calibration_intercept": intercept},
+        **_uncertainty(group, y, p, (slope, intercept)),
     }

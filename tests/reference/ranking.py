@@ -1,8 +1,11 @@
 """Areas and curves, from all pairs and all thresholds."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn import metrics
 
+from tests.reference.estimates import NO_ENDS, Units, with_ends
 from tests.reference.group import over
 from tests.reference.intervals import area_interval, mean_and_error
 from tests.reference.textbook import ranked_pairs
@@ -38,6 +41,35 @@ def auc_rows(group, ci=False, max_fpr=None, bins=None):
     return [group.counts | found]
 
 
+def _area(sums):
+    pos, neg = np.split(sums, 2)
+    return (neg * (pos.cumsum(0) - pos / 2)).sum(0) / (pos.sum(0) * neg.sum(0))
+
+
+def _average_precision(sums):
+    pos, neg = np.split(sums, 2)
+    return (pos * pos.cumsum(0) / (pos + neg).cumsum(0)).sum(0) / pos.sum(0)
+
+
+def _uncertainty(group):
+    """The ends of average precision, and the `estimates` of it and of the areas."""
+    if not group.mass(1):
+        return with_ends("average_precision", NO_ENDS) | {"estimates": {}}
+    cases = group.cases
+    units, positive = Units(cases, group.z), cases.label.to_numpy() == 1
+    at_score = np.array(group.cutoffs)[:, None] == cases.score.to_numpy()
+    columns = [*(at_score & positive), *(at_score & ~positive)]
+    precision = units.estimate(_average_precision, columns, units.count(positive))
+    cap = units.size(positive)
+    if units.clustered and precision.variance >= 1e-20:
+        cap = cases["size"][positive].sum()
+    auc = units.estimate(_area, columns, min(units.count(positive), units.count(~positive)))
+    auc.step, auc.positive = 1 / (min(units.size(positive), units.size(~positive)) + 2), positive
+    gini = replace(auc, value=2 * auc.value - 1, slopes=2 * auc.slopes, step=2 * auc.step)
+    estimates = {"auc": auc, "gini": gini, "average_precision": precision}
+    return with_ends("average_precision", precision.capped(cap)) | {"estimates": estimates}
+
+
 def ranking_metrics(group):
     cases, (found,) = group.cases, auc_rows(group, ci=True)
     found |= {f"gini_{end}": 2 * found[f"auc_{end}"] - 1 for end in ("low", "high")}
@@ -48,7 +80,7 @@ def ranking_metrics(group):
     if group.has_both_classes:
         fpr, tpr, _ = metrics.roc_curve(**for_sklearn(cases))
         found["ks"] = np.abs(tpr - fpr).max()
-    return found
+    return found | _uncertainty(group)
 
 
 def _points(group, cutoffs):
