@@ -76,18 +76,13 @@ def _of_decisions(group, threshold):
 
 
 def _paired_error(a, b):
-    units, slopes = a.units, a.slopes - b.slopes
-    count = min(a.count, b.count)
+    units, count = a.units, min(a.count, b.count)
     t, bias = units.corrections(count)
-    if a.positive is not None:
-        holding = [units.count(a.positive), units.count(~a.positive)]
-        slopes = slopes * np.where(a.positive, *(over(each, each - 1) for each in holding)) ** 0.5
-        bias = 1
-    variance = units.copies @ units.totals(slopes) ** 2
+    variance = units.copies @ units.totals(a.slopes - b.slopes) ** 2
     step = max((e.variance / e.count) ** 0.5 if e.step is None else e.step for e in (a, b))
     if variance <= 1e-9 * step**2 or (a.is_of_decisions and variance < (10 - 1e-9) * step**2):
         variance += 2 * step**2
-    return (variance * bias) ** 0.5, t, count
+    return (variance * (1 if a.is_corrected else bias)) ** 0.5, t, count
 
 
 def paired_rows(group, ours, theirs, metric):

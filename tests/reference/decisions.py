@@ -64,8 +64,18 @@ def rates(matrix):
     return {name: value if np.isfinite(value) else np.nan for name, value in found.items()}
 
 
-def _in_cells(cases, cutoff, part):
+def _as_clusters(cases, chosen):
+    """Each of these cases as a cluster of its own, which stays one unit when it is divided."""
+    own = cases.loc[cases.index[chosen].repeat(cases["size"][chosen])]
+    own = own.assign(size=1, cluster=[object() for _ in own.index])
+    return pd.concat([cases[~chosen], own], ignore_index=True)
+
+
+def _in_cells(group, cutoff, part):
     """Each case with its cell. Where only a part of a tie is flagged, its cases are in two."""
+    cases = group.cases
+    if part < 1 and not group.is_independent:
+        cases = _as_clusters(cases, (cases.score == cutoff) & cases.cluster.isna())
     flagged = cases.score >= cutoff
     if part < 1:
         tied, sizes = cases.score == cutoff, cases["size"].astype(object)
@@ -94,7 +104,7 @@ def _estimates(cases, cell, threshold, z):
 
 def rate_intervals(group, cutoff, part=1):
     """The ends of each metric of the four counts, and their `estimates`."""
-    cases, cell = _in_cells(group.cases, cutoff, part)
+    cases, cell = _in_cells(group, cutoff, part)
     labels = dict(zip(CELLS, (1, 0, 1, 0), strict=True))
     more = {name: one_more(cases, label, cases[cell == name]) for name, label in labels.items()}
     ends = {}

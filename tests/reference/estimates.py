@@ -84,8 +84,8 @@ class Estimate:
     step: float | None = None
     """What one case can move it by, for a metric of decisions or of pairs."""
     is_of_decisions: bool = False
-    positive: np.ndarray | None = None
-    """Each case's class, for an area, whose variance is corrected within each class."""
+    is_corrected: bool = False
+    """Its slopes already allow for the bias of a variance, as DeLong's do."""
 
     @cached_property
     def influence(self):
@@ -114,9 +114,10 @@ class Estimate:
         return self.value - t * error, self.value + t * error
 
     def logarithmic(self):
-        if not self.value > 0:
+        margin = self.normal()[1] - self.value
+        if not margin < 500 * self.value:
             return NO_ENDS
-        return tuple(self.value * np.exp(end / self.value - 1) for end in self.normal())
+        return tuple(self.value * np.exp(sign * margin / self.value) for sign in (-1, 1))
 
     def capped(self, cap):
         """Wilson's, at no more than this size."""

@@ -63,8 +63,11 @@ def _uncertainty(group):
     cap = units.size(positive)
     if units.clustered and precision.variance >= 1e-20:
         cap = cases["size"][positive].sum()
-    auc = units.estimate(_area, columns, min(units.count(positive), units.count(~positive)))
-    auc.step, auc.positive = 1 / (min(units.size(positive), units.size(~positive)) + 2), positive
+    holding = np.array([units.count(positive), units.count(~positive)])
+    auc = units.estimate(_area, columns, holding.min())
+    auc.slopes *= np.where(positive, *(over(each, each - 1) for each in holding)) ** 0.5
+    auc.step = 1 / (min(units.size(positive), units.size(~positive)) + 2)
+    auc.is_corrected = True
     gini = replace(auc, value=2 * auc.value - 1, slopes=2 * auc.slopes, step=2 * auc.step)
     estimates = {"auc": auc, "gini": gini, "average_precision": precision}
     return with_ends("average_precision", precision.capped(cap)) | {"estimates": estimates}
