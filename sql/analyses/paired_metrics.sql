@@ -25,10 +25,11 @@ both_models AS (
 ),
 
 -- The variance of a difference is the sum of the squares of how far each cluster moves it.
+-- Sums that are taken in another order differ by rounding error, which is no difference.
 differences AS (
   SELECT
     *,
-    value_a - value_b AS diff,
+    CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff,
     SUM(cross_product(moved, moved, copies)) OVER (PARTITION BY $keys, metric_number) AS diff_variance
   FROM both_models
   WHERE evalsql_side = 0
@@ -41,6 +42,7 @@ standard_errors AS (
     SQRT(
       CASE
         WHEN diff IS NULL THEN NULL
+        WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0
         WHEN (is_decided = 1 AND excess(10 * step * step, diff_variance) > 0)
           OR diff_variance <= 1e-9 * step * step
         THEN diff_variance + 2 * step * step

@@ -2,6 +2,8 @@
 --
 -- For each metric of the kind: logarithmic
 SELECT
-  metric / EXP(ratio(metric_margin, metric)) AS metric_low,
-  metric * EXP(ratio(metric_margin, metric)) AS metric_high
+  -- Beyond this the ends say nothing, and would overflow.
+  CASE WHEN metric_margin < 500 * metric THEN EXP(ratio(metric_margin, metric)) END AS metric_factor,
+  metric / metric_factor AS metric_low,
+  metric * metric_factor AS metric_high
 FROM cluster_sums

@@ -172,6 +172,10 @@ def test_what_cannot_be_bounded_has_no_ends(cells, name):
     assert interval(matrix(*cells), name, count="cases") == [None, None]
 
 
+def test_an_end_too_large_for_a_number_is_null():
+    assert interval(synthetic(2), "oe_ratio", cluster="label", level=0.9999) == [None, None]
+
+
 def test_rates_at_the_top_are_those_at_its_threshold():
     data, asked = synthetic(2), {"ci": True, "metric": "precision,recall,fpr,f1,mcc,lr_positive"}
     threshold = data.score.nlargest(25).min()
@@ -227,6 +231,11 @@ def test_models_that_always_agree_may_yet_differ():
     for got in rows(data, "compare", {"metric": "f1,mcc,auc,brier"}, score=TWO):
         assert got["diff_low"] < got["diff"] == 0 < got["diff_high"]
         assert got["p_value"] == 1
+
+
+def test_rounding_error_is_no_difference():
+    got = row(synthetic(2), "compare", {"metric": "prevalence"}, score=TWO, weight="weight")
+    assert [got[name] for name in ("diff", "diff_low", "z", "p_value")] == [0, 0, None, 1]
 
 
 @pytest.mark.parametrize(

@@ -208,12 +208,16 @@ def _uncertainty(group, values):
     cases, places = group.cases, np.arange(len(group.classes.names) + 1)[:, None]
     actual, predicted = (cases[name].to_numpy() == places for name in ("actual", "predicted"))
     units, columns = Units(cases, group.z), [*(actual & predicted), *actual, *predicted]
-    sizes = np.array([units.size(actual[at]) for at in group.held if actual[at].any()])
+    labelled = [actual[at] for at in group.held if actual[at].any()]
+    steps = [
+        over(sum(1 / size_of(each) for each in labelled), len(labelled) ** 2)
+        for size_of in (units.cases.dot, units.size)
+    ]
     found = {"estimates": {}}
     for name, formula in _formulas(group, columns, units.mass).items():
         if not np.isnan(values[name]):
             found["estimates"][name] = each = units.estimate(formula, columns)
-            each.step, each.is_of_decisions = over((1 / sizes).sum(), len(sizes) ** 2), True
+            (each.step, each.unit_step), each.is_of_decisions = steps, True
             found |= with_ends(name, each.bounded(-1 if name in ("mcc", "kappa") else 0))
     return found
 

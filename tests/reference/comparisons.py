@@ -82,6 +82,8 @@ def _paired_error(a, b):
     step = max((e.variance / e.count) ** 0.5 if e.step is None else e.step for e in (a, b))
     if variance <= 1e-9 * step**2 or (a.is_of_decisions and variance < (10 - 1e-9) * step**2):
         variance += 2 * step**2
+    if variance <= 1e-24 * a.value**2:
+        variance = 0
     return (variance * (1 if a.is_corrected else bias)) ** 0.5, t, count
 
 
@@ -89,6 +91,8 @@ def paired_rows(group, ours, theirs, metric):
     """From every metric of each model."""
     for name in names_in(metric):
         difference, error, t, count = float(ours[name] - theirs[name]), np.nan, np.nan, 0
+        if abs(difference) <= 1e-12 * abs(ours[name]):
+            difference = 0.0
         if not np.isnan(difference):
             error, t, count = _paired_error(ours["estimates"][name], theirs["estimates"][name])
         z = over(difference, error)

@@ -90,14 +90,16 @@ def _in_cells(group, cutoff, part):
 def _estimates(cases, cell, threshold, z):
     units, columns = Units(cases, z), [cell == name for name in CELLS]
     counts, found = np.array(columns, float) @ units.mass, {}
-    pos_unit, neg_unit = (units.unit(cases.label.to_numpy() == label) for label in (1, 0))
+    classes = [cases.label.to_numpy() == label for label in (1, 0)]
+    of_case, of_unit = (list(map(mass_of, classes)) for mass_of in (units.mean_weight, units.unit))
     for name, formula in formulas(threshold).items():
         read = {"f1": ["tp fp fn"]}.get(name, SHARES.get(name, CELLS))
         count = units.count(np.isin(cell, " ".join(read).split()))
         found[name] = each = units.estimate(formula, columns, count)
         tp, fp, fn, tn = derivatives(formula, counts)
-        each.step = max(abs(tp - fn) * pos_unit, abs(fp - tn) * neg_unit)
-        each.step = 0 if each.step < 1e-12 / counts.sum() else each.step
+        flips = np.abs([tp - fn, fp - tn])
+        flips[flips < 1e-12 / counts.sum()] = 0
+        each.step, each.unit_step = (flips * of_case).max(), (flips * of_unit).max()
         each.is_of_decisions = name != "prevalence"
     return counts, found
 

@@ -24,7 +24,7 @@ class Units:
         codes, self.names = pd.factorize(cases.cluster)
         alone, size = codes < 0, cases["size"].to_numpy(float)
         self.z, self.clustered = z, bool(cases.attrs.get("clustered"))
-        self.mass = size * cases.weight.to_numpy(float)
+        self.cases, self.mass = size, size * cases.weight.to_numpy(float)
         self.copies = np.concatenate([np.ones(len(self.names)), size[alone]])
         self._unit = np.where(alone, len(self.names) + np.cumsum(alone) - 1, codes)
 
@@ -39,6 +39,9 @@ class Units:
         """The mass that these cases come in, on average. It is 0 if there are none."""
         masses = self.totals(among)
         return self.copies @ masses**2 / (self.copies @ masses) if masses.any() else 0
+
+    def mean_weight(self, among):
+        return np.nan_to_num(over(self.mass @ among, self.cases @ among))
 
     def size(self, among=True):
         return over((self.mass * among).sum(), self.unit(among))
@@ -83,6 +86,8 @@ class Estimate:
     """Of the units that tell something of it."""
     step: float | None = None
     """What one case can move it by, for a metric of decisions or of pairs."""
+    unit_step: float | None = None
+    """What one unit can, for a metric of decisions."""
     is_of_decisions: bool = False
     is_corrected: bool = False
     """Its slopes already allow for the bias of a variance, as DeLong's do."""
@@ -98,7 +103,7 @@ class Estimate:
     def bounded(self, lowest=0, highest=1, least=None, moved=()):
         """Wilson's, on the metric's own range. `moved` are its values with one more case."""
         span, z = highest - lowest, self.units.z
-        size = least = over(span, self.step) if least is None else least
+        size = least = over(span, self.unit_step) if least is None else least
         share = np.clip((self.value - lowest) / span, 0, 1)
         if share * (1 - share) >= 1e-12 and self.variance > 1e-9 * (span / least) ** 2:
             size = share * (1 - share) * span**2 / self.variance

@@ -37,15 +37,15 @@
 {% macro _step_paired_metrics_differences(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "diff": "value_a - value_b AS diff",
+    "diff": "CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff",
     "diff_variance": "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance",
-  }, "rest": "FROM $input_both_models\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it."]} }]) }}
+  }, "rest": "FROM $input_both_models\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it. Sums that are taken in another order differ by rounding error, which is no difference."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_standard_errors(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "diff_se": ("SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 1 THEN 1e0\n    ELSE CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n  END\n) AS diff_se" if on["clustered"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE WHEN is_ranked = 1 THEN 1e0 ELSE 1e0 END\n) AS diff_se"),
+    "diff_se": ("SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 1 THEN 1e0\n    ELSE CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n  END\n) AS diff_se" if on["clustered"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE WHEN is_ranked = 1 THEN 1e0 ELSE 1e0 END\n) AS diff_se"),
   }, "rest": "FROM $input_differences\nWHERE unit_number = 1", "comments": {"": ["Models that differ on under ten cases are allowed one more each way, after Bonett and Price."]} }]) }}
 {% endmacro %}
 
