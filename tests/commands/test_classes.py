@@ -174,7 +174,9 @@ def test_two_classes_agree_with_the_two_class_commands(design):
         got = rows(data, command, arguments, **multiclass, **design)
         got = [each for each in got if each.get("class", "1") == "1"]
         expected = rows(data, command, arguments, **binary, **design)
-        assert_same(got, [{k: v for k, v in each.items() if k in got[0]} for each in expected])
+        # Only two classes build balanced accuracy's interval from those of its two rates.
+        shared = set(got[0]) - {"balanced_accuracy_low", "balanced_accuracy_high"}
+        assert_same(got, [{k: v for k, v in each.items() if k in shared} for each in expected])
 
     for command in ("summary", "metrics"):
         # Under weights, only two classes have a thin cell for each kind of error to allow for.

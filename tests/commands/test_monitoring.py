@@ -100,7 +100,8 @@ def test_options_together_give_the_reference_answer(
         (
             "gaps",
             EARLY | {"across": "rating"},
-            "rating metric n baseline_n value baseline_value diff diff_low diff_high ratio",
+            "rating metric n baseline_n value baseline_value diff diff_low diff_high ratio"
+            " ratio_low ratio_high",
         ),
         (
             "drift",

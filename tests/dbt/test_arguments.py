@@ -52,8 +52,7 @@ BAD = [
     ("summary", {"top": 5, "threshold": 0.3}, "`top`"),
     ("summary", {"top": 5, "prediction": "p"}, "`top`"),
     ("summary", {"top": [5, 10]}, "`top`"),
-    ("metrics", {"top": 5, "ci": True}, "`top`"),
-    ("check", {"top": 5, "require": "recall_low > 0.5"}, "`top`"),
+    ("compare", {"score": ["a", "b"], "metric": "ks"}, "ks"),
     *(("metrics", {"top": top}, "`top`") for top in (0, -3, 2.5, "0%", "101%", "ten", "5%%")),
     *(
         ("metrics", {"threshold": text}, "FROM:TO:STEP")

@@ -310,8 +310,9 @@ def every_metric(group):
 
 
 def summary_rows(group, ci=False, metric=None):
-    ends = ends_of(OF_SUMMARY[2:] + ["log_loss", "brier"] * group.has_scores)
-    first = ["n"] if metric else OF_SUMMARY + OF_SCORES * group.has_scores + ends * ci
+    ends = ends_of(OF_SUMMARY[3:] + ["log_loss", "brier"] * group.has_scores)
+    every = OF_SUMMARY[:3] + ends_of(["accuracy"]) * ci + OF_SUMMARY[3:]
+    first = ["n"] if metric else every + OF_SCORES * group.has_scores + ends * ci
     return [picked(every_metric(group), first, metric, ci)]
 
 
