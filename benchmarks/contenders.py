@@ -13,18 +13,19 @@ from itertools import combinations
 from pathlib import Path
 
 THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
+OF_TWO_CLASSES = ["auc", "average_precision", "log_loss", "brier", "tp"]
 OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
 BASELINE_ENDS = "2026-02-02"
 
 
-def evalsql(path, task, score="score", by=None, **options):
+def evalsql(path, task, score="score", by=None, ci=False, **options):
     from evalsql import Predictions
 
     if task == "auc with --labels":
         options = {"labels": f"{path}.labels.parquet", "on": "id", "unlabelled": "negative"}
         task, path = "auc", f"{path}.scores.parquet"
 
-    scores = [score, f"{score}_rival"] if task == "compare" else score
+    scores = [score, f"{score}_rival"] if task.startswith("compare") else score
     if not {"prediction", "class_score"} & set(options):
         options["score"] = scores
     predictions = Predictions(path, by=None if task in ("spread", "slices") else by, **options)
@@ -47,9 +48,10 @@ def evalsql(path, task, score="score", by=None, **options):
         "top": (lambda: predictions.metrics(top="1%"), ["precision", "recall"]),
         "slope": (lambda: predictions.summary(metric="calibration_slope"), ["calibration_slope"]),
         "compare": (predictions.compare, ["auc_a"]),
-        "summary": (predictions.summary, ["auc", "average_precision", "log_loss", "brier", "tp"]),
+        "compare f1": (lambda: predictions.compare(threshold=0.5, metric="f1"), ["diff"]),
+        "summary": (lambda: predictions.summary(ci=ci), OF_TWO_CLASSES),
         "monthly summary": (predictions.summary, ["n", "tp", "fp", "auc"]),
-        "metrics": (lambda: predictions.metrics(THRESHOLDS[10]), ["tp"]),
+        "metrics": (lambda: predictions.metrics(THRESHOLDS[10], ci=ci), ["tp"]),
         "20 thresholds": (lambda: predictions.metrics(THRESHOLDS), ["tp"]),
         "macro_f1": (lambda: predictions.summary(metric=task), [task]),
         "macro_auc": (lambda: predictions.summary(metric=task), [task]),
@@ -105,6 +107,24 @@ def scikit_learn_classes(path, task, **_):
         metrics.average_precision_score(label, scores),
         metrics.log_loss(label, scores),
     ]
+
+
+def scipy_bootstrap(path, task, draws):
+    """The difference of two models' F1, and the seconds that the draws took."""
+    import pandas as pd
+    from scipy.stats import bootstrap
+    from sklearn.metrics import f1_score
+
+    def difference(label, a, b):
+        return f1_score(label, a) - f1_score(label, b)
+
+    data = pd.read_parquet(path, columns=["label", "score", "score_rival"])
+    cases = [each.to_numpy() for each in (data.label, data.score >= 0.5, data.score_rival >= 0.5)]
+    start = time.perf_counter()
+    # SciPy's default, BCa, would also leave out each row in turn.
+    bootstrap(cases, difference, n_resamples=draws, batch=1, paired=True, method="percentile")
+    seconds = time.perf_counter() - start
+    return [difference(*cases), seconds]
 
 
 def polars_ds(path, task, score="score", by=None):
@@ -219,6 +239,7 @@ IMPORTS = {
     "evalsql": ["evalsql"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "scikit_learn_classes": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
+    "scipy_bootstrap": ["pandas", "pyarrow.parquet", "scipy.stats", "sklearn.metrics"],
     "polars_ds": ["polars", "polars_ds"],
     "rapidstats": ["polars", "rapidstats.metrics"],
     "statsmodels": ["pandas", "pyarrow.parquet", "statsmodels.api"],

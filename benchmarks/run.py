@@ -107,6 +107,20 @@ def with_classes(each, path, all_rows, rounds):
     measure(replace(each.work, name=f"{each.work.name}, {rows:,} rows"), path, rounds)
 
 
+def against_bootstrap(path, rows, rounds):
+    """A bootstrap of 1,000 draws takes minutes, so some are timed and the rest are added."""
+    python(HERE / "synthetic.py", path, rows)
+    arguments, draws, timed = {"path": str(path), "task": "compare f1"}, 1000, 50
+    (ours,) = side_by_side([("evalsql", arguments)], rounds)
+    (peer,) = side_by_side([("scipy_bootstrap", arguments | {"draws": timed})], rounds=1, repeats=1)
+    *answers, drawing = peer["answers"]
+    name = f"compare --metric f1, {rows:,} rows"
+    verify(name, ours["answers"], answers)
+    ratio = (peer["seconds"] + drawing * (draws / timed - 1)) / ours["seconds"]
+    text = f"{ratio:.0f}x SciPy's bootstrap of {draws:,} draws ({timed} timed, and scaled)"
+    show(name, ours, text, "50x", ratio >= 50)
+
+
 def past_memory(usual_path, path, rows):
     python(HERE / "synthetic.py", path, rows)
     large = {"path": str(path), "task": "auc"}
@@ -188,6 +202,8 @@ def main():
         for each in CLASS_WORKS:
             if options.only in each.work.name:
                 with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)
+        if options.only in "compare --metric f1":
+            against_bootstrap(Path(folder, "paired.parquet"), options.rows // 10, options.rounds)
         if options.only in "past memory" and not options.skip_large:
             past_memory(path, Path(folder, "large.parquet"), 10 * options.rows)
         if options.only in "daily counts" and not options.skip_large:

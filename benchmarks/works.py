@@ -33,6 +33,7 @@ def peers(scikit_learn):
 ALL = slice(None)
 ROUNDED = {"score": "rounded"}
 GROUPED = {"by": "segment"}
+WITH_CI = {"options": {"ci": True}, "base_without": ("ci",), "same_as_base": ALL}
 
 ALSO_FROM_POLARS = [
     Work("auc, distinct scores", "auc", peers=peers(4)),
@@ -60,6 +61,8 @@ WORKS = [
         base_without=("cluster",),
         checked_by="numpy",
     ),
+    Work("metrics --ci", "metrics", base="metrics", limit=1.3, **WITH_CI),
+    Work("summary --ci", "summary", base="summary", **WITH_CI),
     Work("compare, distinct", "compare", base="auc", limit=8, same_as_base=ALL),
     Work("compare, 4 decimals", "compare", ROUNDED, base="auc", limit=8, same_as_base=ALL),
     Work("metrics, 20 thresholds", "20 thresholds", base="metrics", same_as_base=slice(10, 11)),

@@ -69,16 +69,16 @@ OF_TWO_CLASSES = {
     "net_benefit_all": Metric("matrix", "net benefit of flagging everyone"),
     "mean_score": Metric("scores", interval="normal"),
     "auc_error": Metric("ranks", "the most that ties can hide"),
-    "oe_ratio": Metric("scores", "observed over expected positives", "logarithmic"),
+    "oe_ratio": Metric("scores", "observed over expected", "logarithmic"),
     "normalized_entropy": Metric("scores", "log loss over that of the prevalence"),
     "ece": Metric("scores", "expected calibration error"),
     "spiegelhalter_z": Metric("scores", "test of calibration"),
     "spiegelhalter_p": Metric("scores", "test of calibration, two-sided"),
     "calibration_slope": Metric(
-        "fit", "under 1 where scores are too extreme", "normal", caveat="slope_unfit"
+        "fit", "under 1: scores too extreme", "normal", caveat="slope_unfit"
     ),
     "calibration_intercept": Metric(
-        "fit", "above 0 where scores are too low", "normal", caveat="intercept_unfit"
+        "fit", "above 0: scores too low", "normal", caveat="intercept_unfit"
     ),
 }
 

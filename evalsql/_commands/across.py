@@ -54,7 +54,9 @@ def _need_baseline(name: str, baseline: str | None) -> None:
 @command(
     "scores.csv --across region --baseline \"region = 'north'\"",
     [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
-    Display("diff value baseline_value ratio", chart="gaps", kept="metric"),
+    Display(
+        "diff value baseline_value ratio", chart="gaps", kept="metric", minor_intervals="ratio"
+    ),
     answers=Question.WEAKNESS,
 )
 def gaps(

@@ -79,7 +79,9 @@ def _of_metrics(metrics: list[str], options: Options, threshold: list[float]) ->
     request.input.has_sides = True
     request.pipeline.values["model_a"] = options.models[0]
     request.output.types.update({"model_a": "text", "model_b": "text"})
-    request.output.display = Display("diff p_value value_a value_b", kept="model_a model_b metric")
+    request.output.display = Display(
+        "diff p_value value_a value_b", "value_a z", kept="model_a model_b metric"
+    )
     if not options.multiclass:
         request.warnings.columns.append("evalsql_first_auc_margin")
     return request

@@ -15,5 +15,7 @@ class Display:
     """Its name in _output/charts/plots.py."""
     kept: str = ""
     """The columns that a table keeps at any width, as it does the keys and `n`."""
+    minor_intervals: str = ""
+    """The columns whose interval a table shows only if the main columns leave room."""
     takes_metric: bool = False
     """Whether --metric chooses the columns."""

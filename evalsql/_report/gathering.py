@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from evalsql._commands.cuts import DEFAULT_THRESHOLD
+from evalsql._commands.metric_names import catalogue_for, with_ends
 from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
 from evalsql._output import class_cells
@@ -124,7 +125,9 @@ def _summaries(
     """
 
     def summary(title: str, options: Options, metrics: list[str]) -> Answer:
-        return runner.run(title, "summary", options, metric=metrics, threshold=cut, ci=True)
+        # With `ci`, there would be a warning of each metric that has no interval.
+        columns = with_ends(metrics, catalogue_for(options))
+        return runner.run(title, "summary", options, metric=columns, threshold=cut)
 
     by_group = replace(options, by=runner.evaluation.options.by)
     is_shared = by_group.by and "total" not in map(str.casefold, by_group.by)

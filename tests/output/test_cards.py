@@ -39,3 +39,14 @@ def test_spiegelhalters_p_keeps_its_digits(cli, saved):
     path = saved("label,score,c\n1,0.2,30\n0,0.2,70\n")
     lines = card(cli("summary", path, "--count", "c", "--metric", "spiegelhalter_p"))
     assert lines["spiegelhalter_p"][0] == "0.0124193"
+
+
+def test_the_card_of_a_paired_test_of_any_metric(cli, saved):
+    # a has tp 18, fp 2 and fn 0, and b has tp 10, fp 0 and fn 8: F1 is 36/38 and 20/28.
+    path = saved("label,a,b,c\n1,1,0,8\n0,1,0,2\n1,1,1,10\n")
+    models = ("--prediction", "a", "--prediction", "b")
+    lines = card(cli("compare", path, *models, "--count", "c", "--metric", "f1"))
+    assert (lines["value_a"], lines["value_b"]) == (["0.9474"], ["0.7143"])
+    diff, interval, meaning = lines["diff"]
+    assert (diff, interval[0], meaning) == ("0.2331", "[", "a minus b")
+    assert lines["p_value"][1] == "paired test, two-sided"

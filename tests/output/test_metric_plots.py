@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 
 from evalsql import OptionError, Predictions
 from tests.support import EXAMPLE
@@ -68,6 +68,18 @@ def test_a_decision_curve():
     assert (0.2, round((3 - 2 * 0.25) / 6, 6)) in drawn(chart, "x", "y")
     bottom, top = chart.to_dict()["layer"][0]["encoding"]["y"]["scale"]["domain"]
     assert -0.1 < bottom < 0 < 2.5 / 6 < top
+
+
+def test_a_decision_curve_has_a_band_that_fits_its_axis():
+    # Each true positive gains 1, and at 0.5 each false positive loses 1.
+    gains = [1, 1, -1, 0, 0, 0]
+    chart = Predictions(SIX).metrics(BOTH, metric="net_benefit", ci=True).plot()
+    bands = {x: (low, high) for x, low, high in drawn(chart, "x", "low", "high")}
+    expected = ttest_1samp(gains, 0).confidence_interval()
+    # Student's t is approximated, to 0.3% at six cases.
+    assert bands[0.5] == pytest.approx(expected, abs=0.005)
+    _, top = chart.to_dict()["layer"][0]["encoding"]["y"]["scale"]["domain"]
+    assert top >= max(high for _, high in bands.values())
 
 
 def test_a_decision_curve_has_the_line_of_treating_all_unasked():

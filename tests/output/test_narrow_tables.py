@@ -87,3 +87,18 @@ def test_a_matrix_of_large_counts_fits_60_columns(cli, saved, monkeypatch):
     text = cli("confusion", saved("label,score,c\n0,0.9,730281\n1,0.1,34357\n"), "--count", "c").out
     assert "730281 false positives" in text
     assert max(map(len, text.splitlines())) <= 60
+
+
+@pytest.mark.parametrize(
+    ("width", "gate", "has_values", "intervals"),
+    [(80, [], True, 1), (110, [], True, 2), (80, ["--require", "ratio_low > 0"], False, 2)],
+)
+def test_the_ratios_interval_gives_way_to_the_values_unless_it_is_required(
+    cli, monkeypatch, width, gate, has_values, intervals
+):
+    monkeypatch.setenv("COLUMNS", str(width))
+    groups = ("--across", "region", "--baseline", "region = 'north'")
+    lines = cli("gaps", EXAMPLE, "--label", "churned", *groups, "--metric", "f1", *gate).out
+    (east,) = [line for line in lines.splitlines() if line.startswith("east")]
+    assert len(east) <= width
+    assert (lines.count("value") == 2, east.count("[")) == (has_values, intervals)

@@ -11,8 +11,9 @@ import typer
 import evalsql
 from evalsql._cli import app
 from evalsql._commands import COMMANDS
+from evalsql._commands.metric_names import metric_named
 from evalsql._commands.options import shared_options
-from evalsql._metrics import OF_TWO_CLASSES
+from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES
 from evalsql._run.job import request_for
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
@@ -105,13 +106,32 @@ def test_every_column_and_dialect_is_in_the_manual():
     }
     metrics = {re.sub("_(low|high)$", "_low", name) for name in columns}
     not_metrics = {"actual", "predicted", "model_a", "model_b", "requirement", "value", "passed"}
-    wilson = {f"{name}_low" for name, metric in OF_TWO_CLASSES.items() if metric.interval}
-    assert metrics - not_metrics - wilson <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+    ends = {f"{name}_low" for name, metric in OF_TWO_CLASSES.items() if metric.interval}
+    defined = re.findall(r"`(\w+)`", text_of("metrics.md") + text_of("intervals.md"))
+    assert metrics - not_metrics - ends <= set(defined)
     assert set(DIALECTS) <= set(re.findall(r"`(\w+)`", text_of("warehouses.md")))
 
 
 def test_every_metric_of_the_catalogue_is_defined():
     assert set(OF_TWO_CLASSES) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+
+
+@pytest.mark.parametrize(
+    ("place", "catalogue"), [(2, OF_TWO_CLASSES), (3, OVER_CLASSES), (4, OF_A_CLASS)]
+)
+def test_the_table_of_intervals_is_the_catalogue(place, catalogue):
+    section = text_of("intervals.md").partition("## Which metric has")[2].split("\n## ")[0]
+    rows = [line.split("|") for line in section.splitlines() if line.startswith("| ")]
+    listed = [
+        (name, row[1].strip().lower().replace(" ", "_"))
+        for row in rows
+        for name in re.findall(r"`(\w+)`", row[place])
+    ]
+    figures = {name for name, metric in catalogue.items() if metric.type == "double"}
+    names = figures - {"threshold", "tn"} | {name for name, _ in listed}
+    assert sorted(listed) == [
+        (name, metric_named(name, catalogue).interval or "none") for name in sorted(names)
+    ]
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -183,3 +183,10 @@ def test_a_plot_of_many_groups_says_what_it_leaves_out():
     chart = Predictions(pd.read_csv(EXAMPLE), label="churned", by="day").roc().plot()
     assert len(set(plotted(chart, "series"))) == 8
     assert chart.to_dict()["title"]["subtitle"] == "by day: the first 8 of 84"
+
+
+def test_a_headline_metric_that_has_no_interval_is_no_cause_for_a_warning():
+    tickets = Predictions(EXAMPLE.with_name("tickets.csv"), label="topic", class_score="p_*")
+    html = tickets.report().to_html()
+    assert "Macro AUC" in html
+    assert "warnings" not in sections(html)

@@ -113,9 +113,13 @@ def _lines(points: Rows, series: Sequence[str], x: alt.X, title: str | None) -> 
 
 def _decision_curve(rows: Rows, series: Sequence[str], x: alt.X) -> Chart:
     values = [row[name] or 0 for row in rows for name in _BENEFITS]
+    values += [row.get("net_benefit_high") or 0 for row in rows]
     highest = 1.05 * max(values) if max(values) > 0 else 0.1
     scale = alt.Scale(domain=[-_DEPTH_BELOW_ZERO * highest, highest], nice=False)
-    y = alt.Y("y:Q", title="Net benefit", scale=scale, axis=alt.Axis(tickCount=5))
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", title="Net benefit", scale=scale, axis=alt.Axis(tickCount=5))
+
     policies = {"treat none": [point | {"y": 0} for point in _points(rows, "x")]}
     policies["treat all"] = _points(rows, "net_benefit_all")
     # Models share a line of treating all. Groups differ in prevalence, so each has its own.
@@ -138,10 +142,12 @@ def _decision_curve(rows: Rows, series: Sequence[str], x: alt.X) -> Chart:
         line = of(kept, "series", "policy", "x", "y").mark_line(
             color=GUIDE, strokeWidth=1, clip=True
         )
-        line = line.encode(x, y, alt.StrokeDash("policy:N", scale=dashes, legend=legend))
+        line = line.encode(x, y("y"), alt.StrokeDash("policy:N", scale=dashes, legend=legend))
         layers.append(line.encode(colour(series)) if is_own else line)
     points = _points(rows, "net_benefit")
+    band = of(points, "series", "x", "low", "high").mark_area(opacity=0.16, clip=True)
+    layers.append(band.encode(x, y("low"), alt.Y2("high:Q"), colour(series)))
     # The models' lines are solid, since a dash here means a policy.
     curve = of(points, "series", "x", "y").mark_line(strokeWidth=2.5, clip=True)
-    curve = curve.encode(x, y, colour(series))
+    curve = curve.encode(x, y("y"), colour(series))
     return square(*layers, curve, curve.mark_circle(size=0).transform_filter("false"))

@@ -20,6 +20,7 @@ _MEANINGS = {name: metric.meaning for name, metric in OF_TWO_CLASSES.items()} | 
 }
 _OF_CLASSES = {name: metric.meaning for name, metric in OVER_CLASSES.items() if metric.meaning}
 _OF_DECISIONS = {"p_value": "McNemar's test, two-sided"}
+_OF_A_PAIR = {"diff": "a minus b", "p_value": "paired test, two-sided"}
 _OF_MONITORING = {
     "groups": "in which the metric is defined",
     "groups_undefined": "in which it is not, or that are too small",
@@ -37,6 +38,7 @@ def render(view: View, row: Mapping[str, Any], width: int) -> str:
     chosen = view.chosen_metrics
     paragraphs = [*(chosen[:1] or view.display.paragraphs.split()), "passed"]
     meanings = _MEANINGS | (_OF_DECISIONS if "only_a" in view.figures else {})
+    meanings |= _OF_A_PAIR if "value_a" in view.figures else {}
     meanings |= {} if chosen else _OF_BINS
     if view.classes or "macro_f1" in view.figures:
         meanings |= _OF_CLASSES

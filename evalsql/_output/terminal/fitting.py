@@ -46,7 +46,9 @@ def fit(view: View, cells: Cells, width: int, head: int = 1) -> Fitted:
 
     chosen = among(_chosen(view))
     usual = among([*view.display.main.split(), *figures])
-    wanted = among([*chosen, *(name for name in usual if name in ends), *usual])
+    minor = among(view.display.minor_intervals.split())
+    major = [name for name in usual if name in ends and name not in minor]
+    wanted = among([*chosen, *major, *usual])
     always = among([*view.keys, "n", *view.display.kept.split(), "passed", *view.required])
     # A table with no figure would say nothing, so the first is shown even if it does not fit.
     always += [] if view.required or set(wanted) <= set(always) else wanted[:1]
@@ -67,12 +69,15 @@ def fit(view: View, cells: Cells, width: int, head: int = 1) -> Fitted:
             shown.update(added)
 
     for name in wanted:
-        if name in chosen or name in ends:
+        if name in chosen or name in major:
             add(name, full)
         if name in chosen:
             add(name, bare)
     for name in usual:
         add(name, bare)
+    for name in minor:
+        if name in shown and width_of(shown | {name: full[name]}) <= width:
+            shown[name] = full[name]
     seen = len(shown) + sum(2 for name in ends if shown.get(name) is full[name])
     return Fitted({name: shown[name] for name in cells if name in shown}, len(cells) - seen)
 

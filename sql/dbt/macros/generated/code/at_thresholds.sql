@@ -22,7 +22,7 @@
 {% endmacro %}
 
 {% macro _at_thresholds_OF_SEVERAL() %}
-  {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "takes_metric": true}) }}
+  {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "minor_intervals": "", "takes_metric": true}) }}
 {% endmacro %}
 
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}

@@ -15,7 +15,7 @@
   {% do request.input.update({"has_sides": true}) %}
   {% do request.pipeline["values"].update({"model_a": evalsql._options_models(options)[0]}) %}
   {% do request.output.types.update({"model_a": "text", "model_b": "text"}) %}
-  {% do request.output.update({"display": evalsql._display_Display("diff p_value value_a value_b", kept="model_a model_b metric")}) %}
+  {% do request.output.update({"display": evalsql._display_Display("diff p_value value_a value_b", "value_a z", kept="model_a model_b metric")}) %}
   {% if (not options.multiclass) %}
     {% do request.warnings.columns.append("evalsql_first_auc_margin") %}
   {% endif %}

@@ -39,13 +39,13 @@
     "net_benefit_all": {"needs": "matrix", "meaning": "net benefit of flagging everyone", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "mean_score": {"needs": "scores", "meaning": "", "interval": "normal", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "auc_error": {"needs": "ranks", "meaning": "the most that ties can hide", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
-    "oe_ratio": {"needs": "scores", "meaning": "observed over expected positives", "interval": "logarithmic", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
+    "oe_ratio": {"needs": "scores", "meaning": "observed over expected", "interval": "logarithmic", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "normalized_entropy": {"needs": "scores", "meaning": "log loss over that of the prevalence", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "ece": {"needs": "scores", "meaning": "expected calibration error", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "spiegelhalter_z": {"needs": "scores", "meaning": "test of calibration", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
     "spiegelhalter_p": {"needs": "scores", "meaning": "test of calibration, two-sided", "interval": "", "type": "double", "column": "", "slots": "", "caveat": "", "lowest": 0, "highest": 1},
-    "calibration_slope": {"needs": "fit", "meaning": "under 1 where scores are too extreme", "interval": "normal", "type": "double", "column": "", "slots": "", "caveat": "slope_unfit", "lowest": 0, "highest": 1},
-    "calibration_intercept": {"needs": "fit", "meaning": "above 0 where scores are too low", "interval": "normal", "type": "double", "column": "", "slots": "", "caveat": "intercept_unfit", "lowest": 0, "highest": 1},
+    "calibration_slope": {"needs": "fit", "meaning": "under 1: scores too extreme", "interval": "normal", "type": "double", "column": "", "slots": "", "caveat": "slope_unfit", "lowest": 0, "highest": 1},
+    "calibration_intercept": {"needs": "fit", "meaning": "above 0: scores too low", "interval": "normal", "type": "double", "column": "", "slots": "", "caveat": "intercept_unfit", "lowest": 0, "highest": 1},
   }) }}
 {% endmacro %}
 
