@@ -130,7 +130,7 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
     if "fit" in needs:
         pipeline.stand_ins.append(("fitted_segments", "newton_fits"))
     if "average_precision_low" in metrics or "average_precision_high" in metrics:
-        pipeline.stand_ins.append(("decisions", "precisions_below"))
+        pipeline.stand_ins.append(("segments", "precisions_below"))
         pipeline.plans.append("ranged_slopes")
     if cuts.tops:
         pipeline.stand_ins.append(("decisions", "decisions_at_top"))

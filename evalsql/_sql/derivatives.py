@@ -81,7 +81,9 @@ def times(*factors: exp.Expr) -> exp.Expr:
     if ZERO in factors:
         return ZERO
     kept = [factor for factor in factors if factor != ONE] or [ONE]
-    return reduce(lambda a, b: exp.Mul(this=_operand(a), expression=_operand(b)), kept)
+    if len(kept) == 1:
+        return kept[0].copy()
+    return reduce(lambda a, b: exp.Mul(this=a, expression=b), map(_operand, kept))
 
 
 def call(macro: str, first: exp.Expr, *others: exp.Expr) -> exp.Expr:

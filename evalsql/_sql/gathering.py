@@ -87,7 +87,7 @@ def _is_aggregate(column: exp.Expr) -> bool:
 def _aggregates(selects: list[exp.Query], *steps: str) -> list[exp.Expr]:
     """Those of the files that read one of these steps."""
     reading = (each for each in selects if next(each.find_all(exp.Table)).name in steps)
-    return [column.copy() for column in _columns(reading).values() if _is_aggregate(column)]
+    return [column for column in _columns(reading).values() if _is_aggregate(column)]
 
 
 def _layers(step: str, selects: list[exp.Query], source: str) -> dict[str, exp.Query]:

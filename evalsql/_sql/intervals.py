@@ -59,7 +59,8 @@ def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
 
 
 def _select(columns: Formulas, step: str) -> exp.Query:
-    return exp.select(*(exp.alias_(each, name) for name, each in columns.items())).from_(step)
+    named = [exp.alias_(each.copy(), name, copy=False) for name, each in columns.items()]
+    return exp.Select(expressions=named).from_(step, copy=False)
 
 
 def _sql(text: str) -> exp.Expr:
@@ -96,10 +97,16 @@ class _OfSums:
                 name.set("this", name.name.replace("metric", self._name, 1))
         for node in reversed(list(query.find_all(exp.Anonymous))):
             if node.name in vars(_OfSums):
-                node.replace(getattr(self, node.name)(*node.expressions).copy())
+                made = getattr(self, node.name)(*node.expressions)
+                node.replace(made.copy() if isinstance(made, exp.Literal) else made)
         # A metric whose column has that name already needs no second one.
         query.set(
-            "expressions", [each for each in query.selects if each.this != exp.column(each.alias)]
+            "expressions",
+            [
+                each
+                for each in query.selects
+                if not (isinstance(each.this, exp.Column) and each.this.name == each.alias)
+            ],
         )
         return query
 

@@ -69,3 +69,8 @@ CREATE MACRO two_sided_p(z, u) AS
       + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))))))))))))
     )
   END;
+
+-- What one more case above a segment does to its `rise` times its precision: a positive lifts that, and a
+-- negative makes it fall.
+CREATE MACRO lift_by_positive(rise, tp, fp) AS COALESCE(ratio(rise * fp, POWER(tp + fp, 2)), 0);
+CREATE MACRO fall_by_negative(rise, tp, fp) AS COALESCE(ratio(rise * tp, POWER(tp + fp, 2)), 0);

@@ -14,12 +14,20 @@ WITH placed_scores AS (
     SUM(SUM(neg)) OVER () AS all_neg
   FROM cases
   GROUP BY score
+),
+
+sloped_scores AS (
+  SELECT
+    *,
+    SUM(lift_by_positive(tied_pos, pos_reached, neg_reached)) OVER (ORDER BY placed_score) AS lift_below,
+    SUM(fall_by_negative(tied_pos, pos_reached, neg_reached)) OVER (ORDER BY placed_score) AS fall_below
+  FROM placed_scores
 )
 
 SELECT
   cluster_key, score, pos, neg, n, n_excluded,
   pos AS rise,
-  tied_pos, run, pos_reached, neg_reached, all_pos, all_neg,
+  tied_pos, run, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
   CASE WHEN pos > 0 THEN neg_reached - run / 2 ELSE pos_reached - tied_pos / 2 END AS placement
 FROM cases
-LEFT JOIN placed_scores ON score = placed_score
+LEFT JOIN sloped_scores ON score = placed_score

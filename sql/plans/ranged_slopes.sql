@@ -10,12 +10,12 @@ WITH slopes_in_range AS (
     SUM(own_lift) OVER upwards AS range_lifts,
     SUM(own_fall) OVER upwards AS range_falls,
     CASE
-      WHEN COUNT(*) OVER upwards < COUNT(*) OVER (PARTITION BY $keys, $places, score_range)
+      WHEN COUNT(*) OVER upwards < COUNT(*) OVER (PARTITION BY $keys, score_range)
       THEN COALESCE(score_range, 0)
     END AS range_unless_top
   FROM precision_slopes
   WINDOW upwards AS (
-    PARTITION BY $keys, $places, score_range ORDER BY score
+    PARTITION BY $keys, score_range ORDER BY score
     ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
   )
 ),
@@ -27,7 +27,7 @@ slopes_across_ranges AS (
     CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER below END AS falls_below
   FROM slopes_in_range
   WINDOW below AS (
-    PARTITION BY $keys, $places, range_unless_top ORDER BY score
+    PARTITION BY $keys, range_unless_top ORDER BY score
     ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
   )
 )
@@ -37,4 +37,4 @@ SELECT
   range_lifts + COALESCE(MAX(lifts_below) OVER same_range, 0) AS lifts,
   range_falls + COALESCE(MAX(falls_below) OVER same_range, 0) AS falls
 FROM slopes_across_ranges
-WINDOW same_range AS (PARTITION BY $keys, $places, score_range)
+WINDOW same_range AS (PARTITION BY $keys, score_range)

@@ -29,6 +29,21 @@ ranked_positives AS (
   FROM ranked
   WHERE is_positive
   WINDOW stricter AS (PARTITION BY $keys ORDER BY first_rank)
+),
+
+rising AS (
+  SELECT
+    $keys,
+    CAST(last_positive - first_positive + 1 AS DOUBLE) AS rise,
+    CAST(last_positive - first_positive + 1 AS DOUBLE) AS tied_pos,
+    CAST(last_rank - first_rank - (last_positive - first_positive) AS DOUBLE) AS run,
+    CAST(last_rank + first_rank - last_positive - first_positive AS DOUBLE) / 2 AS placement,
+    CAST(last_positive AS DOUBLE) AS pos_reached,
+    CAST(last_rank - last_positive AS DOUBLE) AS neg_reached,
+    CAST(class_size AS DOUBLE) AS all_pos,
+    CAST(size - class_size AS DOUBLE) AS all_neg
+  FROM ranked_positives
+  WHERE place = first_positive
 )
 
 SELECT
@@ -38,17 +53,11 @@ SELECT
   0 AS neg,
   0 AS n,
   0 AS n_excluded,
-  CAST(last_positive - first_positive + 1 AS DOUBLE) AS rise,
-  CAST(last_positive - first_positive + 1 AS DOUBLE) AS tied_pos,
-  CAST(last_rank - first_rank - (last_positive - first_positive) AS DOUBLE) AS run,
-  CAST(last_rank + first_rank - last_positive - first_positive AS DOUBLE) / 2 AS placement,
-  CAST(last_positive AS DOUBLE) AS pos_reached,
-  CAST(last_rank - last_positive AS DOUBLE) AS neg_reached,
-  CAST(class_size AS DOUBLE) AS all_pos,
-  CAST(size - class_size AS DOUBLE) AS all_neg
-FROM ranked_positives
-WHERE place = first_positive
-
+  rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
+  SUM(lift_by_positive(rise, pos_reached, neg_reached)) OVER upwards AS lift_below,
+  SUM(fall_by_negative(rise, pos_reached, neg_reached)) OVER upwards AS fall_below
+FROM rising
+WINDOW upwards AS (PARTITION BY $keys ORDER BY pos_reached DESC)
 UNION ALL
 
 -- The cases go alongside, for the sums that need no order.
@@ -66,5 +75,7 @@ SELECT
   NULL AS pos_reached,
   NULL AS neg_reached,
   NULL AS all_pos,
-  NULL AS all_neg
+  NULL AS all_neg,
+  NULL AS lift_below,
+  NULL AS fall_below
 FROM cases

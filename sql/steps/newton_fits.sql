@@ -40,8 +40,8 @@ started AS (
 
 gradients AS (
   SELECT
-    $keys, cluster_key, score, score_range, rival, pos, neg, n, n_excluded, guard_low, guard_high,
-    rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
+    $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,
     centred,
     height AS old_height,
@@ -61,8 +61,8 @@ gradients AS (
 
 stepped AS (
   SELECT
-    $keys, cluster_key, score, score_range, rival, pos, neg, n, n_excluded, guard_low, guard_high,
-    rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
+    $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,
     centred, height_curvature, cross_curvature, slope_curvature, shift_curvature,
     next_height(

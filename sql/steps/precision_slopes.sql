@@ -1,6 +1,6 @@
--- How each segment's precision, times its rise, changes with one more positive or negative above it.
+-- How each segment's part of average precision changes with one more case above it.
 SELECT
   *,
-  COALESCE(ratio(rise * neg_reached, POWER(pos_reached + neg_reached, 2)), 0) AS own_lift,
-  COALESCE(ratio(rise * pos_reached, POWER(pos_reached + neg_reached, 2)), 0) AS own_fall
-FROM decisions
+  lift_by_positive(rise, pos_reached, neg_reached) AS own_lift,
+  fall_by_negative(rise, pos_reached, neg_reached) AS own_fall
+FROM segments

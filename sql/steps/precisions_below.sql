@@ -2,8 +2,7 @@
 -- It changes the precision of each positive that scores no higher.
 SELECT
   *,
-  precision_of(pos_reached, neg_reached)
-  + CASE WHEN $by_cluster THEN MAX(lifts) OVER same_score ELSE lifts END AS pos_move,
-  CASE WHEN $by_cluster THEN MAX(falls) OVER same_score ELSE falls END AS neg_move
+  CASE WHEN $by_cluster THEN MAX(lifts) OVER same_score ELSE lifts END AS lift_below,
+  CASE WHEN $by_cluster THEN MAX(falls) OVER same_score ELSE falls END AS fall_below
 FROM slopes_below
-WINDOW same_score AS (PARTITION BY $keys, $places, $tie)
+WINDOW same_score AS (PARTITION BY $keys, $tie)

@@ -2,6 +2,6 @@
 SELECT *, SUM(own_lift) OVER upwards AS lifts, SUM(own_fall) OVER upwards AS falls
 FROM precision_slopes
 WINDOW upwards AS (
-  PARTITION BY $keys, $places ORDER BY pos_reached + neg_reached DESC
+  PARTITION BY $keys ORDER BY score
   ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
 )

@@ -48,7 +48,7 @@
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
     "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
-    "precision_slopes": {"comment": "How each segment's precision, times its rise, changes with one more positive or negative above it.", "inputs": {"precision_slopes": ["decisions"]}},
+    "precision_slopes": {"comment": "How each segment's part of average precision changes with one more case above it.", "inputs": {"precision_slopes": ["segments"]}},
     "precisions_below": {"comment": "How much one more case at each score would add to the positives' precisions, or take from them.", "inputs": {"precisions_below": ["slopes_below"]}},
     "quantile_bins": {"comment": "Each score in a bin, with the bins of about equal weight, from the lowest score up.", "inputs": {"quantile_bins": ["segments"]}},
     "running_counts": {"comment": "For each score, what a threshold there would flag, beside the group's totals.", "inputs": {"counted_down": ["score_counts"], "running_counts": ["counted_down"]}},

@@ -188,7 +188,7 @@
     {% do pipeline.stand_ins.append(("fitted_segments", "newton_fits")) %}
   {% endif %}
   {% if (("average_precision_low" in metrics) or ("average_precision_high" in metrics)) %}
-    {% do pipeline.stand_ins.append(("decisions", "precisions_below")) %}
+    {% do pipeline.stand_ins.append(("segments", "precisions_below")) %}
     {% do pipeline.plans.append("ranged_slopes") %}
   {% endif %}
   {% if cuts.tops %}

@@ -5,5 +5,5 @@
     "*": "*",
     "own_lift": "COALESCE((rise * neg_reached) / NULLIF(POWER(pos_reached + neg_reached, 2), 0), 0) AS own_lift",
     "own_fall": "COALESCE((rise * pos_reached) / NULLIF(POWER(pos_reached + neg_reached, 2), 0), 0) AS own_fall",
-  }, "rest": "FROM $input_decisions", "comments": {} }]) }}
+  }, "rest": "FROM $input_segments", "comments": {} }]) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% macro _step_precisions_below_precisions_below(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "pos_move": ("(pos_reached / NULLIF(pos_reached + neg_reached, 0)) + MAX(lifts) OVER (PARTITION BY $keys, $places, $tie) AS pos_move" if on["by_cluster"] else "(pos_reached / NULLIF(pos_reached + neg_reached, 0)) + lifts AS pos_move"),
-    "neg_move": ("MAX(falls) OVER (PARTITION BY $keys, $places, $tie) AS neg_move" if on["by_cluster"] else "falls AS neg_move"),
+    "lift_below": ("MAX(lifts) OVER (PARTITION BY $keys, $tie) AS lift_below" if on["by_cluster"] else "lifts AS lift_below"),
+    "fall_below": ("MAX(falls) OVER (PARTITION BY $keys, $tie) AS fall_below" if on["by_cluster"] else "falls AS fall_below"),
   }, "rest": "FROM $input_slopes_below", "comments": {} }]) }}
 {% endmacro %}

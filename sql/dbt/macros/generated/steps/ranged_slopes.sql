@@ -3,24 +3,24 @@
 {% macro _step_ranged_slopes_slopes_in_range(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "range_lifts": "SUM(own_lift) OVER (PARTITION BY $keys, $places, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_lifts",
-    "range_falls": "SUM(own_fall) OVER (PARTITION BY $keys, $places, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_falls",
-    "range_unless_top": "CASE\n  WHEN COUNT(*) OVER (\n    PARTITION BY $keys, $places, score_range\n    ORDER BY score ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) < COUNT(*) OVER (PARTITION BY $keys, $places, score_range)\n  THEN COALESCE(score_range, 0)\nEND AS range_unless_top",
+    "range_lifts": "SUM(own_lift) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_lifts",
+    "range_falls": "SUM(own_fall) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_falls",
+    "range_unless_top": "CASE\n  WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) < COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN COALESCE(score_range, 0)\nEND AS range_unless_top",
   }, "rest": "FROM $input_precision_slopes", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_slopes_slopes_across_ranges(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "lifts_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_lifts) OVER (PARTITION BY $keys, $places, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS lifts_below",
-    "falls_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER (PARTITION BY $keys, $places, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS falls_below",
+    "lifts_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_lifts) OVER (PARTITION BY $keys, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS lifts_below",
+    "falls_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER (PARTITION BY $keys, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS falls_below",
   }, "rest": "FROM $input_slopes_in_range", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_slopes_ranged_slopes(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "lifts": "range_lifts + COALESCE(MAX(lifts_below) OVER (PARTITION BY $keys, $places, score_range), 0) AS lifts",
-    "falls": "range_falls + COALESCE(MAX(falls_below) OVER (PARTITION BY $keys, $places, score_range), 0) AS falls",
+    "lifts": "range_lifts + COALESCE(MAX(lifts_below) OVER (PARTITION BY $keys, score_range), 0) AS lifts",
+    "falls": "range_falls + COALESCE(MAX(falls_below) OVER (PARTITION BY $keys, score_range), 0) AS falls",
   }, "rest": "FROM $input_slopes_across_ranges", "comments": {} }]) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% macro _step_slopes_below_slopes_below(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "lifts": "SUM(own_lift) OVER (PARTITION BY $keys, $places ORDER BY pos_reached + neg_reached DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS lifts",
-    "falls": "SUM(own_fall) OVER (PARTITION BY $keys, $places ORDER BY pos_reached + neg_reached DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS falls",
+    "lifts": "SUM(own_lift) OVER (PARTITION BY $keys ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS lifts",
+    "falls": "SUM(own_fall) OVER (PARTITION BY $keys ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS falls",
   }, "rest": "FROM $input_precision_slopes", "comments": {} }]) }}
 {% endmacro %}
