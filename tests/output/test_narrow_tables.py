@@ -59,7 +59,7 @@ def test_an_interval_and_a_matrix_are_whole_or_absent(at, width):
     row, text = at(width, "metrics", *REGIONS, "--ci")
     assert not [name for name in row if name.endswith(("_low", "_high"))]
     assert len({"tp", "fp", "fn", "tn"} & set(row)) in (0, 4)
-    assert f"Showing {len(row) + 2 * str(row).count('[')} of 30 columns." in text
+    assert f"Showing {len(row) + 2 * str(row).count('[')} of 44 columns." in text
 
 
 def test_the_last_line_names_metric_where_it_chooses_columns(at):
