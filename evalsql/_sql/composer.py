@@ -9,6 +9,11 @@ from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import filled
 from evalsql._sql.steps import Select
 
+_WHY_FENCED = (
+    "Its last clause drops no row. It keeps the engine from writing each formula out again "
+    "wherever a later step names it, which would take minutes and gigabytes."
+)
+
 
 @dataclass(frozen=True)
 class BuiltStep:
@@ -39,6 +44,8 @@ class Composition:
     """Whether a step that is read a few times is computed each time, and not kept in memory."""
     kept: tuple[str, ...] = ()
     """The steps that are kept in memory, if any step is read twice."""
+    fence: str = ""
+    """A clause that drops no row, but keeps the engine from merging a step into the next."""
 
 
 @dataclass(frozen=True)
@@ -155,6 +162,9 @@ def with_clause(
             values = {**holes, **inputs}
             selects = [_select(each, values, said, backslashes) for each in link.selects]
             body = "\n  UNION ALL\n  ".join(selects)
+            if composition.fence and link.template in templates.LAYERED_DEEPLY:
+                about.append(_WHY_FENCED)
+                body += "\n  " + composition.fence
         lines = [line for each in _unsaid(about, said) for line in layout.comment_lines(each)]
         hint = " NOT MATERIALIZED" if composition.rereads and 1 < sources.count(name) < 8 else ""
         hint = (

@@ -26,6 +26,7 @@ GATHERED = {
 """The steps whose SELECTs are put together here."""
 
 LAYERED = ("measures", "intervals", "over_classes", "class_intervals")
+LAYERED_DEEPLY = ("intervals", "class_intervals")
 
 
 def parts(step: str) -> dict[str, exp.Query]:

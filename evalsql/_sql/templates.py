@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from evalsql._sql import gathering
 from evalsql._sql.files import SQL_FOLDER, parsed, queries_in
-from evalsql._sql.gathering import GATHERED, LAYERED
+from evalsql._sql.gathering import GATHERED, LAYERED, LAYERED_DEEPLY
 
-__all__ = ["GATHERED", "LAYERED", "SQL_FOLDER", "comment", "parts", "paths"]
+__all__ = ["GATHERED", "LAYERED", "LAYERED_DEEPLY", "SQL_FOLDER", "comment", "parts", "paths"]
 
 _REPEATED = re.compile(r"^-- Repeated (\d+) times: (.*)$", re.MULTILINE)
 

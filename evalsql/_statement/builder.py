@@ -17,6 +17,12 @@ from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
 from evalsql._statement.source_sql import SourceSql, stored_as
 
+_FENCES = {
+    "postgres": "OFFSET 0",
+    "sqlite": "LIMIT -1 OFFSET 0",
+    "mysql": "LIMIT 18446744073709551615",
+}
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -90,8 +96,9 @@ def _composition(
     rereads = takes_hints and source.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
     kept = ("class_slots",) if dialect.name == "duckdb" else ()
+    fence = _FENCES.get(dialect.name, "")
     return Composition(
-        request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept
+        request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept, fence
     )
 
 

@@ -12,6 +12,14 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _builder_FENCES() %}
+  {{ return({
+    "postgres": "OFFSET 0",
+    "sqlite": "LIMIT -1 OFFSET 0",
+    "mysql": "LIMIT 18446744073709551615",
+  }) }}
+{% endmacro %}
+
 {% macro _builder_composition(keys, outputs, request, options, source, dialect) %}
   {% set groups = evalsql._keys_group_columns(keys, request, options, source, dialect) %}
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
@@ -45,7 +53,8 @@
   {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and source.is_checked)) %}
   {% set rereads = (takes_hints and source.rereadable) %}
   {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
-  {{ return(evalsql._composer_Composition(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept)) }}
+  {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
+  {{ return(evalsql._composer_Composition(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept, fence)) }}
 {% endmacro %}
 
 {% macro _builder_composition_1(stand_ins) %}

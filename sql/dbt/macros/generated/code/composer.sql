@@ -4,8 +4,8 @@
   {{ return({"about": about, "columns": columns, "rest": rest, "reads": reads}) }}
 {% endmacro %}
 
-{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, rereads=false, kept=()) %}
-  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept}) }}
+{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, rereads=false, kept=(), fence="") %}
+  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept, "fence": fence}) }}
 {% endmacro %}
 
 {% macro _composer_LinkedStep(template, inputs, selects) %}
@@ -374,6 +374,10 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _composer_LAYERED_DEEPLY() %}
+  {{ return(("intervals", "class_intervals")) }}
+{% endmacro %}
+
 {% macro _composer_with_clause(links, composition, backslashes) %}
   {% set carried_ = namespace() %}
   {% set holes = dict(evalsql._composer_with_clause_1(composition)) %}
@@ -396,6 +400,10 @@
       {% set carried_.values = dict((holes.items() | list) + (carried_.inputs.items() | list)) %}
       {% set carried_.selects = evalsql._composer_with_clause_4(link, carried_.values, said, backslashes) %}
       {% set carried_.body = "\n  UNION ALL\n  ".join(carried_.selects) %}
+      {% if (composition.fence and (link.template in evalsql._composer_LAYERED_DEEPLY())) %}
+        {% do carried_.about.append("Its last clause drops no row. It keeps the engine from writing each formula out again wherever a later step names it, which would take minutes and gigabytes.") %}
+        {% set carried_.body = evalsql._py_added(carried_.body, ("\n  " + composition.fence)) %}
+      {% endif %}
     {% endif %}
     {% set carried_.lines = evalsql._composer_with_clause_5(carried_.about, said) %}
     {% set carried_.hint = (" NOT MATERIALIZED" if (composition.rereads and ((1 < sources.count(name)) and (sources.count(name) < 8))) else "") %}
