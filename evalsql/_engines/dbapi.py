@@ -9,9 +9,11 @@ from evalsql._engines.base import Rows, failure
 from evalsql._sql.dialects import Dialect
 
 # Other values round floats, misread backslashes in our literals, or give dates in local styles.
+# Compiling the formulas of a few result rows can take longer than reading a million cases.
 _POSTGRES_SETTINGS = (
     "SELECT set_config('extra_float_digits', '3', true), "
-    "set_config('standard_conforming_strings', 'on', true), set_config('DateStyle', 'ISO', true)"
+    "set_config('standard_conforming_strings', 'on', true), set_config('DateStyle', 'ISO', true), "
+    "CASE WHEN current_setting('jit', true) = 'on' THEN set_config('jit', 'off', true) END"
 )
 # Where no rollback will restore a setting: how to read it, its name, and the value that we need.
 _SESSION_SETTING = {
