@@ -17,6 +17,7 @@ from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
 from evalsql._commands.option_values import Option, checked
 from evalsql._commands.options import SHARED, Options
+from evalsql._commands.time_zones import refuse_unknown_zone
 from evalsql._errors import shown, suggestion
 from evalsql._sql import rewrite, steps, templates, verifier
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect, dialect
@@ -42,6 +43,7 @@ PRIMITIVES = {
     shown: "_shown",
     suggestion: "_nothing",
     verifier.verify: "_nothing",
+    refuse_unknown_zone: "_nothing",
     for_dbt.warn: "_warn",
     parameters.critical_value: "_z",
     source_sql.columns_in: "_columns_in",
@@ -221,7 +223,8 @@ def documentation() -> str:
 def files() -> dict[str, str]:
     translator = Translator(PRIMITIVES, [Options, TextDialect])
     commands = [command_macro(command, translator) for command in WITH_MACROS.values()]
-    for used_by_hand in (for_dbt.to_count, for_dbt.valid_predictions, steps.kept):
+    by_hand = (for_dbt.to_count, for_dbt.refuse_two_zones, for_dbt.valid_predictions, steps.kept)
+    for used_by_hand in by_hand:
         translator.macro_for(used_by_hand)
     names = template_names()
     generated = {

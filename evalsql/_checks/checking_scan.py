@@ -13,7 +13,8 @@ from evalsql._commands.words import MISSING
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError
 from evalsql._sources.table import Table
-from evalsql._sql.dialects import DUCKDB, Dialect
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
+from evalsql._sql.periods import period_of
 from evalsql._sql.scan import Scan
 
 RANGE = ("lowest", "highest")
@@ -60,7 +61,8 @@ def scan_of(
             asked += ["usable"] if weights else []
             asked += ["fraction"] if flag == "--count" else []
         elif role is Role.TIME:
-            value = dialect.call(f"{options.every}_of", value)
+            time = dialect.render(value, pretty=False)
+            value = verbatim(period_of(time, options.every or "", options.timezone, dialect))
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
         elif flag == "--baseline":
             asked += RANGE

@@ -7,10 +7,11 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from evalsql._commands.option_values import Option, checked
+from evalsql._commands.time_zones import check_zone
 from evalsql._commands.words import class_name, word_of, words_of
 from evalsql._errors import OptionError, shown
 
-PERIODS = ("day", "week", "month", "quarter", "year")
+PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 MAX_CLASSES = 10_000
 IS_BASELINE = "evalsql_is_baseline"
 """The derived column that --baseline stands for."""
@@ -57,7 +58,11 @@ class Options:
     by: list[str] = _option("Rows", "column", "One result per group.", repeats=True)
     time: str | None = _option("Rows", "column", "A date or timestamp, for one result per period.")
     every: str | None = _option(
-        "Rows", "choice", "day, week, month, quarter or year.", metavar="PERIOD", choices=PERIODS
+        "Rows",
+        "choice",
+        "hour, day, week, month, quarter or year.",
+        metavar="PERIOD",
+        choices=PERIODS,
     )
     filters: list[str] = _option(
         "Rows", "text", "A row filter; all must hold.", "where", metavar="SQL", repeats=True
@@ -119,6 +124,9 @@ class Options:
         metavar="SHARE",
         low=0,
         high=1,
+    )
+    timezone: str | None = _option(
+        "Rows", "text", "Of the periods, such as Europe/Berlin. Default: UTC.", metavar="NAME"
     )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
@@ -284,6 +292,10 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
             raise OptionError(f"{shown(repeated[0])} is given twice in {flags}. Give it once.")
     if (options.time is None) != (options.every is None):
         raise OptionError(f"--time and --every go together; --every is {'|'.join(PERIODS)}.")
+    if options.timezone is not None:
+        if options.time is None:
+            raise OptionError("--timezone says where periods start, so it needs --time.")
+        check_zone(options.timezone)
     if options.total and not options.by:
         raise OptionError("--total adds up the groups of --by, so it needs --by.")
     if options.one_vs_rest and (options.positive is None or options.negative is not None):

@@ -72,7 +72,8 @@ def from_rows(
 def _types_of(statement: Statement, request: Request, options: Options) -> dict[str, str | None]:
     """Drivers spell types in many ways. The user's own keys keep theirs."""
     types: dict[str, str | None] = dict.fromkeys(statement.leading)
-    types |= {"period": "DATE"} if options.time and "period" in types else {}
+    period = "TIMESTAMP" if options.every == "hour" else "DATE"
+    types |= {"period": period} if options.time and "period" in types else {}
     types |= {"total": "BOOLEAN"} if options.total else {}
     hidden = {name: request.output.types.get(name, "double") for name in request.warnings.columns}
     return types | {name: _TYPES[kind] for name, kind in (statement.types | hidden).items()}

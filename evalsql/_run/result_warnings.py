@@ -96,7 +96,14 @@ def _absent_periods(answer: Answer) -> Iterator[str]:
     if every is None or "period" not in answer.relation.columns or answer.request.input.column_sets:
         return
     periods = {"periods": BuiltStep("The result's periods.", {"period": "period"}, "FROM result")}
-    sql = question("absent_periods", DUCKDB, periods, step=f"INTERVAL 1 {every}")
+    sql = question(
+        "absent_periods",
+        DUCKDB,
+        periods,
+        step=f"INTERVAL 1 {every}",
+        width=str(len("2026-01-31 23:00" if every == "hour" else "2026-01-31")),
+        zone=DUCKDB.text(answer.options.timezone or "UTC"),
+    )
     ((absent, count),) = answer.connection.sql(sql).fetchall()
     if count:
         more = f" and {count - len(absent):,} more" if count > len(absent) else ""

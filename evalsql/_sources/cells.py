@@ -26,6 +26,7 @@ def tidy(
     fields: Mapping[Wanted, Field],
     label: Field,
     where: exp.Expr | None,
+    zone: str | None,
 ) -> Table:
     # In a typed source, a key or a class needs no conversion.
     in_text = {
@@ -60,7 +61,7 @@ def tidy(
         if column in in_text and column.role is Role.NUMBER:
             read = Column(survey.number(field, numbers), "DOUBLE")
         elif column in in_text and column.role is Role.TIME:
-            read = Column(survey.time(field), "TIMESTAMP")
+            read = Column(survey.time(field, zone), "TIMESTAMP")
         elif column in in_text and column.role is Role.KEY:
             read = survey.key(field)
         elif raw.is_text and column.role is Role.KEY and field.type == "VARCHAR":

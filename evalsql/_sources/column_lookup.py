@@ -101,7 +101,12 @@ def _with_wanted_columns(
             ready[wanted] = Column(verbatim(only), "VARCHAR")
     rest = {wanted: field for wanted, field in fields.items() if wanted not in ready}
     table = cells.tidy(
-        engine, replace(raw, fields=own_fields), rest, fields[options.wanted[0]], where
+        engine,
+        replace(raw, fields=own_fields),
+        rest,
+        fields[options.wanted[0]],
+        where,
+        options.timezone,
     )
     columns = {**table.columns, **{(w.role, w.name): column for w, column in ready.items()}}
     for wanted in options.wanted:

@@ -85,10 +85,11 @@ class Survey:
     def _decimal_marks(self, fields: Iterable[Field]) -> set[str]:
         return {m for f in fields for m in ("point", "comma") if self.found[f].get(f"shows_{m}")}
 
-    def time(self, field: Field) -> exp.Expr:
-        found = self.found[field]
+    def time(self, field: Field, zone: str | None = None) -> exp.Expr:
+        """A cell with an offset is read as the clock in `zone`, or in UTC, shows it."""
+        found, clock = self.found[field], exp.Literal.string(zone or "UTC")
         if not found["not_iso"]:
-            return DUCKDB.call("iso_time", cell(field))
+            return DUCKDB.call("iso_time_in", cell(field), clock)
         name, way_out = shown(field.header), "Save the dates as YYYY-MM-DD."
         if found["no_date"] is not None:
             raise InputError(
@@ -107,7 +108,7 @@ class Survey:
                 f"whether the day or the year comes first. {way_out}"
             )
         order = "%m/%d" if found["shows_month_first"] else "%d/%m"
-        return DUCKDB.call("spelled_time", cell(field), _formats(order))
+        return DUCKDB.call("spelled_time_in", cell(field), _formats(order), clock)
 
     def key(self, field: Field) -> Column:
         key, found = DUCKDB.call("tidy_text", cell(field)), self.found[field]

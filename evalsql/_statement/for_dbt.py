@@ -1,14 +1,17 @@
 """Where dbt's macros enter. tools/generate_dbt.py translates all that they reach into Jinja."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.option_values import Option, checked
-from evalsql._commands.options import Options, shared_options
+from evalsql._commands.options import SHARED, Options, shared_options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings, option_warnings
+from evalsql._commands.time_zones import check_zone
 from evalsql._errors import OptionError
 from evalsql._sql.dialects import Dialect
+from evalsql._sql.periods import period_of
 from evalsql._statement.builder import build
 from evalsql._statement.guard import faults_of
 from evalsql._statement.source_sql import of_relation
@@ -61,27 +64,43 @@ def valid_predictions(options: Options) -> Request:
     return Request(pipeline, output, Input(ranks_only=True))
 
 
-def to_count(stored: Any, time: Any, days: Any, pending: Any, dialect: Dialect) -> str:
+def refuse_two_zones(code: str) -> None:
+    """With days cut in two ways, a run would replace a stored day by a part of itself."""
+    calls = re.findall(r"evalsql\.(?:to_count|counts)\([^}]*", re.sub(r"[\s'\"]", "", code))
+    named = [call for call in calls if "**" not in call]
+    zones = ["".join(re.findall(r"[(,]timezone=([^,)]*)", call)) for call in named]
+    if [zone for zone in zones if zone != zones[0]]:
+        raise OptionError("Give to_count and counts the same --timezone, written the same way.")
+
+
+def to_count(
+    stored: Any, time: Any, days: Any, pending: Any, timezone: Any, dialect: Dialect
+) -> str:
     """A condition for the rows that a run must count. `stored` is None in a full build.
 
     It starts where a stored period starts, and finds a row's day as `counts` does, so that no
     period is replaced by a part of itself.
     """
-    day = dialect.expand("day_of", dialect.named(checked(_TIME, time or "")))
+    zone = checked(SHARED["timezone"], timezone)
+    if zone is not None:
+        check_zone(zone)
+    day = period_of(dialect.named(checked(_TIME, time or "")), "day", zone, dialect)
     back, waits = checked(_DAYS, days), checked(_PENDING, pending)
     # No incremental strategy replaces a NULL period, so each run would add those rows again.
     if stored is None:
         return f"{day} IS NOT NULL"
     span = f"INTERVAL '{back}' DAY" if dialect.name in ("trino", "athena", "default") else back
+    # Stored hours are counted again by whole days too.
+    days_stored = f"(SELECT CAST(period AS DATE) AS period, label FROM {stored}) AS evalsql_days"
     # One date far in the future would otherwise keep every new day out.
     return f"""{day} >= (
     SELECT COALESCE(MAX(period), CAST('0001-01-01' AS DATE))
-    FROM {stored}
+    FROM {days_stored}
     CROSS JOIN (
       SELECT
         MAX(CASE WHEN period <= CURRENT_DATE THEN period END) AS evalsql_latest,
         MIN(CASE WHEN label IS NULL THEN period END) AS evalsql_pending
-      FROM {stored}
+      FROM {days_stored}
     ) AS evalsql_stored
     WHERE period <= evalsql_latest - {span}
       {"AND period <= COALESCE(evalsql_pending, period)" if waits else ""}

@@ -79,7 +79,8 @@ def _weights(options: Options) -> list[str]:
 
 def _keys(options: Options) -> list[str]:
     keys = [_plain(name) for name in options.by]
-    keys += [f"{options.every} of {_plain(options.time)}"] if options.time else []
+    zone = f" in {options.timezone}" if options.timezone else ""
+    keys += [f"{options.every} of {_plain(options.time)}{zone}"] if options.time else []
     return [f"Groups: {', '.join(keys)}." if keys else "All rows are one group."]
 
 

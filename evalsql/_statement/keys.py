@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evalsql._commands.options import IS_BASELINE, Options, Role
 from evalsql._commands.request import Request
 from evalsql._errors import OptionError, shown
+from evalsql._sql.periods import period_of
 from evalsql._sql.spelling import TextDialect
 from evalsql._statement.source_sql import SourceSql
 
@@ -122,7 +123,8 @@ def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) 
     if key.kind == "side":
         return dialect.expand("as_short", source.columns[Role.KEY, IS_BASELINE])
     if key.kind != "by" and options.is_period(key.source):
-        return dialect.expand(f"{options.every}_of", source.columns[Role.TIME, options.time or ""])
+        time = source.columns[Role.TIME, options.time or ""]
+        return period_of(time, options.every or "", options.timezone, dialect)
     if key.source in source.short_keys:
         # Should the data outgrow it, the cast fails loudly.
         return dialect.expand("as_short", source.columns[Role.KEY, key.source])

@@ -3,6 +3,14 @@ CREATE MACRO holds_number(x) AS NOT IS_NAN(as_double(x));
 -- Adding 0 turns -0.0 into 0.0.
 CREATE MACRO partition_key(x) AS FORMAT('%.17g', x + 0);
 
+-- %T writes a value as a literal, which starts with its type.
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN FORMAT('%T', x) LIKE 'TIMESTAMP%' THEN DATETIME(CAST(x AS TIMESTAMP), zone)
+    ELSE CAST(x AS DATETIME)
+  END;
+CREATE MACRO hour_of(x) AS DATETIME_TRUNC(x, HOUR);
+
 -- WEEK starts on Sunday.
 CREATE MACRO week_of(x) AS DATE_TRUNC(day_of(x), ISOWEEK);
 CREATE MACRO month_of(x) AS DATE_TRUNC(day_of(x), MONTH);

@@ -11,6 +11,15 @@ CREATE MACRO as_float(x) AS toFloat32(x);
 
 CREATE MACRO word_in(x) AS lowerUTF8(TRIM(as_text(x)));
 
+-- Every time has a zone here, so a clock's reading is given as that time in UTC.
+CREATE MACRO clock_of(x, zone) AS
+  toDateTime64(
+    CASE WHEN toTypeName(x) LIKE '%DateTime%' THEN toString(toDateTime64(x, 6, zone)) ELSE toString(x) END,
+    6,
+    'UTC'
+  );
+CREATE MACRO hour_of(x) AS toDateTime64(CONCAT(SUBSTRING(toString(x), 1, 13), ':00:00'), 0, 'UTC');
+
 CREATE MACRO day_of(x) AS toDate32(x, 'UTC');
 CREATE MACRO week_of(x) AS subtractDays(day_of(x), toDayOfWeek(day_of(x)) - 1);
 CREATE MACRO month_of(x) AS makeDate32(toYear(day_of(x)), toMonth(day_of(x)), 1);

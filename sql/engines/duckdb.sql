@@ -12,6 +12,15 @@ CREATE MACRO as_printed(x) AS
 -- A plain cast would follow the session's time zone.
 CREATE MACRO day_of(x) AS CAST(MAKE_TIMESTAMP(EPOCH_US(x)) AS DATE);
 
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN TYPEOF(x) LIKE '%TIME ZONE' OR TYPEOF(x) LIKE 'TIMESTAMPTZ%'
+    THEN TIMEZONE(zone, CAST(x AS TIMESTAMPTZ))
+    ELSE MAKE_TIMESTAMP(EPOCH_US(x))
+  END;
+-- False for a time that the clocks skip when they go forward.
+CREATE MACRO is_on_the_clock(x, zone) AS TIMEZONE(zone, TIMEZONE(zone, x)) = x;
+
 -- A connection's default collation could put 'a' and 'A' in one group.
 CREATE MACRO uncollated(x) AS x COLLATE "C";
 

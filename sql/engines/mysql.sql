@@ -29,6 +29,7 @@ CREATE MACRO exact_key(x) AS UNHEX(SHA2(x, 256));
 -- A BIT column would be compared with x'01' as a number, and x'01' be read as 0.
 CREATE MACRO as_bytes(x) AS CAST(x AS BINARY);
 
+CREATE MACRO hour_of(x) AS DATE_ADD(CAST(day_of(x) AS DATETIME), INTERVAL (EXTRACT(HOUR FROM x)) HOUR);
 CREATE MACRO week_of(x) AS SUBDATE(day_of(x), WEEKDAY(x));
 CREATE MACRO month_of(x) AS SUBDATE(day_of(x), EXTRACT(DAY FROM x) - 1);
 CREATE MACRO quarter_of(x) AS DATE_ADD(year_of(x), INTERVAL (EXTRACT(QUARTER FROM x) - 1) QUARTER);

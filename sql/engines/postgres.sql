@@ -23,6 +23,12 @@ CREATE MACRO as_printed(x) AS
 -- A plain cast would follow the session's time zone.
 CREATE MACRO day_of(x) AS CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM x)) AT TIME ZONE 'UTC' AS DATE);
 
+CREATE MACRO clock_of(x, zone) AS
+  TIMEZONE(
+    CASE WHEN PG_TYPEOF(COALESCE(x, NULL)) = PG_TYPEOF(TO_TIMESTAMP(0)) THEN zone ELSE 'UTC' END,
+    TO_TIMESTAMP(EXTRACT(EPOCH FROM x))
+  );
+
 CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);
 
 -- TO_JSONB takes arrays, composite types and JSON alike.

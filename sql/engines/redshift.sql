@@ -6,3 +6,10 @@ CREATE MACRO as_printed(x) AS
     WHEN as_double(CAST(as_text(x) AS REAL)) = as_double(x) THEN through_text(x)
     ELSE as_double(x)
   END;
+
+-- Only an instant prints with an offset after its time of day.
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN as_text(x) LIKE '%:%+%' OR as_text(x) LIKE '%:%-%' THEN TIMEZONE(zone, CAST(x AS TIMESTAMPTZ))
+    ELSE CAST(x AS TIMESTAMP)
+  END;

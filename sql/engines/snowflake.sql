@@ -6,6 +6,14 @@ CREATE MACRO day_of(x) AS
     DAY, as_whole(FLOOR(as_double(DATE_PART(EPOCH_SECOND, x)) / 86400)), CAST('1970-01-01' AS DATE)
   );
 
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN IS_TIMESTAMP_LTZ(TO_VARIANT(x)) OR IS_TIMESTAMP_TZ(TO_VARIANT(x))
+    THEN CAST(CONVERT_TIMEZONE(zone, x) AS TIMESTAMP_NTZ)
+    ELSE CAST(x AS TIMESTAMP_NTZ)
+  END;
+CREATE MACRO hour_of(x) AS DATE_TRUNC('hour', x);
+
 -- DATE_TRUNC would follow the session's WEEK_START.
 CREATE MACRO week_of(x) AS DATEADD(DAY, 1 - DAYOFWEEKISO(day_of(x)), day_of(x));
 

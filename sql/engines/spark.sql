@@ -14,6 +14,19 @@ CREATE MACRO day_of(x) AS
     ELSE CAST(x AS DATE)
   END;
 
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN TYPEOF(x) = 'timestamp'
+    THEN CONVERT_TIMEZONE(
+      'UTC',
+      zone,
+      CAST('1970-01-01' AS TIMESTAMP_NTZ) + MAKE_DT_INTERVAL(0, 0, 0, UNIX_SECONDS(CAST(x AS TIMESTAMP)))
+    )
+    ELSE CAST(x AS TIMESTAMP_NTZ)
+  END;
+
+-- DATE_TRUNC would make it an instant in the session's time zone.
+CREATE MACRO hour_of(x) AS CAST(SUBSTRING(as_text(x), 1, 13) || ':00:00' AS TIMESTAMP_NTZ);
 CREATE MACRO week_of(x) AS TRUNC(day_of(x), 'WEEK');
 CREATE MACRO month_of(x) AS TRUNC(day_of(x), 'MONTH');
 CREATE MACRO quarter_of(x) AS TRUNC(day_of(x), 'QUARTER');

@@ -13,6 +13,7 @@ CREATE MACRO is_numeral(x) AS
 -- DATE alone would read a number as a Julian day, and let 30 February pass.
 CREATE MACRO day_of(x) AS
   CASE WHEN DATE(SUBSTRING(x, 1, 10), '+0 days') = SUBSTRING(x, 1, 10) THEN DATE(x) END;
+CREATE MACRO hour_of(x) AS day_of(x) || SUBSTRING(DATETIME(x), 11, 3) || ':00:00';
 CREATE MACRO week_of(x) AS DATE(day_of(x), '-6 days', 'weekday 1');
 CREATE MACRO month_of(x) AS DATE(day_of(x), 'start of month');
 CREATE MACRO quarter_of(x) AS

@@ -62,6 +62,10 @@ CREATE MACRO month_of(x) AS CAST(DATE_TRUNC('month', day_of(x)) AS DATE);
 CREATE MACRO quarter_of(x) AS CAST(DATE_TRUNC('quarter', day_of(x)) AS DATE);
 CREATE MACRO year_of(x) AS CAST(DATE_TRUNC('year', day_of(x)) AS DATE);
 
+-- An engine that has time zones defines clock_of(x, zone): what a clock there shows at an instant,
+-- and any other time as it is. Its result has no zone, and is what hour_of is then given.
+CREATE MACRO hour_of(x) AS DATE_TRUNC('hour', CAST(x AS TIMESTAMP));
+
 -- 1 - x, and exactly the decimal that a person expects where x has at most twelve: 1 - 0.9 is 0.1.
 CREATE MACRO complement(x) AS
   CASE

@@ -17,4 +17,14 @@ CREATE MACRO day_of(x) AS
     ELSE CAST(x AS DATE)
   END;
 
+CREATE MACRO clock_of(x, zone) AS
+  CASE
+    WHEN TYPEOF(x) LIKE '%with time zone'
+    THEN CAST(AT_TIMEZONE(CAST(x AS TIMESTAMP(6) WITH TIME ZONE), zone) AS TIMESTAMP(6))
+    ELSE CAST(x AS TIMESTAMP(6))
+  END;
+
+-- The cast comes last, because it rounds to milliseconds.
+CREATE MACRO hour_of(x) AS CAST(DATE_TRUNC('hour', x) AS TIMESTAMP);
+
 CREATE MACRO element_of(x, i) AS ELEMENT_AT(x, i + 1);

@@ -52,20 +52,22 @@ CREATE MACRO whole_digits(x) AS
   );
 
 -- Only with the year first: a cast reads 03/04/26 as the year 3. It also ignores an offset.
-CREATE MACRO iso_time(x) AS
+CREATE MACRO iso_time(x) AS iso_time_in(x, 'UTC');
+CREATE MACRO iso_time_in(x, zone) AS
   CASE
     WHEN NOT REGEXP_MATCHES(x, '^\s*\d{4}[-/]') THEN NULL
     WHEN REGEXP_MATCHES(x, ':[\d.]+ ?([+-]\d|[A-Za-z])')
-    THEN TIMEZONE('UTC', TRY_CAST(REGEXP_REPLACE(x, ' ([+-]\d)', '\1') AS TIMESTAMPTZ))
+    THEN TIMEZONE(zone, TRY_CAST(REGEXP_REPLACE(x, ' ([+-]\d)', '\1') AS TIMESTAMPTZ))
     ELSE TRY_CAST(x AS TIMESTAMP)
   END;
 
 -- The formats have slashes, whatever the cell has between the parts of its date.
 -- A leading y marks a date that starts with four digits, since %Y alone takes any number.
 CREATE MACRO year_marked(x) AS REGEXP_REPLACE(trimmed(x), '^(\d{4}[-./]|\d{8}$)', 'y\1');
-CREATE MACRO spelled_time(x, formats) AS
+CREATE MACRO spelled_time(x, formats) AS spelled_time_in(x, formats, 'UTC');
+CREATE MACRO spelled_time_in(x, formats, zone) AS
   COALESCE(
-    iso_time(x),
+    iso_time_in(x, zone),
     TRY_STRPTIME(
       REGEXP_REPLACE(year_marked(x), '^(\w+)[-./ ]+(\w+)[-./, ]+(\w+),?', '\1/\2/\3'), formats
     )

@@ -1,6 +1,6 @@
 """GoogleSQL's reference evaluator, which runs BigQuery's dialect, as a DB-API connection."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -8,7 +8,16 @@ from zetasql import types
 from zetasql.api import CatalogBuilder, PreparedQuery, TableBuilder
 from zetasql.types.proto_model.proto_model import ProtoModel
 
+
+def _datetime(value):
+    """From the second up, its fields take 6, 6, 5, 5, 4 and 14 bits."""
+    packed = value.bit_field_datetime_seconds
+    places = [(26, 14), (22, 4), (17, 5), (12, 5), (6, 6), (0, 6)]
+    return datetime(*(packed >> start & (1 << bits) - 1 for start, bits in places))
+
+
 _DECODERS = {
+    "datetime_value": _datetime,
     "date_value": lambda days: date(1970, 1, 1) + timedelta(days),
     "numeric_value": lambda raw: Decimal(int.from_bytes(raw, "little", signed=True)).scaleb(-9),
 }

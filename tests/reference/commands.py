@@ -1,7 +1,8 @@
 """A command's whole result: its groups, its models, and the rows of each."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -39,6 +40,16 @@ PERIOD_STARTS = {
     "quarter": lambda day: day.replace(month=(day.month - 1) // 3 * 3 + 1, day=1),
     "year": lambda day: day.replace(month=1, day=1),
 }
+
+
+def period_of(time, every, zone=None):
+    if not isinstance(time, datetime):
+        time = datetime(time.year, time.month, time.day)
+    if time.tzinfo:
+        time = time.astimezone(ZoneInfo(zone or "UTC"))
+    if every == "hour":
+        return datetime(time.year, time.month, time.day, time.hour)
+    return PERIOD_STARTS[every](time.date())
 
 
 def _plain(value):
@@ -97,8 +108,8 @@ def expected_rows(table, command, arguments, options):
     if "where" in options:
         table = list(filter(FILTERS[options["where"]], table))
     if "time" in options:
-        start = PERIOD_STARTS[options["every"]]
-        table = [row | {"period": start(row[options["time"]].date())} for row in table]
+        start = partial(period_of, every=options["every"], zone=options.get("timezone"))
+        table = [row | {"period": start(row[options["time"]])} for row in table]
         if command == "spread":
             arguments.setdefault("across", "period")
         periods = [] if "period" in listed(arguments.get("across")) else ["period"]

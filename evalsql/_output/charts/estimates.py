@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import altair as alt
 
@@ -23,7 +23,7 @@ from evalsql._output.view import Row, figure_text
 
 Rows = Sequence[Row]
 
-_MOST_DAYS = {"day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
+_MOST_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
 _MAX_LARGE_DOTS = 60
 _MARGIN = 10
 _ROW_HEIGHT = 20
@@ -54,7 +54,7 @@ def over_time(
     dated = sorted((each for each in points if each["period"]), key=lambda each: each["period"])
     starts = sorted({each["period"] for each in dated})
     step = _MOST_DAYS[every]
-    x = _periods([start.isoformat() for start in starts])
+    x = _periods([_stamp(start) for start in starts], every)
 
     def y(field: str) -> alt.Y:
         scale = alt.Scale(zero=from_zero)
@@ -79,7 +79,12 @@ def over_time(
     )
 
 
-def _periods(starts: list[str]) -> alt.X:
+def _stamp(period: date) -> str:
+    """Without the Z, a browser would read an hour in its own time zone."""
+    return period.isoformat() + "Z" * isinstance(period, datetime)
+
+
+def _periods(starts: list[str], every: str) -> alt.X:
     # A first or last period with no value keeps its place on the axis.
     ends = {"domain": [starts[0], starts[-1]]} if starts else {}
     return alt.X(
@@ -88,7 +93,7 @@ def _periods(starts: list[str]) -> alt.X:
         scale={"type": "utc", "padding": _MARGIN, **ends},
         # Left to itself, the axis marks weeks on Sundays, a day before the points.
         axis=alt.Axis(
-            format="%Y-%m-%d",
+            format="%Y-%m-%d %H:%M" if every == "hour" else "%Y-%m-%d",
             values=starts,
             tickCount={"expr": "ceil(width / 110)"},
             labelOverlap=True,
@@ -105,9 +110,9 @@ def _in_runs(points: Rows, step: float, *fields: str) -> list[Row]:
         if all(is_drawable(point[field]) for field in fields):
             period = point["period"]
             before, run = latest.get(point["series"], (period, number))
-            run = run if (period - before).days <= step else number
+            run = run if period - before <= timedelta(days=step) else number
             latest[point["series"]] = period, run
-            found.append({**point, "period": period.isoformat(), "run": run})
+            found.append({**point, "period": _stamp(period), "run": run})
     lengths = Counter(point["run"] for point in found)
     return [point | {"alone": lengths[point["run"]] == 1} for point in found]
 

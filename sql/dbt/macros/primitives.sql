@@ -38,7 +38,8 @@
 
 {% macro _shown(value) %}{{ return("'" ~ value ~ "'") }}{% endmacro %}
 
-{# For a spelling suggestion, and for the check of the templates, which Python's tests have made. #}
+{# For a spelling suggestion, for the check of the templates, which Python's tests have made, and
+   for that of a time zone's name, which the engine makes. #}
 {% macro _nothing() %}{% do varargs %}{{ return('') }}{% endmacro %}
 
 {# The z that a confidence level stands for: Newton's method on the normal distribution's series. #}

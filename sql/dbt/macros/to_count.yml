@@ -8,3 +8,4 @@ macros:
       - {name: time, description: The date or timestamp column that `counts` has as its `time`.}
       - {name: days, description: How many days before the last stored one to start. The default is 7.}
       - {name: pending, description: Also go back to the first period that lacks a label. The default is true.}
+      - {name: timezone, description: "The `timezone` that `counts` has, if it has one."}

@@ -19,7 +19,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -33,6 +33,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
@@ -50,7 +51,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -64,6 +65,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: spread
     description: "How a metric varies across folds, users, groups or periods."
@@ -85,7 +87,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -99,6 +101,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: gaps
     description: "Each group's or period's metrics against a baseline's, with intervals."
@@ -120,7 +123,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -134,6 +137,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: drift
     description: "How scores or features have moved from a baseline's. It needs no label."
@@ -154,7 +158,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -168,6 +172,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
@@ -188,7 +193,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -202,6 +207,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: confusion
     description: "The confusion matrix at a threshold."
@@ -219,7 +225,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -233,6 +239,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
@@ -253,7 +260,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -267,6 +274,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
@@ -286,7 +294,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -300,6 +308,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
   - name: compare
     description: "Test whether one model's AUC, accuracy or other metric differs from another's."
     arguments:
@@ -317,7 +326,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -331,6 +340,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: counts
     description: "A small table that every command reads back with --count count."
@@ -348,7 +358,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -362,6 +372,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: auc
     description: "The area under the ROC curve."
@@ -381,7 +392,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -395,6 +406,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: roc
     description: "The ROC curve."
@@ -412,7 +424,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -426,6 +438,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: pr
     description: "The precision-recall curve."
@@ -443,7 +456,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -457,6 +470,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: slices
     description: "The slices in which the model does worst."
@@ -480,7 +494,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -494,6 +508,7 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: threshold
     description: "Choose a threshold by one rule."
@@ -517,7 +532,7 @@ macros:
       - {name: "count", description: "How many cases a row stands for."}
       - {name: "by", description: "One result per group."}
       - {name: "time", description: "A date or timestamp, for one result per period."}
-      - {name: "every", description: "day, week, month, quarter or year."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
       - {name: "where", description: "A row filter; all must hold."}
       - {name: "level", description: "The confidence level of every interval."}
       - {name: "labels", description: "A second file or table, which has the label."}
@@ -531,4 +546,5 @@ macros:
       - {name: "class_score", description: "A score per class, such as 'p_*'."}
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}

@@ -27,14 +27,53 @@
   {{ return({"name": "pending", "kind": "switch", "help": "Go back to the first missing label.", "metavar": "", "default": true, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _for_dbt_to_count(stored, time, days, pending, dialect) %}
-  {% set day = evalsql._spelling_expand(dialect, "day_of", evalsql._spelling_named(dialect, evalsql._option_values_checked(evalsql._for_dbt_TIME(), (time or "")))) %}
+{% macro _for_dbt_to_count(stored, time, days, pending, timezone, dialect) %}
+  {% set zone = evalsql._option_values_checked(evalsql._options_SHARED()["timezone"], timezone) %}
+  {% if (zone is not none) %}
+    {% do evalsql._time_zones_check_zone(zone) %}
+  {% endif %}
+  {% set day = evalsql._periods_period_of(evalsql._spelling_named(dialect, evalsql._option_values_checked(evalsql._for_dbt_TIME(), (time or ""))), "day", zone, dialect) %}
   {% set back, waits = (evalsql._option_values_checked(evalsql._for_dbt_DAYS(), days), evalsql._option_values_checked(evalsql._for_dbt_PENDING(), pending)) %}
   {% if (stored is none) %}
     {{ return(((day if day is string else evalsql._py_str(day)) ~ " IS NOT NULL")) }}
   {% endif %}
   {% set span = (("INTERVAL '" ~ (back if back is string else evalsql._py_str(back)) ~ "' DAY") if (dialect.name in ("trino", "athena", "default")) else back) %}
-  {{ return(((day if day is string else evalsql._py_str(day)) ~ " >= (\n    SELECT COALESCE(MAX(period), CAST('0001-01-01' AS DATE))\n    FROM " ~ (stored if stored is string else evalsql._py_str(stored)) ~ "\n    CROSS JOIN (\n      SELECT\n        MAX(CASE WHEN period <= CURRENT_DATE THEN period END) AS evalsql_latest,\n        MIN(CASE WHEN label IS NULL THEN period END) AS evalsql_pending\n      FROM " ~ (stored if stored is string else evalsql._py_str(stored)) ~ "\n    ) AS evalsql_stored\n    WHERE period <= evalsql_latest - " ~ (span if span is string else evalsql._py_str(span)) ~ "\n      " ~ evalsql._py_str(("AND period <= COALESCE(evalsql_pending, period)" if waits else "")) ~ "\n  )")) }}
+  {% set days_stored = ("(SELECT CAST(period AS DATE) AS period, label FROM " ~ (stored if stored is string else evalsql._py_str(stored)) ~ ") AS evalsql_days") %}
+  {{ return(((day if day is string else evalsql._py_str(day)) ~ " >= (\n    SELECT COALESCE(MAX(period), CAST('0001-01-01' AS DATE))\n    FROM " ~ (days_stored if days_stored is string else evalsql._py_str(days_stored)) ~ "\n    CROSS JOIN (\n      SELECT\n        MAX(CASE WHEN period <= CURRENT_DATE THEN period END) AS evalsql_latest,\n        MIN(CASE WHEN label IS NULL THEN period END) AS evalsql_pending\n      FROM " ~ (days_stored if days_stored is string else evalsql._py_str(days_stored)) ~ "\n    ) AS evalsql_stored\n    WHERE period <= evalsql_latest - " ~ (span if span is string else evalsql._py_str(span)) ~ "\n      " ~ evalsql._py_str(("AND period <= COALESCE(evalsql_pending, period)" if waits else "")) ~ "\n  )")) }}
+{% endmacro %}
+
+{% macro _for_dbt_refuse_two_zones(code) %}
+  {% set calls = evalsql._py_findall("evalsql\\.(?:to_count|counts)\\([^}]*", modules.re.sub("[\\s'\\\"]", "", code)) %}
+  {% set named = evalsql._for_dbt_refuse_two_zones_1(calls) %}
+  {% set zones = evalsql._for_dbt_refuse_two_zones_2(named) %}
+  {% if evalsql._for_dbt_refuse_two_zones_3(zones) %}
+    {{ evalsql._refuse("Give to_count and counts the same --timezone, written the same way.") }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _for_dbt_refuse_two_zones_1(calls) %}
+  {% set made_ = [] %}
+  {% for call in calls if ("**" not in call) %}
+    {% do made_.append(call) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _for_dbt_refuse_two_zones_2(named) %}
+  {% set made_ = [] %}
+  {% for call in named %}
+    {% do made_.append("".join(evalsql._py_findall("[(,]timezone=([^,)]*)", call))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _for_dbt_refuse_two_zones_3(zones) %}
+  {% set made_ = [] %}
+  {% for zone in zones if (zone != zones[0]) %}
+    {% do made_.append(zone) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _for_dbt_valid_predictions(options) %}

@@ -73,7 +73,8 @@
 
 {% macro _header_keys(options) %}
   {% set keys = evalsql._header_keys_1(options) %}
-  {% set keys = evalsql._py_added(keys, ([((options.every if options.every is string else evalsql._py_str(options.every)) ~ " of " ~ evalsql._py_str(evalsql._header_plain(options.time)))] if options.time else [])) %}
+  {% set zone = ((" in " ~ (options.timezone if options.timezone is string else evalsql._py_str(options.timezone))) if options.timezone else "") %}
+  {% set keys = evalsql._py_added(keys, ([((options.every if options.every is string else evalsql._py_str(options.every)) ~ " of " ~ evalsql._py_str(evalsql._header_plain(options.time)) ~ (zone if zone is string else evalsql._py_str(zone)))] if options.time else [])) %}
   {{ return([(("Groups: " ~ evalsql._py_str(", ".join(keys)) ~ ".") if keys else "All rows are one group.")]) }}
 {% endmacro %}
 

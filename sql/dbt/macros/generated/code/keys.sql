@@ -131,7 +131,8 @@
     {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}
   {% endif %}
   {% if ((key.kind != "by") and evalsql._options_is_period(options, key.source)) %}
-    {{ return(evalsql._spelling_expand(dialect, ((options.every if options.every is string else evalsql._py_str(options.every)) ~ "_of"), source.columns[("time", (options.time or ""))])) }}
+    {% set time = source.columns[("time", (options.time or ""))] %}
+    {{ return(evalsql._periods_period_of(time, (options.every or ""), options.timezone, dialect)) }}
   {% endif %}
   {% if (key.source in source.short_keys) %}
     {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", key.source)])) }}

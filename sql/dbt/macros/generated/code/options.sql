@@ -135,7 +135,7 @@
     "count": {"name": "count", "kind": "column", "help": "How many cases a row stands for.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
     "by": {"name": "by", "kind": "column", "help": "One result per group.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
     "time": {"name": "time", "kind": "column", "help": "A date or timestamp, for one result per period.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
-    "every": {"name": "every", "kind": "choice", "help": "day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("day", "week", "month", "quarter", "year"), "panel": "Rows"},
+    "every": {"name": "every", "kind": "choice", "help": "hour, day, week, month, quarter or year.", "metavar": "PERIOD", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": ("hour", "day", "week", "month", "quarter", "year"), "panel": "Rows"},
     "filters": {"name": "where", "kind": "text", "help": "A row filter; all must hold.", "metavar": "SQL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
     "level": {"name": "level", "kind": "number", "help": "The confidence level of every interval.", "metavar": "P", "default": 0.95, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Output"},
     "labels": {"name": "labels", "kind": "source", "help": "A second file or table, which has the label.", "metavar": "SOURCE", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Labels elsewhere"},
@@ -149,6 +149,7 @@
     "class_score": {"name": "class_score", "kind": "text", "help": "A score per class, such as 'p_*'.", "metavar": "PATTERN", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
     "total": {"name": "total", "kind": "switch", "help": "Add rows for all --by groups together.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
     "max_excluded": {"name": "max_excluded", "kind": "number", "help": "The share of a group's rows that a gate lets be left out. Default: 0.2.", "metavar": "SHARE", "default": none, "repeats": false, "low": 0, "high": 1, "choices": (), "panel": "Output"},
+    "timezone": {"name": "timezone", "kind": "text", "help": "Of the periods, such as Europe/Berlin. Default: UTC.", "metavar": "NAME", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
   }) }}
 {% endmacro %}
 
@@ -160,8 +161,8 @@
   {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -196,7 +197,7 @@
 {% endmacro %}
 
 {% macro _options_PERIODS() %}
-  {{ return(("day", "week", "month", "quarter", "year")) }}
+  {{ return(("hour", "day", "week", "month", "quarter", "year")) }}
 {% endmacro %}
 
 {% macro _options_check_sources(options) %}
@@ -268,6 +269,12 @@
   {% endfor %}
   {% if ((options.time is none) != (options.every is none)) %}
     {{ evalsql._refuse(("--time and --every go together; --every is " ~ evalsql._py_str("|".join(evalsql._options_PERIODS())) ~ ".")) }}
+  {% endif %}
+  {% if (options.timezone is not none) %}
+    {% if (options.time is none) %}
+      {{ evalsql._refuse("--timezone says where periods start, so it needs --time.") }}
+    {% endif %}
+    {% do evalsql._time_zones_check_zone(options.timezone) %}
   {% endif %}
   {% if (options.total and (not options.by)) %}
     {{ evalsql._refuse("--total adds up the groups of --by, so it needs --by.") }}

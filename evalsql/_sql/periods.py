@@ -1,0 +1,17 @@
+"""The period that a time falls in, as one engine's SQL text."""
+
+from evalsql._errors import OptionError
+from evalsql._sql.spelling import TextDialect
+
+
+def period_of(time: str, every: str, zone: str | None, dialect: TextDialect) -> str:
+    """An instant goes by the clock in `zone`, or in UTC. Any other time is taken as it is."""
+    has_zones = "clock_of" in dialect.patterns
+    if zone is not None and not has_zones:
+        raise OptionError(
+            f"--timezone is not available on {dialect.name}, whose SQL cannot tell an instant "
+            "from a local time. Convert the time with --column, and give that to --time."
+        )
+    if has_zones and (zone is not None or every == "hour"):
+        time = dialect.expand("clock_of", time, dialect.text(zone or "UTC"))
+    return dialect.expand(f"{every}_of", time)

@@ -1,0 +1,138 @@
+"""Local periods and hours across changes of daylight saving, against Python's zoneinfo."""
+
+from collections import Counter
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from evalsql import OptionError
+from tests.dbt.jinja import package
+from tests.engines.servers import ENGINES, TYPES, Server, on
+from tests.reference.commands import period_of
+from tests.support import query_for, rows
+
+# Around the clocks' changes in Berlin and Los Angeles, and around a new year.
+STARTS = [
+    (2026, 3, 28, 21),
+    (2026, 10, 24, 21),
+    (2026, 3, 8, 1),
+    (2026, 11, 1, 5),
+    (2025, 12, 31, 18),
+]
+INSTANTS = [
+    datetime(*start, tzinfo=UTC) + timedelta(minutes=30 * step, seconds=-(step % 2))
+    for start in STARTS
+    for step in range(14)
+]
+COLUMNS = {
+    "instant": [*INSTANTS, None],
+    "timestamp": [*(each.replace(tzinfo=None) for each in INSTANTS), None],
+    "date": [*(each.date() for each in INSTANTS), None],
+}
+WITHOUT_ZONES = ("sqlite", "mysql")
+CASES = [
+    ("instant", "hour", "Europe/Berlin"),
+    ("instant", "day", "America/Los_Angeles"),
+    ("instant", "hour", "Asia/Kolkata"),
+    ("instant", "week", "Asia/Tokyo"),
+    ("instant", "year", "Europe/Berlin"),
+    ("instant", "hour", None),
+    ("timestamp", "hour", None),
+    ("timestamp", "hour", "Europe/Berlin"),
+    ("date", "day", "America/Los_Angeles"),
+    ("date", "hour", None),
+]
+
+
+@pytest.fixture(params=[on(each) for each in (*ENGINES, "googlesql")], scope="module")
+def times(request):
+    server = request.getfixturevalue(f"{request.param}_server")
+    types = {f"a_{kind}": TYPES[server.dialect][kind] for kind in COLUMNS}
+    types |= {"label": TYPES[server.dialect]["int"], "score": TYPES[server.dialect]["double"]}
+    values = [
+        [
+            "NULL" if each is None else server.literal(each, kind)
+            for each, kind in zip(row, COLUMNS, strict=True)
+        ]
+        + ["1", "0.5"]
+        for row in zip(*COLUMNS.values(), strict=True)
+    ]
+    if server.dialect == "bigquery":
+        server.connection.store("times", types, values)
+        yield Server(server.dialect, server.connection, "times")
+        return
+    suffix = {"clickhouse": "ENGINE = Memory", "spark": "USING parquet"}.get(server.dialect, "")
+    name = "times" if server.dialect != "clickhouse" else "ml.times"
+    columns = ", ".join(f"{column} {type_}" for column, type_ in types.items())
+    server.execute(f"DROP TABLE IF EXISTS {name}")
+    server.execute(f"CREATE TABLE {name} ({columns}) {suffix}")
+    server.execute(f"INSERT INTO {name} VALUES ({'), ('.join(map(', '.join, values))})")
+    yield Server(server.dialect, server.connection, name)
+    server.execute(f"DROP TABLE {name}")
+
+
+@contextmanager
+def session_in(server, zone):
+    """SQLite and GoogleSQL's evaluator have no session zone."""
+    statement = {
+        **dict.fromkeys(("duckdb", "postgres", "spark", "trino"), "SET TIME ZONE '{}'"),
+        "clickhouse": "SET session_timezone = '{}'",
+    }.get(server.dialect)
+    if statement:
+        server.execute(statement.format(zone))
+    try:
+        yield
+    finally:
+        if statement:
+            server.execute(statement.format("" if "session" in statement else "Pacific/Honolulu"))
+
+
+def as_period(value):
+    if isinstance(value, str):
+        return (datetime if value[10:] else date).fromisoformat(value)
+    return value.replace(tzinfo=None) if isinstance(value, datetime) else value
+
+
+@pytest.mark.parametrize("session", ["America/Los_Angeles", "Asia/Kathmandu"])
+@pytest.mark.parametrize(("kind", "every", "zone"), CASES)
+def test_periods_follow_the_zone(times, session, kind, every, zone):
+    options = {"time": f"a_{kind}", "every": every, "timezone": zone}
+    if zone and times.dialect in WITHOUT_ZONES:
+        with pytest.raises(OptionError, match="not available"):
+            rows(times.table, "counts", **options, **times.access)
+        with pytest.raises(OptionError, match="not available"):
+            query_for(times.table, "counts", **options).sql(times.dialect)
+        return
+    values = COLUMNS[kind]
+    if times.dialect == "clickhouse" and kind == "timestamp":
+        values = COLUMNS["instant"]
+    expected = Counter(each and period_of(each, every, zone) for each in values)
+    with session_in(times, session):
+        got = rows(times.table, "counts", **options, **times.access)
+        assert {row["period"]: row["count"] for row in got} == expected
+        if times.dialect in (*WITHOUT_ZONES, "clickhouse"):
+            sql = query_for(times.table, "counts", **options, **times.access).sql()
+        else:
+            sql = package(times.dialect).counts(times.table, **options)
+        assert {as_period(row[0]): row[-1] for row in times.execute(sql)} == expected
+
+
+@pytest.mark.parametrize("every", ["day", "hour"])
+def test_to_count_takes_whole_local_days(times, every):
+    if times.dialect in (*WITHOUT_ZONES, "clickhouse"):
+        pytest.skip("The dbt package has no macros for it.")
+    macros, zone = package(times.dialect), "Europe/Berlin"
+    last = TYPES[times.dialect]["date" if every == "day" else "timestamp"]
+    start = "2026-03-29" + " 05:00:00" * (every == "hour")
+    stored = f"(SELECT CAST('{start}' AS {last}) AS period, 1 AS label)"
+    stored += " AS stored" * (times.dialect == "postgres")
+    condition = macros["_for_dbt_to_count"](
+        stored, "a_instant", 0, True, zone, macros["_dialect"]()
+    )
+    condition = condition.replace("CURRENT_DATE", "CAST('2027-01-01' AS DATE)")
+    midnight = datetime(2026, 3, 29, tzinfo=ZoneInfo(zone))
+    with session_in(times, "America/Los_Angeles"):
+        ((count,),) = times.execute(f"SELECT COUNT(*) FROM {times.table} WHERE {condition}")
+    assert count == sum(each >= midnight for each in INSTANTS)
