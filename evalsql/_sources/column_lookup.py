@@ -39,7 +39,7 @@ def table_for(engine: Engine, raw: RawTable, options: Options) -> Table:
     own_fields = raw.fields
     stored_counts.refuse_misreading([field.header for field in own_fields], options)
     for name, text in options.definitions.items():
-        raw = _with_derived(engine, raw, name, text)
+        raw = _with_derived(engine, raw, name, text, options.timezone is not None)
     if options.class_score is not None and not options.classes:
         options = with_classes(options, _classes_among(raw.fields, options))
     table = _with_wanted_columns(engine, raw, own_fields, options)
@@ -114,13 +114,14 @@ def _with_wanted_columns(
     return replace(table, columns={**columns, **of_classes}, listed_classes=classes)
 
 
-def _with_derived(engine: Engine, raw: RawTable, name: str, text: str) -> RawTable:
+def _with_derived(engine: Engine, raw: RawTable, name: str, text: str, has_zone: bool) -> RawTable:
     if matches(name, raw.fields):
         raise OptionError(f"The source has a column {shown(name)}. Give --column a new name.")
     flag, dialect = flag_defining(name), engine.dialect
     value = user_sql.expression(text, flag, dialect, None if raw.is_text else dialect)
     if raw.is_text and isinstance(engine, Duck):
-        value = filters.typed(value, raw.fields, Survey(engine, raw.rows, raw.fields[0]), flag)
+        survey = Survey(engine, raw.rows, raw.fields[0])
+        value = filters.typed(value, raw.fields, survey, flag, keeps_instants=has_zone)
     sql = engine.dialect.render(value, pretty=False)
     return _with_field(engine, raw, Field(name, engine.dialect.folded(name)), sql)
 

@@ -39,8 +39,13 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d?-\d\d?\b")
 
 
 def typed(
-    where: exp.Expr, fields: Sequence[Field], survey: Survey, flag: str = "--where"
+    where: exp.Expr,
+    fields: Sequence[Field],
+    survey: Survey,
+    flag: str = "--where",
+    keeps_instants: bool = False,
 ) -> exp.Expr:
+    """Under `keeps_instants`, times with an offset get a type that has a zone."""
     holder = exp.Paren(this=where.copy())
     mentions = [
         (mention, field)
@@ -55,8 +60,14 @@ def typed(
     # Each is judged beside the others as written, so none is replaced before all are judged.
     read = [_as_used(each, field, survey, _needed(each, holding), flag) for each, field in mentions]
     _count_in_days(holder, holding, fields)
-    for (mention, _), replacement in zip(mentions, read, strict=True):
-        mention.replace(replacement)
+    survey.look([(field, ("has_offsets",)) for field in words if keeps_instants], None)
+    for (mention, field), replacement in zip(mentions, read, strict=True):
+        found = survey.found[field]
+        is_zoned = keeps_instants and found.get("has_offsets") and found["no_date"] is None
+        if is_zoned and replacement == survey.time(field):
+            mention.replace(DUCKDB.call("utc_instant", replacement))
+        else:
+            mention.replace(replacement)
     rewritten: exp.Expr = holder.this
     return rewritten.pop()
 

@@ -65,6 +65,7 @@ SELECT
   BOOL_AND(TRY_CAST(TRIM($cell) AS HUGEINT) = plain_number($cell) AND NOT CONTAINS($cell, '.')) AS is_whole,
   BOOL_AND(LOWER(trimmed($cell)) IN ('true', 'false') OR NOT is_given($cell)) AS is_boolean,
   BOOL_OR(is_given($cell)) AS has_values,
+  BOOL_OR(has_offset($cell) AND iso_time($cell) IS NOT NULL) AS has_offsets,
   -- Apart from some faulty cells, or one placeholder such as '?', however often that comes.
   2 * COUNT(point_number($cell)) >= GREATEST(COUNT(CASE WHEN is_given($cell) THEN 1 END), 1)
     OR COUNT(point_number($cell)) > 0

@@ -51,12 +51,15 @@ CREATE MACRO whole_digits(x) AS
     REGEXP_REPLACE(digits_in(x), '^[-+]?0*|[.,](0{0,2}|0{4,})$', '', 'g'), '[.,](\d{3})\b', '\1', 'g'
   );
 
+CREATE MACRO has_offset(x) AS REGEXP_MATCHES(x, ':[\d.]+ ?([+-]\d|[A-Za-z])');
+CREATE MACRO utc_instant(x) AS TIMEZONE('UTC', x);
+
 -- Only with the year first: a cast reads 03/04/26 as the year 3. It also ignores an offset.
 CREATE MACRO iso_time(x) AS iso_time_in(x, 'UTC');
 CREATE MACRO iso_time_in(x, zone) AS
   CASE
     WHEN NOT REGEXP_MATCHES(x, '^\s*\d{4}[-/]') THEN NULL
-    WHEN REGEXP_MATCHES(x, ':[\d.]+ ?([+-]\d|[A-Za-z])')
+    WHEN has_offset(x)
     THEN TIMEZONE(zone, TRY_CAST(REGEXP_REPLACE(x, ' ([+-]\d)', '\1') AS TIMESTAMPTZ))
     ELSE TRY_CAST(x AS TIMESTAMP)
   END;

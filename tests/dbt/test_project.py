@@ -119,13 +119,30 @@ def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built):
     assert_same_from_sql(project.read("monthly_summary", order="ORDER BY region, period"), months)
 
 
-@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles"])
-def test_incremental_counts_of_timestamps_equal_a_full_refresh(project, built, monkeypatch, zone):
+def test_incremental_counts_refuse_two_zones(project, built):
+    model = (project.folder / "models/daily_counts.sql").read_text()
+    project.write("models/two.sql", model.replace("every=", "timezone='Asia/Tokyo', every="))
+    try:
+        with pytest.raises(AssertionError, match="the same `timezone`"):
+            project.succeeds("run", "--select", "two")
+    finally:
+        (project.folder / "models/two.sql").unlink()
+
+
+@pytest.mark.parametrize(
+    ("zone", "local"),
+    [("Europe/Berlin", ""), ("America/Los_Angeles", ", timezone='Europe/Berlin'")],
+)
+def test_incremental_counts_of_timestamps_equal_a_full_refresh(
+    project, built, monkeypatch, zone, local
+):
     dialect = project.server.dialect
     monkeypatch.setenv("PGTZ", zone)
     hooks = [f"SET TIME ZONE '{zone}'"] if dialect == "duckdb" else []
     model = (project.folder / "models/daily_counts.sql").read_text()
-    model = f"{{{{ config(pre_hook={hooks}) }}}}" + model.replace("time='day'", "time='moment'")
+    model = f"{{{{ config(pre_hook={hooks}) }}}}" + model.replace(
+        "time='day'", f"time='moment'{local}"
+    )
     # Each region's rows are within an hour of midnight in UTC, on one side or the other.
     clock = "CASE WHEN region < 'o' THEN ' 00:30:00+00:00' ELSE ' 23:30:00+00:00' END"
     instant = "TIMESTAMP" if dialect == "spark" else "TIMESTAMPTZ"

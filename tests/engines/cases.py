@@ -64,6 +64,7 @@ OPTIONS = [
     ("summary", {}, {"prediction": "predicted"}),
     ("roc", {}, {"prediction": "predicted", "score": "rating", "by": "segment"}),
     ("auc", {}, {"time": "moment", "every": "week", "by": "order"}),
+    ("metrics", {}, {"time": "moment", "every": "hour"}),
     ("summary", {"ci": True, "metric": WITH_INTERVALS}, {"cluster": "customer", "by": "segment"}),
     ("metrics", {"threshold": "0.2:0.6:0.2", "ci": True}, SAMPLED),
     ("calibration", {"bins": 3, "ci": True}, SAMPLED),
