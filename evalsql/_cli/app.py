@@ -9,14 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from evalsql import __version__
-from evalsql._cli import usage_errors
+from evalsql._cli import config, usage_errors
 from evalsql._cli.delivery import OF_OUTPUT, PLOT, Delivery
 from evalsql._commands import COMMANDS
 from evalsql._commands.command import Command, Question
 from evalsql._commands.gate import REQUIRE
 from evalsql._commands.option_values import Option, flag_of
 from evalsql._commands.options import OF_SOURCES, SHARED
-from evalsql._errors import EvalSQLWarning, shown
+from evalsql._errors import EvalSQLWarning, OptionError, shown
 from evalsql._run.job import Job
 from evalsql._sources.files import paths_of
 from evalsql._sources.source import Source
@@ -42,6 +42,27 @@ Help = Annotated[
 ]
 
 
+def _take_defaults(context: typer.Context, paths: list[str] | None) -> None:
+    if paths and paths[1:]:
+        raise OptionError("--config takes one file. Put all the options in it.")
+    if paths:
+        options = {name: _options_of(command) for name, command in COMMANDS.items()}
+        context.default_map = config.defaults_in(paths[0], str(context.info_name), options)
+
+
+Config = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--config",
+        help="A TOML file of options. A flag overrides it.",
+        metavar="FILE",
+        show_default=False,
+        is_eager=True,
+        callback=_take_defaults,
+    ),
+]
+
+
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
     """Only the command that the arguments name is built, since each has some thirty options."""
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": []})
@@ -58,7 +79,7 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
 
 
 def flags_by_command() -> dict[str, list[str]]:
-    return {name: list(map(flag_of, _options_of(COMMANDS[name]))) for name in _in_order()}
+    return {name: [*map(flag_of, _options_of(COMMANDS[name])), "--config"] for name in _in_order()}
 
 
 def _in_order() -> list[str]:
@@ -100,7 +121,10 @@ def _function_for(command: Command) -> Callable[..., None]:
         Delivery(given["format"], given["output"], given["sql"], given.get("plot")).deliver(job)
 
     declared: dict[str, Any] = {"source": Annotated[str | None, _SOURCE]}
-    declared |= {option.name: _declared(option) for option in options} | {"help": Help}
+    declared |= {option.name: _declared(option) for option in options} | {
+        "config": Config,
+        "help": Help,
+    }
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [
         inspect.Parameter(

@@ -14,10 +14,11 @@ import typer
 from evalsql._commands.option_values import Option
 from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._output import destination, writers
-from evalsql._output.view import visible
+from evalsql._output.view import View, visible
 from evalsql._report import making
 from evalsql._run.job import Job
 from evalsql._run.result_warnings import NO_EVIDENCE
+from evalsql._run.wording import with_flags
 
 _PATIENCE_SECONDS = 0.7
 
@@ -88,17 +89,16 @@ class Delivery(NamedTuple):
             else:
                 view, warnings = opened.enter_context(job.streamed())
             _warn(warnings)
+            verdict = _verdict(job, view, warnings) if job.is_gate else None
             if plot:
                 style.save(plots.chart(view), plot)
             if path:
-                writers.to_file(view, path, format)
+                writers.to_file(view, path, format, verdict)
             else:
-                writers.to_stdout(view, format, before_printing=stop_progress)
-        if job.is_gate and (view.failures or not len(view.relation)):
+                writers.to_stdout(view, format, verdict, before_printing=stop_progress)
+        if verdict and not verdict.passed:
             with suppress(BrokenPipeError):
-                unit = "rows" if job.gate else "checks"
-                verdict = _verdict(view.failures, len(view.relation), unit, warnings)
-                print(f"Failed: {verdict}.", file=sys.stderr)
+                print(f"{verdict.headline}.", file=sys.stderr)
             raise typer.Exit(1)
 
 
@@ -108,12 +108,17 @@ def _warn(messages: list[str]) -> None:
         warn(message, EvalSQLWarning, stacklevel=1)
 
 
-def _verdict(failures: int, total: int, unit: str, warnings: list[str]) -> str:
+def _verdict(job: Job, view: View, warnings: list[str]) -> writers.Verdict:
+    failures, total = view.failures, len(view.relation)
     if total > 1:
-        return f"{failures:,} of {total:,} {unit}"
-    if any(each.startswith(NO_EVIDENCE) for each in warnings):
-        return "there is too little evidence"
-    return "a requirement is not met" if total else "there are no rows"
+        reason = f"{failures or total:,} of {total:,} {'rows' if job.gate else 'checks'}"
+    elif total and not failures:
+        reason = "every requirement is met"
+    elif any(each.startswith(NO_EVIDENCE) for each in warnings):
+        reason = "there is too little evidence"
+    else:
+        reason = "a requirement is not met" if total else "there are no rows"
+    return writers.Verdict(total > 0 and not failures, reason, list(map(with_flags, warnings)))
 
 
 @contextmanager

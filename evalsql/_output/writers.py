@@ -6,11 +6,12 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -35,6 +36,18 @@ _ALTERED = "evalsql_altered_key:"
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
+class Verdict(NamedTuple):
+    """What a gate says beside its rows, which Markdown holds too."""
+
+    passed: bool
+    reason: str
+    warnings: Sequence[str]
+
+    @property
+    def headline(self) -> str:
+        return f"{'Passed' if self.passed else 'Failed'}: {self.reason}"
+
+
 def format_for(path: Path | None, format: str | None) -> str:
     if format is None:
         format = "table" if path is None else _BY_EXTENSION.get(path.suffix.lower())
@@ -48,25 +61,27 @@ def format_for(path: Path | None, format: str | None) -> str:
     return format
 
 
-def to_file(view: View, path: Path, format: str) -> None:
+def to_file(view: View, path: Path, format: str, verdict: Verdict | None = None) -> None:
     with destination.whole(path) as draft:
-        _write(view, draft, format)
+        _write(view, draft, format, verdict)
 
 
-def to_stdout(view: View, format: str, before_printing: Callable[[], None]) -> None:
+def to_stdout(
+    view: View, format: str, verdict: Verdict | None, before_printing: Callable[[], None]
+) -> None:
     if format == "table":
         before_printing()
         print(terminal.render(view, shutil.get_terminal_size().columns, _WAY_TO_ALL, "--metric"))
         return
     with tempfile.TemporaryDirectory(prefix="evalsql-") as folder:
         draft = Path(folder, "draft")
-        _write(view, draft, format)
+        _write(view, draft, format, verdict)
         before_printing()
         with draft.open("rb") as written:
             shutil.copyfileobj(written, sys.stdout.buffer)
 
 
-def _write(view: View, path: Path, format: str) -> None:
+def _write(view: View, path: Path, format: str, verdict: Verdict | None) -> None:
     if view.display == COMMANDS["counts"].display and format in ("csv", "json"):
         view = _with_keys_intact(view, format)
     with translated_errors(), _altered_keys_refused(format):
@@ -79,7 +94,7 @@ def _write(view: View, path: Path, format: str) -> None:
                 if format == "table":
                     out.write(terminal.render(view, sys.maxsize, _WAY_TO_ALL, may_cut=False) + "\n")
                 else:
-                    out.writelines(_json(view) if format == "json" else _markdown(view))
+                    out.writelines(_json(view) if format == "json" else _markdown(view, verdict))
 
 
 def _with_keys_intact(view: View, format: str) -> View:
@@ -154,9 +169,25 @@ def _json_value(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _markdown(view: View) -> Iterator[str]:
+def _markdown(view: View, verdict: Verdict | None) -> Iterator[str]:
+    if verdict is None:
+        yield from _markdown_table(view)
+        return
+    # A heading and a last empty line keep it apart from what else is appended to a CI summary.
+    yield f"### {verdict.headline}\n\n"
+    yield from _markdown_table(view)
+    yield "\n"
+    for warning in verdict.warnings:
+        yield f"Warning: {_escaped(visible(warning))}\n\n"
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _markdown_table(view: View) -> Iterator[str]:
     def line(texts: list[str]) -> str:
-        return "| " + " | ".join(_MARKDOWN_SYNTAX.sub(r"\\\g<0>", text) for text in texts) + " |\n"
+        return "| " + " | ".join(map(_escaped, texts)) + " |\n"
 
     yield line([visible(name) for name in view.columns])
     yield line(["---:" if view.is_number(name) else "---" for name in view.columns])

@@ -1,0 +1,85 @@
+"""Reads the TOML file of --config into options as they would be typed."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalsql._commands.option_values import Option
+from evalsql._errors import OptionError, shown, suggestion
+
+_TEXT = ((str,), "text in quotes")
+_CLASS = ((bool, int, float, str), "a number or text in quotes")
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "switch": ((bool,), "true or false, with no quotes"),
+    "whole": ((int,), "a whole number"),
+    "number": ((int, float), "a number"),
+    "numbers": ((int, float, str), "a number or a range in quotes"),
+    "label": _CLASS,
+    "words": _CLASS,
+}
+"""By the kind of an option. No message shows a value, which may hold a password."""
+
+
+def defaults_in(path: str, command: str, options: Mapping[str, Sequence[Option]]) -> dict[str, Any]:
+    """`options` has those of each command. The whole file is checked, whichever of them runs."""
+    try:
+        return _defaults(_document(path), command, options)
+    except OptionError as error:
+        raise OptionError(f"--config {shown(path, 200)}: {error}") from None
+
+
+def _document(path: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise OptionError(f"{error.strerror}. Give the path of a TOML file.") from None
+    except UnicodeDecodeError:
+        raise OptionError("it is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise OptionError(
+            f"it is not valid TOML. {error}. Write each key once, as in label = 'churned'."
+        ) from None
+
+
+def _defaults(
+    document: dict[str, Any], command: str, options: Mapping[str, Sequence[Option]]
+) -> dict[str, Any]:
+    named = {name: {each.name: each for each in own} for name, own in options.items()}
+    # `column` is the one option that may be a table, as it may be a dict in Python.
+    tables = {k: v for k, v in document.items() if isinstance(v, dict) and k != "column"}
+    shared = {key: value for key, value in document.items() if key not in tables}
+    for name, table in tables.items():
+        if name not in named:
+            advice = suggestion(name, named) or " Name a table after a command, such as [summary]."
+            raise OptionError(f"the table {shown(name)} is not a command.{advice}")
+        for key, value in table.items():
+            if key not in named[name]:
+                raise OptionError(f"[{name}] has no option {_unknown(key, list(named[name]))}")
+            _as_typed(named[name][key], value)
+    for key, value in shared.items():
+        owners = [own[key] for own in named.values() if key in own]
+        if not owners:
+            known = [each for own in named.values() for each in own]
+            raise OptionError(f"no command has the option {_unknown(key, known)}")
+        _as_typed(max(owners, key=lambda option: option.repeats), value)
+    given, own = shared | tables.get(command, {}), named[command]
+    return {key: _as_typed(own[key], value) for key, value in given.items() if key in own}
+
+
+def _unknown(key: str, known: Sequence[str]) -> str:
+    if key in ("source", "config"):
+        return f"{shown(key)}. Give that on the command line."
+    return f"{shown(key)}.{suggestion(key, known) or ' Keys are Python names, such as min_n.'}"
+
+
+def _as_typed(option: Option, value: Any) -> bool | list[str]:
+    if option.name == "column" and isinstance(value, dict):
+        value = [f"{name}={sql}" if isinstance(sql, str) else sql for name, sql in value.items()]
+    values = value if option.repeats and isinstance(value, list) else [value]
+    types, wanted = _TYPES.get(option.kind, _TEXT)
+    if any(type(each) not in types for each in values):
+        raise OptionError(f"{option.name} takes {wanted}{', or a list of those' * option.repeats}.")
+    if option.kind == "switch":
+        return bool(value)
+    return [str(each).lower() if isinstance(each, bool) else str(each) for each in values]
