@@ -62,6 +62,8 @@ def tidy(
             read = Column(survey.number(field, numbers), "DOUBLE")
         elif column in in_text and column.role is Role.TIME:
             read = Column(survey.time(field, zone), "TIMESTAMP")
+        elif column.role is Role.TIME and field.type == "TIMESTAMPTZ_NS":
+            read = Column(DUCKDB.call("whole_second", cell(field)), "TIMESTAMPTZ")
         elif column in in_text and column.role is Role.KEY:
             read = survey.key(field)
         elif raw.is_text and column.role is Role.KEY and field.type == "VARCHAR":

@@ -51,6 +51,9 @@ CREATE MACRO whole_digits(x) AS
     REGEXP_REPLACE(digits_in(x), '^[-+]?0*|[.,](0{0,2}|0{4,})$', '', 'g'), '[.,](\d{3})\b', '\1', 'g'
   );
 
+-- Few functions take an instant in nanoseconds, as pandas writes it, and a cast would round it up.
+CREATE MACRO whole_second(x) AS DATE_TRUNC('second', x);
+
 CREATE MACRO has_offset(x) AS REGEXP_MATCHES(x, ':[\d.]+ ?([+-]\d|[A-Za-z])');
 CREATE MACRO utc_instant(x) AS TIMEZONE('UTC', x);
 

@@ -39,7 +39,7 @@ def counted(source, **options):
 @pytest.mark.parametrize(("every", "expected"), [("day", DAYS), ("hour", HOURS)])
 def test_every_kind_of_source_keeps_its_instants(tmp_path, every, expected):
     instants = pd.to_datetime(AUTUMN, format="ISO8601", utc=True)
-    frame_of(instants.as_unit("us")).to_parquet(tmp_path / "times.parquet")
+    frame_of(instants.as_unit("ns")).to_parquet(tmp_path / "times.parquet")
     (tmp_path / "times.jsonl").write_text(
         "\n".join(json.dumps({"seen": each, "label": 1, "score": 0.5}) for each in AUTUMN)
     )
@@ -59,6 +59,13 @@ def test_every_kind_of_source_keeps_its_instants(tmp_path, every, expected):
 def test_a_column_derived_from_text_is_still_an_instant(tmp_path, sql):
     options = BERLIN | {"time": "at", "column": f"at={sql}", "every": "hour"}
     assert counted(file_of(tmp_path, AUTUMN), **options) == HOURS
+
+
+def test_the_last_nanosecond_of_a_day_is_in_that_day(tmp_path):
+    frame = frame_of(pd.to_datetime(["2026-10-24 23:59:59.999999999"], utc=True))
+    frame.to_parquet(tmp_path / "times.parquet")
+    for source in (frame, tmp_path / "times.parquet"):
+        assert counted(source, time="seen", every="day") == {date(2026, 10, 24): 1}
 
 
 def test_text_with_no_offset_stays_as_it_is(tmp_path):

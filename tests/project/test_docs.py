@@ -36,7 +36,7 @@ def blocks(page, language):
 @pytest.fixture
 def in_a_clone(tmp_path, monkeypatch):
     (tmp_path / "examples").mkdir()
-    for example in EXAMPLE.parent.glob("*.csv"):
+    for example in (*EXAMPLE.parent.glob("*.csv"), *EXAMPLE.parent.glob("*.toml")):
         shutil.copy(example, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
@@ -58,6 +58,10 @@ def test_python_examples_run(page):
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert isinstance(names["predictions"], evalsql.Predictions)
+
+
+def test_the_manual_shows_the_file_of_options_that_it_runs():
+    assert blocks("production.md", "toml") == [(ROOT / "examples/nightly.toml").read_text()]
 
 
 def test_the_dbt_page_shows_the_project_that_is_built():
