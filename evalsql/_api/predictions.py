@@ -223,10 +223,31 @@ class Predictions:
         )
 
     def compare(
-        self, *, level: float | None = None, threshold: Thresholds = None, metric: Names = None
+        self,
+        *,
+        level: float | None = None,
+        threshold: Thresholds = None,
+        metric: Names = None,
+        model: str | None = None,
+        id: Names = None,
+        models: str | Iterable[object] | None = None,
     ) -> Query[Result]:
-        """The first model against each other: by AUC, by accuracy, or by each `metric`."""
-        return Query(self._job("compare", level=level, threshold=threshold, metric=metric))
+        """The first model against each other: by AUC, by accuracy, or by each `metric`.
+
+        Where each model has rows of its own, the column `model` names it, and `id` the case.
+        `models` picks and orders them.
+        """
+        return Query(
+            self._job(
+                "compare",
+                level=level,
+                threshold=threshold,
+                metric=metric,
+                model=model,
+                id=id,
+                models=models,
+            )
+        )
 
     def calibration(
         self,
@@ -347,9 +368,22 @@ class Predictions:
         *,
         level: float | None = None,
         baseline: str | None = None,
+        model: str | None = None,
+        id: Names = None,
+        models: str | Iterable[object] | None = None,
     ) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
-        return Report(self._job("report", threshold=threshold, level=level, baseline=baseline))
+        return Report(
+            self._job(
+                "report",
+                threshold=threshold,
+                level=level,
+                baseline=baseline,
+                model=model,
+                id=id,
+                models=models,
+            )
+        )
 
     @errors_with_keywords()
     def _job(self, command: str, **given: Any) -> Job:

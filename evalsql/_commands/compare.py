@@ -7,7 +7,7 @@ from evalsql._commands.cuts import THRESHOLD, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC, measuring_in_rows, with_intervals
 from evalsql._commands.metric_names import CASES, catalogue_for, metric_named, metrics_in
-from evalsql._commands.options import Options
+from evalsql._commands.options import OF_MODELS_IN_ROWS, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError, shown
 
@@ -22,6 +22,7 @@ _OF_ACCURACY = [
     [
         replace(THRESHOLD, help="Compare the decisions at T, and not the AUCs."),
         replace(METRIC, help="Test these metrics, with commas."),
+        *OF_MODELS_IN_ROWS,
     ],
     Display(
         "auc_diff accuracy_diff p_value auc_a auc_b accuracy_a accuracy_b",
@@ -30,12 +31,22 @@ _OF_ACCURACY = [
     ),
     answers=Question.RELEASE,
 )
-def compare(options: Options, threshold: list[float], metric: list[str]) -> Request:
+def compare(
+    options: Options,
+    threshold: list[float],
+    metric: list[str],
+    model: str | None,
+    id: list[str],
+    models: list[str],
+) -> Request:
     """Test whether one model's AUC, accuracy or other metric differs from another's."""
-    if options.multiclass and len(options.predictions) < 2:
+    if options.multiclass and len(options.predictions) < 2 and model is None:
         raise OptionError("Under --multiclass, compare needs two or more --prediction.")
-    if len(options.models) < 2:
-        raise OptionError("compare needs two or more models: `--score new --score old`.")
+    if len(options.models) < 2 and model is None:
+        raise OptionError(
+            "compare needs two or more models: `--score new --score old`. "
+            "If each has rows of its own, give --model and --id."
+        )
     if metric:
         return _of_metrics(metrics_in(metric), options, threshold)
     if options.scores and options.predictions and not threshold:

@@ -136,6 +136,10 @@ class Options:
     """Under `--classes labels`, which leaves `classes` empty."""
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
+    model_column: str | None = None
+    ids: list[str] = field(default_factory=list)
+    shared_column: str | None = None
+    """Under --model, the column of scores or predictions, once the models' names stand for it."""
 
     @property
     def definitions(self) -> dict[str, str]:
@@ -201,6 +205,8 @@ class Options:
             (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
             (Role.KEY, "--cluster", [self.cluster]),
             (Role.TIME, "--time", [self.time]),
+            (Role.KEY, "--model", [] if self.shared_column else [self.model_column]),
+            (Role.KEY, "--id", [] if self.shared_column else self.ids),
         ]
         return [
             Wanted(role, name, flag)
@@ -208,6 +214,11 @@ class Options:
             for name in names
             if name is not None
         ]
+
+    @property
+    def matches_rows(self) -> bool:
+        """Whether rows are brought together by a key, which then must not repeat."""
+        return self.labels is not None or self.model_column is not None
 
     @property
     def expects_other_classes(self) -> bool:
@@ -230,6 +241,14 @@ SHARED = {
 
 ACROSS = Option("across", "column", "Groups to set beside each other.", "COL", repeats=True)
 BASELINE = Option("baseline", "text", "A filter for the reference rows.", "SQL")
+OF_MODELS_IN_ROWS = [
+    replace(option, panel="A row for each model")
+    for option in (
+        Option("model", "column", "Says which model a row is from.", "COL"),
+        Option("id", "column", "Says which rows are one case.", "COL", repeats=True),
+        Option("models", "words", "Which, in order. Default: all, sorted.", "A,B", repeats=True),
+    )
+]
 
 THREADS = Option("threads", "whole", "For DuckDB. Default: all cores.", "N", low=1, high=1024)
 OF_SOURCES = [
@@ -308,7 +327,48 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
         )
     words_of([label for label in (options.positive, options.negative) if label is not None])
     _check_sources(options)
-    return options
+    return _with_model_options(options, given)
+
+
+def _with_model_options(options: Options, given: Mapping[str, Any]) -> Options:
+    model, ids, names = [checked(each, given.get(each.name)) for each in OF_MODELS_IN_ROWS]
+    if model is None:
+        if ids or names:
+            raise OptionError("--id and --models go with --model, the column of the models' names.")
+        return options
+    if not ids:
+        raise OptionError("--model needs --id, to say which rows are one case.")
+    if len(options.models) > 1 or options.confidence or options.has_class_scores:
+        raise OptionError(
+            "--model takes one --score or one --prediction, and no --confidence or class scores."
+        )
+    if model in ids + options.by:
+        raise OptionError(f"{shown(model)} is the --model, so it cannot be in --id or --by too.")
+    if len(names) == 1 or [name for name in names if not name or names.count(name) > 1]:
+        raise OptionError("--models takes two or more different models, such as new,old.")
+    long = replace(options, model_column=model, ids=ids)
+    return with_models(long, names) if names else long
+
+
+def with_models(options: Options, names: list[str]) -> Options:
+    """As if each model of --model had a column of its own, by its name."""
+    taken = [options.label] if options.predictions else [options.weight, options.count]
+    for name in [name for name in names if name in taken]:
+        raise OptionError(
+            f"{shown(name)} names both a model and a column. Rename one with --column."
+        )
+    if options.predictions:
+        return replace(options, predictions=names, shared_column=options.predictions[0])
+    return replace(options, scores=names, shared_column=options.scores[0])
+
+
+def as_stored(options: Options) -> Options:
+    """Those that name the source's own columns, as they were before `with_models`."""
+    if options.shared_column is None:
+        return options
+    if options.predictions:
+        return replace(options, predictions=[options.shared_column], shared_column=None)
+    return replace(options, scores=[options.shared_column], shared_column=None)
 
 
 def _check_sources(options: Options) -> None:

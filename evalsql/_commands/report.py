@@ -5,7 +5,7 @@ from dataclasses import replace
 from evalsql._commands.at_thresholds import summary
 from evalsql._commands.command import command
 from evalsql._commands.cuts import THRESHOLD
-from evalsql._commands.options import BASELINE, Options
+from evalsql._commands.options import BASELINE, OF_MODELS_IN_ROWS, Options
 from evalsql._commands.request import (
     Request,
 )
@@ -16,13 +16,21 @@ _FOR_EACH = "One for all scores, or one for each. Default: 0.5, or Youden's if n
 
 @command(
     "scores.csv --by region -o report.html",
-    [replace(THRESHOLD, help=_FOR_EACH), BASELINE],
+    [replace(THRESHOLD, help=_FOR_EACH), BASELINE, *OF_MODELS_IN_ROWS],
     gives_rows=False,
 )
-def report(options: Options, threshold: list[float], baseline: str | None) -> Request:
+def report(
+    options: Options,
+    threshold: list[float],
+    baseline: str | None,
+    model: str | None,
+    id: list[str],
+    models: list[str],
+) -> Request:
     """One HTML page with the findings, the curves and a threshold slider."""
     request = summary(options, threshold[:1], True, [], [])
-    if len(threshold) not in (0, 1, len(options.scores)):
+    are_known = model is None or options.shared_column is not None
+    if are_known and len(threshold) not in (0, 1, len(options.scores)):
         raise OptionError(
             "report takes one --threshold for all scores, or one for each --score in order: "
             f"not {len(threshold)} for {len(options.scores)}."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from evalsql._commands.options import Options
 from evalsql._errors import OptionError
 from evalsql._report import gathering
 from evalsql._report.figures import Figures
@@ -14,16 +15,22 @@ _MAX_MODELS = 8
 
 
 def refuse_bad_options(job: Job) -> None:
-    if len(job.options.models) > _MAX_MODELS:
-        raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. Give fewer.")
+    _refuse_many_models(job.options)
     if job.options.total:
         raise OptionError("A report always shows the total, so it takes no --total.")
+
+
+def _refuse_many_models(options: Options) -> None:
+    if len(options.models) > _MAX_MODELS:
+        advice = "Give fewer." if options.model_column is None else "Pick some with --models."
+        raise OptionError(f"A report tells at most {_MAX_MODELS} models apart. {advice}")
 
 
 def figures_of(job: Job) -> Figures:
     with opened(job.source, job.options) as evaluation:
         # Class scores in the source may rule out an option.
         job.prepare(evaluation.options)
+        _refuse_many_models(evaluation.options)
         return gathering.gather(evaluation, job.own["threshold"])
 
 

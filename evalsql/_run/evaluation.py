@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evalsql._checks import refusals
+from evalsql._checks import models_in_rows, refusals
 from evalsql._checks.profile import Profile, missing_numbers, profile_of
-from evalsql._commands.options import Options, with_classes
+from evalsql._commands.options import Options, as_stored, with_classes
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors
@@ -87,7 +87,11 @@ def opened(
     """
     warnings: list[str] = []
     with ExitStack() as stack:
-        engine, table = source.open(stack, options, warnings.append)
+        engine, table = source.open(stack, as_stored(options), warnings.append)
+        if options.model_column is not None:
+            options = models_in_rows.with_found_models(engine, table, options)
+            is_ours = source.database is None and not source.is_relation
+            table = models_in_rows.checked_wide_table(engine, table, options, may_keep=is_ours)
 
         def checked(table: Table) -> Evaluation:
             settled = _settled(options, table)

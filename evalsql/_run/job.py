@@ -8,11 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
+from evalsql._checks.models_in_rows import wide_table
 from evalsql._commands import COMMANDS
 from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
 from evalsql._commands.option_values import checked
-from evalsql._commands.options import SHARED, Options, shared_options, with_classes
+from evalsql._commands.options import SHARED, Options, as_stored, shared_options, with_classes
 from evalsql._commands.request import Request, option_warnings
 from evalsql._engines import duck
 from evalsql._errors import OptionError
@@ -133,7 +134,10 @@ class Job:
 
     def _unchecked_sql(self, dialect: Dialect) -> tuple[str, list[str]]:
         """For a table that we cannot reach, so the statement has to guard itself."""
-        options, table = self.options, self.source.assumed_table(self.options, dialect, dialect)
+        options = self.options
+        table = self.source.assumed_table(as_stored(options), dialect, dialect)
+        if options.model_column is not None:
+            table = wide_table(table, options, dialect, finds_faults=True)
         request = _without_hidden_columns(self._request)
         source_sql = source_sql_of(table, None, request, options, dialect)
         statement = builder.build(request, options, source_sql, dialect)
@@ -151,10 +155,13 @@ class Job:
                     "Printed SQL could not find this source, which is streamed or read from a "
                     "temporary copy. Save it as a plain UTF-8 CSV or a Parquet file."
                 )
+            table = table.long or table
             if dialect != own:
-                table = self.source.assumed_table(options, dialect, own)
+                table = self.source.assumed_table(as_stored(options), dialect, own)
             elif self.source.is_relation:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
+            if options.model_column is not None:
+                table = wide_table(table, options, dialect, finds_faults=False)
             printed = replace(evaluation, table=table)
             statement = printed.statement(_without_hidden_columns(request), options, dialect)
             text = header(self.command.name, self.own, request, options, is_checked=True)

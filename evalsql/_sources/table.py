@@ -14,7 +14,7 @@ from evalsql._errors import InputError, listed, shown, suggestion
 from evalsql._sql import user_sql
 from evalsql._sql.dialects import Dialect, verbatim
 
-_TAKE_SEVERAL = {"--across"} | {
+_TAKE_SEVERAL = {"--across", "--id"} | {
     flag_of(option) for option in SHARED.values() if option.repeats and option.kind == "column"
 }
 
@@ -66,6 +66,8 @@ class Table:
     """False for a query of the user's, which may be slow, or random."""
     listed_classes: Sequence[str] = ()
     """The classes of a list that a score was taken from."""
+    long: "Table | None" = None
+    """Under --model, the table that this one was made from, which has a row for each model."""
 
     @property
     def class_scores(self) -> dict[str, Column]:

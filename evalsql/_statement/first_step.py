@@ -120,7 +120,7 @@ def from_source(
         "evalsql_cluster": _cluster(options, source, dialect),
         "evalsql_weight": _multiplier(options.weight, source, dialect),
         "evalsql_count": _multiplier(options.count, source, dialect),
-        "evalsql_matches": "1" if options.labels is None else "evalsql_matches",
+        "evalsql_matches": "evalsql_matches" if options.matches_rows else "1",
         "evalsql_join_key": " || ', ' || ".join(on) or dialect.expand("as_text", "NULL"),
     }
     rest = "FROM " + source.rows

@@ -17,6 +17,7 @@ _OF_A_ROW = (
     "bad_weight",
     "bad_count",
     "repeated_key",
+    "bad_id",
 )
 _STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
 
@@ -119,6 +120,11 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
             "A score is outside [0, 1].",
         ),
         ("repeated_key", options.labels is not None, "A key is in the labels more than once."),
+        (
+            "bad_id",
+            options.model_column,
+            "An id is missing, is twice in one model or has two labels.",
+        ),
     ]
     unread = [] if options.reads_labels else [*_OF_LABELS, "unusual_label", "unknown_class"]
     return {fault: meaning for fault, applies, meaning in faults if applies and fault not in unread}

@@ -58,6 +58,11 @@ def _models(request: Request, options: Options) -> list[str]:
     if options.confident_in is not None:
         return [f"Prediction: {_plain(options.confident_in)}, as sure as {_plain(options.scores)}."]
     said = []
+    if options.model_column is not None:
+        said.append(
+            f"Rows with the same {_plain(options.ids)} are one case, and each "
+            f"{_plain(options.model_column)}'s {_plain(options.shared_column)} becomes a column."
+        )
     if options.has_class_scores:
         said.append(f"Class scores: {_plain(options.models)}.")
     elif options.scores:

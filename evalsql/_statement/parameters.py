@@ -48,7 +48,7 @@ def parameters_of(
         "counted": options.count is not None,
         "multiplies": options.multiclass
         or (options.weight is not None and options.count is not None),
-        "joined": options.labels is not None,
+        "joined": options.matches_rows,
         "has_baseline": options.baseline is not None,
         "only_scores": options.multiclass or not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalsql._commands.options import Options, bracketed
-from evalsql._sources import shaping, stored_counts
+from evalsql._commands.options import Options, as_stored, bracketed
+from evalsql._sources import pivot, shaping, stored_counts
 from evalsql._sql.spelling import TextDialect
 
 
@@ -49,6 +49,16 @@ def columns_in(relation: Any) -> list[str]:
 
 def of_relation(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:
     """For dbt, whose relations and SQL are in the engine's dialect already."""
+    long = _of_stored_rows(relation, as_stored(options), dialect)
+    if options.model_column is None:
+        return long
+    wide = pivot.pivoted(
+        shaping.Shaped(long.rows, long.columns), long.filter, options, dialect, True
+    )
+    return SourceSql(wide.rows, None, wide.columns, rereadable=False)
+
+
+def _of_stored_rows(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:
     rows = str(relation)
     table = re.split(r"\W", rows.strip("`"))[-1].lower()
     # BigQuery reads a column that has its table's name as the whole row.

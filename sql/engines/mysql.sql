@@ -17,8 +17,12 @@ CREATE MACRO as_printed(x) AS
     ELSE to_digits(x, 9)
   END;
 
+-- An aggregate would widen a FLOAT. As text it keeps its digits, and a word is still no number.
+CREATE MACRO kept_digits(x) AS CASE WHEN holds_number(x) THEN as_text(as_printed(x)) ELSE as_text(x) END;
+
 -- The default collation would put 'a', 'A', 'á' and 'a ' in one group.
 CREATE MACRO exact_spelling(x) AS CAST(CAST(x AS CHAR CHARACTER SET utf8mb4) AS BINARY);
+CREATE MACRO are_mixed(x) AS MIN(exact_spelling(x)) <> MAX(exact_spelling(x));
 CREATE MACRO word_in(x) AS exact_spelling(LOWER(TRIM(as_text(x))));
 CREATE MACRO as_class(x) AS CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin;
 CREATE MACRO is_numeral(x) AS REGEXP_INSTR(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$') > 0;

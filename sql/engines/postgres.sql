@@ -29,6 +29,10 @@ CREATE MACRO clock_of(x, zone) AS
     TO_TIMESTAMP(EXTRACT(EPOCH FROM x))
   );
 
+-- Booleans and UUIDs have no MAX.
+CREATE MACRO one_of(x) AS (ARRAY_REMOVE(ARRAY_AGG(x), NULL))[1];
+CREATE MACRO are_mixed(x) AS MIN(as_text(x)) <> MAX(as_text(x));
+
 CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);
 
 -- TO_JSONB takes arrays, composite types and JSON alike.

@@ -27,6 +27,10 @@ CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 -- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
 CREATE MACRO key_in(x) AS x;
 
+-- Aggregates over the rows of one case: a value that is not NULL, and whether there are two.
+CREATE MACRO one_of(x) AS MAX(x);
+CREATE MACRO are_mixed(x) AS MIN(x) <> MAX(x);
+
 -- A class as it is grouped and compared, and as it is sorted: byte for byte.
 CREATE MACRO as_class(x) AS x;
 CREATE MACRO byte_order(x) AS x;

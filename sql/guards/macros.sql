@@ -7,7 +7,7 @@ CREATE MACRO is_bad_count(cases) AS
   cases < 0 OR cases > 1e15 OR CASE WHEN cases BETWEEN 0 AND 1e15 THEN cases <> FLOOR(cases) END;
 -- Beside a positive label of 1, the usual negative labels are 0 and -1.
 CREATE MACRO is_unusual(label) AS label NOT IN (0, -1);
--- `label_rows` is how many rows of --labels the row was joined to.
+-- `label_rows` is how many rows of --labels the row was joined to. It is 2 for a faulty --id.
 CREATE MACRO row_fault(weight, cases, label_rows) AS
   CASE
     WHEN $weighted AND is_bad_weight(weight) THEN 1

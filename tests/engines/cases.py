@@ -22,6 +22,7 @@ SAMPLED = {"cluster": "customer", "weight": "weight", "count": "cases"}
 YEARLY = {"time": "moment", "every": "year"}
 ANSWERS = {"multiclass": True, "label": "animal", "prediction": "answer"}
 BOTH_ANSWERS = ANSWERS | {"prediction": ["answer", "retry"]}
+IN_ROWS = {"model": "order", "id": "request", "models": "1,0"}
 DIGIT_SCORES = {"label": "digit", "class_score": "p_*", "classes": data.DIGITS}
 GRADE_POINTS = {"label": "grade", "class_score": "*_points", "classes": data.GRADES}
 OF_CLASS_SCORES = [
@@ -161,6 +162,14 @@ OPTIONS = [
         | {"metric": "recall,f1,balanced_accuracy,auc,average_precision,log_loss,mean_score"},
         SAMPLED,
     ),
+    # A row for each model.
+    ("compare", IN_ROWS, {"by": "segment", "label": "flag", "positive": True, **YEARLY}),
+    (
+        "compare",
+        IN_ROWS | {"metric": "recall,auc", "threshold": 0.7},
+        {"score": "single", **SAMPLED},
+    ),
+    ("compare", IN_ROWS, {"multiclass": True, "prediction": "predicted", "where": "id > 3"}),
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
     ("calibration", {"require": ["n > 0"]}, {"by": "segment", "max_excluded": 0.05}),

@@ -38,6 +38,7 @@ COLUMNS = {
     "segment": "text",
     "customer": "text",
     "order": "int",
+    "request": "text",
     "Größe Mix": "text",
     ODD_NAME: "double",
     "day": "date",
@@ -125,5 +126,8 @@ def table():
             }
         )
         found[-1]["extreme"] = float(found[-1]["extreme"])
+        # The two values of `order` serve as models, whose rows with one label pair up in turn.
+        turn = sum((row["label"], row["order"]) == (found[-1]["label"], at % 2) for row in found)
+        found[-1]["request"] = f"{'aA'[turn % 2]}{turn // 2} {found[-1]['label']}"
         found[-1] |= _of_many_classes(for_classes, at, found[-1])
     return found

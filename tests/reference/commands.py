@@ -71,6 +71,16 @@ def _runs(command, options):
     return [(each, None, {"model": each} if len(models) > 1 else {}) for each in models]
 
 
+def _with_a_column_for_each_model(table, options, model, ids, models):
+    kind, names = "prediction" if "prediction" in options else "score", models.split(",")
+    cases = []
+    for _, rows in split(table, listed(ids)):
+        own = {name: row for name in names for row in rows if str(row[model]) == name}
+        values = {name: own.get(name, {}).get(options.get(kind, "score")) for name in names}
+        cases += [row | values for row in list(own.values())[:1]]
+    return cases, options | {kind: names}
+
+
 def _by_groups(table, options):
     by = listed(options.get("by"))
     if not options.get("total"):
@@ -107,6 +117,9 @@ def expected_rows(table, command, arguments, options):
         arguments["paired"] = bool(baseline)
     if "where" in options:
         table = list(filter(FILTERS[options["where"]], table))
+    if "model" in arguments:
+        layout = [arguments.pop(name) for name in ("model", "id", "models")]
+        table, options = _with_a_column_for_each_model(table, options, *layout)
     if "time" in options:
         start = partial(period_of, every=options["every"], zone=options.get("timezone"))
         table = [row | {"period": start(row[options["time"]])} for row in table]

@@ -39,6 +39,7 @@ CALLS = [
 ]
 CALLS += [(command, {}, each) for command in ("summary", "confusion") for each in CLASSES]
 CALLS += [("compare", {}, {"prediction": ["p", "q"], "cluster": "k"})]
+CALLS += [("compare", {"model": "version", "id": ["a", "b"], "models": "x,y,z"}, DESIGNS[1])]
 NO_OPS = {
     "a CASE with one outcome": r"THEN (\w+)\s+ELSE \1\s+END",
     "ELSE NULL": r"ELSE NULL\b",

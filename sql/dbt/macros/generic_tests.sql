@@ -1,6 +1,8 @@
-{% test gate(model, require=none, threshold=none, command='check') %}
+{% test gate(model, require=none, threshold=none, command='check', model_column=none) %}
   {%- if not require %}{{ evalsql._refuse("gate needs --require, such as 'auc >= 0.8'.") }}{% endif %}
   {%- set given = dict(kwargs, require=require, **({} if threshold is none else {'threshold': threshold})) %}
+  {#- dbt keeps the name `model` for the relation that is tested. #}
+  {%- set given = dict(given, **({} if model_column is none else {'model': model_column})) %}
   {#- The outer join leaves one row of NULLs for an empty result, which fails like any other NULL. #}
 SELECT evalsql_checked.*
 FROM (SELECT 1 AS evalsql_one) AS evalsql_anchor

@@ -9,6 +9,7 @@ macros:
       - {name: model, description: The table of predictions.}
       - {name: require, description: "A requirement such as `auc >= 0.8`, or a list of them."}
       - {name: threshold, description: The threshold for counts and rates. The default is 0.5.}
+      - {name: model_column, description: "With `command: compare`, what that macro calls `model`."}
   - name: test_valid_predictions
     description: >
       Fails with a row for each thing that the evalsql command would refuse: a third label or

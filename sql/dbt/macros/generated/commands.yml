@@ -315,6 +315,9 @@ macros:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "threshold", description: "Compare the decisions at T, and not the AUCs."}
       - {name: "metric", description: "Test these metrics, with commas."}
+      - {name: "model", description: "Says which model a row is from."}
+      - {name: "id", description: "Says which rows are one case."}
+      - {name: "models", description: "Which, in order. Default: all, sorted."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}

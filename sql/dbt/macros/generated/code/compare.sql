@@ -46,12 +46,12 @@
   {{ return(["auc_a", "auc_b", "auc_diff", "diff_low", "diff_high"]) }}
 {% endmacro %}
 
-{% macro _compare_compare(options, threshold, metric) %}
-  {% if (options.multiclass and ((options.predictions | length) < 2)) %}
+{% macro _compare_compare(options, threshold, metric, model, id, models) %}
+  {% if (options.multiclass and ((options.predictions | length) < 2) and (model is none)) %}
     {{ evalsql._refuse("Under --multiclass, compare needs two or more --prediction.") }}
   {% endif %}
-  {% if ((evalsql._options_models(options) | length) < 2) %}
-    {{ evalsql._refuse("compare needs two or more models: `--score new --score old`.") }}
+  {% if (((evalsql._options_models(options) | length) < 2) and (model is none)) %}
+    {{ evalsql._refuse("compare needs two or more models: `--score new --score old`. If each has rows of its own, give --model and --id.") }}
   {% endif %}
   {% if metric %}
     {{ return(evalsql._compare_of_metrics(evalsql._metric_names_metrics_in(metric), options, threshold)) }}

@@ -58,7 +58,7 @@
 
 {% macro _first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set on = evalsql._first_step_from_source_1(options, dialect) %}
-  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("1" if (options.labels is none) else "evalsql_matches"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_expand(dialect, "as_text", "NULL"))} %}
+  {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("evalsql_matches" if evalsql._options_matches_rows(options) else "1"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_expand(dialect, "as_text", "NULL"))} %}
   {% set rest = ("FROM " + source.rows) %}
   {% if (models > 1) %}
     {% set numbers = evalsql._first_step_from_source_2(models) %}

@@ -39,6 +39,9 @@
     {{ return([("Prediction: " ~ evalsql._py_str(evalsql._header_plain(options.confident_in)) ~ ", as sure as " ~ evalsql._py_str(evalsql._header_plain(options.scores)) ~ ".")]) }}
   {% endif %}
   {% set said = [] %}
+  {% if (options.model_column is not none) %}
+    {% do said.append(("Rows with the same " ~ evalsql._py_str(evalsql._header_plain(options.ids)) ~ " are one case, and each " ~ evalsql._py_str(evalsql._header_plain(options.model_column)) ~ "'s " ~ evalsql._py_str(evalsql._header_plain(options.shared_column)) ~ " becomes a column.")) %}
+  {% endif %}
   {% if evalsql._options_has_class_scores(options) %}
     {% do said.append(("Class scores: " ~ evalsql._py_str(evalsql._header_plain(evalsql._options_models(options))) ~ ".")) %}
   {% else %}

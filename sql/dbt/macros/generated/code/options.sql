@@ -11,6 +11,16 @@
   {{ return((this.scores + this.predictions)) }}
 {% endmacro %}
 
+{% macro _options_as_stored(options) %}
+  {% if (options.shared_column is none) %}
+    {{ return(options) }}
+  {% endif %}
+  {% if options.predictions %}
+    {{ return(dict(options, predictions=[options.shared_column], shared_column=none)) }}
+  {% endif %}
+  {{ return(dict(options, scores=[options.shared_column], shared_column=none)) }}
+{% endmacro %}
+
 {% macro _options_patterned(this) %}
   {% set pattern = this.class_score %}
   {{ return(([] if (pattern is none) else evalsql._options_patterned_1(this, pattern))) }}
@@ -33,7 +43,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time])] %}
+  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
   {{ return(evalsql._options_wanted_2(groups)) }}
 {% endmacro %}
 
@@ -110,6 +120,10 @@
   {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
 {% endmacro %}
 
+{% macro _options_matches_rows(this) %}
+  {{ return(((this.labels is not none) or (this.model_column is not none))) }}
+{% endmacro %}
+
 {% macro _options_class_columns(this) %}
   {{ return(evalsql._options_class_columns_1(this)) }}
 {% endmacro %}
@@ -161,8 +175,8 @@
   {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -230,6 +244,69 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _options_OF_MODELS_IN_ROWS() %}
+  {{ return([{"name": "model", "kind": "column", "help": "Says which model a row is from.", "metavar": "COL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "A row for each model"}, {"name": "id", "kind": "column", "help": "Says which rows are one case.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "A row for each model"}, {"name": "models", "kind": "words", "help": "Which, in order. Default: all, sorted.", "metavar": "A,B", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "A row for each model"}]) }}
+{% endmacro %}
+
+{% macro _options_with_models(options, names) %}
+  {% set taken = ([options.label] if options.predictions else [options.weight, options.count]) %}
+  {% for name in evalsql._options_with_models_1(names, taken) %}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " names both a model and a column. Rename one with --column.")) }}
+  {% endfor %}
+  {% if options.predictions %}
+    {{ return(dict(options, predictions=names, shared_column=options.predictions[0])) }}
+  {% endif %}
+  {{ return(dict(options, scores=names, shared_column=options.scores[0])) }}
+{% endmacro %}
+
+{% macro _options_with_models_1(names, taken) %}
+  {% set made_ = [] %}
+  {% for name in names if (name in taken) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _options_with_model_options(options, given) %}
+  {% set model, ids, names = evalsql._options_with_model_options_1(given) %}
+  {% if (model is none) %}
+    {% if (ids or names) %}
+      {{ evalsql._refuse("--id and --models go with --model, the column of the models' names.") }}
+    {% endif %}
+    {{ return(options) }}
+  {% endif %}
+  {% if (not ids) %}
+    {{ evalsql._refuse("--model needs --id, to say which rows are one case.") }}
+  {% endif %}
+  {% if (((evalsql._options_models(options) | length) > 1) or options.confidence or evalsql._options_has_class_scores(options)) %}
+    {{ evalsql._refuse("--model takes one --score or one --prediction, and no --confidence or class scores.") }}
+  {% endif %}
+  {% if (model in (ids + options.by)) %}
+    {{ evalsql._refuse((evalsql._py_str(evalsql._shown(model)) ~ " is the --model, so it cannot be in --id or --by too.")) }}
+  {% endif %}
+  {% if (((names | length) == 1) or evalsql._options_with_model_options_2(names)) %}
+    {{ evalsql._refuse("--models takes two or more different models, such as new,old.") }}
+  {% endif %}
+  {% set long = dict(options, model_column=model, ids=ids) %}
+  {{ return((evalsql._options_with_models(long, names) if names else long)) }}
+{% endmacro %}
+
+{% macro _options_with_model_options_1(given) %}
+  {% set made_ = [] %}
+  {% for each in evalsql._options_OF_MODELS_IN_ROWS() %}
+    {% do made_.append(evalsql._option_values_checked(each, given.get(each.name))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _options_with_model_options_2(names) %}
+  {% set made_ = [] %}
+  {% for name in names if ((not name) or (names.count(name) > 1)) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _options_shared_options(given, reads_labels=true) %}
   {% set carried_ = namespace() %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
@@ -290,7 +367,7 @@
   {% endif %}
   {% do evalsql._words_words_of(evalsql._options_shared_options_4(options)) %}
   {% do evalsql._options_check_sources(options) %}
-  {{ return(options) }}
+  {{ return(evalsql._options_with_model_options(options, given)) }}
 {% endmacro %}
 
 {% macro _options_shared_options_1(given) %}

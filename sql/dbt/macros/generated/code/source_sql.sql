@@ -4,10 +4,10 @@
   {{ return({"rows": rows, "filter": filter, "columns": columns, "types": types, "rereadable": rereadable, "is_checked": is_checked, "outcomes": outcomes, "facts": facts, "short_keys": short_keys, "score_ends": score_ends, "stored": stored}) }}
 {% endmacro %}
 
-{% macro _source_sql_of_relation(relation, options, dialect) %}
+{% macro _source_sql_of_stored_rows(relation, options, dialect) %}
   {% set rows = evalsql._py_str(relation) %}
   {% set table = (modules.re.split("\\W", rows.strip("`")) | list)[(-1)].lower() %}
-  {% if ((dialect.name == "bigquery") and (table in evalsql._source_sql_of_relation_1(options))) %}
+  {% if ((dialect.name == "bigquery") and (table in evalsql._source_sql_of_stored_rows_1(options))) %}
     {% set rows = evalsql._py_added(rows, " AS evalsql_table") %}
   {% endif %}
   {% set labels = (none if (options.labels is none) else evalsql._py_str(options.labels)) %}
@@ -20,12 +20,21 @@
   {{ return(evalsql._source_sql_SourceSql(shaped.rows, (none if (evalsql._options_where(options) is none) else evalsql._options_bracketed(evalsql._options_where(options))), shaped.columns)) }}
 {% endmacro %}
 
-{% macro _source_sql_of_relation_1(options) %}
+{% macro _source_sql_of_stored_rows_1(options) %}
   {% set made_ = [] %}
   {% for each in evalsql._options_wanted(options) %}
     {% do made_.append(each.name.lower()) %}
   {% endfor %}
   {{ return(made_) }}
+{% endmacro %}
+
+{% macro _source_sql_of_relation(relation, options, dialect) %}
+  {% set long = evalsql._source_sql_of_stored_rows(relation, evalsql._options_as_stored(options), dialect) %}
+  {% if (options.model_column is none) %}
+    {{ return(long) }}
+  {% endif %}
+  {% set wide = evalsql._pivot_pivoted(evalsql._shaping_Shaped(long.rows, long.columns), long.filter, options, dialect, true) %}
+  {{ return(evalsql._source_sql_SourceSql(wide.rows, none, wide.columns, rereadable=false)) }}
 {% endmacro %}
 
 {% macro _source_sql_stored_as(options, source) %}

@@ -1,0 +1,122 @@
+"""Finds the models of --model, pairs their rows by --id, or says why that would miscount."""
+
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from sqlglot import exp
+
+from evalsql._commands.options import Options, Role, with_models
+from evalsql._engines.base import Engine
+from evalsql._errors import InputError, listed, shown, suggestion
+from evalsql._sources import pivot
+from evalsql._sources.shaping import Shaped
+from evalsql._sources.table import Column, Table, as_table
+from evalsql._sql.dialects import Dialect, verbatim
+
+_MAX_MODELS = 50
+
+
+def with_found_models(engine: Engine, long: Table, options: Options) -> Options:
+    """Those that --models names must be there. With none named, they are all, in sorted order."""
+    if long.class_scores:
+        raise InputError("--model takes one score a row. For several classes, use --prediction.")
+    column = shown(options.model_column)
+    found = _models_in(engine, long, options)
+    if options.shared_column is not None:
+        for name in (name for name in options.models if name not in found):
+            raise InputError(
+                f"No row has the model {shown(name)}{' after --where' * bool(options.where)}."
+                f"{suggestion(name, found)} {column} holds {listed(found) or 'none'}."
+            )
+        return options
+    if len(found) < 2:
+        raise InputError(
+            f"--model needs two or more models, but {column} holds {listed(found) or 'none'}"
+            f"{' after --where' * bool(options.where)}."
+        )
+    if len(found) > _MAX_MODELS:
+        raise InputError(f"{column} holds over {_MAX_MODELS} models. Pick some with --models.")
+    return with_models(options, found)
+
+
+def _models_in(engine: Engine, long: Table, options: Options) -> list[str]:
+    dialect = engine.dialect
+    model = long.columns[Role.KEY, options.model_column or ""].value
+    sql = dialect.render(model, pretty=False)
+    text, exact = dialect.call("as_text", model), verbatim(pivot.exact_text(sql, dialect))
+    select = long.read(exp.select(model.as_("evalsql_1"), text.as_("evalsql_2")))
+    select = select.group_by(model, text, exact)
+    select = select if options.shared_column else select.limit(_MAX_MODELS + 2)
+    rows = [row for row in engine.fetch(dialect.render(select)).rows if row[0] is not None]
+    # Version 9 comes before version 10, if they are stored as numbers.
+    are_whole = all(isinstance(row[0], int) for row in rows)
+    return [row[1] for row in sorted(rows, key=lambda row: row[0 if are_whole else 1])]
+
+
+def wide_table(long: Table, options: Options, dialect: Dialect, finds_faults: bool) -> Table:
+    def sql(tree: exp.Expr) -> str:
+        return dialect.render(tree, pretty=False)
+
+    values = {(str(role), name): sql(each.value) for (role, name), each in long.columns.items()}
+    where = None if long.where is None else sql(long.where)
+    wide = pivot.pivoted(Shaped(sql(long.rows), values), where, options, dialect, finds_faults)
+    types = {(str(role), name): each.type for (role, name), each in long.columns.items()}
+    shared = pivot.place_of_models(options)
+    types |= {(shared[0], name): types[shared] for name in options.models}
+    columns = {
+        (Role(role), name): Column(exp.column(own), types[role, name])
+        for (role, name), own in wide.columns.items()
+    }
+    rows = as_table(wide.rows, pivot.ALIAS)
+    return replace(long, rows=rows, where=None, columns=columns, rereadable=False, long=long)
+
+
+def checked_wide_table(engine: Engine, long: Table, options: Options, may_keep: bool) -> Table:
+    """With `may_keep`, the cases go into a temporary table, so the rows are paired only once."""
+    dialect = engine.dialect
+    guarded = wide_table(long, options, dialect, finds_faults=True)
+    if may_keep:
+        cases = dialect.render(guarded.read(exp.select("*")))
+        engine.fetch(f"CREATE TEMP TABLE {pivot.ALIAS} AS {cases}")
+        guarded = replace(guarded, rows=exp.table_(pivot.ALIAS), rereadable=True)
+    faulty = guarded.read(exp.select("1")).where("evalsql_matches > 1").limit(1)
+    if engine.fetch(dialect.render(faulty)).rows:
+        _refuse_a_faulty_case(engine, long, options)
+    return guarded if may_keep else wide_table(long, options, dialect, finds_faults=False)
+
+
+def _refuse_a_faulty_case(engine: Engine, long: Table, options: Options) -> NoReturn:
+    dialect = engine.dialect
+
+    def sql(role: Role, name: str | None) -> str:
+        return dialect.render(long.columns[role, name or ""].value, pretty=False)
+
+    model, label = sql(Role.KEY, options.model_column), sql(Role.CLASS, options.label)
+    ids = [sql(Role.KEY, name) for name in options.ids]
+    names = ", ".join(map(dialect.text, options.models))
+    is_picked = verbatim(f"{pivot.exact_text(model, dialect)} IN ({names})")
+
+    def first(keys: list[str], figures: list[str], having: str) -> list[tuple[Any, ...]]:
+        exact = [dialect.expand("exact_key", key) for key in keys if "exact_key" in dialect.macros]
+        select = long.read(exp.select(*map(verbatim, figures + keys))).where(is_picked)
+        select = select.group_by(*map(verbatim, keys + exact)).having(verbatim(having))
+        return engine.fetch(dialect.render(select.limit(1))).rows
+
+    for name, key in zip(options.ids, ids, strict=True):
+        for times, _ in first([f"({key} IS NULL)"], ["COUNT(*)"], f"COUNT({key}) = 0"):
+            raise InputError(
+                f"--id {shown(name)} is missing in {times:,} of the rows, so they cannot be "
+                "paired. Leave them out with --where."
+            )
+    for times, name, *case in first([model, *ids], ["COUNT(*)"], "COUNT(*) > 1"):
+        raise InputError(
+            f"The id {shown(', '.join(map(str, case)))} is {times} times in the model "
+            f"{shown(str(name))}. Keep one row for each id and model, or add a column to --id."
+        )
+    ends = [f"{end}({dialect.expand('as_text', label)})" for end in ("MIN", "MAX")]
+    for least, greatest, *case in first(ids, ends, dialect.expand("are_mixed", label)):
+        raise InputError(
+            f"The id {shown(', '.join(map(str, case)))} has two labels, {shown(least)} and "
+            f"{shown(greatest)}. Mend them, or add a column to --id if these are two cases."
+        )
+    raise InputError("The source changed while it was checked. Run this again.")
