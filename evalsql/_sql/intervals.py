@@ -132,6 +132,9 @@ class _OfSums:
     def on_own_scale(self, share: exp.Expr) -> exp.Expr:
         return minus(times(self.span(), share), exp.Literal.number(-self._metric.lowest))
 
+    def variance_on_own_scale(self, of_share: exp.Expr) -> exp.Expr:
+        return times(self.span(), self.span(), of_share)
+
     def is_counted(self) -> exp.Expr:
         """Whether the metric is made of counts alone."""
         return exp.Boolean(this=self._is_counted)

@@ -80,7 +80,7 @@ def switches_in(tree: exp.Expr) -> list[exp.Placeholder]:
 
 def fold(tree: exp.Expr) -> None:
     """Drop the branches that the options rule out, so that printed SQL holds only what runs."""
-    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.Where, exp.Alias)
+    kinds = (exp.Case, exp.Connector, exp.Not, exp.Paren, exp.Mul, exp.Where, exp.Alias)
     for node in reversed(list(tree.find_all(*kinds))):
         if isinstance(node, exp.Where):
             if _constant(node.this):
@@ -102,6 +102,9 @@ def _constant(node: exp.Expr) -> bool | None:
 def _folded(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.Case):
         return _folded_case(node)
+    if isinstance(node, exp.Mul):
+        # A product with 1e0 stays, since it makes a double.
+        return node.left if node.right == exp.Literal.number(1) else None
     if isinstance(node, exp.Connector):
         decisive = isinstance(node, exp.Or)
         for side, other in ((node.left, node.right), (node.right, node.left)):

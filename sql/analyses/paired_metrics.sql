@@ -48,7 +48,7 @@ standard_errors AS (
         THEN diff_variance + 2 * step * step
         ELSE diff_variance
       END
-      * CASE WHEN is_ranked = 1 THEN 1e0 ELSE bias_correction(clusters) END
+      * CASE WHEN $clustered AND is_ranked = 0 THEN bias_correction(clusters) ELSE 1 END
     ) AS diff_se
   FROM differences
   WHERE unit_number = 1

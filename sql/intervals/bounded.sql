@@ -7,9 +7,9 @@ SELECT
     WHEN is_counted() THEN ratio(span(), one_cluster_step())
     ELSE ratio(positives + negatives, GREATEST(pos_unit, neg_unit))
   END AS metric_least_size,
-  on_unit_scale(metric) * (1 - on_unit_scale(metric)) * span() * span() AS metric_most_variance,
+  variance_on_own_scale(on_unit_scale(metric) * (1 - on_unit_scale(metric))) AS metric_most_variance,
   CASE
-    WHEN metric_most_variance < 1e-12 * span() * span() THEN metric_least_size
+    WHEN metric_most_variance < variance_on_own_scale(1e-12) THEN metric_least_size
     WHEN metric_variance <= 1e-9 * POWER(ratio(span(), metric_least_size), 2) THEN metric_least_size
     ELSE corrected_size(metric_clusters, ratio(metric_most_variance, metric_variance), metric_least_size)
   END AS metric_size

@@ -30,15 +30,19 @@ def test_textbook_curve_and_area():
 
 
 def test_hanley_and_mcneil_ratings_as_counts():
-    # Hanley and McNeil (1982), Radiology 143, table I; the interval is DeLong's.
+    # Hanley and McNeil (1982), Radiology 143, table I; the standard error is DeLong's.
     ratings = table(
         [0] * 5 + [1] * 5, [1, 2, 3, 4, 5] * 2, cases=[33, 6, 6, 11, 2, 3, 2, 2, 11, 33]
     )
     got = row(ratings, "auc", {"ci": True}, count="cases")
     assert got["n"] == 109
-    assert [got["auc"], got["auc_se"], got["auc_low"]] == pytest.approx(
-        [0.8932, 0.0307, 0.83295], abs=5e-5
-    )
+    assert [got["auc"], got["auc_se"]] == pytest.approx([0.8932, 0.0307], abs=5e-5)
+    # So near 1 the interval is Wilson's, at the lesser of two sizes.
+    # DeLong's is 0.8932 * 0.1068 / 0.0307^2 = 101.
+    # Newcombe's is 51 * 58 / (1 + 53.5 * (0.1068 / 1.1068 + 0.8932 / 1.8932)) = 94.2.
+    pull = 1.96**2 / 94.2
+    low = (0.8932 + pull / 2 - math.sqrt(pull * 0.8932 * 0.1068 + pull**2 / 4)) / (1 + pull)
+    assert got["auc_low"] == pytest.approx(low, abs=2e-4)
 
 
 def test_a_model_that_gives_only_classes_is_a_point():

@@ -289,7 +289,7 @@ def trials(count, size, seed):
 
 def test_intervals_cover_the_truth_under_clusters():
     names = ["f1", "mcc", "average_precision", "log_loss", "brier", "oe_ratio"]
-    data = trials(500, 400, 1)
+    data = trials(2000, 400, 1)
     truth = reference.summary(data, 0.5) | {"oe_ratio": data.label.sum() / data.score.sum()}
     got = rows(data, "summary", {"ci": True, "metric": names}, by="trial", cluster="customer")
     for name in names:

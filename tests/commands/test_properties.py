@@ -60,7 +60,8 @@ def test_curves_and_partial_auc_equal_scikit_learn(seed, weight):
 
 @seeds
 def test_delong_equals_all_pairs(seed):
-    data = synthetic(seed)
+    # Each group is large enough for the normal interval.
+    data = synthetic(seed, size=600)
     groups = [repeated(group) for _, group in data.groupby("segment")]
     options = {"by": "segment", "count": "cases", "level": 0.9}
     assert_same(

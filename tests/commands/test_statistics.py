@@ -198,7 +198,11 @@ def test_calibration_bins_get_wilsons_interval():
     ("command", "arguments", "columns"),
     [
         ("summary", {"metric": "recall,auc"}, "n recall auc"),
-        ("summary", {"metric": ["f1", "fpr,ece"], "ci": True}, "n f1 fpr fpr_low fpr_high ece"),
+        (
+            "summary",
+            {"metric": ["f1", "fpr,ece"], "ci": True},
+            "n f1 f1_low f1_high fpr fpr_low fpr_high ece",
+        ),
         ("summary", {"metric": ["auc_low", "n_excluded"]}, "n auc_low n_excluded"),
         ("summary", {"metric": "auc", "ci": True, "top": 3}, "n auc auc_low auc_high"),
         ("metrics", {"metric": "net_benefit"}, "threshold n net_benefit"),

@@ -43,7 +43,7 @@ WITH_CLASSES = ("confusion", "metrics", "summary", "compare", "counts")
 WITH_SUBGROUPS = ("spread", "gaps", "drift")
 WITHOUT_ROWS = ("pr", "lift", "calibration", "slices")
 # What a blanked row still says: which row it is.
-NAMING = {"segment", "actual", "predicted", "model_a", "model_b", "requirement", "top"}
+NAMING = {"segment", "actual", "predicted", "model_a", "model_b", "metric", "requirement", "top"}
 
 
 def cases_of(fault):

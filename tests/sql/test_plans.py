@@ -61,8 +61,8 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
-# DuckDB is not distributed, so this one is forced.
-FORCED = "ranged_counts"
+# DuckDB is not distributed, so these are forced.
+FORCED = ("ranged_counts", "ranged_slopes")
 # tests/engines runs these on the engines that choose them.
 NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
 WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices", "counts")
@@ -138,7 +138,7 @@ def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arg
 @pytest.mark.xdist_group("chosen_runs")
 def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
     used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
-    assert set(plans.PLANS) - used == {FORCED, *NOT_FOR_DUCKDB}
+    assert set(plans.PLANS) - used == {*FORCED, *NOT_FOR_DUCKDB}
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
     for command, arguments in EVERY_COMMAND:
         with pytest.raises(StopIteration):
             getattr(Predictions("t", score=scores_for(command)), command)(**arguments).sql(dialect)
-    assert picked <= {"banded_cases", "counted_cases", "counted_scores", FORCED, *NOT_FOR_DUCKDB}
+    assert picked <= {"banded_cases", "counted_cases", "counted_scores", *FORCED, *NOT_FOR_DUCKDB}
 
 
 @pytest.mark.parametrize(
@@ -180,8 +180,16 @@ def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
 )
 def test_a_forced_plan_gives_the_plain_answer(command, arguments, options):
     case = awkward(), command, arguments, options
-    forced = run(*case, only=[FORCED])
-    assert forced.plans == {FORCED}
+    forced = run(*case, only=["ranged_counts"])
+    assert forced.plans == {"ranged_counts"}
+    assert_same(forced.rows, run(*case, only=[]).rows)
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "segment", "weight": "weight"}, {"score": "wild"}])
+def test_slopes_summed_in_ranges_give_the_plain_interval(options):
+    case = awkward(), "summary", {"metric": "average_precision", "ci": True}, options
+    forced = run(*case, only=FORCED)
+    assert forced.plans == set(FORCED)
     assert_same(forced.rows, run(*case, only=[]).rows)
 
 
