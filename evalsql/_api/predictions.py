@@ -142,9 +142,9 @@ class Predictions:
             row_by_row=row_by_row,
         )
 
-    def confusion(self, threshold: Thresholds = None) -> Query[Result]:
+    def confusion(self, threshold: Thresholds = None, *, thresholds: Any = None) -> Query[Result]:
         """The four cells of the confusion matrix. Probabilities are cut at 0.5 by default."""
-        return Query(self._job("confusion", threshold=threshold))
+        return Query(self._job("confusion", threshold=threshold, thresholds=thresholds))
 
     def metrics(
         self,
@@ -154,10 +154,19 @@ class Predictions:
         level: float | None = None,
         metric: Names = None,
         top: Top | Iterable[float | str] = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """Counts and rates, or the metrics named, at each threshold or top."""
         return Query(
-            self._job("metrics", threshold=threshold, ci=ci, level=level, metric=metric, top=top)
+            self._job(
+                "metrics",
+                threshold=threshold,
+                thresholds=thresholds,
+                ci=ci,
+                level=level,
+                metric=metric,
+                top=top,
+            )
         )
 
     def roc(self, max_points: int | None = None) -> Query[Result]:
@@ -191,10 +200,19 @@ class Predictions:
         level: float | None = None,
         metric: Names = None,
         top: Top = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """The columns of `auc` and `metrics`, with average precision, KS, log loss and Brier."""
         return Query(
-            self._job("summary", threshold=threshold, ci=ci, level=level, metric=metric, top=top)
+            self._job(
+                "summary",
+                threshold=threshold,
+                thresholds=thresholds,
+                ci=ci,
+                level=level,
+                metric=metric,
+                top=top,
+            )
         )
 
     def threshold(
@@ -231,6 +249,7 @@ class Predictions:
         model: str | None = None,
         id: Names = None,
         models: str | Iterable[object] | None = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """The first model against each other: by AUC, by accuracy, or by each `metric`.
 
@@ -246,6 +265,7 @@ class Predictions:
                 model=model,
                 id=id,
                 models=models,
+                thresholds=thresholds,
             )
         )
 
@@ -272,6 +292,7 @@ class Predictions:
         level: float | None = None,
         top: Top = None,
         max_excluded: float | None = None,
+        thresholds: Any = None,
     ) -> Query[CheckResult]:
         """Each requirement, such as 'auc >= 0.8', for each group. The result has `passed`."""
         return Query(
@@ -279,6 +300,7 @@ class Predictions:
                 "check",
                 require=require,
                 threshold=threshold,
+                thresholds=thresholds,
                 level=level,
                 top=top,
                 max_excluded=max_excluded,
@@ -293,11 +315,18 @@ class Predictions:
         min_n: int = 1,
         threshold: Thresholds = None,
         top: Top = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """The mean, spread and range of each metric across groups or, with `time`, periods."""
         return Query(
             self._job(
-                "spread", across=across, metric=metric, min_n=min_n, threshold=threshold, top=top
+                "spread",
+                across=across,
+                metric=metric,
+                min_n=min_n,
+                threshold=threshold,
+                thresholds=thresholds,
+                top=top,
             )
         )
 
@@ -310,6 +339,7 @@ class Predictions:
         threshold: Thresholds = None,
         top: Top = None,
         level: float | None = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """Each group's or period's metrics against those of the rows that `baseline` keeps."""
         return Query(
@@ -319,17 +349,31 @@ class Predictions:
                 across=across,
                 metric=metric,
                 threshold=threshold,
+                thresholds=thresholds,
                 top=top,
                 level=level,
             )
         )
 
     def drift(
-        self, baseline: str, *, across: Names = None, bins: int = 10, threshold: Thresholds = None
+        self,
+        baseline: str,
+        *,
+        across: Names = None,
+        bins: int = 10,
+        threshold: Thresholds = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """PSI and KS of each score against the rows that `baseline` keeps. It reads no label."""
         return Query(
-            self._job("drift", baseline=baseline, across=across, bins=bins, threshold=threshold)
+            self._job(
+                "drift",
+                baseline=baseline,
+                across=across,
+                bins=bins,
+                threshold=threshold,
+                thresholds=thresholds,
+            )
         )
 
     def slices(
@@ -342,6 +386,7 @@ class Predictions:
         limit: int = 20,
         baseline: str | None = None,
         threshold: Thresholds = None,
+        thresholds: Any = None,
     ) -> Query[Result]:
         """The values, and combinations of values, of `across` where the model does worst."""
         return Query(
@@ -354,6 +399,7 @@ class Predictions:
                 limit=limit,
                 baseline=baseline,
                 threshold=threshold,
+                thresholds=thresholds,
             )
         )
 
@@ -393,6 +439,11 @@ class Predictions:
             for name, value in given.items()
             if name not in ("level", "max_excluded") or value is not None
         }
+        chosen = own.get("thresholds")
+        if isinstance(chosen, Query):
+            raise OptionError("The query for --thresholds has not run yet. Call .run() first.")
+        if isinstance(chosen, Result):
+            own["thresholds"] = {name: chosen[name] for name in chosen.columns}
         return Job.of(command, self._source, self._shared | own)
 
 

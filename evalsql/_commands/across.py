@@ -4,7 +4,7 @@ from typing import Any
 
 from evalsql._commands.binned import BINS
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, TOP, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC, measuring_in_rows, warn_of_no_interval
 from evalsql._commands.metric_names import catalogue_for, metrics_in
@@ -18,7 +18,7 @@ MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1,
 
 @command(
     "scores.csv --across fold --metric auc,recall",
-    [ACROSS, METRIC, MIN_N, THRESHOLD, TOP],
+    [ACROSS, METRIC, MIN_N, THRESHOLD, TOP, THRESHOLDS],
     Display("mean sd lowest highest range ratio", "mean lowest", kept="metric groups"),
     answers=Question.WEAKNESS,
 )
@@ -29,6 +29,7 @@ def spread(
     min_n: int,
     threshold: list[float],
     top: list[Any],
+    thresholds: Any,
 ) -> Request:
     """How a metric varies across folds, users, groups or periods."""
     if not (across or options.time):
@@ -53,7 +54,7 @@ def _need_baseline(name: str, baseline: str | None) -> None:
 
 @command(
     "scores.csv --across region --baseline \"region = 'north'\"",
-    [BASELINE, ACROSS, METRIC, THRESHOLD, TOP],
+    [BASELINE, ACROSS, METRIC, THRESHOLD, TOP, THRESHOLDS],
     Display(
         "diff value baseline_value ratio", chart="gaps", kept="metric", minor_intervals="ratio"
     ),
@@ -66,6 +67,7 @@ def gaps(
     metric: list[str],
     threshold: list[float],
     top: list[Any],
+    thresholds: Any,
 ) -> Request:
     """Each group's or period's metrics against a baseline's, with intervals."""
     _need_baseline("gaps", baseline)
@@ -86,7 +88,7 @@ def gaps(
 
 @command(
     "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
-    [BASELINE, ACROSS, BINS, THRESHOLD],
+    [BASELINE, ACROSS, BINS, THRESHOLD, THRESHOLDS],
     Display(
         "psi ks mean_score baseline_mean_score missing_rate flag_rate",
         "psi mean_score flag_rate missing_rate",
@@ -96,7 +98,12 @@ def gaps(
     answers=Question.WEAKNESS,
 )
 def drift(
-    options: Options, baseline: str | None, across: list[str], bins: int, threshold: list[float]
+    options: Options,
+    baseline: str | None,
+    across: list[str],
+    bins: int,
+    threshold: list[float],
+    thresholds: Any,
 ) -> Request:
     """How scores or features have moved from a baseline's. It needs no label."""
     _need_baseline("drift", baseline)
@@ -104,13 +111,13 @@ def drift(
         raise OptionError("drift watches numbers. Give each column to --score.")
     paired = ["mean_score", "flag_rate", "missing_rate"]
     columns = [side + name for name in paired for side in ("", "baseline_")]
-    thresholds = one_cut("drift", options, threshold, []).thresholds
+    cuts = one_cut("drift", options, threshold, [])
     return Request(
         Pipeline(
             "drift",
             plans=["ranked_beside_baseline", "counted_cases"],
             values={"bins": float(bins), "flags_low": options.lower_is_positive},
-            thresholds=thresholds,
+            thresholds=cuts.thresholds,
             guarded_at="running_counts",
         ),
         Output(
@@ -119,5 +126,5 @@ def drift(
             inner_names={"evalsql_left_out": "missing_rise"},
         ),
         Input(across="shown", has_direction=False, keeps_all_rows=True),
-        Warnings(reviews=[] if thresholds else ["default_threshold"]),
+        Warnings(reviews=[] if cuts.thresholds or cuts.per_row else ["default_threshold"]),
     )

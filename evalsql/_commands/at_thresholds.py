@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, TOP, cuts_of, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, cuts_of, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import (
     CI,
@@ -50,7 +50,7 @@ def _picked(first: list[str], metric: list[str], ci: bool, catalogue: Catalogue)
 
 @command(
     "scores.csv --label churned --score p --by region",
-    [THRESHOLD, CI, METRIC, TOP],
+    [THRESHOLD, CI, METRIC, TOP, THRESHOLDS],
     Display(
         "auc precision recall fpr f1 tp fp fn tn average_precision ks threshold accuracy log_loss "
         "brier mcc positives specificity npv balanced_accuracy kappa",
@@ -61,7 +61,12 @@ def _picked(first: list[str], metric: list[str], ci: bool, catalogue: Catalogue)
     answers=Question.QUALITY,
 )
 def summary(
-    options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
+    options: Options,
+    threshold: list[float],
+    ci: bool,
+    metric: list[str],
+    top: list[Any],
+    thresholds: Any,
 ) -> Request:
     """AUC, the confusion counts and every rate, in one result."""
     usual = [*CASES, *AREAS, *(AUC_INTERVAL if ci else []), "threshold", *RATES]
@@ -82,11 +87,11 @@ def summary(
 
 @command(
     "scores.csv --threshold 0.3",
-    [THRESHOLD],
+    [THRESHOLD, THRESHOLDS],
     Display(form="matrix", chart="confusion", kept="actual predicted"),
     answers=Question.DECISIONS,
 )
-def confusion(options: Options, threshold: list[float]) -> Request:
+def confusion(options: Options, threshold: list[float], thresholds: Any) -> Request:
     """The confusion matrix at a threshold."""
     cuts = one_cut("confusion", options, threshold, [])
     columns = ["actual", "predicted", "n"]
@@ -104,12 +109,17 @@ def confusion(options: Options, threshold: list[float]) -> Request:
 
 @command(
     "scores.csv --threshold 0.05:0.5:0.05 --metric precision,recall --ci",
-    [THRESHOLD, CI, METRIC, TOP],
+    [THRESHOLD, CI, METRIC, TOP, THRESHOLDS],
     Display(MAIN_RATES, "tp accuracy", chart="metrics", kept="top threshold", takes_metric=True),
     answers=Question.DECISIONS,
 )
 def metrics(
-    options: Options, threshold: list[float], ci: bool, metric: list[str], top: list[Any]
+    options: Options,
+    threshold: list[float],
+    ci: bool,
+    metric: list[str],
+    top: list[Any],
+    thresholds: Any,
 ) -> Request:
     """Accuracy, precision, recall and their kin, at one or more thresholds."""
     cuts = cuts_of(options, threshold, top)
@@ -119,6 +129,18 @@ def metrics(
     usual = with_later_ends(usual, OF_TWO_CLASSES) if ci else usual
     names = _picked(["threshold", "n"], metric, ci, OF_TWO_CLASSES) if metric else usual
     request = measuring("measures", (["top"] if top else []) + names, names, options, cuts)
+    if not cuts.per_row:
+        _with_a_row_a_cut(request, len(top) > 0)
+    request.output.types["top"] = "text"
+    if "net_benefit" in names and "net_benefit_all" not in names:
+        # A decision curve is read against flagging everyone.
+        fetch_from_measures(request, ["net_benefit_all"])
+    warn_of_unused(request, names, cuts)
+    warn_of_no_interval(request, metrics_in(metric) if ci else [], OF_TWO_CLASSES)
+    return request
+
+
+def _with_a_row_a_cut(request: Request, at_tops: bool) -> None:
     pipeline = request.pipeline
     pipeline.has_places = True
     pipeline.values["has_cutoffs"] = True
@@ -129,16 +151,9 @@ def metrics(
         "searched_bands",
         *pipeline.plans,
     ]
-    if not top:
+    if not at_tops:
         pipeline.stand_ins.append(("decisions", "decisions_at_each"))
     request.output.sorted_by = ["evalsql_place"]
-    request.output.types["top"] = "text"
-    if "net_benefit" in names and "net_benefit_all" not in names:
-        # A decision curve is read against flagging everyone.
-        fetch_from_measures(request, ["net_benefit_all"])
-    warn_of_unused(request, names, cuts)
-    warn_of_no_interval(request, metrics_in(metric) if ci else [], OF_TWO_CLASSES)
-    return request
 
 
 def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, TOP, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.gate import MAX_REQUIREMENTS, on_evidence, requirements_in
 from evalsql._commands.measuring import measuring, warn_of_unused
@@ -20,11 +20,13 @@ _REQUIRE = Option("require", "text", "Such as 'auc >= 0.8'.", "RULE", repeats=Tr
 
 @command(
     "scores.csv --require 'auc >= 0.8' --by region",
-    [_REQUIRE, THRESHOLD, TOP],
+    [_REQUIRE, THRESHOLD, TOP, THRESHOLDS],
     Display(kept="requirement value"),
     answers=Question.RELEASE,
 )
-def check(options: Options, require: list[str], threshold: list[float], top: list[Any]) -> Request:
+def check(
+    options: Options, require: list[str], threshold: list[float], top: list[Any], thresholds: Any
+) -> Request:
     """A gate: exit 1 unless every group meets every requirement."""
     if not 1 <= len(require) <= MAX_REQUIREMENTS:
         raise OptionError(

@@ -1,9 +1,10 @@
 """Testing one model against others."""
 
 from dataclasses import replace
+from typing import Any
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC, measuring_in_rows, with_intervals
 from evalsql._commands.metric_names import CASES, catalogue_for, metric_named, metrics_in
@@ -23,6 +24,7 @@ _OF_ACCURACY = [
         replace(THRESHOLD, help="Compare the decisions at T, and not the AUCs."),
         replace(METRIC, help="Test these metrics, with commas."),
         *OF_MODELS_IN_ROWS,
+        THRESHOLDS,
     ],
     Display(
         "auc_diff accuracy_diff p_value auc_a auc_b accuracy_a accuracy_b",
@@ -38,6 +40,7 @@ def compare(
     model: str | None,
     id: list[str],
     models: list[str],
+    thresholds: Any,
 ) -> Request:
     """Test whether one model's AUC, accuracy or other metric differs from another's."""
     if options.multiclass and len(options.predictions) < 2 and model is None:
@@ -49,9 +52,10 @@ def compare(
         )
     if metric:
         return _of_metrics(metrics_in(metric), options, threshold)
-    if options.scores and options.predictions and not threshold:
+    is_cut = len(threshold) > 0 or thresholds is not None
+    if options.scores and options.predictions and not is_cut:
         raise OptionError("To compare a --score with a --prediction, give --threshold.")
-    of_decisions = len(threshold) + len(options.predictions) > 0
+    of_decisions = is_cut or len(options.predictions) > 0
     figures = _OF_ACCURACY if of_decisions else _OF_AUC
     request = Request(
         Pipeline(

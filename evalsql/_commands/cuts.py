@@ -14,6 +14,9 @@ DEFAULT_THRESHOLD = 0.5
 THRESHOLD = Option(
     "threshold", "numbers", "Flag score >= T. Default: 0.5 for probabilities.", "T", repeats=True
 )
+THRESHOLDS = Option(
+    "thresholds", "source", "A threshold per group: a file or table as threshold writes.", "SOURCE"
+)
 TOP = Option(
     "top",
     "label",
@@ -31,9 +34,13 @@ class Cuts:
     """Strictest first."""
     tops: list[dict[str, Any]] = field(default_factory=list)
     """The rows of the table `tops`."""
+    per_row: bool = False
+    """Whether each row finds its own in --thresholds."""
 
 
 def cuts_of(options: Options, threshold: list[float], top: list[Any]) -> Cuts:
+    if options.thresholds is not None:
+        return _own_cuts(options, len(threshold + top) > 0)
     if options.multiclass and (threshold or top):
         raise OptionError(
             "--threshold and --top are for two classes. Of several, the highest score wins."
@@ -48,6 +55,18 @@ def cuts_of(options: Options, threshold: list[float], top: list[Any]) -> Cuts:
     typed = [str(each).strip() for each in top]
     tops = [_top(at, text, options) for at, text in enumerate(typed) if text not in typed[:at]]
     return Cuts(sorted(set(threshold), reverse=not options.lower_is_positive), tops)
+
+
+def _own_cuts(options: Options, has_others: bool) -> Cuts:
+    if has_others:
+        raise OptionError("--thresholds stands in for --threshold and --top. Give one of them.")
+    if options.multiclass:
+        raise OptionError("--thresholds is for two classes. Of several, the highest score wins.")
+    if not options.scores:
+        raise OptionError("--thresholds is for --score. With --prediction the classes are given.")
+    if re.fullmatch(r"[-+]?[\d.,: ]+", str(options.thresholds)):
+        raise OptionError("--thresholds takes a file or a table. For a number, use --threshold.")
+    return Cuts(per_row=True)
 
 
 def one_cut(name: str, options: Options, threshold: list[float], top: list[Any]) -> Cuts:

@@ -136,6 +136,8 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
         pipeline.stand_ins.append(("decisions", "decisions_at_top"))
         pipeline.tables["tops"] = cuts.tops
         request.output.types.update(dict.fromkeys(("tp", "fp", "fn", "tn"), "double"))
+    elif cuts.per_row:
+        pipeline.stand_ins.append(("decisions", "own_decisions"))
     elif "matrix" in needs and options.scores and not cuts.thresholds:
         pipeline.stand_ins.append(("sums", "defaulted_sums"))
         request.warnings.reviews.append("default_threshold")
@@ -232,6 +234,10 @@ def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts) -> None:
     }
     for flag in [flag for flag, holds in idle.items() if holds]:
         request.warnings.of_options.append(f"{flag} changes none of these metrics.")
+    if cuts.per_row and not is_cut:
+        request.warnings.of_options.append(
+            "None of these metrics needs a threshold. --thresholds only leaves out rows with none."
+        )
 
 
 def takes_averages(request: Request) -> bool:

@@ -130,7 +130,10 @@ class Options:
     )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
-    """These two are some commands' own, but they say which columns are read."""
+    thresholds: Any = None
+    """These three are some commands' own, but they say which columns are read."""
+    threshold_keys: list[str] = field(default_factory=list)
+    """The source's columns that --thresholds is joined by, once that has been looked at."""
     reads_labels: bool = True
     classes_from_labels: bool = False
     """Under `--classes labels`, which leaves `classes` empty."""
@@ -204,6 +207,7 @@ class Options:
             (Role.KEY, "--across", [name for name in self.across if not self.is_period(name)]),
             (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
             (Role.KEY, "--cluster", [self.cluster]),
+            (Role.KEY, "--thresholds", self.threshold_keys),
             (Role.TIME, "--time", [self.time]),
             (Role.KEY, "--model", [] if self.shared_column else [self.model_column]),
             (Role.KEY, "--id", [] if self.shared_column else self.ids),
@@ -279,6 +283,7 @@ def bracketed(sql: str) -> str:
 def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Options:
     values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
     values.update({each.name: checked(each, given.get(each.name)) for each in (ACROSS, BASELINE)})
+    values["thresholds"] = given.get("thresholds")
     values["reads_labels"] = reads_labels
     if values["baseline"] is not None:
         sql = f"CASE WHEN {bracketed(values['baseline'])} THEN 1 ELSE 0 END"

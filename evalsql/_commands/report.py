@@ -28,7 +28,7 @@ def report(
     models: list[str],
 ) -> Request:
     """One HTML page with the findings, the curves and a threshold slider."""
-    request = summary(options, threshold[:1], True, [], [])
+    request = summary(options, threshold[:1], True, [], [], None)
     are_known = model is None or options.shared_column is not None
     if are_known and len(threshold) not in (0, 1, len(options.scores)):
         raise OptionError(

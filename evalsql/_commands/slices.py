@@ -1,10 +1,11 @@
 """Finding where a model does worst."""
 
 from dataclasses import replace
+from typing import Any
 
 from evalsql._commands.across import MIN_N
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import (
     measuring,
@@ -31,6 +32,7 @@ _MEANS = ("error_rate", "fpr", "fnr", "log_loss", "brier")
         Option("limit", "whole", "How many slices to give.", "N", default=20, low=1, high=10**6),
         BASELINE,
         THRESHOLD,
+        THRESHOLDS,
     ],
     Display("value rest_value p_value z", form="slices"),
     answers=Question.WEAKNESS,
@@ -44,6 +46,7 @@ def slices(
     limit: int,
     baseline: str | None,
     threshold: list[float],
+    thresholds: Any,
 ) -> Request:
     """The slices in which the model does worst."""
     if not 1 <= len(across) <= MAX_COLUMNS:

@@ -15,6 +15,7 @@ from evalsql._engines.duck import Duck, translated_errors
 from evalsql._errors import EngineError, EvalSQLError, InputError, shown
 from evalsql._run import input_warnings, result_table, result_warnings
 from evalsql._run.answer import Answer
+from evalsql._run.threshold_warnings import about_rows_without
 from evalsql._sources import lists
 from evalsql._sources.source import Source
 from evalsql._sources.table import Table
@@ -62,6 +63,10 @@ class Evaluation:
     def source_warnings(self, may_leave_rows_out: bool = True) -> list[str]:
         """Where a result has left no row out, the scan that counts missing scores is spared."""
         options, profile, warnings = self.options, self.profile, list(self.reading_warnings)
+        if self.request and self.table.thresholds and may_leave_rows_out:
+            source = source_sql_of(self.table, None, self.request, options, self.engine.dialect)
+            with translated_errors():
+                warnings += about_rows_without(self.engine, source, options, profile.rows)
         if self.request and self.request.input.keeps_all_rows:
             weights = [] if options.reads_labels else [options.weight, options.count]
             lacking = [name for name in weights if name and self._missing_numbers[name]]

@@ -22,7 +22,7 @@ from evalsql._run import input_warnings
 from evalsql._run.answer import Answer
 from evalsql._run.evaluation import Evaluation, opened
 from evalsql._run.rounding_warnings import about_decimals
-from evalsql._sources import frames, spark_frames
+from evalsql._sources import frames, spark_frames, thresholds
 from evalsql._sources.source import Source
 from evalsql._sql.dialects import DUCKDB, Dialect, dialect_named
 from evalsql._statement import builder
@@ -53,6 +53,10 @@ class Job:
     @staticmethod
     def of(name: str, source: Source, given: Mapping[str, Any]) -> "Job":
         command = COMMANDS[name]
+        if given.get("thresholds") is not None:
+            named = thresholds.named(given["thresholds"])
+            given = {**given, "thresholds": named}
+            source = replace(source, thresholds_file=named if isinstance(named, str) else None)
         options = shared_options(given, command.reads_labels)
         job = Job(command, source, options, own_options(command.options, given))
         return job.requiring(None if name == "check" else given.get("require"))
@@ -157,7 +161,7 @@ class Job:
                 )
             table = table.long or table
             if dialect != own:
-                table = self.source.assumed_table(as_stored(options), dialect, own)
+                table = self.source.assumed_table(as_stored(options), dialect, own, table.thresholds)
             elif self.source.is_relation:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
             if options.model_column is not None:

@@ -19,7 +19,15 @@ from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
 from evalsql._errors import OptionError
-from evalsql._sources import column_lookup, frames, joining, shaping, spark_frames, warehouse
+from evalsql._sources import (
+    column_lookup,
+    frames,
+    joining,
+    shaping,
+    spark_frames,
+    thresholds,
+    warehouse,
+)
 from evalsql._sources.columns_needed import ColumnsNeeded, columns_needed
 from evalsql._sources.files import Files, paths_of
 from evalsql._sources.folders import Places, is_file_name
@@ -56,6 +64,8 @@ class Source:
     labels: Any = None
     row_by_row: bool = False
     no_header: bool = False
+    thresholds_file: str | None = None
+    """It is read too, so no output may take its place."""
 
     @staticmethod
     def of(
@@ -105,8 +115,9 @@ class Source:
 
     @property
     def places(self) -> Places:
-        names = [os.path.abspath(os.path.expanduser(name)) for name in self._local_names if name]
-        return Places([path.absolute() for path in self.paths], names)
+        read = [name for name in [*self._local_names, self.thresholds_file] if name]
+        names = [os.path.abspath(os.path.expanduser(name)) for name in read]
+        return Places([path.absolute() for name in read for path in paths_of(name)], names)
 
     @property
     def _local_names(self) -> list[str]:
@@ -127,13 +138,24 @@ class Source:
             raise OptionError("--labels needs either --on, to name the key, or --row-by-row.")
         with duck.translated_errors():
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
+        given = None
+        if options.thresholds is not None and (
+            self.database is None or thresholds.is_local(options.thresholds)
+        ):
+            given = thresholds.read_locally(options, warn)
+            options = replace(options, threshold_keys=given.source_keys)
         engine, readers = self._readers(stack, scratch, options, warn)
+        if options.thresholds is not None and given is None:
+            given = thresholds.read_table(engine, options)
+            options = replace(options, threshold_keys=given.source_keys)
 
         def table(from_copy: bool) -> Table:
             raw, *labels = (read(from_copy) for read in readers)
             raw = joining.joined(engine, raw, labels[0], options, warn) if labels else raw
             return replace(
-                column_lookup.table_for(engine, raw, options), rereadable=self.query is None
+                column_lookup.table_for(engine, raw, options),
+                rereadable=self.query is None,
+                thresholds=given,
             )
 
         with duck.translated_errors():
@@ -219,8 +241,21 @@ class Source:
             return RawTable(rows, fields_of(engine.describe(rows), headers))
         return RawTable(rows, warehouse.probed(engine, rows, options, needs))
 
-    def assumed_table(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
+    def assumed_table(
+        self,
+        options: Options,
+        dialect: Dialect,
+        written_in: Dialect,
+        given: thresholds.Thresholds | None = None,
+    ) -> Table:
         """For printed SQL: the table that the options describe, without a look at any data."""
+        if options.thresholds is None:
+            return self._assumed(options, dialect, written_in)
+        given = given or thresholds.assumed(options)
+        options = replace(options, threshold_keys=given.source_keys)
+        return replace(self._assumed(options, dialect, written_in), thresholds=given)
+
+    def _assumed(self, options: Options, dialect: Dialect, written_in: Dialect) -> Table:
         if self.row_by_row or self.no_header:
             raise OptionError("--row-by-row and --no-header are for files that are read here.")
 

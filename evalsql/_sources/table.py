@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
@@ -13,6 +13,9 @@ from evalsql._commands.options import SHARED, Options, Role, Wanted
 from evalsql._errors import InputError, listed, shown, suggestion
 from evalsql._sql import user_sql
 from evalsql._sql.dialects import Dialect, verbatim
+
+if TYPE_CHECKING:
+    from evalsql._sources.thresholds import Thresholds
 
 _TAKE_SEVERAL = {"--across", "--id"} | {
     flag_of(option) for option in SHARED.values() if option.repeats and option.kind == "column"
@@ -68,6 +71,7 @@ class Table:
     """The classes of a list that a score was taken from."""
     long: "Table | None" = None
     """Under --model, the table that this one was made from, which has a row for each model."""
+    thresholds: "Thresholds | None" = None
 
     @property
     def class_scores(self) -> dict[str, Column]:
@@ -117,6 +121,12 @@ def find(wanted: Wanted, fields: Sequence[Field], place: str = "") -> Field:
     if not found:
         _refuse_a_list(wanted, fields, place)
         headers = [field.header for field in fields if field.header]
+        if wanted.flag == "--thresholds":
+            raise InputError(
+                f"--thresholds has the key {shown(wanted.name)}, which the source lacks."
+                f"{suggestion(wanted.name, headers)} Every column before 'threshold' is a key. "
+                "Move or drop it there, or derive it with --column."
+            )
         raise InputError(
             f"No column {shown(wanted.name)}{place}.{suggestion(wanted.name, headers)} "
             f"Give {wanted.flag} one of: {listed(headers, 40)}."

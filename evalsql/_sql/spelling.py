@@ -108,7 +108,10 @@ class TextDialect:
 
     def unwrapped_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         names = list(rows[0])
-        cells = [[self.literal(row[name]) for name in names] for row in rows]
+        return self.table_of(alias, names, [[self.literal(row[n]) for n in names] for row in rows])
+
+    def table_of(self, alias: str, names: list[str], cells: list[list[str]]) -> str:
+        """`cells` has the SQL of each row's values."""
         if self.name in ("bigquery", "mysql", "redshift", "clickhouse"):
             named = [
                 ", ".join([f"{row[at]} AS {name}" for at, name in enumerate(names)])

@@ -69,6 +69,7 @@ def _composition(
         guard.outer
         + plans.chosen(request.pipeline.plans, facts)
         + request.pipeline.stand_ins
+        + ([] if source.thresholds is None else [("predictions", "thresholded_predictions")])
         + guard.inner
     )
     parameters = parameters_of(keys, list(groups), request, options, dialect)

@@ -15,6 +15,7 @@ from evalsql._errors import OptionError
 from evalsql._sql.composer import BuiltStep
 from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.keys import key_in, models_in
+from evalsql._statement.own_thresholds import threshold_columns, threshold_join
 from evalsql._statement.source_sql import SourceSql
 
 
@@ -48,6 +49,9 @@ def first_steps(
         score_in((Role.NUMBER, name), request, options, source, dialect) for name in options.scores
     ]
     converted = {**keys, "evalsql_number": each_model}
+    converted.update(
+        threshold_columns(request, options, source, is_negated(request, options), dialect)
+    )
     number = each_model
     # A score that nothing is done to needs no second name.
     is_direct = not (is_paired or options.predictions or options.confident_in)
@@ -123,7 +127,7 @@ def from_source(
         "evalsql_matches": "evalsql_matches" if options.matches_rows else "1",
         "evalsql_join_key": " || ', ' || ".join(on) or dialect.expand("as_text", "NULL"),
     }
-    rest = "FROM " + source.rows
+    rest = "FROM " + source.rows + threshold_join(options, source, dialect)
     if models > 1:
         numbers = [{"evalsql_each_model": at + 1} for at in range(models)]
         rest += "\n  CROSS JOIN " + dialect.small_table("evalsql_models", numbers)

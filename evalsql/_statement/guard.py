@@ -18,6 +18,7 @@ _OF_A_ROW = (
     "bad_count",
     "repeated_key",
     "bad_id",
+    "repeated_threshold",
 )
 _STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
 
@@ -124,6 +125,11 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
             "bad_id",
             options.model_column,
             "An id is missing, is twice in one model or has two labels.",
+        ),
+        (
+            "repeated_threshold",
+            options.thresholds is not None,
+            "A key is in the thresholds more than once.",
         ),
     ]
     unread = [] if options.reads_labels else [*_OF_LABELS, "unusual_label", "unknown_class"]

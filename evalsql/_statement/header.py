@@ -70,9 +70,11 @@ def _models(request: Request, options: Options) -> list[str]:
         said.append(f"Score: {_plain(options.scores)}, {end} for positives.")
     if options.predictions:
         said.append(f"Prediction: {_plain(options.predictions)}.")
-    if request.pipeline.thresholds and options.scores:
+    if (request.pipeline.thresholds or options.thresholds is not None) and options.scores:
         sign = "<=" if options.lower_is_positive else ">="
         said.append(f"A case is flagged if score {sign} threshold.")
+    if options.thresholds is not None:
+        said.append("A NULL threshold flags nobody.")
     return said
 
 
@@ -96,6 +98,7 @@ def _left_out(request: Request, options: Options) -> str:
     needed = ["label"] if options.reads_labels and not options.unlabelled else []
     needed += ["score"] if options.scores or options.has_class_scores else []
     needed += ["prediction"] if options.predictions and not options.multiclass else []
+    needed += [] if options.thresholds is None else ["match in the thresholds"]
     needed += ["weight"] if options.weight else []
     needed += ["count"] if options.count else []
     said += f"Rows with no {' or no '.join(needed)} are left out. " if needed else ""

@@ -30,9 +30,14 @@ def parameters_of(
     dialect: TextDialect,
 ) -> dict[str, Any]:
     numbers_cases = options.multiclass and request.pipeline.by_unit
+    own_cutoffs = options.thresholds is not None
+    decided = ["solo_decisions"] if own_cutoffs else []
     values = {
         "has_cutoffs": False,
-        "has_threshold": len(request.pipeline.thresholds) > 0,
+        "has_threshold": len(request.pipeline.thresholds) > 0 or own_cutoffs,
+        "own_cutoffs": own_cutoffs,
+        "of_two_models": request.input.is_paired,
+        "flags_low": False,
         "at_top": "tops" in request.pipeline.tables,
         "lower_is_positive": is_negated(request, options),
         "clustered": options.cluster is not None,
@@ -67,8 +72,8 @@ def parameters_of(
         **_of_cutoffs(request, options, dialect),
         "listed_value": _listed("", request, dialect),
         **{"listed_" + part: _listed("_" + part, request, dialect) for part in _OF_INTERVALS},
-        "unit": UNIT,
-        "same_unit": same_unit(dialect),
+        "unit": UNIT + decided,
+        "same_unit": same_unit(dialect) + decided,
         "unit_number": "unit_number",
         "model_number": _model_number(keys, request),
         "notes": carried,
@@ -76,6 +81,7 @@ def parameters_of(
         "notes_of_both": [_or_baselines(name, keys, dialect) for name in carried],
         "tie": dialect.expand("partition_key", "score"),
         "model_name": model_name(request, options, dialect),
+        "cutoff_key": ["evalsql_cutoff"] if own_cutoffs else [],
         "weight_key": ["weight"] if options.weight else [],
         "double_type": dialect.type_of("as_double"),
         "text_type": dialect.type_of("as_text"),

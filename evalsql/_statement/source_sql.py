@@ -1,11 +1,12 @@
 """A source as SQL text, with whatever the input checks have learned about it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evalsql._commands.options import Options, as_stored, bracketed
-from evalsql._sources import pivot, shaping, stored_counts
+from evalsql._sources import pivot, shaping, stored_counts, threshold_table
+from evalsql._sources.threshold_table import ThresholdTable
 from evalsql._sql.spelling import TextDialect
 
 
@@ -34,6 +35,7 @@ class SourceSql:
     """The rows of sql/steps/score_ends.sql, if they are known."""
     stored: dict[str, str] = field(default_factory=dict)
     """For the scores that are known to be kept as numbers: float, decimal or whole."""
+    thresholds: ThresholdTable | None = None
 
 
 def stored_as(options: Options, source: SourceSql) -> str:
@@ -60,6 +62,10 @@ def of_relation(relation: Any, options: Options, dialect: TextDialect) -> Source
 
 def _of_stored_rows(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:
     rows = str(relation)
+    thresholds = None
+    if options.thresholds is not None:
+        thresholds = _thresholds_of(relation, options, dialect)
+        options = replace(options, threshold_keys=thresholds.keys)
     table = re.split(r"\W", rows.strip("`"))[-1].lower()
     # BigQuery reads a column that has its table's name as the whole row.
     if dialect.name == "bigquery" and table in [each.name.lower() for each in options.wanted]:
@@ -70,6 +76,17 @@ def _of_stored_rows(relation: Any, options: Options, dialect: TextDialect) -> So
     looks = shaping.needs_looking(options)
     known = (columns_in(relation), columns_in(options.labels)) if looks else ([], [])
     shaped = shaping.from_options(rows, "evalsql_rows", labels, options, dialect, known)
-    return SourceSql(
-        shaped.rows, None if options.where is None else bracketed(options.where), shaped.columns
-    )
+    where = None if options.where is None else bracketed(options.where)
+    return SourceSql(shaped.rows, where, shaped.columns, thresholds=thresholds)
+
+
+def _thresholds_of(relation: Any, options: Options, dialect: TextDialect) -> ThresholdTable:
+    columns = columns_in(options.thresholds) or [
+        *threshold_table.assumed_keys(options),
+        "threshold",
+    ]
+    keys = threshold_table.keys_among(columns)
+    has_model = "model" in [name.lower() for name in columns_in(relation)]
+    model = threshold_table.model_key(keys, options, has_model)
+    name = str(options.thresholds)
+    return threshold_table.in_database(name, keys, model, columns[len(keys)], dialect)

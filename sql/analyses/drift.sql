@@ -3,6 +3,7 @@ WITH flagged_scores AS (
   SELECT
     *,
     CASE
+      WHEN $own_cutoffs THEN flagged_pos
       WHEN CASE WHEN $flags_low THEN score <= $threshold ELSE score >= $threshold END THEN pos ELSE 0
     END AS flagged
   FROM baseline_bins

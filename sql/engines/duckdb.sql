@@ -23,6 +23,7 @@ CREATE MACRO is_on_the_clock(x, zone) AS TIMEZONE(zone, TIMEZONE(zone, x)) = x;
 
 -- A connection's default collation could put 'a' and 'A' in one group.
 CREATE MACRO uncollated(x) AS x COLLATE "C";
+CREATE MACRO key_text(x) AS uncollated(as_text(x));
 
 -- A short key sorts faster.
 CREATE MACRO as_short(x) AS CAST(x AS SMALLINT);

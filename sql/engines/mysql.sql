@@ -23,6 +23,7 @@ CREATE MACRO kept_digits(x) AS CASE WHEN holds_number(x) THEN as_text(as_printed
 -- The default collation would put 'a', 'A', 'á' and 'a ' in one group.
 CREATE MACRO exact_spelling(x) AS CAST(CAST(x AS CHAR CHARACTER SET utf8mb4) AS BINARY);
 CREATE MACRO are_mixed(x) AS MIN(exact_spelling(x)) <> MAX(exact_spelling(x));
+CREATE MACRO key_text(x) AS exact_spelling(x);
 CREATE MACRO word_in(x) AS exact_spelling(LOWER(TRIM(as_text(x))));
 CREATE MACRO as_class(x) AS CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin;
 CREATE MACRO is_numeral(x) AS REGEXP_INSTR(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$') > 0;

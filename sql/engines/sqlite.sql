@@ -4,6 +4,7 @@ CREATE MACRO holds_number(x) AS as_double(x) = x;
 -- A column declared with COLLATE NOCASE would put 'a' and 'A' in one group.
 CREATE MACRO exact_spelling(x) AS x COLLATE BINARY;
 CREATE MACRO exact_key(x) AS exact_spelling(x);
+CREATE MACRO key_text(x) AS exact_spelling(as_text(x));
 CREATE MACRO as_class(x) AS exact_spelling(x);
 
 -- There are no regular expressions.

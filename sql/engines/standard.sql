@@ -27,6 +27,9 @@ CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 -- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
 CREATE MACRO key_in(x) AS x;
 
+-- A key as --thresholds matches it: letter for letter, whatever its type on either side.
+CREATE MACRO key_text(x) AS as_plain_text(x);
+
 -- Aggregates over the rows of one case: a value that is not NULL, and whether there are two.
 CREATE MACRO one_of(x) AS MAX(x);
 CREATE MACRO are_mixed(x) AS MIN(x) <> MAX(x);

@@ -10,6 +10,7 @@ WITH row_faults AS (
       WHEN $finds_third_prediction AND evalsql_other_prediction <> evalsql_other_label THEN 1
       WHEN $finds_third_prediction AND $paired AND evalsql_other_rival <> evalsql_other_label THEN 1
       WHEN $needs_probabilities AND NOT is_probability(evalsql_score) THEN 1
+      WHEN $own_cutoffs AND (evalsql_found > 1 OR ($of_two_models AND evalsql_rival_found > 1)) THEN 1
       ELSE row_fault(evalsql_weight, evalsql_count, evalsql_matches)
     END AS fault
   FROM predictions

@@ -16,6 +16,7 @@ SELECT
   CASE WHEN faulty = 0 THEN score END AS score,
   pos * (1 - faulty) AS pos,
   neg * (1 - faulty) AS neg,
+  flagged_pos * (1 - faulty) AS flagged_pos,
   n * (1 - faulty) AS n,
   CASE WHEN faulty = 0 THEN n_excluded ELSE all_rows END AS n_excluded,
   tp * (1 - faulty) AS tp,

@@ -7,6 +7,7 @@ SELECT
   CASE WHEN $faults = 0 THEN 0 ELSE 1 END AS spoiled,
   evalsql_score,
   evalsql_rival,
+  evalsql_cutoff, evalsql_rival_cutoff, evalsql_found, evalsql_rival_found,
   evalsql_cluster,
   evalsql_weight,
   evalsql_count,

@@ -15,3 +15,6 @@ CREATE MACRO is_flagged(score, cutoff) AS score >= CASE WHEN gives_scores() THEN
 -- Inside the steps a higher score is always more positive. This gives a score its own sign back.
 CREATE MACRO shown_threshold(score) AS
   CASE WHEN gives_scores() THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
+
+-- Under --thresholds each row has a cutoff of its own. One that is NULL flags nobody.
+CREATE MACRO meets_own(score, cutoff) AS CASE WHEN $flags_low THEN score <= cutoff ELSE score >= cutoff END;

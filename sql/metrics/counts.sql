@@ -4,14 +4,19 @@ SELECT
   COALESCE(SUM(n_excluded), 0) AS n_excluded,
   SUM(pos) AS positives,
   SUM(neg) AS negatives,
-  SUM(pos * flagged) AS tp,
-  SUM(neg * flagged) AS fp,
-  SUM(pos * (1 - flagged)) AS fn,
-  SUM(neg * (1 - flagged)) AS tn,
+  SUM(CASE WHEN $own_cutoffs THEN flagged_pos ELSE pos * flagged END) AS tp,
+  SUM(CASE WHEN $own_cutoffs THEN flagged_neg ELSE neg * flagged END) AS fp,
+  SUM(CASE WHEN $own_cutoffs THEN pos - flagged_pos ELSE pos * (1 - flagged) END) AS fn,
+  SUM(CASE WHEN $own_cutoffs THEN neg - flagged_neg ELSE neg * (1 - flagged) END) AS tn,
   excluded_share(n, n_excluded) AS excluded_rate,
   ratio(positives, positives + negatives) AS prevalence,
   CASE WHEN $has_cutoffs THEN MIN(tried_cutoff) ELSE $threshold END AS cutoff,
-  shown_threshold(cutoff) AS threshold,
+  MIN(cutoff_low) AS least_cutoff,
+  MAX(cutoff_high) AS greatest_cutoff,
+  CASE
+    WHEN NOT $own_cutoffs THEN shown_threshold(cutoff)
+    WHEN least_cutoff = greatest_cutoff THEN shown_threshold(least_cutoff)
+  END AS threshold,
   MAX(CASE WHEN NOT is_probability(shown_threshold(score)) THEN 1 ELSE 0 END) AS improper_scores,
   -- For the guard.
   MIN(guard_low) AS least_guard,

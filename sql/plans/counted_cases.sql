@@ -7,13 +7,14 @@ WITH rows_by_score AS (
   SELECT
     $keys,
     evalsql_score,
+    $cutoff_key,
     MIN(guard_low) AS guard_low,
     MAX(guard_high) AS guard_high,
     SUM(evalsql_label) AS positive_rows,
     COUNT(evalsql_label) AS labelled_rows,
     COUNT(*) AS all_rows
   FROM predictions
-  GROUP BY $keys, evalsql_score
+  GROUP BY $keys, evalsql_score, $cutoff_key
 ),
 
 usable_by_score AS (
@@ -27,6 +28,15 @@ SELECT
   CASE WHEN usable_rows > 0 THEN $read_score END AS score,
   as_double(CASE WHEN usable_rows > 0 THEN positive_rows ELSE 0 END) AS pos,
   as_double(CASE WHEN usable_rows > 0 THEN usable_rows - positive_rows ELSE 0 END) AS neg,
+  -- The part of each that its own threshold flags.
+  as_double(CASE WHEN usable_rows > 0 AND meets_own($read_score, evalsql_cutoff) THEN positive_rows ELSE 0 END)
+    AS flagged_pos,
+  as_double(
+    CASE WHEN usable_rows > 0 AND meets_own($read_score, evalsql_cutoff) THEN usable_rows - positive_rows ELSE 0 END
+  ) AS flagged_neg,
+  -- A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart.
+  CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low,
+  CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high,
   as_double(usable_rows) AS n,
   as_double(all_rows - usable_rows) AS n_excluded
 FROM usable_by_score

@@ -4,7 +4,7 @@
 -- Valid when: duckdb, equal_weights
 -- Faster when: many_scores
 WITH scored_cases AS (
-  SELECT $keys, score FROM cases WHERE score IS NOT NULL
+  SELECT $keys, score, flagged_pos FROM cases WHERE score IS NOT NULL
 ),
 
 side_ranks AS (
@@ -28,6 +28,7 @@ SELECT
   $keys,
   score,
   as_double(1) AS pos,
+  flagged_pos,
   1 AS n,
   0 AS n_excluded,
   own_below,
@@ -42,7 +43,7 @@ UNION ALL
 
 SELECT
   $keys,
-  score, pos, n, n_excluded,
+  score, pos, flagged_pos, n, n_excluded,
   NULL AS own_below,
   NULL AS own_upto,
   NULL AS own_total,

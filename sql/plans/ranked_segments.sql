@@ -53,6 +53,10 @@ SELECT
   0 AS neg,
   0 AS n,
   0 AS n_excluded,
+  0 AS flagged_pos,
+  0 AS flagged_neg,
+  NULL AS cutoff_low,
+  NULL AS cutoff_high,
   rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg,
   SUM(lift_by_positive(rise, pos_reached, neg_reached)) OVER upwards AS lift_below,
   SUM(fall_by_negative(rise, pos_reached, neg_reached)) OVER upwards AS fall_below
@@ -68,6 +72,7 @@ SELECT
   neg,
   n,
   n_excluded,
+  flagged_pos, flagged_neg, cutoff_low, cutoff_high,
   NULL AS rise,
   NULL AS tied_pos,
   NULL AS run,

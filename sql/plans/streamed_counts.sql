@@ -2,7 +2,7 @@
 -- DuckDB runs a window with no ORDER BY in the order of its input. No other engine promises that.
 --
 -- Replaces: running_counts
--- Valid when: duckdb, one_group, may_merge
+-- Valid when: duckdb, one_group, may_merge, shared_cutoffs
 -- Faster when: many_scores
 WITH sorted_cases AS (
   -- A case has one class, so one signed weight carries both through the sort.

@@ -2,7 +2,7 @@
 -- All groups share one order with the baseline, which therefore is never repeated.
 SELECT
   $keys,
-  score, pos, n, n_excluded,
+  score, pos, flagged_pos, n, n_excluded,
   weight_left(positives, tp) AS own_below,
   weight_left(positives, tp - pos) AS own_upto,
   positives AS own_total,

@@ -24,6 +24,15 @@ SELECT
   guard_low, guard_high,
   CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
   CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg,
+  -- The part of each that its own threshold flags.
+  CASE WHEN mass > 0 AND evalsql_label = 1 AND meets_own(evalsql_score, evalsql_cutoff) THEN mass ELSE 0 END
+    AS flagged_pos,
+  CASE WHEN mass > 0 AND evalsql_label = 0 AND meets_own(evalsql_score, evalsql_cutoff) THEN mass ELSE 0 END
+    AS flagged_neg,
+  CASE WHEN mass > 0 AND meets_own(evalsql_rival, evalsql_rival_cutoff) THEN 1 ELSE 0 END AS rival_flagged,
+  -- A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart.
+  CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low,
+  CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high,
   CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n,
   CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded
 FROM weighed

@@ -4,7 +4,8 @@ WITH alike AS (
   SELECT
     *,
     CASE WHEN $has_sides AND evalsql_side = 0 THEN rival ELSE score END AS first_score,
-    CASE WHEN $has_sides AND evalsql_side = 0 THEN score WHEN $paired THEN rival END AS second_score
+    CASE WHEN $has_sides AND evalsql_side = 0 THEN score WHEN $paired THEN rival END AS second_score,
+    CASE WHEN flagged_pos + flagged_neg > 0 THEN 1 ELSE 0 END AS own_flagged
   FROM decisions
 )
 
@@ -15,15 +16,24 @@ SELECT
   CASE
     WHEN cluster_key IS NOT NULL THEN NULL
     WHEN $numbers_cases THEN rival
+    WHEN $counts_only AND $own_cutoffs THEN 0
     WHEN $counts_only AND $has_sides THEN CASE WHEN first_score >= $cutoff_a THEN 1 ELSE 0 END
     WHEN $counts_only THEN flagged
     ELSE first_score
   END AS solo_score,
   CASE
     WHEN cluster_key IS NOT NULL THEN NULL
+    WHEN $counts_only AND $own_cutoffs THEN 0
     WHEN $counts_only AND $has_sides THEN CASE WHEN second_score >= $cutoff_b THEN 1 ELSE 0 END
     ELSE second_score
   END AS solo_rival,
+  -- Equal scores may meet different thresholds. A pair's two decisions are a binary digit each.
+  CASE
+    WHEN cluster_key IS NOT NULL THEN NULL
+    WHEN $has_sides AND evalsql_side = 0 THEN rival_flagged + 2 * own_flagged
+    WHEN $paired THEN own_flagged + 2 * rival_flagged
+    ELSE own_flagged
+  END AS solo_decisions,
   -- It has the sign of the label, unless that differs between the slots of one case.
   CASE
     WHEN cluster_key IS NOT NULL THEN NULL

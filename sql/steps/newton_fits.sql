@@ -41,6 +41,7 @@ started AS (
 gradients AS (
   SELECT
     $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    flagged_pos, flagged_neg, rival_flagged, cutoff_low, cutoff_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,
     centred,
@@ -62,6 +63,7 @@ gradients AS (
 stepped AS (
   SELECT
     $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    flagged_pos, flagged_neg, rival_flagged, cutoff_low, cutoff_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,
     centred, height_curvature, cross_curvature, slope_curvature, shift_curvature,

@@ -1,6 +1,8 @@
 -- The weight that each of two models gets right.
 SELECT
   *,
-  CASE WHEN score >= $cutoff_a THEN pos ELSE neg END AS right_a,
-  CASE WHEN rival >= $cutoff_b THEN pos ELSE neg END AS right_b
+  CASE WHEN CASE WHEN $own_cutoffs THEN flagged_pos + flagged_neg > 0 ELSE score >= $cutoff_a END THEN pos ELSE neg END
+    AS right_a,
+  CASE WHEN CASE WHEN $own_cutoffs THEN rival_flagged = 1 ELSE rival >= $cutoff_b END THEN pos ELSE neg END
+    AS right_b
 FROM cases

@@ -4,6 +4,7 @@
 SELECT
   $keys,
   score, score_range, pos, neg, n, n_excluded, guard_low, guard_high,
+  flagged_pos, flagged_neg, cutoff_low, cutoff_high,
   pos AS rise,
   pos AS tied_pos,
   neg AS run,

@@ -45,6 +45,7 @@
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
     "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
+    "own_decisions": {"comment": "Whether each case was flagged at its own threshold, as 1 or 0. It holds while cases are kept apart.", "inputs": {"own_decisions": ["fitted_segments"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
     "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
@@ -58,6 +59,7 @@
     "score_ranges": {"comment": "Where each model's bins start, and how far they reach.", "inputs": {"score_ranges": ["score_ends"]}},
     "segments": {"comment": "The ROC curve as segments, each `rise` positives high and `run` negatives wide.", "inputs": {"segments": ["running_counts"]}},
     "slopes_below": {"comment": "Those changes, summed from the lowest score up.", "inputs": {"slopes_below": ["precision_slopes"]}},
+    "thresholded_predictions": {"comment": "A row that found no threshold loses its label, and so is left out.", "inputs": {"thresholded_predictions": ["predictions"]}},
     "unsorted_cases": {"comment": "The cases as they are, in place of a step that would sort or merge them.", "inputs": {"unsorted_cases": ["cases"]}},
     "weighted_ranks": {"comment": "Each row's rank by weight: how much of its group scores at least as high, and how much ties with it.", "inputs": {"weighted_ranks": ["fitted_segments"]}},
     "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases": ["placed_labels"]}},
@@ -234,6 +236,7 @@
   {% if step == "_step_newton_fits_gradients_12" %}{{ return(evalsql._step_newton_fits_gradients_12(on)) }}{% endif %}
   {% if step == "_step_newton_fits_stepped_12" %}{{ return(evalsql._step_newton_fits_stepped_12(on)) }}{% endif %}
   {% if step == "_step_newton_fits_newton_fits" %}{{ return(evalsql._step_newton_fits_newton_fits(on)) }}{% endif %}
+  {% if step == "_step_own_decisions_own_decisions" %}{{ return(evalsql._step_own_decisions_own_decisions(on)) }}{% endif %}
   {% if step == "_step_pair_counts_classed" %}{{ return(evalsql._step_pair_counts_classed(on)) }}{% endif %}
   {% if step == "_step_pair_counts_pair_counts" %}{{ return(evalsql._step_pair_counts_pair_counts(on)) }}{% endif %}
   {% if step == "_step_paired_decisions_paired_decisions" %}{{ return(evalsql._step_paired_decisions_paired_decisions(on)) }}{% endif %}
@@ -251,6 +254,7 @@
   {% if step == "_step_score_ranges_score_ranges" %}{{ return(evalsql._step_score_ranges_score_ranges(on)) }}{% endif %}
   {% if step == "_step_segments_segments" %}{{ return(evalsql._step_segments_segments(on)) }}{% endif %}
   {% if step == "_step_slopes_below_slopes_below" %}{{ return(evalsql._step_slopes_below_slopes_below(on)) }}{% endif %}
+  {% if step == "_step_thresholded_predictions_thresholded_predictions" %}{{ return(evalsql._step_thresholded_predictions_thresholded_predictions(on)) }}{% endif %}
   {% if step == "_step_unsorted_cases_unsorted_cases" %}{{ return(evalsql._step_unsorted_cases_unsorted_cases(on)) }}{% endif %}
   {% if step == "_step_weighted_ranks_weighted_ranks" %}{{ return(evalsql._step_weighted_ranks_weighted_ranks(on)) }}{% endif %}
   {% if step == "_step_class_cases_placed_labels" %}{{ return(evalsql._step_class_cases_placed_labels(on)) }}{% endif %}

@@ -25,7 +25,7 @@
   {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "minor_intervals": "", "takes_metric": true}) }}
 {% endmacro %}
 
-{% macro _at_thresholds_summary(options, threshold, ci, metric, top) %}
+{% macro _at_thresholds_summary(options, threshold, ci, metric, top, thresholds) %}
   {% set usual = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
   {% set usual = evalsql._py_added(usual, (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"])) %}
   {% set catalogue = evalsql._metric_names_catalogue_for(options) %}
@@ -43,7 +43,7 @@
   {{ return(request) }}
 {% endmacro %}
 
-{% macro _at_thresholds_confusion(options, threshold) %}
+{% macro _at_thresholds_confusion(options, threshold, thresholds) %}
   {% set cuts = evalsql._cuts_one_cut("confusion", options, threshold, []) %}
   {% set columns = ["actual", "predicted", "n"] %}
   {% set output = evalsql._request_Output(columns, types={"actual": "text", "predicted": "text", "n": "mass"}) %}
@@ -87,7 +87,19 @@
   {{ return(request) }}
 {% endmacro %}
 
-{% macro _at_thresholds_metrics(options, threshold, ci, metric, top) %}
+{% macro _at_thresholds_with_a_row_a_cut(request, at_tops) %}
+  {% set pipeline = request.pipeline %}
+  {% do pipeline.update({"has_places": true}) %}
+  {% do pipeline["values"].update({"has_cutoffs": true}) %}
+  {% do pipeline.update({"plans": (["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (pipeline.plans | list))}) %}
+  {% if (not at_tops) %}
+    {% do pipeline.stand_ins.append(("decisions", "decisions_at_each")) %}
+  {% endif %}
+  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _at_thresholds_metrics(options, threshold, ci, metric, top, thresholds) %}
   {% set cuts = evalsql._cuts_cuts_of(options, threshold, top) %}
   {% if options.multiclass %}
     {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
@@ -96,14 +108,9 @@
   {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._last_select_OF_TWO_CLASSES()) if ci else usual) %}
   {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._last_select_OF_TWO_CLASSES()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
-  {% set pipeline = request.pipeline %}
-  {% do pipeline.update({"has_places": true}) %}
-  {% do pipeline["values"].update({"has_cutoffs": true}) %}
-  {% do pipeline.update({"plans": (["histogram_cases"] + ["banded_cases"] + ["joined_bands"] + ["searched_bands"] + (pipeline.plans | list))}) %}
-  {% if (not top) %}
-    {% do pipeline.stand_ins.append(("decisions", "decisions_at_each")) %}
+  {% if (not cuts.per_row) %}
+    {% do evalsql._at_thresholds_with_a_row_a_cut(request, ((top | length) > 0)) %}
   {% endif %}
-  {% do request.output.update({"sorted_by": ["evalsql_place"]}) %}
   {% do request.output.types.update({"top": "text"}) %}
   {% if (("net_benefit" in names) and ("net_benefit_all" not in names)) %}
     {% do evalsql._request_fetch_from_measures(request, ["net_benefit_all"]) %}

@@ -25,7 +25,7 @@
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
   {% set facts = evalsql._plans_facts_of(request, options, keys, source, dialect) %}
   {% set facts = evalsql._py_added(facts, ([] if guard.parameters["carries_guard"] else ["no_guard_values"])) %}
-  {% set stand_ins = (((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + guard.inner) %}
+  {% set stand_ins = ((((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + ([] if (source.thresholds is none) else [("predictions", "thresholded_predictions")])) + guard.inner) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
   {% do parameters.update({"read_score": "evalsql_score"}) %}

@@ -53,9 +53,12 @@
   {% if options.predictions %}
     {% do said.append(("Prediction: " ~ evalsql._py_str(evalsql._header_plain(options.predictions)) ~ ".")) %}
   {% endif %}
-  {% if (request.pipeline.thresholds and options.scores) %}
+  {% if ((request.pipeline.thresholds or (options.thresholds is not none)) and options.scores) %}
     {% set sign = ("<=" if options.lower_is_positive else ">=") %}
     {% do said.append(("A case is flagged if score " ~ (sign if sign is string else evalsql._py_str(sign)) ~ " threshold.")) %}
+  {% endif %}
+  {% if (options.thresholds is not none) %}
+    {% do said.append("A NULL threshold flags nobody.") %}
   {% endif %}
   {{ return(said) }}
 {% endmacro %}
@@ -97,6 +100,7 @@
   {% set needed = (["label"] if (options.reads_labels and (not options.unlabelled)) else []) %}
   {% set needed = evalsql._py_added(needed, (["score"] if (options.scores or evalsql._options_has_class_scores(options)) else [])) %}
   {% set needed = evalsql._py_added(needed, (["prediction"] if (options.predictions and (not options.multiclass)) else [])) %}
+  {% set needed = evalsql._py_added(needed, ([] if (options.thresholds is none) else ["match in the thresholds"])) %}
   {% set needed = evalsql._py_added(needed, (["weight"] if options.weight else [])) %}
   {% set needed = evalsql._py_added(needed, (["count"] if options.count else [])) %}
   {% set said = evalsql._py_added(said, (("Rows with no " ~ evalsql._py_str(" or no ".join(needed)) ~ " are left out. ") if needed else "")) %}

@@ -196,9 +196,13 @@
     {% do pipeline.tables.update({"tops": cuts.tops}) %}
     {% do request.output.types.update(dict(evalsql._measuring_of_two_7())) %}
   {% else %}
-    {% if (("matrix" in needs) and options.scores and (not cuts.thresholds)) %}
-      {% do pipeline.stand_ins.append(("sums", "defaulted_sums")) %}
-      {% do request.warnings.reviews.append("default_threshold") %}
+    {% if cuts.per_row %}
+      {% do pipeline.stand_ins.append(("decisions", "own_decisions")) %}
+    {% else %}
+      {% if (("matrix" in needs) and options.scores and (not cuts.thresholds)) %}
+        {% do pipeline.stand_ins.append(("sums", "defaulted_sums")) %}
+        {% do request.warnings.reviews.append("default_threshold") %}
+      {% endif %}
     {% endif %}
   {% endif %}
   {% do evalsql._request_fetch_from_measures(request, evalsql._metric_names_once_each(evalsql._measuring_of_two_8(found))) %}
@@ -308,6 +312,9 @@
   {% for flag in evalsql._measuring_warn_of_unused_3(idle) %}
     {% do request.warnings.of_options.append(((flag if flag is string else evalsql._py_str(flag)) ~ " changes none of these metrics.")) %}
   {% endfor %}
+  {% if (cuts.per_row and (not is_cut)) %}
+    {% do request.warnings.of_options.append("None of these metrics needs a threshold. --thresholds only leaves out rows with none.") %}
+  {% endif %}
   {{ return(none) }}
 {% endmacro %}
 

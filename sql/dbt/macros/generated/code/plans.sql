@@ -6,7 +6,7 @@
   {% set is_decimal = (evalsql._source_sql_stored_as(options, source) == "decimal") %}
   {% set searches = ("band_of" in dialect.patterns) %}
   {% set reweighs = (("balanced" in request.input.slots) or (options.multiclass and (not evalsql._options_has_class_scores(options)))) %}
-  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "one_server": ((dialect.name != "duckdb") and (not dialect.distributed)), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.pipeline.by_cluster, "may_merge": (not request.pipeline.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._source_sql_stored_as(options, source) == "float") and (request.input.score_bins is none)), "counts_first": (("few_scores" in source.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (not request.input.is_paired), "several_thresholds": ((request.pipeline.thresholds | length) > 1), "long_curves": ((request.input.score_bins is none) and ("short_curves" not in source.facts))} %}
+  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "one_server": ((dialect.name != "duckdb") and (not dialect.distributed)), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((options.weight is none) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.pipeline.by_cluster, "may_merge": (not request.pipeline.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._source_sql_stored_as(options, source) == "float") and (request.input.score_bins is none)), "counts_first": (("few_scores" in source.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (not request.input.is_paired), "several_thresholds": ((request.pipeline.thresholds | length) > 1), "shared_cutoffs": (options.thresholds is none), "long_curves": ((request.input.score_bins is none) and ("short_curves" not in source.facts))} %}
   {{ return(((evalsql._plans_facts_of_1(facts) + request.pipeline.facts) + source.facts)) }}
 {% endmacro %}
 
@@ -22,7 +22,7 @@
   {{ return({
     "banded_cases": {"replaces": "cases", "valid_when": ["counts_only", "may_merge"], "faster_when": ["several_thresholds", "finds_bands"]},
     "counted_cases": {"replaces": "cases", "valid_when": ["equal_weights", "one_model", "may_merge"], "faster_when": ["counts_first"]},
-    "counted_scores": {"replaces": "score_counts", "valid_when": ["equal_weights", "one_model", "may_merge", "counts_first", "summed", "exact_scores"], "faster_when": ["always"]},
+    "counted_scores": {"replaces": "score_counts", "valid_when": ["equal_weights", "one_model", "may_merge", "counts_first", "summed", "exact_scores", "shared_cutoffs"], "faster_when": ["always"]},
     "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "no_guard_values", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
     "joined_bands": {"replaces": "bands", "valid_when": ["duckdb"], "faster_when": ["several_thresholds"]},
     "joined_fits": {"replaces": "fitted_segments", "valid_when": ["duckdb"], "faster_when": ["many_rows", "fitted"]},
@@ -38,7 +38,7 @@
     "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},
     "searched_bands": {"replaces": "bands", "valid_when": ["searches"], "faster_when": ["several_thresholds"]},
     "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores", "one_server"]},
-    "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge"], "faster_when": ["many_scores"]},
+    "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge", "shared_cutoffs"], "faster_when": ["many_scores"]},
     "unweighted_ranks": {"replaces": "weighted_ranks", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},
   }) }}
 {% endmacro %}

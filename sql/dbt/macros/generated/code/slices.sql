@@ -32,7 +32,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _slices_slices(options, across, metric, depth, min_n, limit, baseline, threshold) %}
+{% macro _slices_slices(options, across, metric, depth, min_n, limit, baseline, threshold, thresholds) %}
   {% if (not ((1 <= (across | length)) and ((across | length) <= 12))) %}
     {{ evalsql._refuse(("slices takes 1 to " ~ evalsql._py_str(12) ~ " columns to slice by, in --across.")) }}
   {% endif %}

@@ -99,11 +99,9 @@
   {{ return(evalsql._spelling_expand(this, cast, "x").partition(" AS ")[2][:(-1):]) }}
 {% endmacro %}
 
-{% macro _spelling_unwrapped_table(this, alias, rows) %}
-  {% set names = (rows[0] | list) %}
-  {% set cells = evalsql._spelling_unwrapped_table_2(rows, names, this) %}
+{% macro _spelling_table_of(this, alias, names, cells) %}
   {% if (this.name in ("bigquery", "mysql", "redshift", "clickhouse")) %}
-    {% set named = evalsql._spelling_unwrapped_table_4(cells, names) %}
+    {% set named = evalsql._spelling_table_of_2(cells, names) %}
     {% if (this.name == "bigquery") %}
       {% set structs = "),\n    STRUCT(".join(named) %}
       {{ return(("(SELECT * FROM UNNEST([\n    STRUCT(" ~ (structs if structs is string else evalsql._py_str(structs)) ~ ")\n  ])) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
@@ -111,18 +109,55 @@
     {% set selects = "\n    UNION ALL SELECT ".join(named) %}
     {{ return(("(\n    SELECT " ~ (selects if selects is string else evalsql._py_str(selects)) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
   {% endif %}
-  {% set tuples = ",\n    ".join(evalsql._spelling_unwrapped_table_5(cells)) %}
+  {% set tuples = ",\n    ".join(evalsql._spelling_table_of_3(cells)) %}
   {% if (this.name == "sqlite") %}
-    {% set columns = ", ".join(evalsql._spelling_unwrapped_table_6(names)) %}
+    {% set columns = ", ".join(evalsql._spelling_table_of_4(names)) %}
     {{ return(("(SELECT " ~ (columns if columns is string else evalsql._py_str(columns)) ~ " FROM (VALUES\n    " ~ (tuples if tuples is string else evalsql._py_str(tuples)) ~ "\n  )) AS " ~ (alias if alias is string else evalsql._py_str(alias)))) }}
   {% endif %}
   {{ return(("(VALUES\n    " ~ (tuples if tuples is string else evalsql._py_str(tuples)) ~ "\n  ) AS " ~ (alias if alias is string else evalsql._py_str(alias)) ~ " (" ~ evalsql._py_str(", ".join(names)) ~ ")")) }}
 {% endmacro %}
 
+{% macro _spelling_table_of_1(names, row) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(names, 0) %}
+    {% do made_.append((evalsql._py_str(row[at]) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_table_of_2(cells, names) %}
+  {% set made_ = [] %}
+  {% for row in cells %}
+    {% do made_.append(", ".join(evalsql._spelling_table_of_1(names, row))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_table_of_3(cells) %}
+  {% set made_ = [] %}
+  {% for row in cells %}
+    {% do made_.append(("(" ~ evalsql._py_str(", ".join(row)) ~ ")")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_table_of_4(names) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(names, 0) %}
+    {% do made_.append(("column" ~ evalsql._py_str((at + 1)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _spelling_unwrapped_table(this, alias, rows) %}
+  {% set names = (rows[0] | list) %}
+  {{ return(evalsql._spelling_table_of(this, alias, names, evalsql._spelling_unwrapped_table_2(rows, names, this))) }}
+{% endmacro %}
+
 {% macro _spelling_unwrapped_table_1(names, this, row) %}
   {% set made_ = [] %}
-  {% for name in names %}
-    {% do made_.append(evalsql._spelling_literal(this, row[name])) %}
+  {% for n in names %}
+    {% do made_.append(evalsql._spelling_literal(this, row[n])) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -131,38 +166,6 @@
   {% set made_ = [] %}
   {% for row in rows %}
     {% do made_.append(evalsql._spelling_unwrapped_table_1(names, this, row)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _spelling_unwrapped_table_3(names, row) %}
-  {% set made_ = [] %}
-  {% for at, name in evalsql._py_enumerate(names, 0) %}
-    {% do made_.append((evalsql._py_str(row[at]) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _spelling_unwrapped_table_4(cells, names) %}
-  {% set made_ = [] %}
-  {% for row in cells %}
-    {% do made_.append(", ".join(evalsql._spelling_unwrapped_table_3(names, row))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _spelling_unwrapped_table_5(cells) %}
-  {% set made_ = [] %}
-  {% for row in cells %}
-    {% do made_.append(("(" ~ evalsql._py_str(", ".join(row)) ~ ")")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _spelling_unwrapped_table_6(names) %}
-  {% set made_ = [] %}
-  {% for at, name in evalsql._py_enumerate(names, 0) %}
-    {% do made_.append(("column" ~ evalsql._py_str((at + 1)) ~ " AS " ~ (name if name is string else evalsql._py_str(name)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

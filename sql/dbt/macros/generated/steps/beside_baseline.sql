@@ -5,6 +5,7 @@
     "$keys": "$keys",
     "score": "score",
     "pos": "pos",
+    "flagged_pos": "flagged_pos",
     "n": "n",
     "n_excluded": "n_excluded",
     "own_below": ("CASE WHEN positives - tp <= positives * 1e-12 THEN 0 ELSE positives - tp END AS own_below" if on["weighted"] else "positives - tp AS own_below"),

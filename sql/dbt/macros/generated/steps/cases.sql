@@ -17,7 +17,12 @@
     "guard_high": "guard_high",
     "pos": "CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos",
     "neg": "CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg",
+    "flagged_pos": ("CASE WHEN mass > 0 AND evalsql_label = 1 AND evalsql_score <= evalsql_cutoff THEN mass ELSE 0 END AS flagged_pos" if on["flags_low"] else "CASE WHEN mass > 0 AND evalsql_label = 1 AND evalsql_score >= evalsql_cutoff THEN mass ELSE 0 END AS flagged_pos"),
+    "flagged_neg": ("CASE WHEN mass > 0 AND evalsql_label = 0 AND evalsql_score <= evalsql_cutoff THEN mass ELSE 0 END AS flagged_neg" if on["flags_low"] else "CASE WHEN mass > 0 AND evalsql_label = 0 AND evalsql_score >= evalsql_cutoff THEN mass ELSE 0 END AS flagged_neg"),
+    "rival_flagged": ("CASE WHEN mass > 0 AND evalsql_rival <= evalsql_rival_cutoff THEN 1 ELSE 0 END AS rival_flagged" if on["flags_low"] else "CASE WHEN mass > 0 AND evalsql_rival >= evalsql_rival_cutoff THEN 1 ELSE 0 END AS rival_flagged"),
+    "cutoff_low": "CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low",
+    "cutoff_high": "CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high",
     "n": "CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n",
     "n_excluded": "CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded",
-  }, "rest": "FROM $input_weighed", "comments": {} }]) }}
+  }, "rest": "FROM $input_weighed", "comments": {"flagged_pos": ["The part of each that its own threshold flags."], "cutoff_low": ["A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart."]} }]) }}
 {% endmacro %}

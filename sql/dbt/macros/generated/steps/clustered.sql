@@ -5,6 +5,7 @@
     "*": "*",
     "first_score": ("CASE WHEN evalsql_side = 0 THEN rival ELSE score END AS first_score" if on["has_sides"] else "score AS first_score"),
     "second_score": (("CASE WHEN evalsql_side = 0 THEN score ELSE rival END AS second_score" if on["has_sides"] else "rival AS second_score") if on["paired"] else ("CASE WHEN evalsql_side = 0 THEN score END AS second_score" if on["has_sides"] else "CAST(NULL AS $double_type) AS second_score")),
+    "own_flagged": "CASE WHEN flagged_pos + flagged_neg > 0 THEN 1 ELSE 0 END AS own_flagged",
   }, "rest": "FROM $input_decisions", "comments": {} }]) }}
 {% endmacro %}
 
@@ -13,8 +14,9 @@
     "*": "*",
     "row_cases": "n AS row_cases",
     "case_weight": "NULLIF((pos - neg) / NULLIF(n, 0), 0) AS case_weight",
-    "solo_score": ("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE rival END AS solo_score" if on["numbers_cases"] else (("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE CASE WHEN first_score >= $cutoff_a THEN 1 ELSE 0 END END AS solo_score" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE flagged END AS solo_score") if on["counts_only"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE first_score END AS solo_score")),
-    "solo_rival": (("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE CASE WHEN second_score >= $cutoff_b THEN 1 ELSE 0 END END AS solo_rival" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE second_score END AS solo_rival") if on["counts_only"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE second_score END AS solo_rival"),
+    "solo_score": ("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE rival END AS solo_score" if on["numbers_cases"] else (("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE 0 END AS solo_score" if on["own_cutoffs"] else ("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE CASE WHEN first_score >= $cutoff_a THEN 1 ELSE 0 END END AS solo_score" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE flagged END AS solo_score")) if on["counts_only"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE first_score END AS solo_score")),
+    "solo_rival": (("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE 0 END AS solo_rival" if on["own_cutoffs"] else ("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE CASE WHEN second_score >= $cutoff_b THEN 1 ELSE 0 END END AS solo_rival" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE second_score END AS solo_rival")) if on["counts_only"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE second_score END AS solo_rival"),
+    "solo_decisions": (("CASE\n  WHEN cluster_key IS NOT NULL THEN NULL\n  WHEN evalsql_side = 0 THEN rival_flagged + 2 * own_flagged\n  ELSE own_flagged + 2 * rival_flagged\nEND AS solo_decisions" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE own_flagged + 2 * rival_flagged END AS solo_decisions") if on["paired"] else ("CASE WHEN cluster_key IS NOT NULL THEN NULL WHEN evalsql_side = 0 THEN rival_flagged + 2 * own_flagged ELSE own_flagged END AS solo_decisions" if on["has_sides"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE own_flagged END AS solo_decisions")),
     "solo_weight": ("CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE (pos + neg) / NULLIF(n, 0) END AS solo_weight" if on["numbers_cases"] else "CASE WHEN cluster_key IS NOT NULL THEN NULL ELSE (pos - neg) / NULLIF(n, 0) END AS solo_weight"),
-  }, "rest": "FROM $input_alike", "comments": {"solo_weight": ["It has the sign of the label, unless that differs between the slots of one case."]} }]) }}
+  }, "rest": "FROM $input_alike", "comments": {"solo_decisions": ["Equal scores may meet different thresholds. A pair's two decisions are a binary digit each."], "solo_weight": ["It has the sign of the label, unless that differs between the slots of one case."]} }]) }}
 {% endmacro %}

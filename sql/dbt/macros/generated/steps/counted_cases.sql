@@ -4,12 +4,13 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_score": "evalsql_score",
+    "$cutoff_key": "$cutoff_key",
     "guard_low": "MIN(guard_low) AS guard_low",
     "guard_high": "MAX(guard_high) AS guard_high",
     "positive_rows": "SUM(evalsql_label) AS positive_rows",
     "labelled_rows": "COUNT(evalsql_label) AS labelled_rows",
     "all_rows": "COUNT(*) AS all_rows",
-  }, "rest": "FROM $input_predictions\nGROUP BY $keys, evalsql_score", "comments": {} }]) }}
+  }, "rest": "FROM $input_predictions\nGROUP BY $keys, evalsql_score, $cutoff_key", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_counted_cases_usable_by_score(on) %}
@@ -27,7 +28,11 @@
     "score": "CASE WHEN usable_rows > 0 THEN $read_score END AS score",
     "pos": "CAST(CASE WHEN usable_rows > 0 THEN positive_rows ELSE 0 END AS $double_type) AS pos",
     "neg": "CAST(CASE WHEN usable_rows > 0 THEN usable_rows - positive_rows ELSE 0 END AS $double_type) AS neg",
+    "flagged_pos": ("CAST(CASE WHEN usable_rows > 0 AND $read_score <= evalsql_cutoff THEN positive_rows ELSE 0 END AS $double_type) AS flagged_pos" if on["flags_low"] else "CAST(CASE WHEN usable_rows > 0 AND $read_score >= evalsql_cutoff THEN positive_rows ELSE 0 END AS $double_type) AS flagged_pos"),
+    "flagged_neg": ("CAST(CASE WHEN usable_rows > 0 AND $read_score <= evalsql_cutoff THEN usable_rows - positive_rows ELSE 0 END AS $double_type) AS flagged_neg" if on["flags_low"] else "CAST(CASE WHEN usable_rows > 0 AND $read_score >= evalsql_cutoff THEN usable_rows - positive_rows ELSE 0 END AS $double_type) AS flagged_neg"),
+    "cutoff_low": "CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low",
+    "cutoff_high": "CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high",
     "n": "CAST(usable_rows AS $double_type) AS n",
     "n_excluded": "CAST(all_rows - usable_rows AS $double_type) AS n_excluded",
-  }, "rest": "FROM $input_usable_by_score", "comments": {} }]) }}
+  }, "rest": "FROM $input_usable_by_score", "comments": {"flagged_pos": ["The part of each that its own threshold flags."], "cutoff_low": ["A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart."]} }]) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% macro _step_drift_flagged_scores(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "flagged": ("CASE WHEN score <= $threshold THEN pos ELSE 0 END AS flagged" if on["flags_low"] else "CASE WHEN score >= $threshold THEN pos ELSE 0 END AS flagged"),
+    "flagged": ("flagged_pos AS flagged" if on["own_cutoffs"] else ("CASE WHEN score <= $threshold THEN pos ELSE 0 END AS flagged" if on["flags_low"] else "CASE WHEN score >= $threshold THEN pos ELSE 0 END AS flagged")),
   }, "rest": "FROM $input_baseline_bins", "comments": {} }]) }}
 {% endmacro %}
 

@@ -20,6 +20,7 @@
     "score": "CASE WHEN faulty = 0 THEN score END AS score",
     "pos": "pos * (1 - faulty) AS pos",
     "neg": "neg * (1 - faulty) AS neg",
+    "flagged_pos": "flagged_pos * (1 - faulty) AS flagged_pos",
     "n": "n * (1 - faulty) AS n",
     "n_excluded": "CASE WHEN faulty = 0 THEN n_excluded ELSE all_rows END AS n_excluded",
     "tp": "tp * (1 - faulty) AS tp",

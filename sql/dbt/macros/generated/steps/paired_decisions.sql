@@ -3,7 +3,7 @@
 {% macro _step_paired_decisions_paired_decisions(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "right_a": "CASE WHEN score >= $cutoff_a THEN pos ELSE neg END AS right_a",
-    "right_b": "CASE WHEN rival >= $cutoff_b THEN pos ELSE neg END AS right_b",
+    "right_a": ("CASE WHEN flagged_pos + flagged_neg > 0 THEN pos ELSE neg END AS right_a" if on["own_cutoffs"] else "CASE WHEN score >= $cutoff_a THEN pos ELSE neg END AS right_a"),
+    "right_b": ("CASE WHEN rival_flagged = 1 THEN pos ELSE neg END AS right_b" if on["own_cutoffs"] else "CASE WHEN rival >= $cutoff_b THEN pos ELSE neg END AS right_b"),
   }, "rest": "FROM $input_cases", "comments": {} }]) }}
 {% endmacro %}

@@ -8,6 +8,10 @@
     "guard_high": "MAX(guard_high) AS guard_high",
     "pos": "SUM(pos) AS pos",
     "neg": "SUM(neg) AS neg",
+    "flagged_pos": "SUM(flagged_pos) AS flagged_pos",
+    "flagged_neg": "SUM(flagged_neg) AS flagged_neg",
+    "cutoff_low": "MIN(cutoff_low) AS cutoff_low",
+    "cutoff_high": "MAX(cutoff_high) AS cutoff_high",
     "n": "SUM(n) AS n",
     "n_excluded": "SUM(n_excluded) AS n_excluded",
   }, "rest": "FROM $input_cases\nGROUP BY $keys, score", "comments": {} }]) }}

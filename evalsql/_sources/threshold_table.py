@@ -1,0 +1,63 @@
+"""The table of --thresholds as SQL text. Its columns before `threshold` are its keys."""
+
+from dataclasses import dataclass, field
+
+from evalsql._commands.options import Options
+from evalsql._errors import InputError, shown
+from evalsql._sql.spelling import TextDialect
+
+
+@dataclass(frozen=True)
+class ThresholdTable:
+    rows: str
+    """To select from. It has `evalsql_given`, which is the threshold, and `evalsql_for_1` and so
+    on for the keys."""
+    keys: list[str]
+    """The source's columns that a row finds its threshold by."""
+    has_models: bool
+    """Whether `evalsql_for_model` says which of a row's scores a threshold is for."""
+    typed_keys: list[str] = field(default_factory=list)
+    """The keys that have the type of the source's column. The others are compared as text."""
+
+
+def keys_among(columns: list[str]) -> list[str]:
+    names = [name.strip().lower() for name in columns]
+    if "threshold" not in names:
+        raise InputError(
+            "--thresholds needs a column 'threshold', after its keys. It has "
+            f"{', '.join([shown(name) for name in columns[:12]])}."
+        )
+    return columns[: names.index("threshold")]
+
+
+def assumed_keys(options: Options) -> list[str]:
+    """With no table to look at, those that `threshold` would write under the same options."""
+    return options.by + (["model"] if len(options.scores) > 1 else [])
+
+
+def model_key(keys: list[str], options: Options, source_has_one: bool) -> str | None:
+    """The key that names a score. With one score, a column of the source's own comes first."""
+    is_grouped = "model" in [name.lower() for name in options.by + options.across]
+    if is_grouped or (source_has_one and len(options.scores) == 1):
+        return None
+    named = [name for name in keys if name.lower() == "model"]
+    return named[0] if named else None
+
+
+def in_database(
+    name: str, keys: list[str], model: str | None, threshold: str, dialect: TextDialect
+) -> ThresholdTable:
+    """`name` is SQL, and the others are names of its columns."""
+    own = [key for key in keys if key != model]
+    names = {key: f"evalsql_for_{at + 1}" for at, key in enumerate(own)}
+    names.update({} if model is None else {model: "evalsql_for_model"})
+    # SQLite reads an unknown name in quotes as a string, unless it has a table before it.
+    owner = "evalsql_stored."
+    columns = [
+        dialect.expand("key_text", owner + dialect.named(key)) + " AS " + names[key]
+        for key in names
+    ]
+    value = dialect.expand("printed_number_in", owner + dialect.named(threshold))
+    listed = ",\n        ".join([*columns, value + " AS evalsql_given"])
+    select = f"SELECT\n        {listed}\n      FROM {name} AS evalsql_stored"
+    return ThresholdTable(f"(\n      {select}\n    ) AS evalsql_thresholds", own, model is not None)
