@@ -14,6 +14,7 @@ from evalsql._sql.verifier import CompositionError
 from evalsql._statement.builder import build
 from evalsql._statement.source_sql import of_relation
 from tests import reference
+from tests.engines.threshold_cases import AT_OWN_THRESHOLDS
 from tests.support import EVERY_COMMAND, ROOT
 
 WITH_ROWS = [name for name, record in COMMANDS.items() if record.gives_rows]
@@ -31,6 +32,8 @@ def test_every_command_has_cases_and_a_reference():
 @pytest.mark.parametrize("name", WITH_ROWS)
 def test_every_option_of_a_command_is_in_some_case(name):
     tried = {each for command, given in EVERY_COMMAND if command == name for each in given}
+    # --thresholds needs a second table, so its cases are apart.
+    tried |= {"thresholds" for command, _, _ in AT_OWN_THRESHOLDS if command == name}
     assert tried == {option.name for option in COMMANDS[name].options}
 
 
