@@ -57,6 +57,8 @@ def wide_table(long: Table, options: Options, dialect: Dialect, finds_faults: bo
     def sql(tree: exp.Expr) -> str:
         return dialect.render(tree, pretty=False)
 
+    if long.thresholds:
+        options = replace(options, threshold_keys=long.thresholds.source_keys)
     values = {(str(role), name): sql(each.value) for (role, name), each in long.columns.items()}
     where = None if long.where is None else sql(long.where)
     wide = pivot.pivoted(Shaped(sql(long.rows), values), where, options, dialect, finds_faults)

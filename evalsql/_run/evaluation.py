@@ -95,6 +95,8 @@ def opened(
         engine, table = source.open(stack, as_stored(options), warnings.append)
         if options.model_column is not None:
             options = models_in_rows.with_found_models(engine, table, options)
+            if table.thresholds:
+                table.thresholds.refuse_other_models(options.scores)
             is_ours = source.database is None and not source.is_relation
             table = models_in_rows.checked_wide_table(engine, table, options, may_keep=is_ours)
 

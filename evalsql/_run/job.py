@@ -161,7 +161,9 @@ class Job:
                 )
             table = table.long or table
             if dialect != own:
-                table = self.source.assumed_table(as_stored(options), dialect, own, table.thresholds)
+                table = self.source.assumed_table(
+                    as_stored(options), dialect, own, table.thresholds
+                )
             elif self.source.is_relation:
                 table = replace(table, rows=exp.table_(frames.FRAME_NAME))
             if options.model_column is not None:

@@ -51,6 +51,19 @@ class Thresholds:
     def source_keys(self) -> list[str]:
         return [key for key in self.keys if key != self.model]
 
+    @property
+    def models(self) -> list[str]:
+        if self.model is None:
+            return []
+        return list(dict.fromkeys(row[self.keys.index(self.model)] for row in self.rows))
+
+    def refuse_other_models(self, names: list[str]) -> None:
+        for name in (name for name in names if self.models and name not in self.models):
+            raise InputError(
+                f"--thresholds has none for the model {shown(name)}, only for "
+                f"{listed(self.models)}."
+            )
+
     def as_sql(
         self, columns: Mapping[tuple[Role, str], Column], dialect: Dialect
     ) -> ThresholdTable:
@@ -168,16 +181,15 @@ def _checked(keys: list[str], rows: list[tuple[Any, ...]], options: Options) -> 
                 f"The key {key_named(keys, key)} is {times:,} times in --thresholds. Keep one row "
                 "a key, or put another key before 'threshold'."
             )
-    model = threshold_table.model_key(keys, options, False)
-    models = [] if model is None else [row[keys.index(model)] for row in rows]
-    lacking = [name for name in options.scores if model and name not in models]
-    if lacking and len(options.scores) > 1:
-        raise InputError(
-            f"--thresholds has none for the model {shown(lacking[0])}, only for "
-            f"{listed(list(dict.fromkeys(models)))}."
-        )
-    # A `model` that does not name the one score is a column of the source.
-    return Thresholds(keys, None if lacking else model, rows)
+    given = Thresholds(keys, threshold_table.model_key(keys, options, False), rows)
+    if options.model_column is not None:
+        # Its models are known only once the source is open.
+        return given
+    if len(options.scores) == 1 and options.scores[0] not in given.models:
+        # A `model` that does not name the one score is a column of the source.
+        return replace(given, model=None)
+    given.refuse_other_models(options.scores)
+    return given
 
 
 def key_named(names: list[str], values: tuple[Any, ...]) -> str:

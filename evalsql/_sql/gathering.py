@@ -110,9 +110,9 @@ def _layers(step: str, selects: list[exp.Query], source: str) -> dict[str, exp.Q
     }
 
 
-def _grouped(columns: list[exp.Expr], step: str, *also_by: str) -> exp.Query:
+def _grouped(columns: list[exp.Expr], step: str, *also_by: exp.Expr) -> exp.Query:
     keys = [exp.Placeholder(this="keys"), exp.Placeholder(this="places")]
-    group = exp.Group(expressions=[*(key.copy() for key in keys), *map(exp.column, also_by)])
+    group = exp.Group(expressions=[key.copy() for key in (*keys, *also_by)])
     return exp.Select(expressions=[*keys, *columns], group=group).from_(step, copy=False)
 
 
@@ -126,7 +126,8 @@ def _by_cluster(
         aggregate = next(column.find_all(exp.AggFunc))
         inner.append(exp.alias_(aggregate, f"cluster_{column.alias}"))
         aggregate.set("this", exp.column(inner[-1].alias))
-    alike = ("cluster_key", "solo_score", "solo_rival", "solo_weight")
+    names = ("cluster_key", "solo_score", "solo_rival", "solo_weight")
+    alike = [*map(exp.column, names), exp.Placeholder(this="solo_decisions")]
     if step == "sums_by_cluster":
         return {
             "cluster_sums": _grouped(inner, "clustered", *alike),
@@ -135,7 +136,7 @@ def _by_cluster(
     totals = [column.transform(_over_the_group) for column in outer + of_clusters]
     number = _sql("ROW_NUMBER() OVER (PARTITION BY $keys, $places ORDER BY copies) AS unit_number")
     return {
-        "unit_sums": _grouped([*map(exp.column, alike), *inner], "clustered", *alike),
+        "unit_sums": _grouped([*alike, *inner], "clustered", *alike),
         step: exp.select("*", number, *totals).from_("unit_sums"),
     }
 

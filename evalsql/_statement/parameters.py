@@ -72,6 +72,7 @@ def parameters_of(
         **_of_cutoffs(request, options, dialect),
         "listed_value": _listed("", request, dialect),
         **{"listed_" + part: _listed("_" + part, request, dialect) for part in _OF_INTERVALS},
+        "solo_decisions": decided,
         "unit": UNIT + decided,
         "same_unit": same_unit(dialect) + decided,
         "unit_number": "unit_number",

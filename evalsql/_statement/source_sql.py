@@ -54,10 +54,12 @@ def of_relation(relation: Any, options: Options, dialect: TextDialect) -> Source
     long = _of_stored_rows(relation, as_stored(options), dialect)
     if options.model_column is None:
         return long
+    if long.thresholds is not None:
+        options = replace(options, threshold_keys=long.thresholds.keys)
     wide = pivot.pivoted(
         shaping.Shaped(long.rows, long.columns), long.filter, options, dialect, True
     )
-    return SourceSql(wide.rows, None, wide.columns, rereadable=False)
+    return SourceSql(wide.rows, None, wide.columns, rereadable=False, thresholds=long.thresholds)
 
 
 def _of_stored_rows(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:

@@ -15,6 +15,8 @@ AT_OWN_THRESHOLDS = [
     ("metrics", {"ci": True}, {"by": "segment", "total": True}),
     ("summary", {"ci": True, "metric": "auc,recall,f1,brier"}, {"by": "order", **_SAMPLED}),
     ("compare", {"metric": "f1,precision"}, _TWO | {"weight": "weight"}),
+    ("metrics", {"ci": True, "metric": "f1,mcc,recall"}, {"count": "cases"}),
+    ("summary", {"ci": True, "metric": "f1,mcc,auc"}, {"score": "rival", "cluster": "customer"}),
     ("confusion", {}, {"by": "order", "count": "cases"}),
     ("metrics", {}, {"score": "single", "lower_is_positive": True, "positive": 0}),
     ("metrics", {"ci": True}, {"score": ["score", "rival"], "weight": "weight"}),

@@ -76,6 +76,7 @@ macros:
       - {name: "min_n", description: "The fewest cases that count."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -112,6 +113,7 @@ macros:
       - {name: "metric", description: "Metrics by name, with commas."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -147,6 +149,7 @@ macros:
       - {name: "across", description: "Groups to set beside each other."}
       - {name: "bins", description: "How many bins."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -182,6 +185,7 @@ macros:
       - {name: "ci", description: "Add confidence intervals."}
       - {name: "metric", description: "Metrics by name, with commas."}
       - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -214,6 +218,7 @@ macros:
     arguments:
       - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -249,6 +254,7 @@ macros:
       - {name: "ci", description: "Add confidence intervals."}
       - {name: "metric", description: "Metrics by name, with commas."}
       - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -283,6 +289,7 @@ macros:
       - {name: "require", description: "Such as 'auc >= 0.8'."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
       - {name: "top", description: "Flag the N highest scores, or a share such as 1%."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -318,6 +325,7 @@ macros:
       - {name: "model", description: "Says which model a row is from."}
       - {name: "id", description: "Says which rows are one case."}
       - {name: "models", description: "Which, in order. Default: all, sorted."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}
@@ -486,6 +494,7 @@ macros:
       - {name: "limit", description: "How many slices to give."}
       - {name: "baseline", description: "A filter for the reference rows."}
       - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "thresholds", description: "A threshold per group: a file or table as threshold writes."}
       - {name: "label", description: "The true class."}
       - {name: "score", description: "A probability or rating. Default: score."}
       - {name: "prediction", description: "A predicted class, in place of a score."}

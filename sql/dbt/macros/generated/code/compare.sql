@@ -46,7 +46,7 @@
   {{ return(["auc_a", "auc_b", "auc_diff", "diff_low", "diff_high"]) }}
 {% endmacro %}
 
-{% macro _compare_compare(options, threshold, metric, model, id, models) %}
+{% macro _compare_compare(options, threshold, metric, model, id, models, thresholds) %}
   {% if (options.multiclass and ((options.predictions | length) < 2) and (model is none)) %}
     {{ evalsql._refuse("Under --multiclass, compare needs two or more --prediction.") }}
   {% endif %}
@@ -56,10 +56,11 @@
   {% if metric %}
     {{ return(evalsql._compare_of_metrics(evalsql._metric_names_metrics_in(metric), options, threshold)) }}
   {% endif %}
-  {% if (options.scores and options.predictions and (not threshold)) %}
+  {% set is_cut = (((threshold | length) > 0) or (thresholds is not none)) %}
+  {% if (options.scores and options.predictions and (not is_cut)) %}
     {{ evalsql._refuse("To compare a --score with a --prediction, give --threshold.") }}
   {% endif %}
-  {% set of_decisions = (((threshold | length) + (options.predictions | length)) > 0) %}
+  {% set of_decisions = (is_cut or ((options.predictions | length) > 0)) %}
   {% set figures = (evalsql._compare_OF_ACCURACY() if of_decisions else evalsql._compare_OF_AUC()) %}
   {% set request = evalsql._request_Request(evalsql._request_Pipeline("compare", [("decisions", ("paired_decisions" if of_decisions else "moved_placements"))], plans=["joined_placements", "ranked_placements"], values={"model_a": evalsql._options_models(options)[0], "of_decisions": of_decisions}, thresholds=evalsql._cuts_one_cut("compare", options, threshold, []).thresholds), evalsql._request_Output((["model_a"] + ["model_b"] + (evalsql._measuring_CASES() | list) + (figures | list) + ["z"] + ["p_value"]), types={"model_a": "text", "model_b": "text", "only_a": "mass", "only_b": "mass"}), evalsql._request_Input(is_paired=true, slots=(["overall"] if options.multiclass else []), ranks_only=(not of_decisions)), evalsql._request_Warnings(reviews=([] if of_decisions else ["paired_auc", "classes_as_scores"]))) %}
   {{ return(evalsql._measuring_with_intervals(request, options)) }}

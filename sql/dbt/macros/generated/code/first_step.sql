@@ -59,7 +59,7 @@
 {% macro _first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set on = evalsql._first_step_from_source_1(options, dialect) %}
   {% set weighing = {"evalsql_cluster": evalsql._first_step_cluster(options, source, dialect), "evalsql_weight": evalsql._first_step_multiplier(options.weight, source, dialect), "evalsql_count": evalsql._first_step_multiplier(options.count, source, dialect), "evalsql_matches": ("evalsql_matches" if evalsql._options_matches_rows(options) else "1"), "evalsql_join_key": (" || ', ' || ".join(on) or evalsql._spelling_expand(dialect, "as_text", "NULL"))} %}
-  {% set rest = ("FROM " + source.rows) %}
+  {% set rest = (("FROM " + source.rows) + evalsql._own_thresholds_threshold_join(options, source, dialect)) %}
   {% if (models > 1) %}
     {% set numbers = evalsql._first_step_from_source_2(models) %}
     {% set rest = evalsql._py_added(rest, ("\n  CROSS JOIN " + evalsql._spelling_small_table(dialect, "evalsql_models", numbers))) %}
@@ -189,6 +189,7 @@
   {% set is_paired = request.input.is_paired %}
   {% set scores = evalsql._first_step_first_steps_1(options, request, source, dialect) %}
   {% set converted = dict((keys.items() | list) + [("evalsql_number", each_model)]) %}
+  {% do converted.update(evalsql._own_thresholds_threshold_columns(request, options, source, evalsql._first_step_is_negated(request, options), dialect)) %}
   {% set number = each_model %}
   {% set is_direct = (not (is_paired or options.predictions or options.confident_in)) %}
   {% if (not source.is_checked) %}

@@ -27,7 +27,7 @@
 {% macro _guard_faults_of(options, needs_probabilities) %}
   {% set two_classes = ((options.negative is none) and (not options.one_vs_rest)) %}
   {% set is_unusual = ((options.positive is not none) and (evalsql._words_word_of(options.positive) not in evalsql._guard_USUAL())) %}
-  {% set faults = [("third_label", two_classes, "There are two or more labels besides the positive one."), ("unusual_label", (options.positive is none), "A label is not 1, 0 or -1. Give positive."), ("unknown_positive", (options.one_vs_rest or (two_classes and is_unusual)), "No row has the positive label."), ("unknown_class", (options.negative is not none), "There are other labels, and no row has the positive or the negative one."), ("third_prediction", (two_classes and (options.predictions or options.confidence)), "Some predicted classes are not among the labels."), ("unknown_predictions", (options.one_vs_rest and options.predictions), "No prediction is the positive class, and none is right."), ("bad_weight", options.weight, "A weight is negative, or the largest is not between 1e-50 and 1e50."), ("bad_count", options.count, "A count is negative, above 1e15 or not whole."), ("not_probability", (needs_probabilities or options.confidence), "A score is outside [0, 1]."), ("repeated_key", (options.labels is not none), "A key is in the labels more than once."), ("bad_id", options.model_column, "An id is missing, is twice in one model or has two labels.")] %}
+  {% set faults = [("third_label", two_classes, "There are two or more labels besides the positive one."), ("unusual_label", (options.positive is none), "A label is not 1, 0 or -1. Give positive."), ("unknown_positive", (options.one_vs_rest or (two_classes and is_unusual)), "No row has the positive label."), ("unknown_class", (options.negative is not none), "There are other labels, and no row has the positive or the negative one."), ("third_prediction", (two_classes and (options.predictions or options.confidence)), "Some predicted classes are not among the labels."), ("unknown_predictions", (options.one_vs_rest and options.predictions), "No prediction is the positive class, and none is right."), ("bad_weight", options.weight, "A weight is negative, or the largest is not between 1e-50 and 1e50."), ("bad_count", options.count, "A count is negative, above 1e15 or not whole."), ("not_probability", (needs_probabilities or options.confidence), "A score is outside [0, 1]."), ("repeated_key", (options.labels is not none), "A key is in the labels more than once."), ("bad_id", options.model_column, "An id is missing, is twice in one model or has two labels."), ("repeated_threshold", (options.thresholds is not none), "A key is in the thresholds more than once.")] %}
   {% set unread = ([] if options.reads_labels else ((evalsql._guard_OF_LABELS() | list) + ["unusual_label"] + ["unknown_class"])) %}
   {{ return(dict(evalsql._guard_faults_of_1(faults, unread))) }}
 {% endmacro %}
@@ -62,7 +62,7 @@
 {% endmacro %}
 
 {% macro _guard_OF_A_ROW() %}
-  {{ return(("unusual_label", "third_prediction", "not_probability", "bad_weight", "bad_count", "repeated_key", "bad_id")) }}
+  {{ return(("unusual_label", "third_prediction", "not_probability", "bad_weight", "bad_count", "repeated_key", "bad_id", "repeated_threshold")) }}
 {% endmacro %}
 
 {% macro _guard_STAND_INS() %}

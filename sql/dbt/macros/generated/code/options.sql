@@ -43,7 +43,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
+  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
   {{ return(evalsql._options_wanted_2(groups)) }}
 {% endmacro %}
 
@@ -175,8 +175,8 @@
   {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -311,6 +311,7 @@
   {% set carried_ = namespace() %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
   {% do values.update(dict(evalsql._options_shared_options_2(given))) %}
+  {% do values.update({"thresholds": given.get("thresholds")}) %}
   {% do values.update({"reads_labels": reads_labels}) %}
   {% if (values["baseline"] is not none) %}
     {% set sql = ("CASE WHEN " ~ evalsql._py_str(evalsql._options_bracketed(values["baseline"])) ~ " THEN 1 ELSE 0 END") %}

@@ -56,8 +56,11 @@
   {% if (options.model_column is none) %}
     {{ return(long) }}
   {% endif %}
+  {% if (long.thresholds is not none) %}
+    {% set options = dict(options, threshold_keys=long.thresholds["keys"]) %}
+  {% endif %}
   {% set wide = evalsql._pivot_pivoted(evalsql._shaping_Shaped(long.rows, long.columns), long.filter, options, dialect, true) %}
-  {{ return(evalsql._source_sql_SourceSql(wide.rows, none, wide.columns, rereadable=false)) }}
+  {{ return(evalsql._source_sql_SourceSql(wide.rows, none, wide.columns, rereadable=false, thresholds=long.thresholds)) }}
 {% endmacro %}
 
 {% macro _source_sql_stored_as(options, source) %}
