@@ -24,6 +24,8 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
     if task == "auc with --labels":
         options = {"labels": f"{path}.labels.parquet", "on": "id", "unlabelled": "negative"}
         task, path = "auc", f"{path}.scores.parquet"
+    if task == "long compare":
+        path = f"{path}.long.parquet"
 
     scores = [score, f"{score}_rival"] if task.startswith("compare") else score
     if not {"prediction", "class_score"} & set(options):
@@ -48,6 +50,7 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
         "top": (lambda: predictions.metrics(top="1%"), ["precision", "recall"]),
         "slope": (lambda: predictions.summary(metric="calibration_slope"), ["calibration_slope"]),
         "compare": (predictions.compare, ["auc_a"]),
+        "long compare": (lambda: predictions.compare(model="version", id="id"), ["auc_a"]),
         "compare f1": (lambda: predictions.compare(threshold=0.5, metric="f1"), ["diff"]),
         "summary": (lambda: predictions.summary(ci=ci), OF_TWO_CLASSES),
         "monthly summary": (predictions.summary, ["n", "tp", "fp", "auc"]),

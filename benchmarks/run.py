@@ -18,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import synthetic
-from works import CLASS_WORKS, MONITORING_WORKS, POLARS_WORKS, WITH_LABELS, WORKS
+from works import CLASS_WORKS, MODELS_IN_ROWS, MONITORING_WORKS, POLARS_WORKS, WITH_LABELS, WORKS
 
 HERE = Path(__file__).parent
 
@@ -192,6 +192,7 @@ def main():
         for works, rewrite in (
             (POLARS_WORKS, synthetic.as_polars_writes),
             ([WITH_LABELS], synthetic.with_labels_apart),
+            ([MODELS_IN_ROWS], synthetic.with_a_row_for_each_model),
             (MONITORING_WORKS, synthetic.with_groups),
         ):
             if chosen := [work for work in works if options.only in work.name]:

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 CHUNK = 1_000_000
 ROWS_PER_CLUSTER = 10
 ROWS_PER_USER = 100
+ROWS_PER_BATCH = 500_000
 TRAITS = [f"trait_{number}" for number in range(6)]
 
 
@@ -119,6 +120,27 @@ def with_labels_apart(source, path, labels=100_000):
     pq.write_table(pa.table({"id": listed}), f"{path}.labels.parquet")
     pq.write_table(pa.table({"id": ids, "score": table["score"]}), f"{path}.scores.parquet")
     pq.write_table(table.set_column(0, "label", [np.isin(ids, listed).astype("int64")]), path)
+
+
+def with_a_row_for_each_model(source, path):
+    """The two scores as columns, and in a second file as rows, a batch of each in turn."""
+    table = pq.read_table(source, columns=["label", "score", "score_rival"])
+    pq.write_table(table, path)
+    ids = np.random.default_rng(2).permutation(len(table))
+
+    def rows_of(model, start):
+        part = table.slice(start, ROWS_PER_BATCH)
+        return pa.table(
+            {
+                "id": ids[start : start + len(part)],
+                "version": pa.repeat(model, len(part)),
+                "label": part["label"],
+                "score": part[model],
+            }
+        )
+
+    starts, models = range(0, len(table), ROWS_PER_BATCH), ("score", "score_rival")
+    _write_all(f"{path}.long.parquet", (rows_of(each, at) for at in starts for each in models))
 
 
 if __name__ == "__main__":

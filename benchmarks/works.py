@@ -73,6 +73,10 @@ WORKS = [
 ]
 WITH_LABELS = Work("auc with --labels", "auc with --labels", base="auc", limit=2, same_as_base=ALL)
 """It reads files of its own."""
+MODELS_IN_ROWS = Work(
+    "compare --model, a row for each", "long compare", base="compare", limit=2, same_as_base=ALL
+)
+"""So does this, with twice the rows of its base."""
 
 WEEKLY = {"time": "day", "every": "week"}
 MONITORING_WORKS = [

@@ -1,5 +1,6 @@
 """Finds the models of --model, pairs their rows by --id, or says why that would miscount."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -16,12 +17,14 @@ from evalsql._sql.dialects import Dialect, verbatim
 _MAX_MODELS = 50
 
 
-def with_found_models(engine: Engine, long: Table, options: Options) -> Options:
+def with_found_models(
+    engine: Engine, long: Table, options: Options, warn: Callable[[str], None]
+) -> Options:
     """Those that --models names must be there. With none named, they are all, in sorted order."""
     if long.class_scores:
         raise InputError("--model takes one score a row. For several classes, use --prediction.")
     column = shown(options.model_column)
-    found = _models_in(engine, long, options)
+    found, has_unnamed = _models_in(engine, long, options)
     if options.shared_column is not None:
         for name in (name for name in options.models if name not in found):
             raise InputError(
@@ -36,10 +39,13 @@ def with_found_models(engine: Engine, long: Table, options: Options) -> Options:
         )
     if len(found) > _MAX_MODELS:
         raise InputError(f"{column} holds over {_MAX_MODELS} models. Pick some with --models.")
+    if has_unnamed:
+        warn(f"Rows with no {column} belong to no model, and are left out.")
     return with_models(options, found)
 
 
-def _models_in(engine: Engine, long: Table, options: Options) -> list[str]:
+def _models_in(engine: Engine, long: Table, options: Options) -> tuple[list[str], bool]:
+    """Their names in order, and whether some row has none."""
     dialect = engine.dialect
     model = long.columns[Role.KEY, options.model_column or ""].value
     sql = dialect.render(model, pretty=False)
@@ -47,10 +53,12 @@ def _models_in(engine: Engine, long: Table, options: Options) -> list[str]:
     select = long.read(exp.select(model.as_("evalsql_1"), text.as_("evalsql_2")))
     select = select.group_by(model, text, exact)
     select = select if options.shared_column else select.limit(_MAX_MODELS + 2)
-    rows = [row for row in engine.fetch(dialect.render(select)).rows if row[0] is not None]
+    fetched = engine.fetch(dialect.render(select)).rows
+    rows = [row for row in fetched if row[0] is not None]
     # Version 9 comes before version 10, if they are stored as numbers.
     are_whole = all(isinstance(row[0], int) for row in rows)
-    return [row[1] for row in sorted(rows, key=lambda row: row[0 if are_whole else 1])]
+    names = [row[1] for row in sorted(rows, key=lambda row: row[0 if are_whole else 1])]
+    return names, len(rows) < len(fetched)
 
 
 def wide_table(long: Table, options: Options, dialect: Dialect, finds_faults: bool) -> Table:

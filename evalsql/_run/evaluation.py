@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from evalsql._checks import models_in_rows, refusals
+from evalsql._checks import models_in_rows, refusals, shared_labels
 from evalsql._checks.profile import Profile, missing_numbers, profile_of
 from evalsql._commands.options import Options, as_stored, with_classes
 from evalsql._commands.request import Request
@@ -74,6 +74,7 @@ class Evaluation:
         else:
             missing = self._missing_numbers if may_leave_rows_out or profile.scores_checked else {}
             warnings += input_warnings.about_missing_values(profile, missing)
+        warnings += shared_labels.warnings_about(self.engine, self.table, options)
         return [*warnings, *input_warnings.about_classes(profile)]
 
     @cached_property
@@ -94,7 +95,7 @@ def opened(
     with ExitStack() as stack:
         engine, table = source.open(stack, as_stored(options), warnings.append)
         if options.model_column is not None:
-            options = models_in_rows.with_found_models(engine, table, options)
+            options = models_in_rows.with_found_models(engine, table, options, warnings.append)
             if table.thresholds:
                 table.thresholds.refuse_other_models(options.scores)
             is_ours = source.database is None and not source.is_relation

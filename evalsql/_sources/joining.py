@@ -56,8 +56,9 @@ def joined(
     taken = {shaping.JOINED_LABEL: "1" if label is None else sql(label)}
     taken |= {sql(field): sql(field) for field in others}
     rows, label_rows = (_filled_rows(engine, each) for each in (source, labels))
+    most_uses = 1
     if pairs:
-        _check_keys(engine, rows, label_rows, pairs, warn)
+        most_uses = _check_keys(engine, rows, label_rows, pairs, warn)
     else:
         _check_lengths(engine, rows, label_rows)
     alias = alias_of(source.rows, dialect)
@@ -70,6 +71,7 @@ def joined(
         is_text=source.is_text or labels.is_text,
         temporary=source.temporary or labels.temporary,
         label=label._replace(name=shaping.JOINED_LABEL),
+        repeating_key=[own for own, _ in pairs] if most_uses > 1 else (),
     )
 
 
@@ -133,7 +135,9 @@ def _check_keys(
     labels: str,
     pairs: list[tuple[str, str]],
     warn: Callable[[str], None],
-) -> None:
+) -> int:
+    """Gives the most rows of the source that share one label."""
+
     def keys_of(side: int, table: str, name: str) -> BuiltStep:
         columns = {f"evalsql_{name}_{at}": pair[side] for at, pair in enumerate(pairs)}
         return BuiltStep("The keys.", columns, f"FROM {table}")
@@ -154,11 +158,12 @@ def _check_keys(
             f"The key {shown(', '.join(map(str, key)))} is {times} times in --labels, which would "
             "count its prediction as often. Keep one row a key, or add a column to --on."
         )
-    ((total, unmatched),) = asked("unmatched_labels")
+    ((total, unmatched, most_uses),) = asked("unmatched_labels")
     if unmatched and unmatched == total:
         raise InputError("No key in --labels has a prediction. Check --on, and how keys are spelt.")
     if unmatched:
         warn(f"{unmatched:,} of {total:,} rows of --labels have no prediction, and are left out.")
+    return int(most_uses or 0)
 
 
 def _check_lengths(engine: Engine, rows: str, labels: str) -> None:

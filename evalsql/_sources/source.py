@@ -156,6 +156,7 @@ class Source:
                 column_lookup.table_for(engine, raw, options),
                 rereadable=self.query is None,
                 thresholds=given,
+                repeating_key=raw.repeating_key,
             )
 
         with duck.translated_errors():

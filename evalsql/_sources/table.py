@@ -52,6 +52,8 @@ class RawTable:
     """The label, if it came from a second source."""
     of_folders: Sequence[Field] = ()
     """The fields that folders such as `region=EU` give."""
+    repeating_key: Sequence[str] = ()
+    """The SQL of the --on columns, if several rows share a label."""
 
     @property
     def cells(self) -> list[Field]:
@@ -69,6 +71,8 @@ class Table:
     """False for a query of the user's, which may be slow, or random."""
     listed_classes: Sequence[str] = ()
     """The classes of a list that a score was taken from."""
+    repeating_key: Sequence[str] = ()
+    """As in `RawTable`."""
     long: "Table | None" = None
     """Under --model, the table that this one was made from, which has a row for each model."""
     thresholds: "Thresholds | None" = None
