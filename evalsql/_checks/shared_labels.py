@@ -11,13 +11,15 @@ from evalsql._sources.table import Table
 from evalsql._sql.dialects import verbatim
 from evalsql._sql.periods import period_of
 
+_GROUPING = ("--by", "--across", "--baseline")
+
 
 def warnings_about(engine: Engine, table: Table, options: Options) -> Iterator[str]:
     if not table.repeating_key or options.cluster is not None or options.model_column is not None:
         return
     dialect, key = engine.dialect, list(table.repeating_key)
     values = {at: dialect.render(each.value, pretty=False) for at, each in table.columns.items()}
-    groups = [sql for (role, _), sql in values.items() if role is Role.KEY]
+    groups = [values[role, name] for role, name, flag in options.wanted if flag in _GROUPING]
     if "exact_key" in dialect.macros:
         groups += [dialect.expand("exact_key", each) for each in groups]
     if options.time is not None:

@@ -160,3 +160,9 @@ def test_paired_rows_may_share_a_label():
     result = joined.compare(**LAYOUT).run()
     assert not result.warnings
     assert result.item("auc_b") == close(roc_auc_score(WIDE.label, WIDE.old))
+
+
+def test_a_threshold_for_each_version_does_not_part_their_rows():
+    joined = Predictions(LONG.drop(columns="label"), labels=WIDE[["id", "label"]], on="id")
+    cuts = pd.DataFrame({"version": ["new", "old"], "threshold": [0.4, 0.6]})
+    assert "is in 2 rows" in " ".join(joined.metrics(thresholds=cuts).run().warnings)

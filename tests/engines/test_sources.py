@@ -63,6 +63,27 @@ def test_a_repeated_key_is_refused_or_gives_no_number(server):
     assert n == 0
 
 
+def test_rows_that_share_a_label_get_a_warning(server):
+    options = {"labels": server.table, "on": "rating=id", "by": "segment", **server.access}
+    result = Predictions(server.table, time="day", every="year", **options).auc().run()
+    assert "rows of one group" in " ".join(result.warnings)
+
+
+def test_an_id_twice_in_one_model_is_refused_or_gives_no_number(server):
+    layout = {"model": "order", "id": "rating", "models": "1,0"}
+    with pytest.raises(InputError, match=r"The id '\d' is \d+ times in the model"):
+        row(server.table, "compare", layout, where="rating IS NOT NULL", **server.access)
+    printed = Predictions(server.table).compare(**layout).sql(server.dialect)
+    ((_, _, n, _, auc, *_),) = server.execute(printed)
+    assert (n, auc) == (0, None)
+
+
+def test_an_id_with_two_labels_is_refused(server):
+    layout = {"model": "order", "id": "pair", "models": "1,0"}
+    with pytest.raises(InputError, match="has two labels"):
+        row(server.table, "compare", layout, column="pair=FLOOR(id / 2)", **server.access)
+
+
 # For each dialect, a list of two scores, and a record with the field p.
 NESTED = {
     "duckdb": ("[1 - rival, rival]", "{'p': [rival]}"),

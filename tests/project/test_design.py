@@ -14,6 +14,7 @@ from evalsql._sql.verifier import CompositionError
 from evalsql._statement.builder import build
 from evalsql._statement.source_sql import of_relation
 from tests import reference
+from tests.engines.cases import CASES
 from tests.engines.threshold_cases import AT_OWN_THRESHOLDS
 from tests.support import EVERY_COMMAND, ROOT
 
@@ -34,6 +35,9 @@ def test_every_option_of_a_command_is_in_some_case(name):
     tried = {each for command, given in EVERY_COMMAND if command == name for each in given}
     # --thresholds needs a second table, so its cases are apart.
     tried |= {"thresholds" for command, _, _ in AT_OWN_THRESHOLDS if command == name}
+    # --model needs a row for each model, which only the engines' table has.
+    in_rows = [given for command, given, _ in CASES if command == name and "model" in given]
+    tried |= {each for given in in_rows for each in given}
     assert tried == {option.name for option in COMMANDS[name].options}
 
 
