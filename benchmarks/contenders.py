@@ -13,6 +13,7 @@ from itertools import combinations
 from pathlib import Path
 
 THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
+BY_SEGMENT = {"segment": list(range(1000)), "threshold": [0.3 + at / 2500 for at in range(1000)]}
 OF_TWO_CLASSES = ["auc", "average_precision", "log_loss", "brier", "tp"]
 OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
 BASELINE_ENDS = "2026-02-02"
@@ -55,6 +56,7 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
         "summary": (lambda: predictions.summary(ci=ci), OF_TWO_CLASSES),
         "monthly summary": (predictions.summary, ["n", "tp", "fp", "auc"]),
         "metrics": (lambda: predictions.metrics(THRESHOLDS[10], ci=ci), ["tp"]),
+        "own thresholds": (lambda: predictions.metrics(thresholds=BY_SEGMENT), ["tp"]),
         "20 thresholds": (lambda: predictions.metrics(THRESHOLDS), ["tp"]),
         "macro_f1": (lambda: predictions.summary(metric=task), [task]),
         "macro_auc": (lambda: predictions.summary(metric=task), [task]),
@@ -173,6 +175,9 @@ def numpy(path, task, cluster=None):
 
     data = pd.read_parquet(path, columns=[name for name in ("label", "score", cluster) if name])
     is_positive, score = data.label.to_numpy() == 1, data.score.to_numpy()
+    if task == "own thresholds":
+        segments = pd.read_parquet(path, columns=["segment"]).segment.to_numpy()
+        return [int(is_positive[score >= np.array(BY_SEGMENT["threshold"])[segments]].sum())]
     if task == "top":
         cut = len(data) / 100
         flagged = np.clip(cut - np.arange(len(data)), 0, 1)

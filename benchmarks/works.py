@@ -66,6 +66,13 @@ WORKS = [
     Work("compare, distinct", "compare", base="auc", limit=8, same_as_base=ALL),
     Work("compare, 4 decimals", "compare", ROUNDED, base="auc", limit=8, same_as_base=ALL),
     Work("metrics, 20 thresholds", "20 thresholds", base="metrics", same_as_base=slice(10, 11)),
+    Work(
+        "metrics --thresholds, 1,000 keys",
+        "own thresholds",
+        base="metrics",
+        limit=1.5,
+        checked_by="numpy",
+    ),
     Work("metrics --top 1%", "top", base="auc", limit=3, checked_by="numpy"),
     Work("roc to Parquet", "roc.parquet", base="auc"),
     Work("roc to CSV", "roc.csv", base="auc"),
