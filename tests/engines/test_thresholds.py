@@ -7,6 +7,7 @@ from tests.dbt.jinja import package
 from tests.engines.cases import assert_same_from_sql
 from tests.engines.servers import ENGINES, TYPES, marks_for, on
 from tests.engines.threshold_cases import AT_OWN_THRESHOLDS, BY_SEGMENT, CHOSEN, expected_at_own
+from tests.sql.test_plans import EXTREMES, run
 from tests.support import assert_same, name_of, query_for, rows
 
 SLOW = ("spark", "trino", "googlesql")
@@ -29,6 +30,23 @@ def test_thresholds_in_memory_give_the_reference_answer(server, command, argumen
     if server.dialect == "duckdb":
         printed = query_for(server.table, command, given, **options).sql("duckdb")
         assert_same_from_sql(server.execute(printed), got)
+
+
+@pytest.mark.parametrize("sort_above", EXTREMES)
+@pytest.mark.parametrize(
+    ("command", "arguments", "options"),
+    [
+        ("summary", {"ci": True}, {}),
+        ("summary", {}, {"by": "order"}),
+        ("summary", {}, {"weight": "weight"}),
+        ("drift", {"baseline": "other_id < 30", "across": "order", "bins": 4}, {}),
+    ],
+    ids=name_of,
+)
+def test_the_plans_keep_each_decision(duckdb_server, command, arguments, options, sort_above):
+    given, access = arguments | {"thresholds": CHOSEN}, duckdb_server.access
+    got = run(duckdb_server.table, command, given, options | access, sort_above=sort_above)
+    assert_same(got.rows, expected_at_own(command, arguments, options))
 
 
 @pytest.fixture

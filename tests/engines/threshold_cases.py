@@ -29,7 +29,10 @@ AT_OWN_THRESHOLDS = [
     ("slices", {"across": ["rating", "cases"], "min_n": 2, "limit": 4}, {}),
 ]
 
-_OF_SCORES = ("auc", "brier", "psi", "ks", "mean_score", "baseline_mean_score")
+_OF_SCORES = (
+    *("auc", "gini", "average_precision", "log_loss", "brier"),
+    *("psi", "ks", "mean_score", "baseline_mean_score"),
+)
 
 
 def expected_at_own(command, arguments, options):
