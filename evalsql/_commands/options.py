@@ -357,7 +357,7 @@ def _with_model_options(options: Options, given: Mapping[str, Any]) -> Options:
 
 def with_models(options: Options, names: list[str]) -> Options:
     """As if each model of --model had a column of its own, by its name."""
-    taken = [options.label] if options.predictions else [options.weight, options.count]
+    taken = (options.label,) if options.predictions else (options.weight, options.count)
     for name in [name for name in names if name in taken]:
         raise OptionError(
             f"{shown(name)} names both a model and a column. Rename one with --column."

@@ -249,7 +249,7 @@
 {% endmacro %}
 
 {% macro _options_with_models(options, names) %}
-  {% set taken = ([options.label] if options.predictions else [options.weight, options.count]) %}
+  {% set taken = ((options.label,) if options.predictions else (options.weight, options.count)) %}
   {% for name in evalsql._options_with_models_1(names, taken) %}
     {{ evalsql._refuse((evalsql._py_str(evalsql._shown(name)) ~ " names both a model and a column. Rename one with --column.")) }}
   {% endfor %}
