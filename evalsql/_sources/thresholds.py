@@ -110,8 +110,18 @@ def is_local(given: Any) -> bool:
 
 
 def read_locally(options: Options, warn: Callable[[str], None]) -> Thresholds:
+    try:
+        keys, rows = _read(options.thresholds, warn, from_copy=False)
+    except duck.RefusedInputError:
+        # DuckDB's reader is strict. Python's says which line is wrong, if any is.
+        keys, rows = _read(options.thresholds, warn, from_copy=True)
+    return _checked(keys, rows, options)
+
+
+def _read(
+    given: Any, warn: Callable[[str], None], from_copy: bool
+) -> tuple[list[str], list[tuple[Any, ...]]]:
     """In a connection of its own, since its keys say which of the source's columns to read."""
-    given = options.thresholds
     with ExitStack() as stack, duck.translated_errors():
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
         connection = duck.own_connection(stack, scratch, {})
@@ -119,11 +129,7 @@ def read_locally(options: Options, warn: Callable[[str], None]) -> Thresholds:
             raw = frames.read(connection, given.frame, _EVERY_COLUMN, "thresholds")
         else:
             settings: Any = {"encoding": None, "sheet": None, "no_header": False, "warn": warn}
-            files = Files(connection, given, _EVERY_COLUMN, scratch, **settings)
-            try:
-                raw = files.read(False)
-            except duck.RefusedInputError:
-                raw = files.read(True)
+            raw = Files(connection, given, _EVERY_COLUMN, scratch, **settings).read(from_copy)
         keys = threshold_table.keys_among([field.header for field in raw.fields])
         engine = duck.Duck(connection.sql)
         reading = replace(shared_options({"score": "threshold"}, False), by=keys)
@@ -132,8 +138,8 @@ def read_locally(options: Options, warn: Callable[[str], None]) -> Thresholds:
         number = DUCKDB.render(table.columns[Role.NUMBER, "threshold"].value)
         values.append(DUCKDB.expand("printed_number_in", number))
         where = "" if table.where is None else " WHERE " + DUCKDB.render(table.where)
-        rows = engine.fetch(f"SELECT {', '.join(values)} FROM {DUCKDB.render(table.rows)}{where}")
-    return _checked(keys, rows.rows, options)
+        select = f"SELECT {', '.join(values)} FROM {DUCKDB.render(table.rows)}{where}"
+        return keys, engine.fetch(select).rows
 
 
 def _key_text(column: Column) -> str:

@@ -29,7 +29,7 @@ FOR_EACH_MODEL = pd.DataFrame(
 
 
 def test_a_key_matches_whatever_its_type_in_the_file(tmp_path):
-    (tmp_path / "t.csv").write_text("shop,threshold,note\n1,0.4,x\n2,0.6,y\n")
+    (tmp_path / "t.csv").write_text("shop,threshold,note\n1,0.4,x\r\n  \n2,0.6,y\n")
     for given in (tmp_path / "t.csv", pd.DataFrame({"shop": [1.0, 2.0], "threshold": [0.4, 0.6]})):
         got = row(SCORED, "metrics", {"thresholds": given})
         assert (got["threshold"], got["tp"], got["fp"], got["tn"]) == (None, 3, 1, 2)
