@@ -46,6 +46,8 @@ class Composition:
     """The steps that are kept in memory, if any step is read twice."""
     fence: str = ""
     """A clause that drops no row, but keeps the engine from merging a step into the next."""
+    fenced: tuple[str, ...] = ()
+    """The steps that end in it, besides the layers of an interval."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ def with_clause(
             if composition.fence and link.template in templates.LAYERED_DEEPLY:
                 about.append(_WHY_FENCED)
                 body += "\n  " + composition.fence
+        body += "\n  " + composition.fence if name in composition.fenced else ""
         lines = [line for each in _unsaid(about, said) for line in layout.comment_lines(each)]
         hint = " NOT MATERIALIZED" if composition.rereads and 1 < sources.count(name) < 8 else ""
         hint = (

@@ -98,8 +98,12 @@ def _composition(
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
     kept = ("class_slots",) if dialect.name == "duckdb" else ()
     fence = _FENCES.get(dialect.name, "")
+    # PostgreSQL would convert a score again for each of its many uses in the sums of this warning.
+    sums_rows = "evalsql_auc_margin" in outputs and not request.input.sorts_scores
+    fenced = ("predictions", "cases") if dialect.name == "postgres" and sums_rows else ()
+    template = request.pipeline.template
     return Composition(
-        request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept, fence
+        template, outputs, given, parameters, stand_ins, rereads, kept, fence, fenced
     )
 
 

@@ -104,3 +104,27 @@ def test_a_filter_on_a_view_uses_the_index(postgres, write, command, key, value)
     postgres.execute(f"DROP VIEW IF EXISTS pg_temp.result; CREATE TEMPORARY VIEW result AS {sql}")
     (scan,) = scans_of(postgres, f"SELECT * FROM result WHERE {key} = {value}")
     assert key in scan.get("Index Cond", scan.get("Recheck Cond", "")), scan
+
+
+def written_out(postgres, sql, expression):
+    """How often the plan holds an expression."""
+    return str(postgres.execute(f"EXPLAIN VERBOSE {sql}")).count(expression)
+
+
+def test_the_layers_of_an_interval_are_not_written_into_each_other(postgres):
+    """Merged, they would hold each count thousands of times."""
+    sql = query_for("scored", "metrics", CUT | {"ci": True, "metric": "mcc"}).sql("postgres")
+    assert written_out(postgres, sql, ".tp") < 1000
+
+
+def test_a_run_converts_each_score_once_for_its_sums(postgres, monkeypatch):
+    import psycopg
+
+    sent, execute = [], psycopg.Cursor.execute
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            psycopg.Cursor, "execute", lambda at, sql: sent.append(sql) or execute(at, sql)
+        )
+        query_for("scored", "metrics", CUT, **postgres.access).run()
+    (statement,) = (sql for sql in sent if "evalsql_sums" in sql)
+    assert written_out(postgres, statement, "pg_typeof(scored.score)") == 1

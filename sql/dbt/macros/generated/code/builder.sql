@@ -54,7 +54,10 @@
   {% set rereads = (takes_hints and source.rereadable) %}
   {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
   {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
-  {{ return(evalsql._composer_Composition(request.pipeline.template, outputs, given, parameters, stand_ins, rereads, kept, fence)) }}
+  {% set sums_rows = (("evalsql_auc_margin" in outputs) and (not request.input.sorts_scores)) %}
+  {% set fenced = (("predictions", "cases") if ((dialect.name == "postgres") and sums_rows) else ()) %}
+  {% set template = request.pipeline.template %}
+  {{ return(evalsql._composer_Composition(template, outputs, given, parameters, stand_ins, rereads, kept, fence, fenced)) }}
 {% endmacro %}
 
 {% macro _builder_composition_1(stand_ins) %}

@@ -4,8 +4,8 @@
   {{ return({"about": about, "columns": columns, "rest": rest, "reads": reads}) }}
 {% endmacro %}
 
-{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, rereads=false, kept=(), fence="") %}
-  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept, "fence": fence}) }}
+{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, rereads=false, kept=(), fence="", fenced=()) %}
+  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept, "fence": fence, "fenced": fenced}) }}
 {% endmacro %}
 
 {% macro _composer_LinkedStep(template, inputs, selects) %}
@@ -405,6 +405,7 @@
         {% set carried_.body = evalsql._py_added(carried_.body, ("\n  " + composition.fence)) %}
       {% endif %}
     {% endif %}
+    {% set carried_.body = evalsql._py_added(carried_.body, (("\n  " + composition.fence) if (name in composition.fenced) else "")) %}
     {% set carried_.lines = evalsql._composer_with_clause_5(carried_.about, said) %}
     {% set carried_.hint = (" NOT MATERIALIZED" if (composition.rereads and ((1 < sources.count(name)) and (sources.count(name) < 8))) else "") %}
     {% set carried_.hint = (" MATERIALIZED" if ((name in composition.kept) and ((evalsql._py_set(sources) | length) < (sources | length))) else carried_.hint) %}
