@@ -1,10 +1,17 @@
-name: churn
+name: example
 version: "1.0.0"
-profile: churn
+profile: example
+
+vars:
+  # The synthetic seeds end on this day. Without it, the project goes by the day of the run.
+  today: "2026-03-31"
 
 seeds:
-  churn:
+  example:
     predictions:
       +column_types:
-        score: decimal(5, 4)
-        old_score: decimal(5, 4)
+        scored_at: "{{ 'timestamp' if target.type == 'spark' else 'timestamptz' }}"
+        score: decimal(4, 3)
+    outcomes:
+      +column_types:
+        labelled_at: "{{ 'timestamp' if target.type == 'spark' else 'timestamptz' }}"

@@ -1,4 +1,4 @@
-churn:
+example:
   target: duckdb
   outputs:
     duckdb:
@@ -11,9 +11,9 @@ churn:
       user: "{{ env_var('PGUSER', 'postgres') }}"
       password: "{{ env_var('DBT_ENV_SECRET_PGPASSWORD', '') }}"
       dbname: "{{ env_var('PGDATABASE', 'postgres') }}"
-      schema: churn
+      schema: example
     spark:
       type: spark
       method: session
       host: unused
-      schema: churn
+      schema: example

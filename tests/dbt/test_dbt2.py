@@ -23,7 +23,7 @@ DBT2 = os.environ.get("EVALSQL_DBT2", ROOT / ".venv/dbt2/bin/dbt")
 @pytest.fixture
 def project(tmp_path):
     leftovers = shutil.ignore_patterns("dbt_packages", "target", "package*.yml", "*.duckdb")
-    folder = shutil.copytree(ROOT / "examples/dbt", tmp_path / "churn", ignore=leftovers)
+    folder = shutil.copytree(ROOT / "examples/dbt", tmp_path / "example", ignore=leftovers)
     shutil.copytree(ROOT / "sql/dbt", folder / "evalsql")
     (folder / "packages.yml").write_text("packages:\n  - local: evalsql\n")
     return folder
@@ -65,7 +65,7 @@ def test_the_example_parses(project):
     parsed = parse(project)
     assert parsed.returncode == 0, parsed.stdout
     nodes = json.loads((project / "target/manifest.json").read_text(encoding="utf-8"))["nodes"]
-    assert nodes["model.churn.daily_counts"]["config"]["materialized"] == "incremental"
+    assert nodes["model.example.daily_counts"]["config"]["materialized"] == "incremental"
 
 
 def test_translated_python_gives_what_python_gives(project):

@@ -4,17 +4,21 @@ import json
 import shutil
 import subprocess
 from collections import Counter
+from datetime import date, timedelta
 
 import duckdb
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from tests.engines.cases import CASES, assert_same_from_sql
 from tests.engines.servers import POSTGRES_PORT, Server
-from tests.support import EXAMPLE, ROOT, rows
+from tests.support import ROOT
 
 pytestmark = pytest.mark.heavy
 ONE_PER_COMMAND = list({case[0]: case for case in reversed(CASES)}.values())
 SAMPLES = {"duckdb": ONE_PER_COMMAND, "postgres": ONE_PER_COMMAND, "spark": ONE_PER_COMMAND[::4]}
+GROUP = ["model_version", "country"]
 
 
 def pytest_generate_tests(metafunc):
@@ -46,7 +50,7 @@ class Project:
         (self.folder / name).write_text(text, encoding="utf-8")
 
     def read(self, model, columns="*", order=""):
-        schema = "main" if self.server.dialect == "duckdb" else "churn"
+        schema = "main" if self.server.dialect == "duckdb" else "example"
         if self.server.dialect == "spark":
             self.server.execute(f"REFRESH TABLE {schema}.{model}")
         return self.server.execute(f"SELECT {columns} FROM {schema}.{model} {order}")
@@ -62,22 +66,22 @@ def project(request, tmp_path_factory):
         subprocess.run([*git, *command], check=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     leftovers = shutil.ignore_patterns("dbt_packages", "target", "package-lock.yml", "*.duckdb")
-    shutil.copytree(ROOT / "examples/dbt", folder / "churn", ignore=leftovers)
+    shutil.copytree(ROOT / "examples/dbt", folder / "example", ignore=leftovers)
 
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "duckdb":
-            connection = duckdb.connect(folder / "churn/warehouse.duckdb")
+            connection = duckdb.connect(folder / "example/warehouse.duckdb")
             server = Server("duckdb", connection, "warehouse.main.scored").load()
         else:
             server = request.getfixturevalue(f"{request.param}_server")
-            server.execute("DROP SCHEMA IF EXISTS churn CASCADE")
-        patch.chdir(folder / "churn")
+            server.execute("DROP SCHEMA IF EXISTS example CASCADE")
+        patch.chdir(folder / "example")
         patch.setenv("DO_NOT_TRACK", "1")
         patch.setenv("EVALSQL_GIT_URL", repository.as_uri())
         patch.setenv("EVALSQL_REVISION", commit)
         for name, value in {"PGHOST": "127.0.0.1", "PGPORT": str(POSTGRES_PORT)}.items():
             patch.setenv(name, value)
-        installed = Project(folder / "churn", server)
+        installed = Project(folder / "example", server)
         installed.succeeds("deps")
         yield installed
 
@@ -87,41 +91,124 @@ def built(project):
     project.succeeds("build")
 
 
-def test_the_example_equals_the_python_api(project, built):
-    summary = rows(EXAMPLE, "summary", label="churned", by="region")
-    assert_same_from_sql(project.read("region_summary", order="ORDER BY region"), summary)
-    compared = rows(EXAMPLE, "compare", label="churned", score=["score", "old_score"])
-    assert_same_from_sql(project.read("new_against_old"), compared)
+@pytest.fixture(scope="module")
+def known():
+    """The example's seeds, joined in pandas, with each row's day in Berlin."""
+    predictions = pd.read_csv(ROOT / "examples/predictions.csv", parse_dates=["scored_at"])
+    joined = predictions.merge(pd.read_csv(ROOT / "examples/outcomes.csv"), how="left")
+    return joined.assign(day=joined.scored_at.dt.tz_convert("Europe/Berlin").dt.date)
 
 
-def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built):
+@pytest.fixture(scope="module")
+def due(known):
+    return known[known.day < date(2026, 3, 24)]
+
+
+def stored_counts(project):
+    stored = project.read("daily_counts", "model_version, country, period, label, score, count")
+    return sorted(
+        (*keys, -1 if label is None else label, float(score), count)
+        for *keys, label, score, count in stored
+    )
+
+
+def counts_of(frame):
+    sizes = frame.fillna({"label": -1}).groupby([*GROUP, "day", "label", "score"]).size()
+    return [(*keys, count) for keys, count in sizes.items()]
+
+
+def test_the_example_counts_local_days(project, built, known):
+    assert (known.day != known.scored_at.dt.date).any()
+    assert stored_counts(project) == counts_of(known)
+
+
+@pytest.mark.parametrize(
+    ("model", "keys", "columns"),
+    [
+        ("country_summary", GROUP, "model_version, country"),
+        ("weekly_auc", ["model_version", "week"], "model_version, period"),
+        ("monthly_summary", ["model_version", "month"], "model_version, period"),
+    ],
+)
+def test_the_example_equals_scikit_learn(project, built, due, model, keys, columns):
+    periods = due.assign(
+        week=[day - timedelta(day.weekday()) for day in due.day],
+        month=[day.replace(day=1) for day in due.day],
+    )
+    expected = [
+        (*key, len(group), pytest.approx(roc_auc_score(group.label, group.score)))
+        for key, group in periods.groupby(keys)
+    ]
+    assert sorted(project.read(model, f"{columns}, n, auc")) == expected
+
+
+def test_the_cut_off_leaves_out_the_labels_that_are_not_due(project, built, known, due):
+    # Positives come sooner than negatives, so the last week would raise the prevalence.
+    assert known.label.mean() > due.label.mean()
+    assert project.read("due_predictions", "COUNT(*), COUNT(label)") == [(len(due), len(due))]
+    assert project.read("due_counts", "SUM(count)") == [(len(due),)]
+
+
+def test_last_months_thresholds_are_applied_to_this_month(project, built, due):
+    chosen, applied = [], []
+    for key, group in due.groupby(GROUP):
+        is_march = group.day >= date(2026, 3, 1)
+        february, march = group[~is_march], group[is_march]
+        fpr, recall, cuts = roc_curve(february.label, february.score, drop_intermediate=False)
+        threshold = cuts[recall[fpr <= 0.1].argmax()]
+        flagged = march.label[march.score >= threshold]
+        chosen.append((*key, pytest.approx(threshold)))
+        applied.append((*chosen[-1], flagged.sum(), (1 - flagged).sum()))
+    columns = "model_version, country, threshold"
+    assert sorted(project.read("last_months_thresholds", columns)) == chosen
+    assert sorted(project.read("this_month", f"{columns}, tp, fp")) == applied
+
+
+def test_the_paired_gate_judges_the_requests_that_both_models_scored(project, built, due):
+    pairs = (
+        due.pivot_table("score", ["request_id", "label"], "model_version").dropna().reset_index()
+    )
+    lead = roc_auc_score(pairs.label, pairs.challenger) - roc_auc_score(pairs.label, pairs.champion)
+    schema = (project.folder / "models/schema.yml").read_text()
+
+    def passes(*requirements):
+        project.write("models/schema.yml", schema.replace("diff_low > 0", json.dumps(requirements)))
+        outcome = project.dbt("test", "--select", "the_challenger_is_better")
+        project.write("models/schema.yml", schema)
+        (result,) = outcome.result
+        return result.status
+
+    assert passes(f"n >= {len(pairs)}", f"diff > {lead - 1e-8}", f"diff < {lead + 1e-8}") == "pass"
+    assert passes(f"n > {len(pairs)}") == "fail"
+
+
+def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built, known):
     model = (project.folder / "models/daily_counts.sql").read_text()
-    seed = "{{ ref('predictions') }}"
 
-    def run_on(label, until, *flags):
-        source = f"""(SELECT day, region, score, {label} AS churned FROM {seed}
-          WHERE day < DATE '{until}') AS known"""
-        project.write("models/daily_counts.sql", model.replace(seed, source))
-        project.succeeds("run", "--select", *flags)
+    def run_on(scored, labelled, *flags):
+        text = model
+        for seed, where in {"predictions": scored, "outcomes": labelled}.items():
+            view = f"SELECT * FROM {{{{ ref('{seed}') }}}} WHERE {where}"
+            project.write(f"models/{seed}_so_far.sql", view)
+            text = text.replace(f"ref('{seed}')", f"ref('{seed}_so_far')")
+        project.write("models/daily_counts.sql", text)
+        project.succeeds("run", "--select", "+daily_counts", *flags)
         project.write("models/daily_counts.sql", model)
+        for seed in ("predictions", "outcomes"):
+            (project.folder / f"models/{seed}_so_far.sql").unlink()
 
-    early = "CASE WHEN day < DATE '2026-02-10' THEN churned END"
-    run_on(early, "2026-02-18", "daily_counts", "--full-refresh")
-    unlabelled = project.read("daily_counts", "COUNT(DISTINCT period)", "WHERE label IS NULL")
-    assert unlabelled == [(8,)]
-    # The older days lose their labels here, which would show if they were read again.
-    run_on("CASE WHEN day >= DATE '2026-02-10' THEN churned END", "2027-01-01", "daily_counts+")
-
-    weeks = rows(EXAMPLE, "auc", {"ci": True}, label="churned", time="day", every="week")
-    assert len(weeks) == 12
-    assert_same_from_sql(project.read("weekly_auc", order="ORDER BY period"), weeks)
-    months = rows(EXAMPLE, "summary", label="churned", by="region", time="day", every="month")
-    assert_same_from_sql(project.read("monthly_summary", order="ORDER BY region, period"), months)
+    then = "2026-03-10 12:00:00+00:00"
+    run_on(f"scored_at < '{then}'", f"labelled_at < '{then}'", "--full-refresh")
+    early = known.assign(label=known.label.where(known.labelled_at < then))
+    assert stored_counts(project) == counts_of(early[early.scored_at < then])
+    # February's first weeks lose their labels here, which would show if they were read again.
+    run_on("1 = 1", "labelled_at >= '2026-02-25 00:00:00+00:00'")
+    assert stored_counts(project) == counts_of(known)
 
 
 def test_incremental_counts_refuse_two_zones(project, built):
     model = (project.folder / "models/daily_counts.sql").read_text()
-    project.write("models/two.sql", model.replace("every=", "timezone='Asia/Tokyo', every="))
+    project.write("models/two.sql", model.replace("Europe/Berlin", "Asia/Tokyo", 1))
     try:
         with pytest.raises(AssertionError, match="the same `timezone`"):
             project.succeeds("run", "--select", "two")
@@ -130,30 +217,28 @@ def test_incremental_counts_refuse_two_zones(project, built):
 
 
 @pytest.mark.parametrize(
-    ("zone", "local"),
-    [("Europe/Berlin", ""), ("America/Los_Angeles", ", timezone='Europe/Berlin'")],
+    ("zone", "is_local"), [("Europe/Berlin", False), ("America/Los_Angeles", True)]
 )
 def test_incremental_counts_of_timestamps_equal_a_full_refresh(
-    project, built, monkeypatch, zone, local
+    project, built, known, monkeypatch, zone, is_local
 ):
     dialect = project.server.dialect
     monkeypatch.setenv("PGTZ", zone)
     hooks = [f"SET TIME ZONE '{zone}'"] if dialect == "duckdb" else []
     model = (project.folder / "models/daily_counts.sql").read_text()
     model = f"{{{{ config(pre_hook={hooks}) }}}}" + model.replace(
-        "time='day'", f"time='moment'{local}"
+        "labels=ref('outcomes'), on='request_id', ", ""
     )
-    # Each region's rows are within an hour of midnight in UTC, on one side or the other.
-    clock = "CASE WHEN region < 'o' THEN ' 00:30:00+00:00' ELSE ' 23:30:00+00:00' END"
+    if not is_local:
+        model = model.replace("timezone='Europe/Berlin', ", "")
     instant = "TIMESTAMP" if dialect == "spark" else "TIMESTAMPTZ"
 
     def counts_after(label, until, *flags):
         source = f"""(
-          SELECT CAST(CAST(day AS VARCHAR(10)) || {clock} AS {instant}) AS moment, region, score,
-            {label} AS churned
-          FROM {{{{ ref('predictions') }}}} WHERE day < DATE '{until}'
-          UNION ALL SELECT CAST('2999-01-01 12:00:00+00:00' AS {instant}), 'west', 0.5, 1
-          UNION ALL SELECT NULL, 'west', 0.5, 1
+          SELECT scored_at, model_version, country, score, {label} AS label
+          FROM {{{{ ref('predictions') }}}} WHERE scored_at < '{until} 12:00:00+00:00'
+          UNION ALL SELECT CAST('2999-01-01 12:00:00+00:00' AS {instant}), 'next', 'DE', 0.5, 1
+          UNION ALL SELECT NULL, 'next', 'DE', 0.5, 1
         ) AS known"""
         project.write("models/stamped.sql", model.replace("{{ ref('predictions') }}", source))
         try:
@@ -162,16 +247,17 @@ def test_incremental_counts_of_timestamps_equal_a_full_refresh(
             (project.folder / "models/stamped.sql").unlink()
         return Counter(project.read("stamped"))
 
-    counts_after("churned", "2026-01-01", "--full-refresh")
-    counts_after("churned", "2026-02-01")
-    counts_after("CASE WHEN day <> DATE '2026-01-28' THEN churned END", "2026-03-01")
-    # The labels of 28 January are now a month late.
-    incremental = counts_after("churned", "2027-01-01")
-    assert project.read("stamped", "SUM(count), COUNT(*) - COUNT(label)") == [(3001, 0)]
-    assert incremental == counts_after("churned", "2027-01-01", "--full-refresh")
+    label = "request_id % 2"
+    counts_after(label, "2026-01-01", "--full-refresh")
+    counts_after(label, "2026-02-10")
+    counts_after(f"CASE WHEN request_id <> 200 THEN {label} END", "2026-03-10")
+    # That request was in early February, so its label is now a month late.
+    incremental = counts_after(label, "2027-01-01")
+    assert project.read("stamped", "SUM(count), COUNT(*) - COUNT(label)") == [(len(known) + 1, 0)]
+    assert incremental == counts_after(label, "2027-01-01", "--full-refresh")
 
 
-def test_a_repeated_label_stops_counts_and_keeps_what_is_stored(project, built):
+def test_a_repeated_label_stops_counts_and_keeps_what_is_stored(project):
     def run_on(keys):
         labels = " UNION ALL ".join(f"SELECT {key} AS id, 1 AS label" for key in keys)
         project.write(
@@ -210,16 +296,12 @@ def test_every_macro_on_a_source_equals_the_python_api(request, project, duckdb_
 def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project, built):
     project.write(
         "models/bad.sql",
-        "SELECT region, churned, churned + rule AS three_classes,"
-        " CASE WHEN region = 'west' THEN 1 - score ELSE score END AS score"
-        " FROM {{ ref('predictions') }}",
+        "SELECT country, label, label + request_id % 2 AS three_classes,"
+        " CASE WHEN country = 'PL' THEN 1 - score ELSE score END AS score"
+        " FROM {{ ref('due_predictions') }}",
     )
     tests = [
-        {
-            "evalsql.gate": {
-                "arguments": {"label": "churned", "by": ["region"], "require": "auc > 0.7"}
-            }
-        },
+        {"evalsql.gate": {"arguments": {"by": ["country"], "require": "auc > 0.7"}}},
         {"evalsql.valid_predictions": {"arguments": {"label": "three_classes", "positive": 1}}},
     ]
     project.write("models/bad.yml", json.dumps({"models": [{"name": "bad", "data_tests": tests}]}))
@@ -231,47 +313,52 @@ def test_the_gate_fails_for_a_bad_model_and_a_third_label_is_found(project, buil
 
 
 def test_each_gate_of_the_example_catches_its_fault(project, built):
-    # The last week's north has one score. Other weeks lack most labels, all rows or a region.
-    broken = "region = 'north' AND day >= DATE '2026-03-23'"
+    # The challenger breaks in March. The champion lacks a week, and Poland in March.
+    in_march = "scored_at >= '2026-03-01 00:00:00+01:00'"
     project.write(
         "models/faulty.sql",
-        f"""SELECT day, region, CASE WHEN {broken} THEN 0.99 ELSE score END AS score,
-          CASE WHEN day NOT BETWEEN DATE '2026-01-05' AND DATE '2026-01-08' THEN churned END
-            AS churned
-        FROM {{{{ ref('predictions') }}}}
-        WHERE day NOT BETWEEN DATE '2026-02-02' AND DATE '2026-02-08'
-          AND NOT (region = 'west' AND day BETWEEN DATE '2026-02-09' AND DATE '2026-02-15')""",
+        f"""SELECT request_id, model_version, scored_at, country, label,
+          CASE WHEN model_version = 'challenger' AND {in_march} THEN 1 - score ELSE score END
+            AS score
+        FROM {{{{ ref('due_predictions') }}}}
+        WHERE model_version = 'challenger' OR NOT (
+          scored_at BETWEEN '2026-02-09 00:00:00+01:00' AND '2026-02-16 00:00:00+01:00'
+          OR (country = 'PL' AND {in_march})
+        )""",
     )
-    schema = (project.folder / "seeds/schema.yml").read_text()
-    schema = schema.replace("seeds:", "models:").replace("name: predictions", "name: faulty")
+    schema = (project.folder / "models/schema.yml").read_text()
+    schema = schema.replace("name: due_predictions", "name: faulty")
     project.write("models/faulty.yml", schema.replace("  name: ", "  name: faulty_"))
     outcome = project.dbt("build", "--select", "faulty")
     for name in ("faulty.sql", "faulty.yml"):
         (project.folder / "models" / name).unlink()
     failures = {each.node.name: each.failures for each in outcome.result if each.status == "fail"}
-    gates = ("no_region_is_missing", "no_week_is_missing", "scores_are_stable", "no_week_is_worse")
-    assert [failures.pop(f"faulty_{gate}", 0) for gate in gates] == [1] * 4
-    # The weekly gate: excluded_rate in the first week, and auc in the last.
-    assert list(failures.values()) == [2]
+    assert failures == {
+        "faulty_each_country_is_served_well": 3,
+        "faulty_the_challenger_is_better": 1,
+        "faulty_no_country_is_missing": 1,
+        "faulty_no_week_is_missing": 1,
+        "faulty_no_month_is_worse": 1,
+        "faulty_scores_are_stable": 1,
+    }
 
 
-def test_being_listed_in_a_second_model_is_the_label(project, built):
-    numbered = (
-        "SELECT ROW_NUMBER() OVER (ORDER BY score, old_score, day, region) AS id, churned, score"
-    )
+def test_being_listed_in_a_second_model_is_the_label(project, built, known):
     table = "{{ config(materialized='table', tags='joined') }}"
     models = {
-        "numbered": f"{table} {numbered} FROM {{{{ ref('predictions') }}}}",
-        "left_us": f"{table} SELECT id FROM {{{{ ref('numbered') }}}} WHERE churned = 1",
-        "joined": table + "{{ evalsql.auc(ref('numbered'), labels=ref('left_us'), on='id', "
-        "unlabelled='negative') }}",
+        "positives": table + "SELECT request_id FROM {{ ref('outcomes') }} WHERE label = 1",
+        "joined": table + "{{ evalsql.auc(ref('predictions'), labels=ref('positives'), "
+        "on='request_id', unlabelled='negative', by='model_version') }}",
     }
     for name, sql in models.items():
         project.write(f"models/{name}.sql", sql)
     project.succeeds("run", "--select", "tag:joined")
     for name in models:
         (project.folder / f"models/{name}.sql").unlink()
-    assert_same_from_sql(project.read("joined"), rows(EXAMPLE, "auc", label="churned"))
+    assert sorted(project.read("joined", "model_version, auc")) == [
+        (version, pytest.approx(roc_auc_score(group.label == 1, group.score)))
+        for version, group in known.groupby("model_version")
+    ]
 
 
 def test_counts_are_not_read_without_their_count(project, built):

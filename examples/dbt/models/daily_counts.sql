@@ -9,11 +9,14 @@
 
 WITH recent AS (
   SELECT * FROM {{ ref('predictions') }}
-  WHERE {{ evalsql.to_count(time='day', days=7) }}
+  WHERE {{ evalsql.to_count(time='scored_at', timezone='Europe/Berlin', days=7) }}
 ),
 
 days AS (
-  {{ evalsql.counts('recent', label='churned', by=['region'], time='day', every='day', decimals=4) }}
+  {{ evalsql.counts(
+    'recent', labels=ref('outcomes'), on='request_id', by=['model_version', 'country'],
+    time='scored_at', every='day', timezone='Europe/Berlin', decimals=4
+  ) }}
 )
 
-SELECT region, label, score, count, period FROM days
+SELECT model_version, country, label, score, count, period FROM days

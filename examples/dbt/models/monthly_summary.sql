@@ -1,3 +1,3 @@
 {{ config(materialized='table') }}
 
-{{ evalsql.summary(ref('daily_counts'), count='count', by=['region'], time='period', every='month') }}
+{{ evalsql.summary(ref('due_counts'), count='count', by=['model_version'], time='period', every='month') }}

@@ -1,3 +1,3 @@
 {{ config(materialized='view') }}
 
-{{ evalsql.auc(ref('daily_counts'), count='count', time='period', every='week', ci=true) }}
+{{ evalsql.auc(ref('due_counts'), count='count', by=['model_version'], time='period', every='week', ci=true) }}

@@ -1,0 +1,4 @@
+{{ config(materialized='view') }}
+
+SELECT * FROM {{ ref('daily_counts') }}
+WHERE period < DATE '{{ cut_off().strftime("%Y-%m-%d") }}'
