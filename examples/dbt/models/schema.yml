@@ -15,7 +15,7 @@ models:
           name: the_challenger_is_better
           arguments:
             command: compare
-            model: model_version
+            model_column: model_version
             models: [challenger, champion]
             id: request_id
             require: diff_low > 0
