@@ -66,7 +66,7 @@ class Evaluator:
         for row in rows:
             row.cell = [
                 types.Value(timestamp_value=_Instant(cell.int64_value))
-                if type_ == "TIMESTAMP"
+                if type_ == "TIMESTAMP" and _decoded(cell) is not None
                 else cell
                 for cell, type_ in zip(row.cell, column_types.values(), strict=True)
             ]

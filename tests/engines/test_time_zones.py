@@ -64,7 +64,7 @@ def times(request):
         yield Server(server.dialect, server.connection, "times")
         return
     suffix = {"clickhouse": "ENGINE = Memory", "spark": "USING parquet"}.get(server.dialect, "")
-    name = "times" if server.dialect != "clickhouse" else "ml.times"
+    name = {"clickhouse": "ml.times", "trino": "memory.default.times"}.get(server.dialect, "times")
     columns = ", ".join(f"{column} {type_}" for column, type_ in types.items())
     server.execute(f"DROP TABLE IF EXISTS {name}")
     server.execute(f"CREATE TABLE {name} ({columns}) {suffix}")
@@ -98,6 +98,8 @@ def as_period(value):
 @pytest.mark.parametrize("session", ["America/Los_Angeles", "Asia/Kathmandu"])
 @pytest.mark.parametrize(("kind", "every", "zone"), CASES)
 def test_periods_follow_the_zone(times, session, kind, every, zone):
+    if times.dialect == "bigquery" and session == "Asia/Kathmandu":
+        pytest.skip("The evaluator has no session zone, so once is enough.")
     options = {"time": f"a_{kind}", "every": every, "timezone": zone}
     if zone and times.dialect in WITHOUT_ZONES:
         with pytest.raises(OptionError, match="not available"):

@@ -68,8 +68,7 @@ def test_the_dbt_page_shows_the_project_that_is_built():
     project = "".join(
         path.read_text() for path in (ROOT / "examples/dbt").glob("[ms]*/*.[sy][qm]l")
     )
-    first, daily, weekly, monthly = blocks("dbt.md", "sql")
-    for model in (first, daily[daily.index("WITH") :], weekly, monthly):
+    for model in blocks("dbt.md", "sql"):
         assert model in project
     for tests in blocks("dbt.md", "yaml")[1:]:
         assert tests in project
