@@ -171,15 +171,16 @@ def test_the_paired_gate_judges_the_requests_that_both_models_scored(project, bu
     lead = roc_auc_score(pairs.label, pairs.challenger) - roc_auc_score(pairs.label, pairs.champion)
     schema = (project.folder / "models/schema.yml").read_text()
 
-    def passes(*requirements):
+    def status_under(*requirements):
         project.write("models/schema.yml", schema.replace("diff_low > 0", json.dumps(requirements)))
         outcome = project.dbt("test", "--select", "the_challenger_is_better")
         project.write("models/schema.yml", schema)
         (result,) = outcome.result
         return result.status
 
-    assert passes(f"n >= {len(pairs)}", f"diff > {lead - 1e-8}", f"diff < {lead + 1e-8}") == "pass"
-    assert passes(f"n > {len(pairs)}") == "fail"
+    near_lead = (f"auc_diff > {lead - 1e-8}", f"auc_diff < {lead + 1e-8}")
+    assert status_under(f"n >= {len(pairs)}", *near_lead) == "pass"
+    assert status_under(f"n > {len(pairs)}") == "fail"
 
 
 def test_an_incremental_run_takes_in_late_labels_and_new_days(project, built, known):
