@@ -34,16 +34,16 @@ SELECT
   CASE WHEN $lower_is_positive AND gives_scores() THEN 0 - kept_score ELSE kept_score END AS score,
   $weight_key,
   CASE
-    -- Stored blank, a faulty group would pass for one that waits for its labels. So we cast words
-    -- to a number, which fails. An engine that lets that through gives -1, which no reader takes.
-    -- The words hold a column, so that no planner tries the cast beforehand.
-    WHEN $may_stop AND faulty = 1 THEN COALESCE(as_whole(
+    -- Stored blank, a faulty group would pass for one that waits for its labels, so we stop.
+    -- An engine that cannot stop gives -1, which no reader takes.
+    -- The words hold a column, so that no planner works them out beforehand.
+    WHEN $may_stop AND faulty = 1 THEN stop_with(
       CASE
         WHEN faulty = 1
         THEN 'evalsql: faulty input. valid_predictions or evalsql check says why. Cases: '
           || as_text(tally)
       END
-    ), 0) - 1
+    )
     ELSE tally
   END AS evalsql_count
 FROM checked_tallies

@@ -33,3 +33,6 @@ CREATE MACRO quarter_of(x) AS TRUNC(day_of(x), 'QUARTER');
 CREATE MACRO year_of(x) AS TRUNC(day_of(x), 'YEAR');
 
 CREATE MACRO element_of(x, i) AS GET(x, i);
+
+-- dbt-spark turns ANSI mode off, and without it no cast fails.
+CREATE MACRO stop_with(words) AS as_whole(RAISE_ERROR(words));

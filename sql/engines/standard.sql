@@ -5,6 +5,9 @@ CREATE MACRO as_double(x) AS CAST(x AS DOUBLE);
 CREATE MACRO as_whole(x) AS CAST(x AS BIGINT);
 CREATE MACRO as_text(x) AS CAST(x AS TEXT);
 
+-- Words are no number, so the cast fails and its error quotes them. Where it cannot fail, this is -1.
+CREATE MACRO stop_with(words) AS COALESCE(as_whole(words), 0) - 1;
+
 -- False for NaN, whether an engine sorts it above every number or compares it with none.
 CREATE MACRO holds_number(x) AS -ABS(as_double(x)) <= 0;
 
