@@ -35,7 +35,7 @@ def source_sql_of(
         {place: dialect.render(column.value, pretty=False) for place, column in columns},
         {place: column.type for place, column in columns if column.type},
         table.rereadable,
-        thresholds=table.thresholds and table.thresholds.as_sql(table.columns, dialect),
+        thresholds=table.thresholds.as_sql(table.columns, dialect) if table.thresholds else None,
     )
     if profile is None:
         return source
