@@ -360,16 +360,20 @@ class Predictions:
         baseline: str,
         *,
         across: Names = None,
+        category: Names = None,
+        per_bin: bool = False,
         bins: int = 10,
         threshold: Thresholds = None,
         thresholds: Any = None,
     ) -> Query[Result]:
-        """PSI and KS of each score against the rows that `baseline` keeps. It reads no label."""
+        """PSI of each score or category against the rows that `baseline` keeps, with no label."""
         return Query(
             self._job(
                 "drift",
                 baseline=baseline,
                 across=across,
+                category=category,
+                per_bin=per_bin,
                 bins=bins,
                 threshold=threshold,
                 thresholds=thresholds,

@@ -46,6 +46,7 @@ def scan_of(
     scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
     # In DuckDB, text was checked when it was read, and plans need the number of groups.
     in_duckdb = dialect is DUCKDB
+    is_sliced = request is not None and bool(request.input.column_sets)
     for role, name, flag in options.wanted:
         if options.multiclass and flag in ("--score", "--class-score"):
             continue
@@ -66,7 +67,7 @@ def scan_of(
             asked += ["distinct_values"] if in_duckdb else ["unreadable"]
         elif flag == "--baseline":
             asked += RANGE
-        elif flag == "--across" and not in_duckdb and request and request.input.column_sets:
+        elif flag == "--category" or (flag == "--across" and is_sliced and not in_duckdb):
             asked += ["counted_values"]
         elif role is Role.KEY and in_duckdb and flag != "--cluster":
             asked += ["distinct_values"]

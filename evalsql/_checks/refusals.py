@@ -80,6 +80,12 @@ def refuse_bad_groups(
                 "every row, which leaves none to set against it" if found["lowest"] else "no rows"
             )
             raise InputError(f"--baseline keeps {kept}. Check its condition, and any --where.")
+    for name in options.categories:
+        if (columns[Role.KEY, name].get("counted_values") or 0) > max(_FEW_VALUES, rows / 2):
+            raise InputError(
+                f"Nearly every row has a {shown(name)} of its own, so it is no --category. Give a "
+                "number to --score, or band it with --column."
+            )
     if request is None or not request.input.column_sets:
         return
     values = []

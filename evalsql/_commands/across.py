@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from evalsql._commands.binned import BINS
 from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, one_cut
 from evalsql._commands.display import Display
@@ -10,7 +9,7 @@ from evalsql._commands.measuring import METRIC, measuring_in_rows, warn_of_no_in
 from evalsql._commands.metric_names import catalogue_for, metrics_in
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
-from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
+from evalsql._commands.request import Request
 from evalsql._errors import OptionError
 
 MIN_N = Option("min_n", "whole", "The fewest cases that count.", "N", default=1, low=1, high=10**15)
@@ -47,7 +46,7 @@ def spread(
     return request
 
 
-def _need_baseline(name: str, baseline: str | None) -> None:
+def need_baseline(name: str, baseline: str | None) -> None:
     if baseline is None:
         raise OptionError(f"{name} needs --baseline, a filter such as \"day < '2026-02-01'\".")
 
@@ -70,7 +69,7 @@ def gaps(
     thresholds: Any,
 ) -> Request:
     """Each group's or period's metrics against a baseline's, with intervals."""
-    _need_baseline("gaps", baseline)
+    need_baseline("gaps", baseline)
     of_two = ["auc", "precision", "recall", "fpr", "flag_rate"]
     metrics = metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)
     cuts = one_cut("gaps", options, threshold, top)
@@ -84,47 +83,3 @@ def gaps(
     warn_of_no_interval(request, metrics, catalogue_for(options))
     request.input.across = "shown"
     return request
-
-
-@command(
-    "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
-    [BASELINE, ACROSS, BINS, THRESHOLD, THRESHOLDS],
-    Display(
-        "psi ks mean_score baseline_mean_score missing_rate flag_rate",
-        "psi mean_score flag_rate missing_rate",
-        chart="drift",
-    ),
-    reads_labels=False,
-    answers=Question.WEAKNESS,
-)
-def drift(
-    options: Options,
-    baseline: str | None,
-    across: list[str],
-    bins: int,
-    threshold: list[float],
-    thresholds: Any,
-) -> Request:
-    """How scores or features have moved from a baseline's. It needs no label."""
-    _need_baseline("drift", baseline)
-    if options.predictions or options.confidence or options.multiclass:
-        raise OptionError("drift watches numbers. Give each column to --score.")
-    paired = ["mean_score", "flag_rate", "missing_rate"]
-    columns = [side + name for name in paired for side in ("", "baseline_")]
-    cuts = one_cut("drift", options, threshold, [])
-    return Request(
-        Pipeline(
-            "drift",
-            plans=["ranked_beside_baseline", "counted_cases"],
-            values={"bins": float(bins), "flags_low": options.lower_is_positive},
-            thresholds=cuts.thresholds,
-            guarded_at="running_counts",
-        ),
-        Output(
-            ["n", "baseline_n", "psi", "ks", *columns],
-            types={"baseline_n": "whole"},
-            inner_names={"evalsql_left_out": "missing_rise"},
-        ),
-        Input(across="shown", has_direction=False, keeps_all_rows=True),
-        Warnings(reviews=[] if cuts.thresholds or cuts.per_row else ["default_threshold"]),
-    )

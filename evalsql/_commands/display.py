@@ -15,6 +15,8 @@ class Display:
     """Its name in _output/charts/plots.py."""
     kept: str = ""
     """The columns that a table keeps at any width, as it does the keys and `n`."""
+    only: str = ""
+    """If given, a table shows these and a verdict. Its other figures are always NULL."""
     minor_intervals: str = ""
     """The columns whose interval a table shows only if the main columns leave room."""
     takes_metric: bool = False

@@ -130,8 +130,9 @@ class Options:
     )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
+    categories: list[str] = field(default_factory=list)
     thresholds: Any = None
-    """These three are some commands' own, but they say which columns are read."""
+    """These four are some commands' own, but they say which columns are read."""
     threshold_keys: list[str] = field(default_factory=list)
     """The source's columns that --thresholds is joined by, once that has been looked at."""
     reads_labels: bool = True
@@ -165,7 +166,7 @@ class Options:
         """A prediction beside class scores is the same model's."""
         if self.has_class_scores:
             return self.scores or [self.class_score or ""]
-        return self.scores + self.predictions
+        return self.scores + self.predictions + self.categories
 
     @property
     def has_class_scores(self) -> bool:
@@ -203,6 +204,7 @@ class Options:
             (Role.CLASS, "--prediction", [*self.predictions, self.confident_in]),
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
+            (Role.KEY, "--category", self.categories),
             (Role.KEY, "--by", self.by),
             (Role.KEY, "--across", [name for name in self.across if not self.is_period(name)]),
             (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
@@ -245,6 +247,7 @@ SHARED = {
 
 ACROSS = Option("across", "column", "Groups to set beside each other.", "COL", repeats=True)
 BASELINE = Option("baseline", "text", "A filter for the reference rows.", "SQL")
+CATEGORY = Option("category", "column", "Watch the share of each value.", "COL", repeats=True)
 OF_MODELS_IN_ROWS = [
     replace(option, panel="A row for each model")
     for option in (
@@ -283,6 +286,7 @@ def bracketed(sql: str) -> str:
 def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Options:
     values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
     values.update({each.name: checked(each, given.get(each.name)) for each in (ACROSS, BASELINE)})
+    values["categories"] = checked(CATEGORY, given.get("category"))
     values["thresholds"] = given.get("thresholds")
     values["reads_labels"] = reads_labels
     if values["baseline"] is not None:
@@ -293,7 +297,8 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
             raise OptionError("--confidence goes with one --prediction, and no --score.")
         values["confident_in"] = values["predictions"][0]
         values.update({"scores": [values["confidence"]], "predictions": []})
-    if not values["scores"] and not values["predictions"] and values["class_score"] is None:
+    named = values["scores"] + values["predictions"] + values["categories"]
+    if not named and values["class_score"] is None:
         values["scores"] = ["score"]
     if values["classes"] == ["labels"]:
         if values["scores"] or values["class_score"] is not None or not values["multiclass"]:
@@ -309,7 +314,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     both = "--by and --across" if options.across else "--by"
     for flags, names in (
         (both, options.by + options.across),
-        ("--score and --prediction", options.models),
+        (f"--score and --{'category' if options.categories else 'prediction'}", options.models),
     ):
         repeated = [name for name in names if names.count(name) > 1]
         if repeated:

@@ -15,6 +15,7 @@ from evalsql._engines.duck import Duck, translated_errors
 from evalsql._errors import EngineError, EvalSQLError, InputError, shown
 from evalsql._run import input_warnings, result_table, result_warnings
 from evalsql._run.answer import Answer
+from evalsql._run.label_warnings import about_unfair_labels
 from evalsql._run.threshold_warnings import about_rows_without
 from evalsql._sources import lists
 from evalsql._sources.source import Source
@@ -74,6 +75,8 @@ class Evaluation:
         else:
             missing = self._missing_numbers if may_leave_rows_out or profile.scores_checked else {}
             warnings += input_warnings.about_missing_values(profile, missing)
+        with translated_errors():
+            warnings += about_unfair_labels(self.engine, self.table, options, profile, self.request)
         warnings += shared_labels.warnings_about(self.engine, self.table, options)
         return [*warnings, *input_warnings.about_classes(profile)]
 

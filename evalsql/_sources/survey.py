@@ -61,7 +61,7 @@ class Survey:
         if found["no_number"] is not None and not found["some_number"]:
             raise InputError(
                 f"{shown(field.header)} holds {shown(found['no_number'])}, and no number at all. "
-                "Derive one with --column, or give classes to --prediction."
+                "Derive one with --column. Classes go to --prediction or, in drift, to --category."
             )
         if found["no_number"] is not None:
             raise InputError(

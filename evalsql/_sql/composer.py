@@ -1,6 +1,7 @@
 """Joins templates into one statement. Reading `FROM another_step` pulls that file in as a CTE."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,7 +43,7 @@ class Composition:
     """
     rereads: bool = False
     """Whether a step that is read a few times is computed each time, and not kept in memory."""
-    kept: tuple[str, ...] = ()
+    kept: Sequence[str] = ()
     """The steps that are kept in memory, if any step is read twice."""
     fence: str = ""
     """A clause that drops no row, but keeps the engine from merging a step into the next."""

@@ -96,7 +96,9 @@ def _composition(
     takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and source.is_checked)
     rereads = takes_hints and source.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
-    kept = ("class_slots",) if dialect.name == "duckdb" else ()
+    kept = ["class_slots"] if dialect.name == "duckdb" else []
+    # It is small, and each of its three readers would scan the source again.
+    kept += ["numbered_bins"] if takes_hints else []
     fence = _FENCES.get(dialect.name, "")
     # PostgreSQL would convert a score again for each of its many uses in the sums of this warning.
     sums_rows = "evalsql_auc_margin" in outputs and not request.input.sorts_scores

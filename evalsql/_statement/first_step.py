@@ -48,6 +48,8 @@ def first_steps(
     scores = [
         score_in((Role.NUMBER, name), request, options, source, dialect) for name in options.scores
     ]
+    # A category is told apart by its key, so all its cases may have the same score.
+    scores += [dialect.literal(0.0) for _ in options.categories]
     converted = {**keys, "evalsql_number": each_model}
     converted.update(
         threshold_columns(request, options, source, is_negated(request, options), dialect)

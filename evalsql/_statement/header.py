@@ -70,6 +70,8 @@ def _models(request: Request, options: Options) -> list[str]:
         said.append(f"Score: {_plain(options.scores)}, {end} for positives.")
     if options.predictions:
         said.append(f"Prediction: {_plain(options.predictions)}.")
+    if options.categories:
+        said.append(f"Category: {_plain(options.categories)}, with each value as a bin, NULL too.")
     if (request.pipeline.thresholds or options.thresholds is not None) and options.scores:
         sign = "<=" if options.lower_is_positive else ">="
         said.append(f"A case is flagged if score {sign} threshold.")

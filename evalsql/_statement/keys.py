@@ -6,7 +6,7 @@ from evalsql._commands.options import IS_BASELINE, Options, Role
 from evalsql._commands.request import Request
 from evalsql._errors import OptionError, shown
 from evalsql._sql.periods import period_of
-from evalsql._sql.spelling import TextDialect
+from evalsql._sql.spelling import TextDialect, by_number
 from evalsql._statement.source_sql import SourceSql
 
 UNIT = ["cluster_key", "solo_score", "solo_rival", "solo_weight"]
@@ -16,7 +16,7 @@ UNIT = ["cluster_key", "solo_score", "solo_rival", "solo_weight"]
 @dataclass(frozen=True)
 class Key:
     kind: str
-    """by, period, model, total, across, side (1 in the baseline), slot or class."""
+    """by, period, model, total, across, side (1 in the baseline), category, slot or class."""
     name: str | None
     """In the result; None for one that is not shown."""
     column: str
@@ -49,6 +49,9 @@ def keys_of(request: Request, options: Options) -> list[Key]:
     ]
     if options.baseline is not None or request.input.has_sides:
         keys.append(Key("side", None, "evalsql_side"))
+    if options.categories:
+        is_shown = request.pipeline.template == "drift_by_bin"
+        keys.append(Key("category", "category" if is_shown else None, "evalsql_category"))
     keys += _class_keys(request, options)
     columns = request.output.columns + (["passed"] if request.output.requirements else [])
     columns += (
@@ -120,6 +123,8 @@ def group_columns(
 def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if key.kind in ("model", "total") or (key.kind == "side" and options.baseline is None):
         return "evalsql_each_" + key.kind
+    if key.kind == "category":
+        return _category(options, source, dialect)
     if key.kind == "side":
         return dialect.expand("as_short", source.columns[Role.KEY, IS_BASELINE])
     if key.kind != "by" and options.is_period(key.source):
@@ -129,6 +134,14 @@ def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) 
         # Should the data outgrow it, the cast fails loudly.
         return dialect.expand("as_short", source.columns[Role.KEY, key.source])
     return key_in(key.source, source, dialect)
+
+
+def _category(options: Options, source: SourceSql, dialect: TextDialect) -> str:
+    """As text, so that columns of several types can share the key. A score has none."""
+    values = ["NULL" for _ in options.scores]
+    values += [key_in(name, source, dialect) for name in options.categories]
+    texts = [dialect.expand("as_plain_text", each) for each in values]
+    return by_number("evalsql_each_model", [dialect.expand("as_class", each) for each in texts])
 
 
 def key_in(name: str, source: SourceSql, dialect: TextDialect) -> str:

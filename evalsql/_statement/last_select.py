@@ -54,6 +54,7 @@ def of(
 def _sorted_by(keys: list[Key], request: Request, dialect: TextDialect) -> list[str]:
     kinds = ["total", "by", "period", "model"]
     kinds += ["across"] if request.input.across == "shown" else []
+    kinds += [key.kind for key in keys if key.kind == "category" and key.name]
     kinds += [key.kind for key in keys if key.name == "class" and key.kind in ("slot", "class")]
     return columns_of(keys, kinds, dialect) + request.output.sorted_by
 

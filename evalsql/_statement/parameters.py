@@ -54,6 +54,8 @@ def parameters_of(
         "multiplies": options.multiclass
         or (options.weight is not None and options.count is not None),
         "joined": options.matches_rows,
+        "has_categories": len(options.categories) > 0,
+        "only_categories": len(options.categories) == len(options.models),
         "has_baseline": options.baseline is not None,
         "only_scores": options.multiclass or not options.predictions,
         "mixed_models": len(options.scores) > 0 and len(options.predictions) > 0,
@@ -123,7 +125,8 @@ def _of_keys(
 ) -> dict[str, Any]:
     lists = {
         "keys": groups + columns_of(keys, ["slot", "class"], dialect),
-        "groups": groups,
+        "groups": [name for name in groups if name != "evalsql_category"],
+        "category": columns_of(keys, ["category"], dialect),
         # Within which groups are set beside each other, and which share a baseline.
         "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
         "pooled": columns_of(keys, _POOLED, dialect),
@@ -131,6 +134,7 @@ def _of_keys(
         "side": columns_of(keys, ["side"], dialect),
         "places": ["evalsql_place"] if request.pipeline.has_places else [],
     }
+    lists["pooled_order"] = [" ASC, ".join([*lists["pooled"], "has_baseline"])]
     # A slice is made of many cells, so a fault in one blanks them all.
     lists["blanked"] = lists["pooled"] if request.input.column_sets else groups
     return {**lists, **_of_slices([key for key in keys if key.kind == "across"], request, dialect)}

@@ -1,63 +1,22 @@
--- How each group's scores differ from the baseline's. It needs no label.
-WITH flagged_scores AS (
-  SELECT
-    *,
-    CASE
-      WHEN $own_cutoffs THEN flagged_pos
-      WHEN CASE WHEN $flags_low THEN score <= $threshold ELSE score >= $threshold END THEN pos ELSE 0
-    END AS flagged
-  FROM baseline_bins
-),
-
-bin_sums AS (
-  SELECT
-    $keys,
-    bin,
-    SUM(pos) AS mass,
-    SUM(flagged) AS bin_flagged,
-    SUM(score * pos) AS bin_score,
-    MIN(score) AS bin_low,
-    MAX(score) AS bin_high,
-    SUM(n) AS bin_n,
-    SUM(n_excluded) AS bin_missing,
-    -- The widest gap lies at one of the group's own scores, or just before it.
-    MAX(ratio(own_upto, own_total) - ratio(base_upto, base_total)) AS gap_at,
-    MAX(ratio(base_below, base_total) - ratio(own_below, own_total)) AS gap_before
-  FROM flagged_scores
-  GROUP BY $keys, bin
-),
-
-bin_shares AS (
-  SELECT
-    *,
-    COALESCE(ratio(mass, SUM(mass) OVER (PARTITION BY $keys)), 0) AS own_share,
-    COALESCE(
-      ratio(
-        SUM(baseline_part(mass)) OVER (PARTITION BY $pooled, bin),
-        SUM(baseline_part(mass)) OVER (PARTITION BY $pooled)
-      ),
-      0
-    ) AS base_share
-  FROM bin_sums
-),
-
+-- How each group's scores or categories differ from the baseline's. It needs no label.
+WITH
 -- A group has no row for a bin that it leaves empty, yet that bin adds to its PSI. So `psi_if_empty` is
 -- what a side's bins would add if they were empty. The baseline's, less the group's, is the missing part.
 side_sums AS (
   SELECT
-    $keys,
+    $groups,
     SUM(bin_n) AS side_n,
     SUM(psi_of(as_double(0), base_share)) AS psi_if_empty,
     SUM(psi_of(own_share, base_share)) AS psi_of_present,
     GREATEST(
       MAX(CASE WHEN bin IS NOT NULL THEN gap_at END), MAX(CASE WHEN bin IS NOT NULL THEN gap_before END)
     ) AS widest_gap,
-    mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high)) AS side_mean,
+    of_scores(mean_of(SUM(bin_score), SUM(mass), MIN(bin_low), MAX(bin_high))) AS side_mean,
     any_row(bin_low < 0 OR bin_high > 1) AS improper_scores,
-    ratio(SUM(bin_flagged), SUM(mass)) AS share_flagged,
+    of_scores(ratio(SUM(bin_flagged), SUM(mass))) AS share_flagged,
     excluded_share(SUM(bin_n), SUM(bin_missing)) AS side_missing
   FROM bin_shares
-  GROUP BY $keys
+  GROUP BY $groups
 ),
 
 side_flags AS (
@@ -76,7 +35,7 @@ drift_beside AS (
     MAX(of_baseline(psi_if_empty)) OVER same - psi_if_empty AS psi_of_absent,
     MAX(of_baseline(side_mean)) OVER same AS baseline_mean_score,
     MAX(of_baseline(side_flag_rate)) OVER same AS baseline_flag_rate,
-    MAX(of_baseline(side_missing)) OVER same AS baseline_missing_rate
+    MAX(of_baseline(side_missing)) OVER same AS baseline_missing
   FROM side_flags
   WINDOW same AS (PARTITION BY $pooled)
 )
@@ -86,13 +45,14 @@ SELECT
   COALESCE(of_others(side_n), 0) AS n,
   of_others(side_mean) AS mean_score,
   of_others(side_flag_rate) AS flag_rate,
-  of_others(side_missing) AS missing_rate,
-  side_missing - COALESCE(baseline_missing_rate, 0) AS missing_rise,
+  of_scores(of_others(side_missing)) AS missing_rate,
+  of_scores(baseline_missing) AS baseline_missing_rate,
+  side_missing - COALESCE(baseline_missing, 0) AS missing_rise,
   CASE
     WHEN of_others(widest_gap) IS NOT NULL
     THEN psi_of_present + CASE WHEN psi_of_absent > 1e-12 THEN psi_of_absent ELSE 0 END
   END AS psi,
-  ABS(of_others(widest_gap)) AS ks
+  of_scores(ABS(of_others(widest_gap))) AS ks
 FROM drift_beside
 -- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
 WHERE evalsql_side = evalsql_vanished

@@ -3,7 +3,14 @@ WITH checked_counts AS (
   SELECT
     *,
     group_n + group_excluded AS all_rows,
-    CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END AS faulty
+    CASE
+      -- Each category is counted apart, yet a fault in one is its whole group's.
+      WHEN $has_categories
+      THEN MAX(CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END)
+        OVER (PARTITION BY $groups)
+      WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1
+      ELSE 0
+    END AS faulty
   FROM running_counts
 ),
 

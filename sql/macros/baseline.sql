@@ -8,3 +8,7 @@ CREATE MACRO baseline_part(x) AS CASE WHEN $side = 1 THEN x ELSE 0 END;
 -- as 1e-4, so that an empty bin has a logarithm.
 CREATE MACRO psi_of(a, b) AS
   (GREATEST(a, 1e-4) - GREATEST(b, 1e-4)) * LN(GREATEST(a, 1e-4) / GREATEST(b, 1e-4));
+
+-- A --category is a model that has no scores. Those come after the others.
+CREATE MACRO is_category() AS $only_categories OR ($has_categories AND $model_number > $score_count);
+CREATE MACRO of_scores(x) AS CASE WHEN is_category() THEN as_double(NULL) ELSE x END;

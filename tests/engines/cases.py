@@ -116,6 +116,16 @@ OPTIONS = [
         {"score": [*TWO, "rating"], "by": "segment", "weight": "weight", **YEARLY},
     ),
     (
+        "drift",
+        {"baseline": "other_id < 20", "category": ["customer", "rating"]},
+        {"score": "score", "by": "segment", "weight": "weight"},
+    ),
+    (
+        "drift",
+        {"baseline": "other_id < 30", "category": "rating", "per_bin": True, "bins": 4},
+        {"score": "score", "count": "cases", "by": "order", **YEARLY},
+    ),
+    (
         "spread",
         {"metric": "macro_auc,accuracy"},
         DIGIT_SCORES | {"by": "order", "weight": "weight", "time": "moment", "every": "month"},

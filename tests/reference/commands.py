@@ -63,9 +63,10 @@ def _meets(row, condition):
     return row[name] is not None and named.SIGNS[sign](round(row[name], 12), float(bound))
 
 
-def _runs(command, options):
+def _runs(command, options, categories):
     """Each model, its rival, and the keys that name them."""
-    models = listed(options.get("score")) + listed(options.get("prediction")) or ["score"]
+    models = listed(options.get("score")) + listed(options.get("prediction")) + categories
+    models = models or ["score"]
     if command == "compare":
         return [(models[0], each, {"model_a": models[0], "model_b": each}) for each in models[1:]]
     return [(each, None, {"model": each} if len(models) > 1 else {}) for each in models]
@@ -110,7 +111,7 @@ def _has_evidence(evidence, require, options):
 def expected_rows(table, command, arguments, options):
     """A command's whole result, for a table that is a list of dicts."""
     arguments, periods = dict(arguments), []
-    baseline = arguments.pop("baseline", None)
+    baseline, categories = arguments.pop("baseline", None), listed(arguments.pop("category", None))
     required = [] if command == "check" else listed(arguments.pop("require", None))
     require = required or listed(arguments.get("require"))
     if command == "slices":
@@ -132,9 +133,11 @@ def expected_rows(table, command, arguments, options):
         others = [row for row in members if not (baseline and _meets(row, baseline))]
         vanished = [(dict.fromkeys(periods), [])] if command in ("gaps", "drift") else []
         for period, rows in split(others, periods) or vanished:
-            for model, rival, names in _runs(command, options):
-                reader = partial(read, table, model=model, rival=rival, options=options)
-                scope = Scope(rows, before, reader, is_multiclass(options))
+            for model, rival, names in _runs(command, options, categories):
+                category = model if model in categories else None
+                score = None if category else model
+                reader = partial(read, table, model=score, rival=rival, options=options)
+                scope = Scope(rows, before, reader, is_multiclass(options), category)
                 is_judged = require and command not in ("counts", "drift")
                 usual = {"evidence": {"left_out": scope.excluded(rows)[1] if is_judged else 0}}
                 found += [

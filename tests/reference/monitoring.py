@@ -1,5 +1,6 @@
 """Groups set beside each other: their spread, their gaps to a baseline, drift and slices."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
@@ -25,6 +26,8 @@ class Scope:
     read: Callable
     """Makes a Group, or a ClassGroup, of some rows."""
     is_multiclass: bool
+    category: str | None = None
+    """The column, if the model is a category that `drift` watches."""
 
     def excluded(self, rows):
         """How many cases these rows stand for, and the share of them that is left out."""
@@ -152,41 +155,104 @@ def _scores_of(scope, rows, threshold):
     }
 
 
+def _below(side, point):
+    return sum(share for score, share in side if score < point)
+
+
+def _bins_of(ours, theirs, bins):
+    """In order, each bin that either side fills: its scores, and its share of each side."""
+    tied = {point: sum(share for score, share in theirs if score == point) for point, _ in theirs}
+    heavy = {point for point, share in tied.items() if share * bins > 1}
+    found = defaultdict(lambda: {"scores": [], "share": 0.0, "baseline_share": 0.0})
+    for name, side in (("share", ours), ("baseline_share", theirs)):
+        for score, share in side:
+            usual = min(bins - 1, int(bins * _below(theirs, score)))
+            own = found[("heavy", score) if score in heavy else usual]
+            own["scores"].append(score)
+            own[name] += float(share)
+    return sorted(found.values(), key=lambda each: min(each["scores"]))
+
+
+def _psi(share, baseline_share):
+    a, b = max(share, LEAST_SHARE), max(baseline_share, LEAST_SHARE)
+    return (a - b) * np.log(a / b)
+
+
 def _distances(ours, theirs, bins):
     if not (ours and theirs):
         return {"psi": np.nan, "ks": np.nan}
-
-    def below(side, point):
-        return sum(share for score, share in side if score < point)
-
-    tied = {point: sum(share for score, share in theirs if score == point) for point, _ in theirs}
-    heavy = [point for point, share in tied.items() if share * bins > 1]
-
-    def binned(side):
-        held = np.zeros(bins + len(heavy))
-        for score, share in side:
-            usual = min(bins - 1, int(bins * below(theirs, score)))
-            held[bins + heavy.index(score) if score in heavy else usual] += float(share)
-        return np.maximum(held, LEAST_SHARE)
-
-    a, b = binned(ours), binned(theirs)
-    ks = max(abs(below(ours, score) - below(theirs, score)) for score, _ in ours + theirs)
-    return {"psi": (a - b) @ np.log(a / b), "ks": float(ks)}
+    psi = sum(_psi(each["share"], each["baseline_share"]) for each in _bins_of(ours, theirs, bins))
+    ks = max(abs(_below(ours, score) - _below(theirs, score)) for score, _ in ours + theirs)
+    return {"psi": psi, "ks": float(ks)}
 
 
-def drift_rows(scope, across=None, bins=10, threshold=None):
+def _score_drift(scope, rows, bins, threshold):
     theirs, described = _scores_of(scope, scope.baseline, threshold)
-    of_baseline = {f"baseline_{name}": value for name, value in described.items()}
-    return [
-        key
-        | found
+    ours, found = _scores_of(scope, rows, threshold)
+    rise = (found["missing_rate"] or 0) - (described["missing_rate"] or 0)
+    return (
+        found
         | {"n": found["n"] or 0, "evidence": {"left_out": rise, "vanished": not rows}}
-        | of_baseline
+        | {f"baseline_{name}": value for name, value in described.items()}
         | _distances(ours, theirs, bins)
-        for key, rows in scope.groups(across)
-        for ours, found in [_scores_of(scope, rows, threshold)]
-        for rise in [(found["missing_rate"] or 0) - (described["missing_rate"] or 0)]
+    )
+
+
+def _score_bins(scope, rows, bins):
+    ours, theirs = (_scores_of(scope, each, None)[0] for each in (rows, scope.baseline))
+    return [
+        {"bin": at + 1, "score_low": min(each["scores"]), "score_high": max(each["scores"])}
+        | {"category": None}
+        | _part_of_psi(each["share"], each["baseline_share"])
+        for at, each in enumerate(_bins_of(ours, theirs, bins))
     ]
+
+
+def _part_of_psi(share, baseline_share):
+    return {"share": share, "baseline_share": baseline_share, "psi": _psi(share, baseline_share)}
+
+
+def _shares_of_values(scope, rows):
+    """How many cases the rows are, and the share of them that has each value of the category."""
+    groups = {
+        key[scope.category]: scope.read([row | {"label": 1} for row in own])
+        for key, own in split(rows, [scope.category])
+    }
+    masses = {value: each.cases.mass.sum() for value, each in groups.items()}
+    shares = {value: mass / sum(masses.values()) for value, mass in masses.items() if mass}
+    return sum(each.counts["n"] for each in groups.values()), shares
+
+
+def _category_bins(scope, rows):
+    ours, theirs = (_shares_of_values(scope, each)[1] for each in (rows, scope.baseline))
+    texts = {value: None if value is None else str(value) for value in ours | theirs}
+    return [
+        {"category": texts[value], "bin": None, "score_low": None, "score_high": None}
+        | _part_of_psi(ours.get(value, 0), theirs.get(value, 0))
+        for value in sorted(texts, key=lambda value: (value is None, texts[value]))
+    ]
+
+
+def _category_drift(scope, rows):
+    (n, ours), (baseline_n, theirs) = (_shares_of_values(scope, r) for r in (rows, scope.baseline))
+    psi = sum(each["psi"] for each in _category_bins(scope, rows)) if ours and theirs else None
+    of_scores = ("mean_score", "flag_rate", "missing_rate")
+    return {
+        **{"n": n, "baseline_n": baseline_n if scope.baseline else None, "psi": psi, "ks": None},
+        **{side + name: None for name in of_scores for side in ("", "baseline_")},
+        "evidence": {"left_out": 0, "vanished": not rows},
+    }
+
+
+def drift_rows(scope, across=None, bins=10, threshold=None, per_bin=False):
+    def of_group(rows):
+        if scope.category:
+            return _category_bins(scope, rows) if per_bin else [_category_drift(scope, rows)]
+        if per_bin:
+            return _score_bins(scope, rows, bins)
+        return [_score_drift(scope, rows, bins, threshold)]
+
+    return [key | found for key, rows in scope.groups(across) for found in of_group(rows)]
 
 
 def _losses(scope, rows, metric, threshold):

@@ -103,6 +103,8 @@ def _drift(rows: list[Row], is_per_score: bool) -> Panels:
         (score, column.upper(), estimates.points(own, column))
         for score, own in (_split(rows, "model") if is_per_score else {"": rows}).items()
         for column in ("psi", "ks")
+        # A category has no order, and so no KS.
+        if column == "psi" or any(row["ks"] is not None for row in own)
     ]
 
 

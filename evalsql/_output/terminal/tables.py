@@ -14,7 +14,9 @@ _SHORT_DECIMAL = re.compile(r"-?\d+\.?(\d{0,6})")
 
 def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
     excerpt = excerpts.of(view, may_cut)
-    cells, hidden = cells_of(view, excerpt.rows, [*view.shown_keys, *view.figures]), 0
+    only = view.display.only.split()
+    figures = [name for name in view.figures if not only or name in (*only, "passed")]
+    cells, hidden = cells_of(view, excerpt.rows, [*view.shown_keys, *figures]), 0
     head = 1
     if width_of(cells) > width:
         if "baseline_n" in view.figures:

@@ -16,7 +16,8 @@
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
-    "drift": {"comment": "How each group's scores differ from the baseline's. It needs no label.", "inputs": {"flagged_scores": ["baseline_bins"], "bin_sums": ["flagged_scores"], "bin_shares": ["bin_sums"], "side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
+    "drift": {"comment": "How each group's scores or categories differ from the baseline's. It needs no label.", "inputs": {"side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
+    "drift_by_bin": {"comment": "Each bin's part in a group's drift from the baseline. A group's `psi` add up to its whole one.", "inputs": {"listed_groups": ["numbered_bins"], "bins_of_baseline": ["numbered_bins"], "bins_of_both": ["numbered_bins", "listed_groups", "bins_of_baseline"], "merged_bins": ["bins_of_both"], "drift_by_bin": ["merged_bins"]}},
     "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "differences": ["both_models"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
@@ -27,10 +28,12 @@
     "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "cells_in_slices": ["finest_cells", "column_sets"], "slice_sums": ["cells_in_slices"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "rooted": ["worse"], "corrected": ["rooted"], "slice_tails": ["corrected"], "slices": ["slice_tails"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
+    "unlabelled_scores": {"comment": "Whether the cases with no label score differently from the others of their group, in level or in spread.", "inputs": {"scored_cases": ["predictions"], "score_moments": ["scored_cases"], "group_shifts": ["score_moments"], "pooled_shifts": ["group_shifts"], "unlabelled_scores": ["pooled_shifts"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
     "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
     "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
     "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
+    "bin_shares": {"comment": "Each bin's share of its group, and of the baseline. Each value of a --category is a bin.", "inputs": {"flagged_scores": ["baseline_bins"], "bin_sums": ["flagged_scores"], "bin_shares": ["bin_sums"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
     "cases": {"comment": "Each row as a score with the weight that it adds to either class.", "inputs": {"weighed": ["predictions"], "cases": ["weighed"]}},
@@ -45,6 +48,7 @@
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
     "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
+    "numbered_bins": {"comment": "The groups that share a baseline get one number, which a join can match where their keys are NULL.", "inputs": {"bins_in_groups": ["bin_shares"], "numbered_bins": ["bins_in_groups"]}},
     "own_decisions": {"comment": "Whether each case was flagged at its own threshold, as 1 or 0. It holds while cases are kept apart.", "inputs": {"own_decisions": ["fitted_segments"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
@@ -129,13 +133,15 @@
   {% if step == "_step_compare_compare" %}{{ return(evalsql._step_compare_compare(on)) }}{% endif %}
   {% if step == "_step_confusion_cells" %}{{ return(evalsql._step_confusion_cells(on)) }}{% endif %}
   {% if step == "_step_confusion_confusion" %}{{ return(evalsql._step_confusion_confusion(on)) }}{% endif %}
-  {% if step == "_step_drift_flagged_scores" %}{{ return(evalsql._step_drift_flagged_scores(on)) }}{% endif %}
-  {% if step == "_step_drift_bin_sums" %}{{ return(evalsql._step_drift_bin_sums(on)) }}{% endif %}
-  {% if step == "_step_drift_bin_shares" %}{{ return(evalsql._step_drift_bin_shares(on)) }}{% endif %}
   {% if step == "_step_drift_side_sums" %}{{ return(evalsql._step_drift_side_sums(on)) }}{% endif %}
   {% if step == "_step_drift_side_flags" %}{{ return(evalsql._step_drift_side_flags(on)) }}{% endif %}
   {% if step == "_step_drift_drift_beside" %}{{ return(evalsql._step_drift_drift_beside(on)) }}{% endif %}
   {% if step == "_step_drift_drift" %}{{ return(evalsql._step_drift_drift(on)) }}{% endif %}
+  {% if step == "_step_drift_by_bin_listed_groups" %}{{ return(evalsql._step_drift_by_bin_listed_groups(on)) }}{% endif %}
+  {% if step == "_step_drift_by_bin_bins_of_baseline" %}{{ return(evalsql._step_drift_by_bin_bins_of_baseline(on)) }}{% endif %}
+  {% if step == "_step_drift_by_bin_bins_of_both" %}{{ return(evalsql._step_drift_by_bin_bins_of_both(on)) }}{% endif %}
+  {% if step == "_step_drift_by_bin_merged_bins" %}{{ return(evalsql._step_drift_by_bin_merged_bins(on)) }}{% endif %}
+  {% if step == "_step_drift_by_bin_drift_by_bin" %}{{ return(evalsql._step_drift_by_bin_drift_by_bin(on)) }}{% endif %}
   {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
   {% if step == "_step_gaps_shared_clusters" %}{{ return(evalsql._step_gaps_shared_clusters(on)) }}{% endif %}
   {% if step == "_step_gaps_covariances" %}{{ return(evalsql._step_gaps_covariances(on)) }}{% endif %}
@@ -181,12 +187,20 @@
   {% if step == "_step_spread_spread_sums" %}{{ return(evalsql._step_spread_spread_sums(on)) }}{% endif %}
   {% if step == "_step_spread_spread" %}{{ return(evalsql._step_spread_spread(on)) }}{% endif %}
   {% if step == "_step_threshold_threshold" %}{{ return(evalsql._step_threshold_threshold(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_scored_cases" %}{{ return(evalsql._step_unlabelled_scores_scored_cases(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_score_moments" %}{{ return(evalsql._step_unlabelled_scores_score_moments(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_group_shifts" %}{{ return(evalsql._step_unlabelled_scores_group_shifts(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_pooled_shifts" %}{{ return(evalsql._step_unlabelled_scores_pooled_shifts(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_unlabelled_scores" %}{{ return(evalsql._step_unlabelled_scores_unlabelled_scores(on)) }}{% endif %}
   {% if step == "_step_bands_bands" %}{{ return(evalsql._step_bands_bands(on)) }}{% endif %}
   {% if step == "_step_baseline_bins_baseline_bins" %}{{ return(evalsql._step_baseline_bins_baseline_bins(on)) }}{% endif %}
   {% if step == "_step_beside_baseline_beside_baseline" %}{{ return(evalsql._step_beside_baseline_beside_baseline(on)) }}{% endif %}
   {% if step == "_step_best_point_candidates" %}{{ return(evalsql._step_best_point_candidates(on)) }}{% endif %}
   {% if step == "_step_best_point_preferred" %}{{ return(evalsql._step_best_point_preferred(on)) }}{% endif %}
   {% if step == "_step_best_point_best_point" %}{{ return(evalsql._step_best_point_best_point(on)) }}{% endif %}
+  {% if step == "_step_bin_shares_flagged_scores" %}{{ return(evalsql._step_bin_shares_flagged_scores(on)) }}{% endif %}
+  {% if step == "_step_bin_shares_bin_sums" %}{{ return(evalsql._step_bin_shares_bin_sums(on)) }}{% endif %}
+  {% if step == "_step_bin_shares_bin_shares" %}{{ return(evalsql._step_bin_shares_bin_shares(on)) }}{% endif %}
   {% if step == "_step_binned_predictions_binned_predictions" %}{{ return(evalsql._step_binned_predictions_binned_predictions(on)) }}{% endif %}
   {% if step == "_step_case_segments_tied" %}{{ return(evalsql._step_case_segments_tied(on)) }}{% endif %}
   {% if step == "_step_case_segments_case_segments" %}{{ return(evalsql._step_case_segments_case_segments(on)) }}{% endif %}
@@ -236,6 +250,8 @@
   {% if step == "_step_newton_fits_gradients_12" %}{{ return(evalsql._step_newton_fits_gradients_12(on)) }}{% endif %}
   {% if step == "_step_newton_fits_stepped_12" %}{{ return(evalsql._step_newton_fits_stepped_12(on)) }}{% endif %}
   {% if step == "_step_newton_fits_newton_fits" %}{{ return(evalsql._step_newton_fits_newton_fits(on)) }}{% endif %}
+  {% if step == "_step_numbered_bins_bins_in_groups" %}{{ return(evalsql._step_numbered_bins_bins_in_groups(on)) }}{% endif %}
+  {% if step == "_step_numbered_bins_numbered_bins" %}{{ return(evalsql._step_numbered_bins_numbered_bins(on)) }}{% endif %}
   {% if step == "_step_own_decisions_own_decisions" %}{{ return(evalsql._step_own_decisions_own_decisions(on)) }}{% endif %}
   {% if step == "_step_pair_counts_classed" %}{{ return(evalsql._step_pair_counts_classed(on)) }}{% endif %}
   {% if step == "_step_pair_counts_pair_counts" %}{{ return(evalsql._step_pair_counts_pair_counts(on)) }}{% endif %}

@@ -46,23 +46,3 @@
   {% endfor %}{% endfor %}
   {{ return(made_) }}
 {% endmacro %}
-
-{% macro _across_drift(options, baseline, across, bins, threshold, thresholds) %}
-  {% do evalsql._across_need_baseline("drift", baseline) %}
-  {% if (options.predictions or options.confidence or options.multiclass) %}
-    {{ evalsql._refuse("drift watches numbers. Give each column to --score.") }}
-  {% endif %}
-  {% set paired = ["mean_score", "flag_rate", "missing_rate"] %}
-  {% set columns = evalsql._across_drift_1(paired) %}
-  {% set cuts = evalsql._cuts_one_cut("drift", options, threshold, []) %}
-  {{ return(evalsql._request_Request(evalsql._request_Pipeline("drift", plans=["ranked_beside_baseline", "counted_cases"], values={"bins": evalsql._py_float(bins), "flags_low": options.lower_is_positive}, thresholds=cuts.thresholds, guarded_at="running_counts"), evalsql._request_Output((["n"] + ["baseline_n"] + ["psi"] + ["ks"] + (columns | list)), types={"baseline_n": "whole"}, inner_names={"evalsql_left_out": "missing_rise"}), evalsql._request_Input(across="shown", has_direction=false, keeps_all_rows=true), evalsql._request_Warnings(reviews=([] if (cuts.thresholds or cuts.per_row) else ["default_threshold"])))) }}
-{% endmacro %}
-
-{% macro _across_drift_1(paired) %}
-  {% set made_ = [] %}
-  {% for name in paired %}
-  {% for side in ("", "baseline_") %}
-    {% do made_.append((side + name)) %}
-  {% endfor %}{% endfor %}
-  {{ return(made_) }}
-{% endmacro %}

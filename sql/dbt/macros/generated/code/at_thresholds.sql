@@ -22,7 +22,7 @@
 {% endmacro %}
 
 {% macro _at_thresholds_OF_SEVERAL() %}
-  {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "minor_intervals": "", "takes_metric": true}) }}
+  {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "only": "", "minor_intervals": "", "takes_metric": true}) }}
 {% endmacro %}
 
 {% macro _at_thresholds_summary(options, threshold, ci, metric, top, thresholds) %}
@@ -105,8 +105,8 @@
     {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
   {% endif %}
   {% set usual = (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
-  {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._last_select_OF_TWO_CLASSES()) if ci else usual) %}
-  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._last_select_OF_TWO_CLASSES()) if metric else usual) %}
+  {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._metric_names_OF_TWO_CLASSES()) if ci else usual) %}
+  {% set names = (evalsql._at_thresholds_picked(["threshold", "n"], metric, ci, evalsql._metric_names_OF_TWO_CLASSES()) if metric else usual) %}
   {% set request = evalsql._measuring_measuring("measures", ((["top"] if top else []) + names), names, options, cuts) %}
   {% if (not cuts.per_row) %}
     {% do evalsql._at_thresholds_with_a_row_a_cut(request, ((top | length) > 0)) %}
@@ -116,6 +116,6 @@
     {% do evalsql._request_fetch_from_measures(request, ["net_benefit_all"]) %}
   {% endif %}
   {% do evalsql._measuring_warn_of_unused(request, names, cuts) %}
-  {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), evalsql._last_select_OF_TWO_CLASSES()) %}
+  {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), evalsql._metric_names_OF_TWO_CLASSES()) %}
   {{ return(request) }}
 {% endmacro %}

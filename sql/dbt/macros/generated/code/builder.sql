@@ -52,7 +52,8 @@
   {% do given.update(dict(evalsql._builder_composition_2(tables, dialect))) %}
   {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and source.is_checked)) %}
   {% set rereads = (takes_hints and source.rereadable) %}
-  {% set kept = (("class_slots",) if (dialect.name == "duckdb") else ()) %}
+  {% set kept = (["class_slots"] if (dialect.name == "duckdb") else []) %}
+  {% set kept = evalsql._py_added(kept, (["numbered_bins"] if takes_hints else [])) %}
   {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
   {% set sums_rows = (("evalsql_auc_margin" in outputs) and (not request.input.sorts_scores)) %}
   {% set fenced = (("predictions", "cases") if ((dialect.name == "postgres") and sums_rows) else ()) %}

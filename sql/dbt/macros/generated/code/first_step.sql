@@ -188,6 +188,7 @@
   {% set each_model = ("evalsql_each_model" if ((models | length) > 1) else "1") %}
   {% set is_paired = request.input.is_paired %}
   {% set scores = evalsql._first_step_first_steps_1(options, request, source, dialect) %}
+  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_steps_2(options, dialect)) %}
   {% set converted = dict((keys.items() | list) + [("evalsql_number", each_model)]) %}
   {% do converted.update(evalsql._own_thresholds_threshold_columns(request, options, source, evalsql._first_step_is_negated(request, options), dialect)) %}
   {% set number = each_model %}
@@ -197,8 +198,8 @@
       {% do converted.update({evalsql._first_step_value_name(name, options): evalsql._first_step_converted(name, options, source, dialect)}) %}
     {% endfor %}
     {% if (not is_direct) %}
-      {% set names = evalsql._first_step_first_steps_2(scores) %}
-      {% do converted.update(dict(evalsql._first_step_first_steps_3(names, scores))) %}
+      {% set names = evalsql._first_step_first_steps_3(scores) %}
+      {% do converted.update(dict(evalsql._first_step_first_steps_4(names, scores))) %}
       {% set scores, number = (names, "evalsql_number") %}
     {% endif %}
   {% endif %}
@@ -206,23 +207,23 @@
   {% if options.reads_labels %}
     {% set label = evalsql._first_step_classes(options.label, options, source, dialect) %}
   {% endif %}
-  {% set predicted = evalsql._first_step_first_steps_4(options, source, dialect) %}
+  {% set predicted = evalsql._first_step_first_steps_5(options, source, dialect) %}
   {% set blank = ("CASE WHEN 1 = 0 THEN " ~ (label.other if label.other is string else evalsql._py_str(label.other)) ~ " END") %}
-  {% set others = (evalsql._first_step_first_steps_5(scores, blank) + evalsql._first_step_first_steps_6(predicted)) %}
+  {% set others = (evalsql._first_step_first_steps_6(scores, blank) + evalsql._first_step_first_steps_7(predicted)) %}
   {% if (options.confident_in is not none) %}
     {% set said = evalsql._first_step_classes(options.confident_in, options, source, dialect) %}
     {% set opposite = evalsql._spelling_expand(dialect, "complement", scores[0]) %}
     {% set scores = [("CASE " ~ (said.outcome if said.outcome is string else evalsql._py_str(said.outcome)) ~ " WHEN 1 THEN " ~ evalsql._py_str(scores[0]) ~ " WHEN 0 THEN " ~ (opposite if opposite is string else evalsql._py_str(opposite)) ~ " END")] %}
     {% set others = [said.other] %}
   {% endif %}
-  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_steps_7(predicted, dialect)) %}
+  {% set scores = evalsql._py_added(scores, evalsql._first_step_first_steps_8(predicted, dialect)) %}
   {% set score, rival = (evalsql._spelling_by_number(number, scores), evalsql._spelling_literal(dialect, none)) %}
   {% if is_paired %}
     {% set rival = evalsql._spelling_by_number(number, scores[1::]) %}
     {% set score = scores[0] %}
     {% if request.input.has_sides %}
       {% set side = ("evalsql_each_side" if source.is_checked else "evalsql_side") %}
-      {% set score, rival = evalsql._first_step_first_steps_8(score, rival, side) %}
+      {% set score, rival = evalsql._first_step_first_steps_9(score, rival, side) %}
     {% endif %}
     {% set score = ("CASE WHEN " ~ (rival if rival is string else evalsql._py_str(rival)) ~ " IS NOT NULL THEN " ~ (score if score is string else evalsql._py_str(score)) ~ " END") %}
   {% endif %}
@@ -251,7 +252,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_2(scores) %}
+{% macro _first_step_first_steps_2(options, dialect) %}
+  {% set made_ = [] %}
+  {% for _ in options.categories %}
+    {% do made_.append(evalsql._spelling_literal(dialect, 0.0)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _first_step_first_steps_3(scores) %}
   {% set made_ = [] %}
   {% for at in range((scores | length)) %}
     {% do made_.append(("evalsql_score_" ~ evalsql._py_str((at + 1)))) %}
@@ -259,7 +268,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_3(names, scores) %}
+{% macro _first_step_first_steps_4(names, scores) %}
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(names, 0) %}
     {% do made_.append((name, scores[at])) %}
@@ -267,7 +276,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_4(options, source, dialect) %}
+{% macro _first_step_first_steps_5(options, source, dialect) %}
   {% set made_ = [] %}
   {% for name in options.predictions %}
     {% do made_.append(evalsql._first_step_classes(name, options, source, dialect)) %}
@@ -275,7 +284,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_5(scores, blank) %}
+{% macro _first_step_first_steps_6(scores, blank) %}
   {% set made_ = [] %}
   {% for _ in scores %}
     {% do made_.append(blank) %}
@@ -283,7 +292,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_6(predicted) %}
+{% macro _first_step_first_steps_7(predicted) %}
   {% set made_ = [] %}
   {% for each in predicted %}
     {% do made_.append(each.other) %}
@@ -291,7 +300,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_7(predicted, dialect) %}
+{% macro _first_step_first_steps_8(predicted, dialect) %}
   {% set made_ = [] %}
   {% for each in predicted %}
     {% do made_.append(evalsql._spelling_expand(dialect, "as_double", each.outcome)) %}
@@ -299,7 +308,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _first_step_first_steps_8(score, rival, side) %}
+{% macro _first_step_first_steps_9(score, rival, side) %}
   {% set made_ = [] %}
   {% for a, b in [(score, rival), (rival, score)] %}
     {% do made_.append(("CASE WHEN " ~ (side if side is string else evalsql._py_str(side)) ~ " = 1 THEN " ~ (a if a is string else evalsql._py_str(a)) ~ " ELSE " ~ (b if b is string else evalsql._py_str(b)) ~ " END")) %}

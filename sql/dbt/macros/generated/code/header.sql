@@ -53,6 +53,9 @@
   {% if options.predictions %}
     {% do said.append(("Prediction: " ~ evalsql._py_str(evalsql._header_plain(options.predictions)) ~ ".")) %}
   {% endif %}
+  {% if options.categories %}
+    {% do said.append(("Category: " ~ evalsql._py_str(evalsql._header_plain(options.categories)) ~ ", with each value as a bin, NULL too.")) %}
+  {% endif %}
   {% if ((request.pipeline.thresholds or (options.thresholds is not none)) and options.scores) %}
     {% set sign = ("<=" if options.lower_is_positive else ">=") %}
     {% do said.append(("A case is flagged if score " ~ (sign if sign is string else evalsql._py_str(sign)) ~ " threshold.")) %}

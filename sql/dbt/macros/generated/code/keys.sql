@@ -35,6 +35,10 @@
   {% if ((options.baseline is not none) or request.input.has_sides) %}
     {% do keys.append(evalsql._keys_Key("side", none, "evalsql_side")) %}
   {% endif %}
+  {% if options.categories %}
+    {% set is_shown = (request.pipeline.template == "drift_by_bin") %}
+    {% do keys.append(evalsql._keys_Key("category", ("category" if is_shown else none), "evalsql_category")) %}
+  {% endif %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
   {% set columns = (request.output.columns + (["passed"] if request.output.requirements else [])) %}
   {% set columns = evalsql._py_added(columns, ((request.warnings.columns + request.output.sorted_by) + (["period"] if options.time else []))) %}
@@ -123,9 +127,51 @@
   {{ return((evalsql._spelling_expand(dialect, "key_in", value) if (may_be_nan and (not may_be_viewed)) else value)) }}
 {% endmacro %}
 
+{% macro _keys_category(options, source, dialect) %}
+  {% set values = evalsql._keys_category_1(options) %}
+  {% set values = evalsql._py_added(values, evalsql._keys_category_2(options, source, dialect)) %}
+  {% set texts = evalsql._keys_category_3(values, dialect) %}
+  {{ return(evalsql._spelling_by_number("evalsql_each_model", evalsql._keys_category_4(texts, dialect))) }}
+{% endmacro %}
+
+{% macro _keys_category_1(options) %}
+  {% set made_ = [] %}
+  {% for _ in options.scores %}
+    {% do made_.append("NULL") %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _keys_category_2(options, source, dialect) %}
+  {% set made_ = [] %}
+  {% for name in options.categories %}
+    {% do made_.append(evalsql._keys_key_in(name, source, dialect)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _keys_category_3(values, dialect) %}
+  {% set made_ = [] %}
+  {% for each in values %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_plain_text", each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _keys_category_4(texts, dialect) %}
+  {% set made_ = [] %}
+  {% for each in texts %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_class", each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _keys_value(key, options, source, dialect) %}
   {% if ((key.kind in ("model", "total")) or ((key.kind == "side") and (options.baseline is none))) %}
     {{ return(("evalsql_each_" + key.kind)) }}
+  {% endif %}
+  {% if (key.kind == "category") %}
+    {{ return(evalsql._keys_category(options, source, dialect)) }}
   {% endif %}
   {% if (key.kind == "side") %}
     {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}

@@ -4,11 +4,15 @@
   {{ return((this.multiclass and ((this.class_score is not none) or ((this.scores | length) > 0)))) }}
 {% endmacro %}
 
+{% macro _options_numbers_classes(this) %}
+  {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
+{% endmacro %}
+
 {% macro _options_models(this) %}
   {% if evalsql._options_has_class_scores(this) %}
     {{ return((this.scores or [(this.class_score or "")])) }}
   {% endif %}
-  {{ return((this.scores + this.predictions)) }}
+  {{ return(((this.scores + this.predictions) + this.categories)) }}
 {% endmacro %}
 
 {% macro _options_as_stored(options) %}
@@ -43,7 +47,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
+  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--category", this.categories), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
   {{ return(evalsql._options_wanted_2(groups)) }}
 {% endmacro %}
 
@@ -116,10 +120,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _options_numbers_classes(this) %}
-  {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
-{% endmacro %}
-
 {% macro _options_matches_rows(this) %}
   {{ return(((this.labels is not none) or (this.model_column is not none))) }}
 {% endmacro %}
@@ -175,8 +175,12 @@
   {{ return({"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
+{% macro _options_CATEGORY() %}
+  {{ return({"name": "category", "kind": "column", "help": "Watch the share of each value.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
+{% endmacro %}
+
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, categories=[], thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "categories": categories, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -311,6 +315,7 @@
   {% set carried_ = namespace() %}
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
   {% do values.update(dict(evalsql._options_shared_options_2(given))) %}
+  {% do values.update({"categories": evalsql._option_values_checked(evalsql._options_CATEGORY(), given.get("category"))}) %}
   {% do values.update({"thresholds": given.get("thresholds")}) %}
   {% do values.update({"reads_labels": reads_labels}) %}
   {% if (values["baseline"] is not none) %}
@@ -324,7 +329,8 @@
     {% do values.update({"confident_in": values["predictions"][0]}) %}
     {% do values.update({"scores": [values["confidence"]], "predictions": []}) %}
   {% endif %}
-  {% if ((not values["scores"]) and (not values["predictions"]) and (values["class_score"] is none)) %}
+  {% set named = ((values["scores"] + values["predictions"]) + values["categories"]) %}
+  {% if ((not named) and (values["class_score"] is none)) %}
     {% do values.update({"scores": ["score"]}) %}
   {% endif %}
   {% if (values["classes"] == ["labels"]) %}
@@ -339,7 +345,7 @@
     {% set options = evalsql._options_with_classes(options, options.classes) %}
   {% endif %}
   {% set both = ("--by and --across" if options.across else "--by") %}
-  {% for flags, names in ((both, (options.by + options.across)), ("--score and --prediction", evalsql._options_models(options))) %}
+  {% for flags, names in ((both, (options.by + options.across)), (("--score and --" ~ evalsql._py_str(("category" if options.categories else "prediction"))), evalsql._options_models(options))) %}
     {% set carried_.repeated = evalsql._options_shared_options_3(names) %}
     {% if carried_.repeated %}
       {{ evalsql._refuse((evalsql._py_str(evalsql._shown(carried_.repeated[0])) ~ " is given twice in " ~ (flags if flags is string else evalsql._py_str(flags)) ~ ". Give it once.")) }}

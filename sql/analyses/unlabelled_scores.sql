@@ -1,0 +1,65 @@
+-- Whether the cases with no label score differently from the others of their group, in level or in spread.
+-- It gives a row for each model of which that is so. Only groups that lack many labels are looked at.
+WITH scored_cases AS (
+  SELECT
+    $keys,
+    -- Some engines raise an error if a fourth power is too small or too large to hold.
+    CASE WHEN ABS(evalsql_score) < 1e-30 THEN 0 ELSE clip(evalsql_score, -1e30, 1e30) END AS x,
+    evalsql_count AS cases,
+    CASE WHEN evalsql_label IS NULL THEN evalsql_count ELSE 0 END AS unlabelled
+  FROM predictions
+  WHERE evalsql_score IS NOT NULL AND evalsql_count > 0
+),
+
+score_moments AS (
+  SELECT
+    $keys,
+    SUM(cases) AS all_cases,
+    ratio(SUM(cases * x), SUM(cases)) AS mean_1,
+    ratio(SUM(cases * x * x), SUM(cases)) AS mean_2,
+    ratio(SUM(cases * x * x * x), SUM(cases)) AS mean_3,
+    ratio(SUM(cases * x * x * x * x), SUM(cases)) AS mean_4,
+    SUM(unlabelled) AS lacking,
+    SUM(unlabelled * x) AS lacking_1,
+    SUM(unlabelled * x * x) AS lacking_2
+  FROM scored_cases
+  GROUP BY $keys
+),
+
+-- Were the labels missing by chance, each shift would be 0 but for the variance of a draw without replacement.
+group_shifts AS (
+  SELECT
+    *,
+    ratio(lacking * (all_cases - lacking), all_cases - 1) AS draws,
+    lacking_1 - lacking * mean_1 AS level_shift,
+    excess(mean_2, mean_1 * mean_1) AS level_variance,
+    lacking_2 - lacking * mean_2 - 2 * mean_1 * (lacking_1 - lacking * mean_1) AS spread_shift,
+    excess(
+      mean_4 + 8 * mean_1 * mean_1 * mean_2,
+      4 * mean_1 * mean_3 + mean_2 * mean_2 + 4 * POWER(mean_1, 4)
+    ) AS spread_variance
+  FROM score_moments
+  WHERE lacking > $many * all_cases AND lacking < all_cases
+),
+
+pooled_shifts AS (
+  SELECT
+    $keys,
+    SUM(lacking) OVER same_model AS evalsql_unlabelled,
+    ratio(SUM(lacking_1) OVER same_model, SUM(lacking) OVER same_model) AS evalsql_unlabelled_mean,
+    ratio(SUM(all_cases * mean_1 - lacking_1) OVER same_model, SUM(all_cases - lacking) OVER same_model)
+      AS evalsql_labelled_mean,
+    ratio(SUM(level_shift) OVER same_model, SQRT(SUM(draws * level_variance) OVER same_model)) AS level_z,
+    ratio(
+      SUM(CASE WHEN spread_variance > 0 THEN spread_shift END) OVER same_model,
+      SQRT(SUM(draws * spread_variance) OVER same_model)
+    ) AS spread_z,
+    ROW_NUMBER() OVER (PARTITION BY $model_key ORDER BY lacking DESC) AS group_number
+  FROM group_shifts
+  WINDOW same_model AS (PARTITION BY $model_key)
+)
+
+-- Chance gives a z beyond 3.3 about once in a thousand times.
+SELECT *
+FROM pooled_shifts
+WHERE group_number = 1 AND evalsql_unlabelled >= $fewest AND (ABS(level_z) > 3.3 OR ABS(spread_z) > 3.3)
