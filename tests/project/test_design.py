@@ -32,13 +32,10 @@ def test_every_command_has_cases_and_a_reference():
 
 @pytest.mark.parametrize("name", WITH_ROWS)
 def test_every_option_of_a_command_is_in_some_case(name):
-    tried = {each for command, given in EVERY_COMMAND if command == name for each in given}
+    tried = {each for command, given, _ in CASES if command == name for each in given}
     # --thresholds needs a second table, so its cases are apart.
     tried |= {"thresholds" for command, _, _ in AT_OWN_THRESHOLDS if command == name}
-    # --model needs a row for each model, which only the engines' table has.
-    in_rows = [given for command, given, _ in CASES if command == name and "model" in given]
-    tried |= {each for given in in_rows for each in given}
-    assert tried == {option.name for option in COMMANDS[name].options}
+    assert tried - {"require"} == {option.name for option in COMMANDS[name].options}
 
 
 def defaults_of(function):
