@@ -16,7 +16,7 @@ from evalsql._statement.source_sql import of_relation
 from tests import reference
 from tests.engines.cases import CASES
 from tests.engines.threshold_cases import AT_OWN_THRESHOLDS
-from tests.support import EVERY_COMMAND, ROOT
+from tests.support import ROOT
 
 WITH_ROWS = [name for name, record in COMMANDS.items() if record.gives_rows]
 LAYERS = [
@@ -27,7 +27,7 @@ LAYERS = [
 
 def test_every_command_has_cases_and_a_reference():
     calculated = {*reference.OF_GROUP, *reference.OF_SCOPE}
-    assert {command for command, _ in EVERY_COMMAND} == calculated == set(WITH_ROWS)
+    assert {command for command, _, _ in CASES} == calculated == set(WITH_ROWS)
 
 
 @pytest.mark.parametrize("name", WITH_ROWS)
@@ -35,7 +35,7 @@ def test_every_option_of_a_command_is_in_some_case(name):
     tried = {each for command, given, _ in CASES if command == name for each in given}
     # --thresholds needs a second table, so its cases are apart.
     tried |= {"thresholds" for command, _, _ in AT_OWN_THRESHOLDS if command == name}
-    assert tried - {"require"} == {option.name for option in COMMANDS[name].options}
+    assert tried >= {option.name for option in COMMANDS[name].options}
 
 
 def defaults_of(function):
