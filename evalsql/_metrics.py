@@ -1,6 +1,6 @@
 """The catalogue: every metric by name, what it needs, and which interval it has.
 
-Its formula is in sql/metrics or, for an average over classes, in sql/classes/over_classes.sql.
+Its formula is in sql/metrics or, for an average over classes, in sql/classes.
 """
 
 from dataclasses import dataclass, replace
@@ -29,6 +29,8 @@ class Metric:
     lowest: int = 0
     highest: int = 1
     """The range of a `bounded` metric."""
+    scale: str = ""
+    """The column that stands for `highest`, if the data decide that."""
 
 
 OF_TWO_CLASSES = {
@@ -91,6 +93,11 @@ def _of_decisions(meaning: str = "", column: str = "", caveat: str = "", lowest:
     return Metric("matrix", meaning, "bounded", "double", column, "decision", caveat, lowest)
 
 
+def _of_grades(meaning: str, slot: str, lowest: int = 0, scale: str = "") -> Metric:
+    decided = _of_decisions(meaning, caveat="ungraded", lowest=lowest)
+    return replace(decided, slots="decision " + slot, scale=scale)
+
+
 OVER_CLASSES = {
     **_as_for_two("overall", "n", "n_excluded", "accuracy"),
     "balanced_accuracy": _of_decisions("mean recall", "macro_recall", "unlabelled"),
@@ -122,6 +129,9 @@ OVER_CLASSES = {
         "ranks", "over all pairs of classes", slots="balanced", caveat="undefined_area"
     ),
     **_as_for_two("overall", "excluded_rate", "error_rate"),
+    "linear_kappa": _of_grades("kappa by distance", "distance", lowest=-1),
+    "quadratic_kappa": _of_grades("kappa by squared distance", "squared_distance", lowest=-1),
+    "mean_distance": _of_grades("grades from the label", "distance", scale="grade_range"),
 }
 """Under --multiclass, of all classes together. `top2_accuracy` and its kin are made on demand."""
 

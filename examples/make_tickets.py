@@ -8,6 +8,12 @@ import pandas as pd
 TICKETS = 600
 SHARES = {"billing": 0.35, "delivery": 0.3, "login": 0.25, "refund": 0.1}
 TOPICS = np.array(list(SHARES))
+SUBJECTS = {
+    "billing": ["Why was I charged twice this month?", "The invoice has the wrong address on it"],
+    "delivery": ["My parcel has been at the depot for nine days", "Can you deliver on Saturday?"],
+    "login": ["The link to reset my password has expired", "No code arrives on my new phone"],
+    "refund": ["I cancelled in May, but the charge is still on my card", "Where is my money?"],
+}
 
 random = np.random.default_rng(15)
 topic = random.choice(len(TOPICS), TICKETS, p=list(SHARES.values()))
@@ -26,6 +32,8 @@ def probabilities(clarity):
 model, plain, careful = probabilities(2.2), probabilities(2.4), probabilities(2.4)
 table = pd.DataFrame(
     {
+        "ticket": np.arange(TICKETS) + 1001,
+        "subject": [random.choice(SUBJECTS[name]) for name in TOPICS[topic]],
         "topic": TOPICS[topic],
         **{f"p_{name}": model[:, place].round(4) for place, name in enumerate(TOPICS)},
         "plain": TOPICS[plain.argmax(axis=1)],

@@ -407,6 +407,21 @@ class Predictions:
             )
         )
 
+    def mistakes(
+        self,
+        show: Names = None,
+        *,
+        limit: int = 20,
+        threshold: Thresholds = None,
+        thresholds: Any = None,
+    ) -> Query[Result]:
+        """The worst wrong cases of each group, with the columns that `show` names."""
+        return Query(
+            self._job(
+                "mistakes", show=show, limit=limit, threshold=threshold, thresholds=thresholds
+            )
+        )
+
     def counts(self, decimals: int | None = None) -> Query[Result]:
         """How many cases have each label and score. Every method reads it back, with `count`."""
         return Query(self._job("counts", decimals=decimals))

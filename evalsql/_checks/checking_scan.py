@@ -69,7 +69,7 @@ def scan_of(
             asked += RANGE
         elif flag == "--category" or (flag == "--across" and is_sliced and not in_duckdb):
             asked += ["counted_values"]
-        elif role is Role.KEY and in_duckdb and flag != "--cluster":
+        elif role is Role.KEY and in_duckdb and flag not in ("--cluster", "--show"):
             asked += ["distinct_values"]
             asked += RANGE if column.type in ("INTEGER", "BIGINT") else ()
         scan.ask((role, name), asked, raw=column.value, value=value)

@@ -19,7 +19,7 @@ from evalsql._checks.checking_scan import (
 from evalsql._checks.labels import Classes
 from evalsql._checks.questions import asked_about, asked_of, estimated_distinct, how_stored
 from evalsql._checks.refusals import Columns, Combination
-from evalsql._commands.measuring import takes_averages
+from evalsql._commands.measuring import takes_averages, takes_grades
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
@@ -208,6 +208,8 @@ def _multiclass_profile(
     named = class_names.named(
         options, found, uses_predictions, request is None or takes_averages(request)
     )
+    if request and takes_grades(request) and not options.classes:
+        refusals.refuse_ungraded_labels(named.names[options.label].values())
     columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
     rows, distinct = found[options.label].total(), None

@@ -1,12 +1,13 @@
 """What the input is refused for."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from evalsql._checks.labels import Classes
 from evalsql._commands.options import IS_BASELINE, Options, Role
 from evalsql._commands.request import Request
+from evalsql._commands.words import is_numeral, no_grade
 from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._sources.class_text import spelling
 from evalsql._sources.shaping import class_word
@@ -117,7 +118,7 @@ def refuse_improper_scores(request: Request, holds: str | None) -> None:
             f"{holds}. {'Choose another --metric.' if request.input.column_sets else advice}"
         )
     cuts_at_default = "default_threshold" in request.warnings.reviews
-    if holds and cuts_at_default and request.pipeline.template == "confusion":
+    if holds and cuts_at_default and request.pipeline.template in ("confusion", "mistakes"):
         raise InputError(f"{holds}, so it has no default threshold. Give --threshold.")
 
 
@@ -158,3 +159,8 @@ def refuse_unlisted_labels(table: Table, options: Options, labels: Classes) -> N
             f"{shown(options.label)} holds {listed(unknown)}, but the list of scores is for "
             f"{listed(table.listed_classes)}. Give the classes in its order with --classes."
         )
+
+
+def refuse_ungraded_labels(names: Iterable[str | None]) -> None:
+    for name in sorted(each for each in names if each and not is_numeral(each)):
+        raise InputError(no_grade(name))

@@ -10,7 +10,7 @@ class Display:
     paragraphs: str = ""
     """If given, a single row is shown as a card, with a paragraph starting at each of these."""
     form: str = "table"
-    """Or `matrix`, `class_matrix`, `class_table` or `slices`."""
+    """Or `matrix`, `class_matrix`, `class_table`, `slices` or `cases`."""
     chart: str = ""
     """Its name in _output/charts/plots.py."""
     kept: str = ""

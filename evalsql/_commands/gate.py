@@ -46,6 +46,8 @@ def gated(request: Request, options: Options, require: list[str]) -> Request:
         return request
     if "passed" in request.output.columns:
         raise OptionError("check is a gate already. Give it all the requirements at once.")
+    if request.input.lists_rows:
+        raise OptionError("A list of mistakes is no gate. Use check, as with `--require 'fn = 0'`.")
     numbers = [name for name in request.output.columns if request.output.types.get(name) != "text"]
     requirements = requirements_in(require, numbers)
     for subject in [each.subject for each in requirements if each.subject not in numbers]:

@@ -171,6 +171,7 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Req
     pipeline.stand_ins.append(("measures", "class_measures"))
     pipeline.values["per_class"] = per_class
     output.types = {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}
+    output.types["an_ungraded"] = a_class
     output.inner_names = {name: each.column for name, each in found.items() if each.column}
 
     if any(each.needs == "ranks" for each in found.values()):
@@ -187,7 +188,7 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Req
         # Where no row is left out, knowing so spares a scan for the missing scores.
         fetch_from_measures(request, ["n_excluded"])
     if not per_class and any(
-        is_interval(n) and each.slots == "decision" for n, each in found.items()
+        is_interval(n) and "decision" in each.slots.split() for n, each in found.items()
     ):
         pipeline.stand_ins.append(("over_classes", "class_intervals"))
         pipeline.by_unit = True
@@ -244,3 +245,8 @@ def takes_averages(request: Request) -> bool:
     """Whether a figure is an average over the predicted classes, in the result or below it."""
     figures = request.pipeline.metrics + request.warnings.columns
     return any(without_end(name) in [*CLASS_AVERAGES, "balanced_accuracy"] for name in figures)
+
+
+def takes_grades(request: Request) -> bool:
+    """Whether a figure needs the distances between classes."""
+    return any(slot.endswith("distance") for slot in request.input.slots)

@@ -131,13 +131,16 @@ class Options:
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
     categories: list[str] = field(default_factory=list)
+    shown_columns: list[str] = field(default_factory=list)
     thresholds: Any = None
-    """These four are some commands' own, but they say which columns are read."""
+    """These five are some commands' own, but they say which columns are read."""
     threshold_keys: list[str] = field(default_factory=list)
     """The source's columns that --thresholds is joined by, once that has been looked at."""
     reads_labels: bool = True
     classes_from_labels: bool = False
     """Under `--classes labels`, which leaves `classes` empty."""
+    lists_classes: bool = False
+    """Whether `classes` are those of --classes, whose order counts, and not the source's."""
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
     model_column: str | None = None
@@ -206,6 +209,7 @@ class Options:
             (Role.NUMBER, "--count", [self.count]),
             (Role.KEY, "--category", self.categories),
             (Role.KEY, "--by", self.by),
+            (Role.KEY, "--show", self.shown_columns),
             (Role.KEY, "--across", [name for name in self.across if not self.is_period(name)]),
             (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
             (Role.KEY, "--cluster", [self.cluster]),
@@ -248,6 +252,7 @@ SHARED = {
 ACROSS = Option("across", "column", "Groups to set beside each other.", "COL", repeats=True)
 BASELINE = Option("baseline", "text", "A filter for the reference rows.", "SQL")
 CATEGORY = Option("category", "column", "Watch the share of each value.", "COL", repeats=True)
+SHOW = Option("show", "column", "A column to list, such as an id.", "COL", repeats=True)
 OF_MODELS_IN_ROWS = [
     replace(option, panel="A row for each model")
     for option in (
@@ -287,6 +292,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
     values.update({each.name: checked(each, given.get(each.name)) for each in (ACROSS, BASELINE)})
     values["categories"] = checked(CATEGORY, given.get("category"))
+    values["shown_columns"] = checked(SHOW, given.get("show"))
     values["thresholds"] = given.get("thresholds")
     values["reads_labels"] = reads_labels
     if values["baseline"] is not None:
@@ -307,6 +313,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
                 "For scores, name the classes in their order."
             )
         values.update({"classes": [], "classes_from_labels": True})
+    values["lists_classes"] = len(values["classes"]) > 0
     options = Options(**values)
     is_listed = len(options.classes) > 2 and options.may_imply_classes
     if options.multiclass or options.class_score is not None or is_listed:

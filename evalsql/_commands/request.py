@@ -32,6 +32,8 @@ class Input:
     has_direction: bool = True
     """Whether it matters which end of the scores is positive."""
     needs_probabilities: bool = False
+    lists_rows: bool = False
+    """Rows of the source are the result, so no step may merge them."""
     keeps_all_rows: bool = False
     """Rows with no label or score are part of the result, so it is no error if all are such."""
 

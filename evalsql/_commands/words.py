@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from evalsql._errors import OptionError
+from evalsql._errors import OptionError, shown
 
 MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
 NO_NUMBER = "none"
@@ -54,3 +54,10 @@ def class_name(value: Any) -> str:
 def case_matters(classes: Sequence[str]) -> bool:
     """Only if --classes itself tells two apart by it, as 'a' and 'A' among letters."""
     return len({name.lower() for name in classes}) < len(classes)
+
+
+def no_grade(name: str) -> str:
+    return (
+        f"The class {shown(name)} is no number, so it has no distance from another. "
+        "Name all classes, in order, with --classes."
+    )

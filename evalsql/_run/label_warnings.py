@@ -48,7 +48,7 @@ def _may_be_unfair(options: Options, profile: Profile, request: Request | None) 
     """Otherwise the scan is spared."""
     if options.label not in profile.classes or options.unlabelled:
         return False
-    if request and request.input.keeps_all_rows:
+    if request and (request.input.keeps_all_rows or request.input.lists_rows):
         return False
     unlabelled = profile.left_out(options.label, "missing")
     is_uneven = options.by or options.across or options.time or options.baseline or options.count

@@ -44,6 +44,7 @@ _GATE_FAILURES = {
 def about(answer: Answer, profile: Profile) -> list[str]:
     return [
         *_classes_left_out_of_averages(answer),
+        *_predictions_with_no_grade(answer),
         *_fits_that_failed(answer),
         *_gates_without_evidence(answer),
         *_absent_periods(answer),
@@ -64,6 +65,19 @@ def _classes_left_out_of_averages(answer: Answer) -> Iterator[str]:
             total = len(answer.relation)
             where = f", in {len(rows):,} of {total:,} rows" if total > 1 else ""
             yield f"{_LEFT_OUT_CLASSES[column]}{where}: {shown(name)}{others}."
+
+
+def _predictions_with_no_grade(answer: Answer) -> Iterator[str]:
+    if "ungraded" not in answer.hidden_columns:
+        return
+    rows, total = answer.with_hidden.filter("ungraded > 0"), len(answer.relation)
+    for (example,) in rows.project("an_ungraded").order("1").limit(1).fetchall():
+        where = f" in {len(rows):,} of {total:,} rows" if len(rows) < total else ""
+        what = "is missing" if example is None else f"is {shown(example)}, which is no grade"
+        yield (
+            f"Metrics of distance are NULL{where}, because a prediction {what}. Give such rows a "
+            "grade with --column, or leave them out with --where."
+        )
 
 
 def _fits_that_failed(answer: Answer) -> Iterator[str]:

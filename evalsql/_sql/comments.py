@@ -51,7 +51,7 @@ def _of_metrics() -> dict[str, list[str]]:
     found = {}
     paths = [*files.queries_in("metrics"), *files.queries_in("intervals")]
     catalogues = [*OF_TWO_CLASSES.items(), *OVER_CLASSES.items()]
-    for path in [*paths, templates.paths()["over_classes"]]:
+    for path in [*paths, *(templates.paths()[name] for name in ("over_classes", "grades"))]:
         text = path.read_text(encoding="utf-8")
         metrics = [
             each.column or name for name, each in catalogues if each.interval in kinds_of(path)

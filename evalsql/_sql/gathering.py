@@ -59,7 +59,10 @@ def _of_metrics() -> list[exp.Query]:
 
 @cache
 def _of_classes() -> list[exp.Query]:
-    return [files.parsed(files.SQL_FOLDER / "classes/over_classes.sql")]
+    return [
+        files.parsed(files.SQL_FOLDER / f"classes/{name}.sql")
+        for name in ("over_classes", "grades")
+    ]
 
 
 @cache

@@ -44,6 +44,8 @@ def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
     influences: dict[str, exp.Expr] = {}
 
     def influence_on(name: str) -> exp.Expr:
+        if f"{name}_influence" in formulas:
+            return exp.column(f"{name}_influence")
         if name in formulas and name not in influences:
             influences[name] = derivative(formulas[name], influence_on)
         if name in _COUNTS:
@@ -52,7 +54,7 @@ def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
         return exp.column(f"{name}_influence") if moves else ZERO
 
     for name, metric in OVER_CLASSES.items():
-        if metric.interval and metric.slots == "decision":
+        if metric.interval and "decision" in metric.slots.split():
             influence_on(metric.column or name)
             yield from _OfClasses(metric.column or name, metric, {}, {}).selects()
     yield _select({f"{name}_influence": each for name, each in influences.items()}, "over_classes")
@@ -120,6 +122,8 @@ class _OfSums:
 
     def span(self) -> exp.Expr:
         """The width of the metric's range."""
+        if self._metric.scale:
+            return exp.column(self._metric.scale)
         return exp.Literal.number(self._metric.highest - self._metric.lowest)
 
     def on_unit_scale(self, value: exp.Expr) -> exp.Expr:
@@ -249,7 +253,7 @@ class _OfClasses(_OfSums):
         return _sql(f"variance_over_clusters({self._name}_influence, copies, slot_kind)")
 
     def one_case_step(self) -> exp.Expr:
-        return _sql("ratio(1e0, balanced_cases)")
+        return _sql(f"ratio({self._metric.scale or '1e0'}, balanced_cases)")
 
     def one_cluster_step(self) -> exp.Expr:
-        return _sql("ratio(1e0, balanced_size)")
+        return _sql(f"ratio({self._metric.scale or '1e0'}, balanced_size)")

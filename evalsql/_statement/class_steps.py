@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evalsql._commands.measuring import MANY_STRAYS, takes_averages
+from evalsql._commands.measuring import MANY_STRAYS, takes_averages, takes_grades
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
-from evalsql._commands.words import MISSING, NO_NUMBER, case_matters, class_name, is_numeral
+from evalsql._commands.words import (
+    MISSING,
+    NO_NUMBER,
+    case_matters,
+    class_name,
+    is_numeral,
+    no_grade,
+)
+from evalsql._errors import OptionError
 from evalsql._sql.composer import BuiltStep
 from evalsql._sql.spelling import CHUNK, TextDialect, by_number, nested
 from evalsql._statement.first_step import from_source, score_in
@@ -49,9 +57,11 @@ def class_steps(
         "evalsql_cluster": request.pipeline.by_cluster,
         "evalsql_weight": options.weight,
         "evalsql_count": options.count,
+        "row_in_source": request.input.lists_rows,
+        **{name: True for name in groups if name.startswith("evalsql_shown_")},
     }
     stand_ins = [("predictions", "class_slots")] + (
-        [("class_cells", "class_rows")] if scores else []
+        [("class_cells", "class_rows")] if scores or request.input.lists_rows else []
     )
     respells = not (source.is_checked or options.classes)
     if respells:
@@ -64,6 +74,7 @@ def class_steps(
         "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
         "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
+        **_grades(takes_grades(request), options, dialect),
         "kind_of_slot": _kind_of_slot(kinds, options),
         "top_accuracies": _top_accuracies(kinds, request, list(groups), dialect),
         "case_order": " ASC, ".join(_case_order(kinds, request, list(raws))),
@@ -127,6 +138,28 @@ def place_of(column: str, options: Options, dialect: TextDialect) -> str:
         if places
         else f"CASE WHEN {column} IS NOT NULL THEN 1 END"
     )
+
+
+def _grades(are_needed: bool, options: Options, dialect: TextDialect) -> dict[str, Any]:
+    columns = {"actual": "actual", "predicted": "predicted", "class": "evalsql_class"}
+    grades = {
+        name + "_grade": _grade_of(column, options, dialect) if are_needed else "1"
+        for name, column in columns.items()
+    }
+    return {**grades, "has_grades": are_needed}
+
+
+def _grade_of(column: str, options: Options, dialect: TextDialect) -> str:
+    """A class's place in --classes or, without that, its value. Anything else has no grade."""
+    if not options.classes:
+        return dialect.expand("numeral_in", column)
+    place = place_of(column, options, dialect)
+    if options.lists_classes:
+        return dialect.expand("as_double", place)
+    for name in [each for each in options.classes if not is_numeral(class_name(each))]:
+        raise OptionError(no_grade(name))
+    values = [dialect.double(float(class_name(each))) for each in options.classes]
+    return f"CASE WHEN {place} IS NOT NULL THEN {by_number(place, values)} END"
 
 
 def order_of(column: str, options: Options, dialect: TextDialect) -> list[str]:

@@ -111,10 +111,11 @@ def _left_out(request: Request, options: Options) -> str:
 def _faults(request: Request, options: Options, is_checked: bool) -> str:
     if is_checked:
         return "The input was checked when this was written, and is not checked again."
+    blank = "one row with no class" if request.input.lists_rows else "n = 0 and NULL metrics"
     if options.multiclass:
-        return "A group with a fault, such as a negative weight, gives n = 0 and NULL metrics."
+        return f"A group with a fault, such as a negative weight, gives {blank}."
     faults = [
         each[0].lower() + each[1:-1].partition(". ")[0]
         for each in faults_looked_for(request, options).values()
     ]
-    return f"A group gives n = 0 and NULL metrics if {', or if '.join(faults)}." if faults else ""
+    return f"A group gives {blank} if {', or if '.join(faults)}." if faults else ""

@@ -16,7 +16,7 @@ UNIT = ["cluster_key", "solo_score", "solo_rival", "solo_weight"]
 @dataclass(frozen=True)
 class Key:
     kind: str
-    """by, period, model, total, across, side (1 in the baseline), category, slot or class."""
+    """by, period, model, total, across, side (1 in the baseline), category, show, slot or class."""
     name: str | None
     """In the result; None for one that is not shown."""
     column: str
@@ -52,14 +52,18 @@ def keys_of(request: Request, options: Options) -> list[Key]:
     if options.categories:
         is_shown = request.pipeline.template == "drift_by_bin"
         keys.append(Key("category", "category" if is_shown else None, "evalsql_category"))
+    keys += [
+        Key("show", name, f"evalsql_shown_{at + 1}", name)
+        for at, name in enumerate(options.shown_columns)
+    ]
     keys += _class_keys(request, options)
     columns = request.output.columns + (["passed"] if request.output.requirements else [])
     columns += (
         request.warnings.columns + request.output.sorted_by + (["period"] if options.time else [])
     )
     names = [name.casefold() for name in [key.name or "" for key in keys] + columns]
-    own = [key for key in keys if key.kind == "by" or not options.is_period(key.source)]
-    for key in [key for key in own if key.kind in ("by", "across") and key.name]:
+    own = [key for key in keys if key.kind in ("by", "show") or not options.is_period(key.source)]
+    for key in [key for key in own if key.kind in ("by", "across", "show") and key.name]:
         name = key.source.casefold()
         if names.count(name) > 1 or name.startswith("evalsql_"):
             raise OptionError(
@@ -127,7 +131,7 @@ def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) 
         return _category(options, source, dialect)
     if key.kind == "side":
         return dialect.expand("as_short", source.columns[Role.KEY, IS_BASELINE])
-    if key.kind != "by" and options.is_period(key.source):
+    if key.kind not in ("by", "show") and options.is_period(key.source):
         time = source.columns[Role.TIME, options.time or ""]
         return period_of(time, options.every or "", options.timezone, dialect)
     if key.source in source.short_keys:

@@ -71,6 +71,7 @@ def parameters_of(
             for name, value in values.items()
         },
         **_of_keys(keys, groups, request, dialect),
+        **_of_ties(keys, request, options, dialect),
         **_of_cutoffs(request, options, dialect),
         "listed_value": _listed("", request, dialect),
         **{"listed_" + part: _listed("_" + part, request, dialect) for part in _OF_INTERVALS},
@@ -123,9 +124,10 @@ def _listed(part: str, request: Request, dialect: TextDialect) -> str:
 def _of_keys(
     keys: list[Key], groups: list[str], request: Request, dialect: TextDialect
 ) -> dict[str, Any]:
+    carried = columns_of(keys, ["category", "show"], dialect)
     lists = {
         "keys": groups + columns_of(keys, ["slot", "class"], dialect),
-        "groups": [name for name in groups if name != "evalsql_category"],
+        "groups": [name for name in groups if name not in carried],
         "category": columns_of(keys, ["category"], dialect),
         # Within which groups are set beside each other, and which share a baseline.
         "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
@@ -161,6 +163,30 @@ def _of_slices(across: list[Key], request: Request, dialect: TextDialect) -> dic
         "slice_order": " ASC, ".join([f"{name}_in IS NULL ASC, {name}_in" for _, name in columns]),
         "shown_columns": [f"{key.column}_in AS {key.column}" for key in across],
         "sliced_by": by_number("column_set", [dialect.text(each) for each in names]),
+    }
+
+
+def _of_ties(
+    keys: list[Key], request: Request, options: Options, dialect: TextDialect
+) -> dict[str, list[str]]:
+    """Listed rows that are equally wrong go by each shown column: as a number, and then as text."""
+    if not request.input.lists_rows:
+        return {}
+    columns = columns_of(keys, ["show"], dialect)
+    columns += ["row_actual", "row_predicted"] if options.multiclass else []
+    texts = [dialect.expand("as_class", dialect.expand("as_plain_text", each)) for each in columns]
+    names = [f"{kind}_{at + 1}" for at in range(len(columns)) for kind in ("number", "text")]
+    terms = [f"{name} IS NULL ASC, {name}" for name in names]
+    return {
+        "tie_texts": [
+            f"{dialect.expand('byte_order', text)} AS text_{at + 1}"
+            for at, text in enumerate(texts)
+        ],
+        "tie_numbers": [
+            dialect.expand("numeral_in", f"text_{at + 1}") + f" AS number_{at + 1}"
+            for at in range(len(columns))
+        ],
+        "tie_order": [" ASC, ".join(["sureness_rank", *terms])],
     }
 
 

@@ -9,6 +9,8 @@
 --   balanced    one a class   if of that class    the same, with every class weighing 1     hand_till_auc
 --   true_score  one           always              its true class's score                    log loss
 --   squared_error  one        always              1 less the root of half its Brier score   its interval
+--   distance    one           always              how far the prediction is from the label  linear_kappa
+--   squared_distance  one     always              the square of that                        quadratic_kappa
 --   top2, ...   one for each  always              1 if its true class is among the first 2  top2_accuracy
 --
 -- The decision slot has the class as a second key. A case counts once in its actual class and, if the
@@ -19,6 +21,7 @@ WITH scored_truth AS (
     *,
     CASE WHEN actual = predicted THEN 1 ELSE 0 END AS is_right,
     $classes_ahead AS classes_ahead,
+    ABS($actual_grade - $predicted_grade) AS grades_apart,
     CASE
       -- Probabilities that were rounded may miss a total of 1 by 0.01. The last digit allows for doubles.
       WHEN $least_score >= 0 AND best_score <= 1 AND ABS(score_total - 1) <= 0.010000001
@@ -67,6 +70,8 @@ SELECT
     WHEN $has_class_scores AND slot_kind = 'true_score' THEN true_probability
     WHEN $has_squared_error AND slot_kind = 'squared_error'
     THEN CASE WHEN true_probability <= 1 THEN 1 - SQRT(clip(squared_error / 2, 0, 1)) ELSE 2 END
+    WHEN $has_grades AND slot_kind = 'distance' THEN grades_apart
+    WHEN $has_grades AND slot_kind = 'squared_distance' THEN grades_apart * grades_apart
     WHEN $has_tops AND slot_kind LIKE 'top%' THEN CASE WHEN classes_ahead < slot_place THEN 1 ELSE 0 END
     WHEN $has_decisions AND slot_side = 'predicted' THEN 1
     ELSE as_double(is_right)

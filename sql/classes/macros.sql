@@ -42,3 +42,14 @@ CREATE MACRO means_missing(word, worded_labels) AS worded_labels = 0 AND word = 
 -- A stray is a whole name that no label has, in any letter case.
 CREATE MACRO is_stray(piece, spelling, word, as_labelled, worded_labels) AS
   piece = 0 AND spelling IS NOT NULL AND as_labelled IS NULL AND NOT means_missing(word, worded_labels);
+
+-- For grades.sql: the sum of the distances from a grade to the cases that each class has a `mass` of.
+CREATE MACRO below_less_above(grade, x) AS
+  2 * COALESCE(
+    SUM(once_a_class(x)) OVER (
+      PARTITION BY $groups ORDER BY grade ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+    ),
+    0
+  ) - summed_over_classes(x);
+CREATE MACRO distance_to(grade, mass) AS
+  grade * below_less_above(grade, CASE WHEN grade IS NOT NULL THEN mass END) - below_less_above(grade, grade * mass);

@@ -30,6 +30,7 @@ OF_CLASS_SCORES = [
     *("macro_average_precision", "log_loss", "brier", "hand_till_auc"),
     *("top2_accuracy", "top3_accuracy"),
 ]
+OF_GRADES = ["linear_kappa", "quadratic_kappa", "mean_distance"]
 # Their intervals have no upper bound.
 OF_ANY_SIZE = ["lr_positive", "lr_negative", "net_benefit", "mean_score", "oe_ratio"]
 # A run takes these as they are; printed SQL is told the positive class, whose spelling is its type.
@@ -125,6 +126,19 @@ OPTIONS = [
         {"baseline": "other_id < 30", "category": "rating", "per_bin": True, "bins": 4},
         {"score": "score", "count": "cases", "by": "order", **YEARLY},
     ),
+    ("summary", {"ci": True, "metric": OF_GRADES}, DIGIT_SCORES | SAMPLED | {"by": "order"}),
+    (
+        "compare",
+        {"metric": OF_GRADES},
+        {"multiclass": True, "label": "rating", "prediction": ["cases", "order"]},
+    ),
+    (
+        "mistakes",
+        {"show": ["customer", "id"], "limit": 3, "threshold": 0.4},
+        {"score": "score", "prediction": "predicted", "by": "order", "weight": "weight"},
+    ),
+    ("mistakes", {"show": "order", "limit": 12}, ANSWERS | {"by": "Größe Mix"}),
+    ("mistakes", {"show": "id", "limit": 9}, DIGIT_SCORES | {"count": "cases"}),
     (
         "spread",
         {"metric": "macro_auc,accuracy"},

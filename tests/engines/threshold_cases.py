@@ -27,12 +27,21 @@ AT_OWN_THRESHOLDS = [
     ("gaps", {"baseline": "other_id < 30", "across": "order", "metric": "recall,f1"}, _SAMPLED),
     ("drift", {"baseline": "other_id < 30", "across": "order", "bins": 4}, {}),
     ("slices", {"across": ["rating", "cases"], "min_n": 2, "limit": 4}, {}),
+    ("mistakes", {"show": "id", "limit": 100}, {}),
 ]
 
 _OF_SCORES = (
     *("auc", "gini", "average_precision", "log_loss", "brier"),
     *("psi", "ks", "mean_score", "baseline_mean_score"),
 )
+
+
+def _worst_first(mistakes):
+    scores = {row["id"]: row["score"] for row in data.table()}
+    scored = [row | {"score": scores[row["id"]]} for row in mistakes]
+    return sorted(
+        scored, key=lambda r: r["score"] if r["actual"] == "positive" else -1 - r["score"]
+    )
 
 
 def expected_at_own(command, arguments, options):
@@ -58,6 +67,8 @@ def expected_at_own(command, arguments, options):
         return reference.expected_rows(table, command, arguments | {"threshold": 0.5}, options)
 
     found = answer(decision)
+    if command == "mistakes":
+        return _worst_first(found)
     for row, of_scores in zip(found, answer(lambda score, _: score), strict=True):
         row.update({name: of_scores[name] for name in row if name.startswith(_OF_SCORES)})
         if "threshold" in row:

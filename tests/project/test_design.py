@@ -26,7 +26,7 @@ LAYERS = [
 
 
 def test_every_command_has_cases_and_a_reference():
-    calculated = {*reference.OF_GROUP, *reference.OF_SCOPE}
+    calculated = {*reference.OF_GROUP, *reference.OF_SCOPE, *reference.OF_ROWS}
     assert {command for command, _, _ in CASES} == calculated == set(WITH_ROWS)
 
 

@@ -12,6 +12,7 @@ from sklearn import metrics
 
 from tests.reference import binned, comparisons, decisions, ranking
 from tests.reference.estimates import Units, with_ends
+from tests.reference.grades import GRADE_METRICS, of_grades
 from tests.reference.group import Group, listed, over
 from tests.reference.named import ends_of, judged, merged, picked
 from tests.reference.probabilities import EPSILON
@@ -60,7 +61,7 @@ class Classes:
             labels = {_spelling(row[options.get("label", "label")]) for row in table}
             given = sorted(labels - {None}, key=_by_value)
         self.listed = [_spelling(each) for each in given]
-        self.score_columns = []
+        self.score_columns, self._are_ordered = [], options.get("classes", "labels") != "labels"
         if pattern := options.get("class_score"):
             matches = [re.fullmatch(pattern.replace("*", "(.+)"), name) for name in table[0]]
             self.listed = self.listed or sorted((m[1] for m in matches if m), key=_by_value)
@@ -77,6 +78,14 @@ class Classes:
         if name is None:
             return np.nan
         return self.names.index(name if name in self.listed else self._spellings[name.lower()])
+
+    def grade_of(self, number):
+        """Its place in the list that was given, or else its value. Only whole ones are tried."""
+        if number >= len(self.listed or self.names):
+            return None
+        if self._are_ordered:
+            return number
+        return int(self.names[number]) if re.fullmatch(r"-?\d+", self.names[number]) else None
 
     def predicted_by(self, value):
         """No answer comes after every class, and equals no label."""
@@ -219,7 +228,10 @@ def _uncertainty(group, values):
             found["estimates"][name] = each = units.estimate(formula, columns)
             (each.step, each.unit_step), each.is_of_decisions = steps, True
             found |= with_ends(name, each.bounded(-1 if name in ("mcc", "kappa") else 0))
-    return found
+    grades = [list(map(group.classes.grade_of, cases[name])) for name in ("actual", "predicted")]
+    if None in grades[0] + grades[1]:
+        return found
+    return merged(found, of_grades(*map(np.array, grades), units, steps))
 
 
 def _share_of(group, hits, **names):
@@ -299,7 +311,7 @@ def _of_scores(group):
 def every_metric(group):
     n, n_excluded = group.counts.values()
     tops = [f"top{k}_accuracy" for k in range(2, len(group.classes.score_columns) + 1)]
-    uncertain = [*OF_SUMMARY[2:], "error_rate", "log_loss", "brier", *tops]
+    uncertain = [*OF_SUMMARY[2:], "error_rate", "log_loss", "brier", *tops, *GRADE_METRICS]
     found = dict.fromkeys([*uncertain, *ends_of(uncertain), *OF_SCORES, "hand_till_auc"], np.nan)
     found |= group.counts | {"excluded_rate": over(n_excluded, n + n_excluded)}
     if group.cases.empty:

@@ -9,6 +9,7 @@ import numpy as np
 from tests.reference import binned, comparisons, counts, decisions, named, ranking
 from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
+from tests.reference.mistakes import mistakes_rows
 from tests.reference.monitoring import OF_SCOPE, Scope, split
 
 OF_GROUP = {
@@ -26,6 +27,8 @@ OF_GROUP = {
     "counts": counts.counts_rows,
 }
 """For each command, its rows from one Group and its own arguments."""
+OF_ROWS = {"mistakes": mistakes_rows}
+"""For each command that lists rows of the source, those of one Scope."""
 
 FILTERS = {
     "rating <> 2 OR segment = 'a%'": lambda row: row["rating"] != 2 or row["segment"] == "a%",
@@ -91,8 +94,8 @@ def _by_groups(table, options):
 
 
 def _rows_of(command, scope, arguments):
-    if command in OF_SCOPE:
-        return OF_SCOPE[command](scope, **arguments)
+    if rows_of := (OF_SCOPE | OF_ROWS).get(command):
+        return rows_of(scope, **arguments)
     rows_of = OF_CLASS_GROUP if scope.is_multiclass else OF_GROUP
     return rows_of[command](scope.read(scope.rows), **arguments)
 

@@ -1,6 +1,14 @@
 """Results for a person at a terminal. Text may be shortened to fit; a number never is."""
 
-from evalsql._output.terminal import cards, class_matrices, class_tables, matrices, slices, tables
+from evalsql._output.terminal import (
+    cards,
+    cases,
+    class_matrices,
+    class_tables,
+    matrices,
+    slices,
+    tables,
+)
 from evalsql._output.terminal.layout import Advice
 from evalsql._output.view import View
 
@@ -12,8 +20,8 @@ def render(
 ) -> str:
     total, form = len(view.relation), view.display.form
     advice = Advice(way_to_all, metric_option if view.display.takes_metric else "")
-    if form == "slices":
-        return slices.render(view, width, advice, may_cut)
+    if form in ("slices", "cases"):
+        return str((slices if form == "slices" else cases).render(view, width, advice, may_cut))
     if total and form in _FORMS:
         # A matrix has no place for a cell's verdict, and a form that is cut could hide a failure.
         if not view.is_gate or (form == "class_table" and class_tables.is_short(view)):

@@ -9,8 +9,8 @@
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
     "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
-    "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes": ["over_classes_2"]}},
-    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals": ["class_intervals_5"]}},
+    "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes_3": ["over_classes_2"], "over_classes_4": ["over_classes_3"], "over_classes": ["over_classes_4"]}},
+    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals": ["class_intervals_8"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
@@ -20,6 +20,7 @@
     "drift_by_bin": {"comment": "Each bin's part in a group's drift from the baseline. A group's `psi` add up to its whole one.", "inputs": {"listed_groups": ["numbered_bins"], "bins_of_baseline": ["numbered_bins"], "bins_of_both": ["numbered_bins", "listed_groups", "bins_of_baseline"], "merged_bins": ["bins_of_both"], "drift_by_bin": ["merged_bins"]}},
     "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
+    "mistakes": {"comment": "The worst wrong cases of each group.", "inputs": {"wrong_rows": ["judged_rows"], "ranked_rows": ["wrong_rows"], "worst_rows": ["ranked_rows"], "sortable_rows": ["worst_rows"], "placed_rows": ["sortable_rows"], "mistakes": ["placed_rows"]}},
     "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "differences": ["both_models"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
@@ -44,6 +45,7 @@
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["weighted_ranks", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
     "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
     "fitted_segments": {"comment": "The segments as they are. The calibration slope and intercept put newton_fits in this step's place.", "inputs": {"fitted_segments": ["segments"]}},
+    "judged_rows": {"comment": "Each row's `kind` of mistake: 1 for a false positive and 2 for a false negative.", "inputs": {"decided_rows": ["predictions"], "judged_rows": ["decided_rows"]}},
     "lowered": {"comment": "Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
@@ -71,8 +73,10 @@
     "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["class_cases"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
     "class_measures": {"comment": "The rows that are shown: one for each class, or one for all.", "inputs": {"with_tops": ["over_classes"], "class_measures": ["with_tops"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
-    "class_rows": {"comment": "Rows with class scores stay apart, since no two are likely to be alike.", "inputs": {"class_rows": ["classified"]}},
+    "class_rows": {"comment": "The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.", "inputs": {"class_rows": ["classified"]}},
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
+    "grades": {"comment": "Agreement between classes that have an order. `grade` is a class's place in --classes, or its value.", "inputs": {"grades": ["placed_classes"]}},
+    "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
     "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
@@ -114,12 +118,17 @@
   {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_3" %}{{ return(evalsql._step_over_classes_over_classes_3(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_4" %}{{ return(evalsql._step_over_classes_over_classes_4(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_1" %}{{ return(evalsql._step_class_intervals_class_intervals_1(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_2" %}{{ return(evalsql._step_class_intervals_class_intervals_2(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_3" %}{{ return(evalsql._step_class_intervals_class_intervals_3(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_4" %}{{ return(evalsql._step_class_intervals_class_intervals_4(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_5" %}{{ return(evalsql._step_class_intervals_class_intervals_5(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_6" %}{{ return(evalsql._step_class_intervals_class_intervals_6(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_7" %}{{ return(evalsql._step_class_intervals_class_intervals_7(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_8" %}{{ return(evalsql._step_class_intervals_class_intervals_8(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals" %}{{ return(evalsql._step_class_intervals_class_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
@@ -152,6 +161,12 @@
   {% if step == "_step_lift_lift_bins" %}{{ return(evalsql._step_lift_lift_bins(on)) }}{% endif %}
   {% if step == "_step_lift_bin_totals" %}{{ return(evalsql._step_lift_bin_totals(on)) }}{% endif %}
   {% if step == "_step_lift_lift" %}{{ return(evalsql._step_lift_lift(on)) }}{% endif %}
+  {% if step == "_step_mistakes_wrong_rows" %}{{ return(evalsql._step_mistakes_wrong_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_ranked_rows" %}{{ return(evalsql._step_mistakes_ranked_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_worst_rows" %}{{ return(evalsql._step_mistakes_worst_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_sortable_rows" %}{{ return(evalsql._step_mistakes_sortable_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_placed_rows" %}{{ return(evalsql._step_mistakes_placed_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_mistakes" %}{{ return(evalsql._step_mistakes_mistakes(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_listed_sides" %}{{ return(evalsql._step_paired_metrics_listed_sides(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_both_models" %}{{ return(evalsql._step_paired_metrics_both_models(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_differences" %}{{ return(evalsql._step_paired_metrics_differences(on)) }}{% endif %}
@@ -218,6 +233,8 @@
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
   {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
   {% if step == "_step_fitted_segments_fitted_segments" %}{{ return(evalsql._step_fitted_segments_fitted_segments(on)) }}{% endif %}
+  {% if step == "_step_judged_rows_decided_rows" %}{{ return(evalsql._step_judged_rows_decided_rows(on)) }}{% endif %}
+  {% if step == "_step_judged_rows_judged_rows" %}{{ return(evalsql._step_judged_rows_judged_rows(on)) }}{% endif %}
   {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}
   {% if step == "_step_lowered_lowered" %}{{ return(evalsql._step_lowered_lowered(on)) }}{% endif %}
   {% if step == "_step_lowered_predictions_lowered_predictions" %}{{ return(evalsql._step_lowered_predictions_lowered_predictions(on)) }}{% endif %}
@@ -288,8 +305,12 @@
   {% if step == "_step_class_slots_numbered_cases" %}{{ return(evalsql._step_class_slots_numbered_cases(on)) }}{% endif %}
   {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
+  {% if step == "_step_grades_grades" %}{{ return(evalsql._step_grades_grades(on)) }}{% endif %}
+  {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_3" %}{{ return(evalsql._step_over_classes_over_classes_3(on)) }}{% endif %}
+  {% if step == "_step_over_classes_over_classes_4" %}{{ return(evalsql._step_over_classes_over_classes_4(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
   {% if step == "_step_placed_classes_placed_classes" %}{{ return(evalsql._step_placed_classes_placed_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}

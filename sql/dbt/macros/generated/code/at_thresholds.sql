@@ -59,20 +59,20 @@
 
 {% macro _at_thresholds_OF_A_CLASS() %}
   {{ return({
-    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1},
-    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1},
-    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1},
+    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
   }) }}
 {% endmacro %}
 

@@ -253,6 +253,51 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _class_steps_grade_of(column, options, dialect) %}
+  {% if (not options.classes) %}
+    {{ return(evalsql._spelling_expand(dialect, "numeral_in", column)) }}
+  {% endif %}
+  {% set place = evalsql._class_steps_place_of(column, options, dialect) %}
+  {% if options.lists_classes %}
+    {{ return(evalsql._spelling_expand(dialect, "as_double", place)) }}
+  {% endif %}
+  {% for name in evalsql._class_steps_grade_of_1(options) %}
+    {{ evalsql._refuse(evalsql._words_no_grade(name)) }}
+  {% endfor %}
+  {% set values = evalsql._class_steps_grade_of_2(options, dialect) %}
+  {{ return(("CASE WHEN " ~ (place if place is string else evalsql._py_str(place)) ~ " IS NOT NULL THEN " ~ evalsql._py_str(evalsql._spelling_by_number(place, values)) ~ " END")) }}
+{% endmacro %}
+
+{% macro _class_steps_grade_of_1(options) %}
+  {% set made_ = [] %}
+  {% for each in options.classes if (not evalsql._words_is_numeral(evalsql._words_class_name(each))) %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_grade_of_2(options, dialect) %}
+  {% set made_ = [] %}
+  {% for each in options.classes %}
+    {% do made_.append(evalsql._spelling_double(dialect, evalsql._py_float(evalsql._words_class_name(each)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_grades(are_needed, options, dialect) %}
+  {% set columns = {"actual": "actual", "predicted": "predicted", "class": "evalsql_class"} %}
+  {% set grades = dict(evalsql._class_steps_grades_1(columns, are_needed, options, dialect)) %}
+  {{ return(dict((grades.items() | list) + [("has_grades", are_needed)])) }}
+{% endmacro %}
+
+{% macro _class_steps_grades_1(columns, are_needed, options, dialect) %}
+  {% set made_ = [] %}
+  {% for name, column in columns.items() %}
+    {% do made_.append(((name + "_grade"), (evalsql._class_steps_grade_of(column, options, dialect) if are_needed else "1"))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _class_steps_slot_numbers(kinds, options) %}
   {% set carried_ = namespace() %}
   {% set numbers = {} %}
@@ -394,14 +439,14 @@
   {% set about, models = ("The source's columns, under private names.", (evalsql._keys_models_in(request, options) | length)) %}
   {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, source, dialect) %}
   {% set kinds = (request.input.slots or ["ranking"]) %}
-  {% set apart = {"evalsql_cluster": request.pipeline.by_cluster, "evalsql_weight": options.weight, "evalsql_count": options.count} %}
-  {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if scores else [])) %}
+  {% set apart = dict([("evalsql_cluster", request.pipeline.by_cluster)] + [("evalsql_weight", options.weight)] + [("evalsql_count", options.count)] + [("row_in_source", request.input.lists_rows)] + (dict(evalsql._class_steps_class_steps_3(groups)).items() | list)) %}
+  {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if (scores or request.input.lists_rows) else [])) %}
   {% set respells = (not (source.is_checked or options.classes)) %}
   {% if respells %}
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set side = ("evalsql_side" if request.input.has_sides else "") %}
-  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_3(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_4(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_5(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
@@ -422,7 +467,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_3(apart) %}
+{% macro _class_steps_class_steps_3(groups) %}
+  {% set made_ = [] %}
+  {% for name in groups if name.startswith("evalsql_shown_") %}
+    {% do made_.append((name, true)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_class_steps_4(apart) %}
   {% set made_ = [] %}
   {% for name, is_read in apart.items() if is_read %}
     {% do made_.append(name) %}
@@ -430,7 +483,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_4(groups, side) %}
+{% macro _class_steps_class_steps_5(groups, side) %}
   {% set made_ = [] %}
   {% for name in groups if (name in ("evalsql_model", side)) %}
     {% do made_.append(name) %}
@@ -438,7 +491,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_5(kinds) %}
+{% macro _class_steps_class_steps_6(kinds) %}
   {% set made_ = [] %}
   {% for kind in kinds %}
     {% do made_.append(kind.startswith("top")) %}

@@ -75,6 +75,9 @@
   {% if ("passed" in request.output.columns) %}
     {{ evalsql._refuse("check is a gate already. Give it all the requirements at once.") }}
   {% endif %}
+  {% if request.input.lists_rows %}
+    {{ evalsql._refuse("A list of mistakes is no gate. Use check, as with `--require 'fn = 0'`.") }}
+  {% endif %}
   {% set numbers = evalsql._gate_gated_1(request) %}
   {% set requirements = evalsql._gate_requirements_in(require, numbers) %}
   {% for subject in evalsql._gate_gated_2(requirements, numbers) %}

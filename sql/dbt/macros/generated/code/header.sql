@@ -115,11 +115,12 @@
   {% if is_checked %}
     {{ return("The input was checked when this was written, and is not checked again.") }}
   {% endif %}
+  {% set blank = ("one row with no class" if request.input.lists_rows else "n = 0 and NULL metrics") %}
   {% if options.multiclass %}
-    {{ return("A group with a fault, such as a negative weight, gives n = 0 and NULL metrics.") }}
+    {{ return(("A group with a fault, such as a negative weight, gives " ~ (blank if blank is string else evalsql._py_str(blank)) ~ ".")) }}
   {% endif %}
   {% set faults = evalsql._header_faults_1(request, options) %}
-  {{ return((("A group gives n = 0 and NULL metrics if " ~ evalsql._py_str(", or if ".join(faults)) ~ ".") if faults else "")) }}
+  {{ return((("A group gives " ~ (blank if blank is string else evalsql._py_str(blank)) ~ " if " ~ evalsql._py_str(", or if ".join(faults)) ~ ".") if faults else "")) }}
 {% endmacro %}
 
 {% macro _header_faults_1(request, options) %}

@@ -39,12 +39,13 @@
     {% set is_shown = (request.pipeline.template == "drift_by_bin") %}
     {% do keys.append(evalsql._keys_Key("category", ("category" if is_shown else none), "evalsql_category")) %}
   {% endif %}
+  {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_3(options)) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
   {% set columns = (request.output.columns + (["passed"] if request.output.requirements else [])) %}
   {% set columns = evalsql._py_added(columns, ((request.warnings.columns + request.output.sorted_by) + (["period"] if options.time else []))) %}
-  {% set names = evalsql._keys_keys_of_4(keys, columns) %}
-  {% set own = evalsql._keys_keys_of_5(keys, options) %}
-  {% for key in evalsql._keys_keys_of_6(own) %}
+  {% set names = evalsql._keys_keys_of_5(keys, columns) %}
+  {% set own = evalsql._keys_keys_of_6(keys, options) %}
+  {% for key in evalsql._keys_keys_of_7(own) %}
     {% set carried_.name = evalsql._py_casefold(key.source) %}
     {% if ((names.count(carried_.name) > 1) or carried_.name.startswith("evalsql_")) %}
       {{ evalsql._refuse(("--" ~ (key.kind if key.kind is string else evalsql._py_str(key.kind)) ~ " " ~ evalsql._py_str(evalsql._shown(key.source)) ~ " has the name of a result column or of another key. Give it another with --column.")) }}
@@ -69,7 +70,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_3(keys) %}
+{% macro _keys_keys_of_3(options) %}
+  {% set made_ = [] %}
+  {% for at, name in evalsql._py_enumerate(options.shown_columns, 0) %}
+    {% do made_.append(evalsql._keys_Key("show", name, ("evalsql_shown_" ~ evalsql._py_str((at + 1))), name)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _keys_keys_of_4(keys) %}
   {% set made_ = [] %}
   {% for key in keys %}
     {% do made_.append((key.name or "")) %}
@@ -77,25 +86,25 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_4(keys, columns) %}
+{% macro _keys_keys_of_5(keys, columns) %}
   {% set made_ = [] %}
-  {% for name in (evalsql._keys_keys_of_3(keys) + columns) %}
+  {% for name in (evalsql._keys_keys_of_4(keys) + columns) %}
     {% do made_.append(evalsql._py_casefold(name)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_5(keys, options) %}
+{% macro _keys_keys_of_6(keys, options) %}
   {% set made_ = [] %}
-  {% for key in keys if ((key.kind == "by") or (not evalsql._options_is_period(options, key.source))) %}
+  {% for key in keys if ((key.kind in ("by", "show")) or (not evalsql._options_is_period(options, key.source))) %}
     {% do made_.append(key) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_6(own) %}
+{% macro _keys_keys_of_7(own) %}
   {% set made_ = [] %}
-  {% for key in own if ((key.kind in ("by", "across")) and key.name) %}
+  {% for key in own if ((key.kind in ("by", "across", "show")) and key.name) %}
     {% do made_.append(key) %}
   {% endfor %}
   {{ return(made_) }}
@@ -176,7 +185,7 @@
   {% if (key.kind == "side") %}
     {{ return(evalsql._spelling_expand(dialect, "as_short", source.columns[("key", "evalsql_is_baseline")])) }}
   {% endif %}
-  {% if ((key.kind != "by") and evalsql._options_is_period(options, key.source)) %}
+  {% if ((key.kind not in ("by", "show")) and evalsql._options_is_period(options, key.source)) %}
     {% set time = source.columns[("time", (options.time or ""))] %}
     {{ return(evalsql._periods_period_of(time, (options.every or ""), options.timezone, dialect)) }}
   {% endif %}

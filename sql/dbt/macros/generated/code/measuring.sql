@@ -48,6 +48,7 @@
   {% do pipeline.stand_ins.append(("measures", "class_measures")) %}
   {% do pipeline["values"].update({"per_class": per_class}) %}
   {% do output.update({"types": {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}}) %}
+  {% do output.types.update({"an_ungraded": a_class}) %}
   {% do output.update({"inner_names": dict(evalsql._measuring_of_classes_3(found))}) %}
   {% if (evalsql._measuring_of_classes_4(found) | select | list | length > 0) %}
     {% do pipeline.plans.extend(evalsql._measuring_FOR_AREAS()) %}
@@ -130,7 +131,7 @@
 {% macro _measuring_of_classes_8(found) %}
   {% set made_ = [] %}
   {% for n, each in found.items() %}
-    {% do made_.append((evalsql._metric_names_is_interval(n) and (each.slots == "decision"))) %}
+    {% do made_.append((evalsql._metric_names_is_interval(n) and ("decision" in each.slots.split()))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -350,6 +351,18 @@
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(metrics, 0) %}
     {% do made_.append({"metric_number": (at + 1), "metric": name, "is_decided": (1 if (found[at].needs == "matrix") else 0), "is_ranked": (1 if (found[at].interval == "auc") else 0)}) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _measuring_takes_grades(request) %}
+  {{ return((evalsql._measuring_takes_grades_1(request) | select | list | length > 0)) }}
+{% endmacro %}
+
+{% macro _measuring_takes_grades_1(request) %}
+  {% set made_ = [] %}
+  {% for slot in request.input.slots %}
+    {% do made_.append(slot.endswith("distance")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -47,7 +47,7 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--category", this.categories), ("key", "--by", this.by), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
+  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--category", this.categories), ("key", "--by", this.by), ("key", "--show", this.shown_columns), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
   {{ return(evalsql._options_wanted_2(groups)) }}
 {% endmacro %}
 
@@ -179,8 +179,12 @@
   {{ return({"name": "category", "kind": "column", "help": "Watch the share of each value.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, categories=[], thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "categories": categories, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
+{% macro _options_SHOW() %}
+  {{ return({"name": "show", "kind": "column", "help": "A column to list, such as an id.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
+{% endmacro %}
+
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, across=[], baseline=none, categories=[], shown_columns=[], thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, lists_classes=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "across": across, "baseline": baseline, "categories": categories, "shown_columns": shown_columns, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "lists_classes": lists_classes, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -316,6 +320,7 @@
   {% set values = dict(evalsql._options_shared_options_1(given)) %}
   {% do values.update(dict(evalsql._options_shared_options_2(given))) %}
   {% do values.update({"categories": evalsql._option_values_checked(evalsql._options_CATEGORY(), given.get("category"))}) %}
+  {% do values.update({"shown_columns": evalsql._option_values_checked(evalsql._options_SHOW(), given.get("show"))}) %}
   {% do values.update({"thresholds": given.get("thresholds")}) %}
   {% do values.update({"reads_labels": reads_labels}) %}
   {% if (values["baseline"] is not none) %}
@@ -339,6 +344,7 @@
     {% endif %}
     {% do values.update({"classes": [], "classes_from_labels": true}) %}
   {% endif %}
+  {% do values.update({"lists_classes": ((values["classes"] | length) > 0)}) %}
   {% set options = evalsql._options_Options(**values) %}
   {% set is_listed = (((options.classes | length) > 2) and evalsql._options_may_imply_classes(options)) %}
   {% if (options.multiclass or (options.class_score is not none) or is_listed) %}

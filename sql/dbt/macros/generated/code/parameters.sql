@@ -79,15 +79,16 @@
 {% endmacro %}
 
 {% macro _parameters_of_keys(keys, groups, request, dialect) %}
-  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": evalsql._parameters_of_keys_1(groups), "category": evalsql._keys_columns_of(keys, ["category"], dialect), "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.pipeline.has_places else [])} %}
+  {% set carried = evalsql._keys_columns_of(keys, ["category", "show"], dialect) %}
+  {% set lists = {"keys": (groups + evalsql._keys_columns_of(keys, ["slot", "class"], dialect)), "groups": evalsql._parameters_of_keys_1(groups, carried), "category": evalsql._keys_columns_of(keys, ["category"], dialect), "outer": evalsql._keys_columns_of(keys, ["by", "period", "model", "total"], dialect), "pooled": evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect), "model_key": evalsql._keys_columns_of(keys, ["model"], dialect), "side": evalsql._keys_columns_of(keys, ["side"], dialect), "places": (["evalsql_place"] if request.pipeline.has_places else [])} %}
   {% do lists.update({"pooled_order": [" ASC, ".join(((lists["pooled"] | list) + ["has_baseline"]))]}) %}
   {% do lists.update({"blanked": (lists["pooled"] if request.input.column_sets else groups)}) %}
   {{ return(dict((lists.items() | list) + (evalsql._parameters_of_slices(evalsql._parameters_of_keys_2(keys), request, dialect).items() | list))) }}
 {% endmacro %}
 
-{% macro _parameters_of_keys_1(groups) %}
+{% macro _parameters_of_keys_1(groups, carried) %}
   {% set made_ = [] %}
-  {% for name in groups if (name != "evalsql_category") %}
+  {% for name in groups if (name not in carried) %}
     {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
@@ -97,6 +98,59 @@
   {% set made_ = [] %}
   {% for key in keys if (key.kind == "across") %}
     {% do made_.append(key) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties(keys, request, options, dialect) %}
+  {% if (not request.input.lists_rows) %}
+    {{ return({}) }}
+  {% endif %}
+  {% set columns = evalsql._keys_columns_of(keys, ["show"], dialect) %}
+  {% set columns = evalsql._py_added(columns, (["row_actual", "row_predicted"] if options.multiclass else [])) %}
+  {% set texts = evalsql._parameters_of_ties_1(columns, dialect) %}
+  {% set names = evalsql._parameters_of_ties_2(columns) %}
+  {% set terms = evalsql._parameters_of_ties_3(names) %}
+  {{ return({"tie_texts": evalsql._parameters_of_ties_4(texts, dialect), "tie_numbers": evalsql._parameters_of_ties_5(columns, dialect), "tie_order": [" ASC, ".join((["sureness_rank"] + (terms | list)))]}) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_1(columns, dialect) %}
+  {% set made_ = [] %}
+  {% for each in columns %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "as_class", evalsql._spelling_expand(dialect, "as_plain_text", each))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_2(columns) %}
+  {% set made_ = [] %}
+  {% for at in range((columns | length)) %}
+  {% for kind in ("number", "text") %}
+    {% do made_.append(((kind if kind is string else evalsql._py_str(kind)) ~ "_" ~ evalsql._py_str((at + 1)))) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_3(names) %}
+  {% set made_ = [] %}
+  {% for name in names %}
+    {% do made_.append(((name if name is string else evalsql._py_str(name)) ~ " IS NULL ASC, " ~ (name if name is string else evalsql._py_str(name)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_4(texts, dialect) %}
+  {% set made_ = [] %}
+  {% for at, text in evalsql._py_enumerate(texts, 0) %}
+    {% do made_.append((evalsql._py_str(evalsql._spelling_expand(dialect, "byte_order", text)) ~ " AS text_" ~ evalsql._py_str((at + 1)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_5(columns, dialect) %}
+  {% set made_ = [] %}
+  {% for at in range((columns | length)) %}
+    {% do made_.append((evalsql._spelling_expand(dialect, "numeral_in", ("text_" ~ evalsql._py_str((at + 1)))) + (" AS number_" ~ evalsql._py_str((at + 1))))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -219,7 +273,7 @@
   {% set decided = (["solo_decisions"] if own_cutoffs else []) %}
   {% set values = dict([("has_cutoffs", false)] + [("has_threshold", (((request.pipeline.thresholds | length) > 0) or own_cutoffs))] + [("own_cutoffs", own_cutoffs)] + [("of_two_models", request.input.is_paired)] + [("flags_low", false)] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("by_unit", request.pipeline.by_unit)] + [("keeps_units", request.pipeline.keeps_units)] + [("counts_only", ("counts_only" in request.pipeline.facts))] + [("numbers_cases", numbers_cases)] + [("paired", (request.input.is_paired and (not numbers_cases)))] + [("has_sides", (request.input.has_sides and (not numbers_cases)))] + [("weighted", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or ((options.weight is not none) and (options.count is not none))))] + [("joined", evalsql._options_matches_rows(options))] + [("has_categories", ((options.categories | length) > 0))] + [("only_categories", ((options.categories | length) == (evalsql._options_models(options) | length)))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
   {% set carried = request.warnings.passed_on %}
-  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + [("listed_value", evalsql._parameters_listed("", request, dialect))] + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("solo_decisions", decided)] + [("unit", (evalsql._parameters_UNIT() + decided))] + [("same_unit", (evalsql._keys_same_unit(dialect) + decided))] + [("unit_number", "unit_number")] + [("model_number", evalsql._parameters_model_number(keys, request))] + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("cutoff_key", (["evalsql_cutoff"] if own_cutoffs else []))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
+  {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_ties(keys, request, options, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + [("listed_value", evalsql._parameters_listed("", request, dialect))] + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("solo_decisions", decided)] + [("unit", (evalsql._parameters_UNIT() + decided))] + [("same_unit", (evalsql._keys_same_unit(dialect) + decided))] + [("unit_number", "unit_number")] + [("model_number", evalsql._parameters_model_number(keys, request))] + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("cutoff_key", (["evalsql_cutoff"] if own_cutoffs else []))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
 
 {% macro _parameters_parameters_of_1(values, dialect) %}

@@ -8,12 +8,12 @@
   {{ return({"columns": columns, "types": types, "inner_names": inner_names, "sorted_by": sorted_by, "requirements": requirements, "limits": limits, "display": display}) }}
 {% endmacro %}
 
-{% macro _request_Request(pipeline, output, input={"is_paired": false, "has_sides": false, "across": "", "column_sets": [], "slots": [], "score_bins": none, "sorts_scores": false, "ranks_only": false, "has_direction": true, "needs_probabilities": false, "keeps_all_rows": false}, warnings={"of_options": [], "reviews": [], "columns": [], "passed_on": []}) %}
+{% macro _request_Request(pipeline, output, input={"is_paired": false, "has_sides": false, "across": "", "column_sets": [], "slots": [], "score_bins": none, "sorts_scores": false, "ranks_only": false, "has_direction": true, "needs_probabilities": false, "lists_rows": false, "keeps_all_rows": false}, warnings={"of_options": [], "reviews": [], "columns": [], "passed_on": []}) %}
   {{ return({"pipeline": pipeline, "output": output, "input": input, "warnings": warnings}) }}
 {% endmacro %}
 
-{% macro _request_Input(is_paired=false, has_sides=false, across="", column_sets=[], slots=[], score_bins=none, sorts_scores=false, ranks_only=false, has_direction=true, needs_probabilities=false, keeps_all_rows=false) %}
-  {{ return({"is_paired": is_paired, "has_sides": has_sides, "across": across, "column_sets": column_sets, "slots": slots, "score_bins": score_bins, "sorts_scores": sorts_scores, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "keeps_all_rows": keeps_all_rows}) }}
+{% macro _request_Input(is_paired=false, has_sides=false, across="", column_sets=[], slots=[], score_bins=none, sorts_scores=false, ranks_only=false, has_direction=true, needs_probabilities=false, lists_rows=false, keeps_all_rows=false) %}
+  {{ return({"is_paired": is_paired, "has_sides": has_sides, "across": across, "column_sets": column_sets, "slots": slots, "score_bins": score_bins, "sorts_scores": sorts_scores, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "lists_rows": lists_rows, "keeps_all_rows": keeps_all_rows}) }}
 {% endmacro %}
 
 {% macro _request_fetch_from_measures(request, columns) %}

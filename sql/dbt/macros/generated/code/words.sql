@@ -56,3 +56,7 @@
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
+
+{% macro _words_no_grade(name) %}
+  {{ return(("The class " ~ evalsql._py_str(evalsql._shown(name)) ~ " is no number, so it has no distance from another. Name all classes, in order, with --classes.")) }}
+{% endmacro %}

@@ -1,0 +1,40 @@
+-- The worst wrong cases of each group.
+WITH wrong_rows AS (
+  -- Without our input checks, a group with no case keeps one blank row, so that it cannot pass for flawless.
+  SELECT
+    $keys, row_actual, row_predicted, row_score, sureness,
+    CASE WHEN $guarded AND has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind
+  FROM judged_rows
+  WHERE ($guarded AND has_cases = 0) OR kind IS NOT NULL
+),
+
+ranked_rows AS (
+  SELECT *, RANK() OVER (PARTITION BY $groups, evalsql_kind ORDER BY sureness DESC) AS sureness_rank
+  FROM wrong_rows
+),
+
+-- Only the worst rows need their ties broken. Engines agree on the order of numbers, and of bytes.
+worst_rows AS (
+  SELECT *, $tie_texts FROM ranked_rows WHERE sureness_rank <= $limit
+),
+
+sortable_rows AS (
+  SELECT *, $tie_numbers FROM worst_rows
+),
+
+placed_rows AS (
+  SELECT
+    *,
+    ROW_NUMBER() OVER (PARTITION BY $groups, evalsql_kind ORDER BY $tie_order) AS evalsql_place
+  FROM sortable_rows
+)
+
+SELECT
+  $keys,
+  evalsql_kind,
+  evalsql_place,
+  CASE WHEN NOT $guarded OR evalsql_kind > 0 THEN row_actual END AS actual,
+  CASE WHEN NOT $guarded OR evalsql_kind > 0 THEN row_predicted END AS predicted,
+  CASE WHEN NOT $guarded OR evalsql_kind > 0 THEN row_score END AS score
+FROM placed_rows
+WHERE evalsql_place <= CASE WHEN $guarded AND evalsql_kind = 0 THEN 1 ELSE $limit END
