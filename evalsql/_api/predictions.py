@@ -380,6 +380,29 @@ class Predictions:
             )
         )
 
+    def estimate(
+        self,
+        baseline: str,
+        *,
+        across: Names = None,
+        metric: Names = None,
+        threshold: Thresholds = None,
+        bins: int = 20,
+        level: float | None = None,
+    ) -> Query[Result]:
+        """The metrics to expect before labels come, from the labelled rows of `baseline`."""
+        return Query(
+            self._job(
+                "estimate",
+                baseline=baseline,
+                across=across,
+                metric=metric,
+                threshold=threshold,
+                bins=bins,
+                level=level,
+            )
+        )
+
     def slices(
         self,
         across: Names,

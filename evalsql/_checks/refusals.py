@@ -143,6 +143,20 @@ def refuse_no_usable_rows(
         raise InputError("No usable rows: each has a missing value, or a weight or count of 0.")
 
 
+def refuse_unlabelled_baseline(
+    options: Options, combinations: Sequence[Combination], labels: Classes
+) -> None:
+    if not any(
+        each.columns[Role.KEY, IS_BASELINE]["highest"]
+        and labels.why_left_out(each.classes[options.label]) is None
+        for each in combinations
+    ):
+        raise InputError(
+            f"No row that --baseline keeps has a label in {shown(options.label)}. "
+            "Give it rows whose labels have arrived, such as an earlier month's."
+        )
+
+
 def refuse_unlisted_labels(table: Table, options: Options, labels: Classes) -> None:
     """A list's order must be known for the very labels that the source holds."""
     if not table.listed_classes:

@@ -76,6 +76,8 @@ def on_evidence(request: Request, options: Options, requirements: list[Requireme
         # Only the slot of all classes together counts the rows that are left out.
         slots.append("overall")
         request.output.inner_names["evalsql_left_out"] = "overall_excluded"
+    for name in [each for each in named if each in request.output.left_out_of]:
+        request.output.inner_names["evalsql_left_out"] = request.output.left_out_of[name]
     request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate")
     request.warnings.columns.extend(list(limits))
     return request

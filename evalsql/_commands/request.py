@@ -36,6 +36,8 @@ class Input:
     """Rows of the source are the result, so no step may merge them."""
     keeps_all_rows: bool = False
     """Rows with no label or score are part of the result, so it is no error if all are such."""
+    awaits_labels: bool = False
+    """Only the baseline needs labels. Other rows count without one."""
 
 
 @dataclass
@@ -97,6 +99,8 @@ class Output:
     """Of --require, which the last column, `passed`, answers."""
     limits: dict[str, float] = field(default_factory=dict)
     """For each of the template's columns that shows a lack of evidence, the most that passes."""
+    left_out_of: dict[str, str] = field(default_factory=dict)
+    """For a column that leaves out more rows than the others, the template's share of those."""
     display: Display | None = None
     """In place of the command's."""
 

@@ -97,7 +97,10 @@ def _left_out(request: Request, options: Options) -> str:
     said = "Only rows that pass the first step's WHERE are read. " if options.filters else ""
     if request.input.keeps_all_rows:
         return said + "Rows with a missing value are counted too."
-    needed = ["label"] if options.reads_labels and not options.unlabelled else []
+    needs_label = options.reads_labels and not options.unlabelled
+    if needs_label and request.input.awaits_labels:
+        said += "Only the baseline's rows need a label. If none has one, expected is NULL. "
+    needed = ["label"] if needs_label and not request.input.awaits_labels else []
     needed += ["score"] if options.scores or options.has_class_scores else []
     needed += ["prediction"] if options.predictions and not options.multiclass else []
     needed += [] if options.thresholds is None else ["match in the thresholds"]

@@ -1,0 +1,89 @@
+"""What to expect of a model before its labels come."""
+
+from evalsql._commands.across import need_baseline
+from evalsql._commands.command import Question, command, need_scores
+from evalsql._commands.cuts import THRESHOLD, one_cut
+from evalsql._commands.display import Display
+from evalsql._commands.measuring import METRIC
+from evalsql._commands.metric_names import metric_named, metrics_in
+from evalsql._commands.option_values import Option
+from evalsql._commands.options import ACROSS, BASELINE, Options
+from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
+from evalsql._errors import OptionError
+from evalsql._metrics import OF_TWO_CLASSES, Metric
+
+_BINS = Option("bins", "whole", "How many bins.", "N", default=20, low=1, high=10_000)
+
+
+@command(
+    "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
+    [BASELINE, ACROSS, METRIC, THRESHOLD, _BINS],
+    Display("expected observed baseline_value n_labelled", chart="estimate", kept="metric"),
+    answers=Question.WEAKNESS,
+)
+def estimate(
+    options: Options,
+    baseline: str | None,
+    across: list[str],
+    metric: list[str],
+    threshold: list[float],
+    bins: int,
+) -> Request:
+    """The metrics to expect where labels have not arrived."""
+    need_baseline("estimate", baseline)
+    if options.multiclass:
+        raise OptionError("estimate is for two classes. For one against the rest, give --positive.")
+    need_scores("estimate", options)
+    if options.cluster is not None:
+        raise OptionError("estimate takes labels as independent, so it cannot allow for --cluster.")
+    metrics = metrics_in(metric) or ["auc", "precision", "recall", "accuracy"]
+    found = [_estimable(name) for name in metrics]
+    listed = [
+        {
+            "metric_number": at + 1,
+            "metric": name,
+            "is_ranked": 1 if found[at].needs == "ranks" else 0,
+            "least_value": -1 if name == "gini" else found[at].lowest,
+        }
+        for at, name in enumerate(metrics)
+    ]
+    cuts = one_cut("estimate", options, threshold, [])
+    cuts_at_default = not cuts.thresholds and any(each.needs == "matrix" for each in found)
+    expected = ["expected", "expected_low", "expected_high"]
+    return Request(
+        Pipeline(
+            "estimate",
+            [("sums", "imagined_sums"), ("beside_baseline", "beside_labelled_baseline")],
+            plans=["joined_labelled_baseline"],
+            values={"bins": float(bins)},
+            tables={"listed_metrics": listed, "scenarios": [{"scenario": n} for n in (1, 2, 3, 4)]},
+            thresholds=cuts.thresholds,
+            listed=metrics,
+            guarded_at="template",
+        ),
+        Output(
+            ["metric", "n", "n_labelled", "baseline_value", *expected, "observed"],
+            types={"metric": "text", "n_labelled": "whole"},
+            inner_names={"evalsql_left_out": "worst_excluded"},
+            sorted_by=["evalsql_place"],
+            left_out_of={"observed": "worst_unlabelled"},
+        ),
+        Input(across="shown", sorts_scores=True, awaits_labels=True),
+        Warnings(
+            reviews=["default_threshold"] if cuts_at_default else [],
+            columns=["evalsql_baseline_labels", "evalsql_baseline_excluded"],
+        ),
+    )
+
+
+def _estimable(name: str) -> Metric:
+    metric = metric_named(name, OF_TWO_CLASSES)
+    if not _follows_from_bins(metric):
+        choices = [each for each in OF_TWO_CLASSES if _follows_from_bins(OF_TWO_CLASSES[each])]
+        raise OptionError(f"estimate cannot give {name}. Its metrics are {', '.join(choices)}.")
+    return metric
+
+
+def _follows_from_bins(metric: Metric) -> bool:
+    """It has a range, and needs only each bin's positives and negatives."""
+    return metric.needs != "scores" and metric.interval in ("auc", "share", "bounded", "balanced")

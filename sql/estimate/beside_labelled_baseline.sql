@@ -1,0 +1,44 @@
+-- How much of the labelled baseline scores below each score, and up to it.
+WITH score_totals AS (
+  -- Tied scores move together.
+  SELECT
+    $keys,
+    score,
+    MIN(guard_low) AS guard_low,
+    MAX(guard_high) AS guard_high,
+    SUM(mass) AS mass,
+    SUM(pos) AS pos,
+    SUM(neg) AS neg,
+    SUM(squares) AS squares,
+    SUM(labelled_squares) AS labelled_squares,
+    SUM(scored) AS scored,
+    SUM(labelled) AS labelled,
+    SUM(unscored) AS unscored
+  FROM scored_cases
+  GROUP BY $keys, score
+),
+
+labelled_ranks AS (
+  SELECT
+    *,
+    -- How much of its group's labelled weight scores higher, with ties as half.
+    SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+    - (pos + neg) / 2 AS labelled_rank
+  FROM score_totals
+)
+
+SELECT
+  *,
+  SUM(baseline_part(pos + neg)) OVER baseline_last - baseline_part(pos + neg) AS base_below,
+  SUM(baseline_part(pos + neg)) OVER baseline_first AS base_upto,
+  SUM(baseline_part(pos + neg)) OVER (PARTITION BY $pooled) AS base_total
+FROM labelled_ranks
+WINDOW
+  baseline_last AS (
+    PARTITION BY $pooled ORDER BY score, evalsql_side
+    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+  ),
+  baseline_first AS (
+    PARTITION BY $pooled ORDER BY score, evalsql_side DESC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+  )

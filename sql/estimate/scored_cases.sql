@@ -1,0 +1,30 @@
+-- Each row as a score with its weight, whether or not it has a label.
+-- A row that is left out, or weighs nothing, has a NULL score.
+WITH weighed_rows AS (
+  SELECT
+    *,
+    CASE
+      -- Its group will be blanked, and it could overflow a sum before that.
+      WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
+      WHEN $checks_across AND spoiled = 1 THEN NULL
+      WHEN evalsql_score IS NOT NULL THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
+    END AS row_mass
+  FROM predictions
+)
+
+SELECT
+  $keys,
+  guard_low, guard_high,
+  CASE WHEN row_mass > 0 THEN evalsql_score END AS score,
+  CASE WHEN row_mass > 0 THEN row_mass ELSE 0 END AS mass,
+  CASE WHEN row_mass > 0 AND evalsql_label = 1 THEN row_mass ELSE 0 END AS pos,
+  CASE WHEN row_mass > 0 AND evalsql_label = 0 THEN row_mass ELSE 0 END AS neg,
+  -- The squared weights of its cases. Some engines raise an error if a square is too small to hold.
+  CASE WHEN row_mass > 0 AND evalsql_weight > 1e-100 THEN row_mass * evalsql_weight ELSE 0 END AS squares,
+  CASE
+    WHEN row_mass > 0 AND evalsql_weight > 1e-100 AND evalsql_label IS NOT NULL THEN row_mass * evalsql_weight ELSE 0
+  END AS labelled_squares,
+  CASE WHEN row_mass IS NULL THEN 0 ELSE evalsql_count END AS scored,
+  CASE WHEN row_mass IS NULL OR evalsql_label IS NULL THEN 0 ELSE evalsql_count END AS labelled,
+  CASE WHEN row_mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS unscored
+FROM weighed_rows
