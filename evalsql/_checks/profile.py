@@ -99,6 +99,7 @@ def profile_of(engine: Engine, table: Table, options: Options, request: Request 
         return _multiclass_profile(engine, table, options, request)
     dialect = engine.dialect
     keeps_all_rows = request is not None and request.input.keeps_all_rows
+    awaits_labels = request is not None and request.input.awaits_labels
     binned = request is not None and request.input.score_bins is not None
     # Where no score's size matters, the result counts the missing ones, so we spare the scan.
     ranks_only = request is not None and request.input.ranks_only
@@ -122,7 +123,8 @@ def profile_of(engine: Engine, table: Table, options: Options, request: Request 
     found = {
         name: [each.classes[name] for each in combinations] for name in combinations[0].classes
     }
-    classes = labels.classify(options, found, keeps_all_rows) if options.reads_labels else {}
+    may_lack_labels = keeps_all_rows or awaits_labels
+    classes = labels.classify(options, found, may_lack_labels) if options.reads_labels else {}
     if len(combinations) > limit:
         raise InputError(
             f"The label and prediction columns hold over {limit:,} combinations of values. "
@@ -137,6 +139,8 @@ def profile_of(engine: Engine, table: Table, options: Options, request: Request 
     refusals.refuse_bad_groups(options, request, columns, rows)
     if options.reads_labels:
         refusals.refuse_unlisted_labels(table, options, classes[options.label])
+    if awaits_labels:
+        refusals.refuse_unlabelled_baseline(options, combinations, classes[options.label])
     if not keeps_all_rows:
         refusals.refuse_no_usable_rows(options, combinations, classes)
 

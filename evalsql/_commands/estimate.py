@@ -1,18 +1,22 @@
 """What to expect of a model before its labels come."""
 
+from dataclasses import replace
+
 from evalsql._commands.across import need_baseline
+from evalsql._commands.binned import BINS
 from evalsql._commands.command import Question, command, need_scores
 from evalsql._commands.cuts import THRESHOLD, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC
 from evalsql._commands.metric_names import metric_named, metrics_in
-from evalsql._commands.option_values import Option
 from evalsql._commands.options import ACROSS, BASELINE, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 from evalsql._metrics import OF_TWO_CLASSES, Metric
 
-_BINS = Option("bins", "whole", "How many bins.", "N", default=20, low=1, high=10_000)
+_BINS = replace(BINS, default=20)
+# Up to here, every group can afford a count for every bin, empty or not.
+_FEW_BINS = 200
 
 
 @command(
@@ -54,8 +58,9 @@ def estimate(
         Pipeline(
             "estimate",
             [("sums", "imagined_sums"), ("beside_baseline", "beside_labelled_baseline")],
-            plans=["joined_labelled_baseline"],
-            values={"bins": float(bins)},
+            plans=["bucketed_beside_baseline"],
+            facts=["few_bins"] if bins <= _FEW_BINS else [],
+            values={"bins": float(bins), "has_auc": any(each.needs == "ranks" for each in found)},
             tables={"listed_metrics": listed, "scenarios": [{"scenario": n} for n in (1, 2, 3, 4)]},
             thresholds=cuts.thresholds,
             listed=metrics,
@@ -64,14 +69,21 @@ def estimate(
         Output(
             ["metric", "n", "n_labelled", "baseline_value", *expected, "observed"],
             types={"metric": "text", "n_labelled": "whole"},
-            inner_names={"evalsql_left_out": "worst_excluded"},
+            inner_names={
+                "evalsql_left_out": "worst_excluded",
+                "evalsql_auc_margin": "baseline_margin",
+            },
             sorted_by=["evalsql_place"],
             left_out_of={"observed": "worst_unlabelled"},
         ),
         Input(across="shown", sorts_scores=True, awaits_labels=True),
         Warnings(
             reviews=["default_threshold"] if cuts_at_default else [],
-            columns=["evalsql_baseline_labels", "evalsql_baseline_excluded"],
+            columns=[
+                "evalsql_baseline_prevalence",
+                "evalsql_baseline_excluded",
+                "evalsql_auc_margin",
+            ],
         ),
     )
 

@@ -64,6 +64,7 @@ class Evaluation:
     def source_warnings(self, may_leave_rows_out: bool = True) -> list[str]:
         """Where a result has left no row out, the scan that counts missing scores is spared."""
         options, profile, warnings = self.options, self.profile, list(self.reading_warnings)
+        awaits_labels = self.request is not None and self.request.input.awaits_labels
         if self.request and self.table.thresholds and may_leave_rows_out:
             source = source_sql_of(self.table, None, self.request, options, self.engine.dialect)
             with translated_errors():
@@ -72,13 +73,15 @@ class Evaluation:
             weights = [] if options.reads_labels else [options.weight, options.count]
             lacking = [name for name in weights if name and self._missing_numbers[name]]
             warnings += [f"Rows that lack {shown(name)} count in missing_rate." for name in lacking]
+        elif awaits_labels:
+            warnings += input_warnings.about_missing_numbers(profile, self._missing_numbers)
         else:
             missing = self._missing_numbers if may_leave_rows_out or profile.scores_checked else {}
             warnings += input_warnings.about_missing_values(profile, missing)
         with translated_errors():
             warnings += about_unfair_labels(self.engine, self.table, options, profile, self.request)
         warnings += shared_labels.warnings_about(self.engine, self.table, options)
-        return [*warnings, *input_warnings.about_classes(profile)]
+        return [*warnings, *input_warnings.about_classes(profile, awaits_labels)]
 
     @cached_property
     def _missing_numbers(self) -> dict[str, int]:

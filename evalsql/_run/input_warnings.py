@@ -18,7 +18,16 @@ def about_missing_values(profile: Profile, missing_numbers: Mapping[str, int]) -
         )
 
 
-def about_classes(profile: Profile) -> Iterator[str]:
+def about_missing_numbers(profile: Profile, missing_numbers: Mapping[str, int]) -> Iterator[str]:
+    """For a result in which a row with no label counts."""
+    if parts := [f"{n:,} in {shown(name)}" for name, n in missing_numbers.items() if n]:
+        yield (
+            f"Rows with a missing value are left out: {', '.join(parts)}, of {profile.rows:,} rows."
+        )
+
+
+def about_classes(profile: Profile, awaits_labels: bool = False) -> Iterator[str]:
+    fate = "count as having no label" if awaits_labels else "are left out and counted in n_excluded"
     yield from profile.warnings
     for name, each in profile.classes.items():
         if each.lookalikes:
@@ -28,8 +37,8 @@ def about_classes(profile: Profile) -> Iterator[str]:
             )
         if each.other:
             yield (
-                f"{profile.left_out(name, 'other'):,} of {profile.rows:,} rows are left out and "
-                f"counted in n_excluded, because {shown(name)} is {listed(each.other)}."
+                f"{profile.left_out(name, 'other'):,} of {profile.rows:,} rows {fate}, "
+                f"because {shown(name)} is {listed(each.other)}."
             )
 
 

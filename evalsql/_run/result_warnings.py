@@ -10,11 +10,11 @@ from typing import Any
 from sqlglot import exp
 
 from evalsql._checks.profile import ENOUGH_TO_DOUBT, Profile
-from evalsql._commands.gate import MAX_EXCLUDED
 from evalsql._commands.measuring import CLEARLY_UNDER_CHANCE
 from evalsql._commands.options import Options
 from evalsql._errors import InputError, listed, shown
 from evalsql._run.answer import Answer
+from evalsql._run.estimate_warnings import about_labels_awaited
 from evalsql._sql.composer import BuiltStep
 from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import Scan, question
@@ -35,8 +35,8 @@ _GATE_FAILURES = {
     "raise --max-excluded.",
     "missing_rise": "missing_rate is more than {share:g} above the baseline's. To allow that, "
     "raise --max-excluded.",
-    "worst_unlabelled": "observed rests on a group in which more than {percent:g}% of the rows "
-    "have no label. Gate on expected, or raise --max-excluded.",
+    "worst_unlabelled": "it names observed, and more than {percent:g}% of a group's rows or of "
+    "its baseline's have no label or no score. Gate on expected, or raise --max-excluded.",
     "evalsql_vanished": "a group has baseline rows and no others. If it is gone for good, leave "
     "it out with --where.",
     "evalsql_unmeasured": "a group has no value. Raise --min-n to pass over small groups, or add "
@@ -52,7 +52,7 @@ def about(answer: Answer, profile: Profile) -> list[str]:
         *_gates_without_evidence(answer),
         *_absent_periods(answer),
         *_absent_baselines(answer),
-        *_baselines_short_of_labels(answer),
+        *about_labels_awaited(answer),
         *_suspect_aucs(answer, profile),
         *_thresholds_that_flag_nobody(answer),
         *_positives_behind_negatives(answer, profile),
@@ -137,27 +137,6 @@ def _absent_baselines(answer: Answer) -> Iterator[str]:
         )
     if answer.request.input.column_sets and answer.options.baseline and not len(rows):
         yield f"A slice is tried only if the baseline has --min-n cases of it too. {advice}"
-
-
-def _baselines_short_of_labels(answer: Answer) -> Iterator[str]:
-    if not answer.request.input.awaits_labels:
-        return
-    rows = answer.with_hidden
-
-    def where(count: int) -> str:
-        return f" in {count:,} of {len(rows):,} rows" if count < len(rows) else ""
-
-    if count := len(rows.filter("evalsql_baseline_labels = 0")):
-        yield (
-            f"expected is NULL{where(count)}, because the group has no baseline row with a label "
-            "and a score. To let groups share one baseline, use --across in place of --by."
-        )
-    is_thin = f"evalsql_baseline_labels > 0 AND evalsql_baseline_excluded > {MAX_EXCLUDED}"
-    if count := len(rows.filter(is_thin)):
-        yield (
-            f"Over {MAX_EXCLUDED:.0%} of the baseline has no label or no score{where(count)}. If "
-            "one class's labels come sooner, expected is biased: give --baseline older rows."
-        )
 
 
 def _suspect_aucs(answer: Answer, profile: Profile) -> Iterator[str]:

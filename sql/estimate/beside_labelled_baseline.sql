@@ -10,10 +10,9 @@ WITH score_totals AS (
     SUM(pos) AS pos,
     SUM(neg) AS neg,
     SUM(squares) AS squares,
-    SUM(labelled_squares) AS labelled_squares,
     SUM(scored) AS scored,
     SUM(labelled) AS labelled,
-    SUM(unscored) AS unscored
+    SUM(left_out) AS left_out
   FROM scored_cases
   GROUP BY $keys, score
 ),
@@ -21,17 +20,20 @@ WITH score_totals AS (
 labelled_ranks AS (
   SELECT
     *,
-    -- How much of its group's labelled weight scores higher, with ties as half.
-    SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
-    - (pos + neg) / 2 AS labelled_rank
+    is_improper(score) AS improper,
+    -- For each positive, how much of its group's labelled weight scores higher, with ties as half.
+    pos * (
+      SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+      - (pos + neg) / 2
+    ) AS pos_ranks
   FROM score_totals
 )
 
 SELECT
   *,
-  SUM(baseline_part(pos + neg)) OVER baseline_last - baseline_part(pos + neg) AS base_below,
-  SUM(baseline_part(pos + neg)) OVER baseline_first AS base_upto,
-  SUM(baseline_part(pos + neg)) OVER (PARTITION BY $pooled) AS base_total
+  SUM(baseline_part(mass)) OVER baseline_last - baseline_part(mass) AS base_below,
+  SUM(baseline_part(mass)) OVER baseline_first AS base_upto,
+  SUM(baseline_part(mass)) OVER (PARTITION BY $pooled) AS base_total
 FROM labelled_ranks
 WINDOW
   baseline_last AS (

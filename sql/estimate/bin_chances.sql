@@ -7,17 +7,15 @@ WITH split_bins AS (
     CASE WHEN is_flagged(score, $threshold) THEN 1 ELSE 0 END AS meets_threshold,
     MIN(guard_low) AS least_guard,
     MAX(guard_high) AS greatest_guard,
-    MIN(score) AS part_low,
-    MAX(score) AS part_high,
+    MAX(improper) AS improper_scores,
     SUM(mass) AS mass,
-    SUM(pos * labelled_rank) AS seen_ranks,
+    SUM(pos_ranks) AS seen_ranks,
     SUM(pos) AS seen_pos,
     SUM(neg) AS seen_neg,
     SUM(squares) AS squares,
-    SUM(labelled_squares) AS labelled_squares,
     SUM(scored) AS scored,
     SUM(labelled) AS labelled,
-    SUM(unscored) AS unscored
+    SUM(left_out) AS left_out
   FROM baseline_bins
   GROUP BY $keys, bin, CASE WHEN is_flagged(score, $threshold) THEN 1 ELSE 0 END
 ),
@@ -26,11 +24,7 @@ judged_bins AS (
   SELECT
     *,
     -- It is NULL for a model with no threshold, whose bins are then put together again.
-    CASE
-      WHEN $has_threshold OR has_default_threshold(
-        CASE WHEN NOT is_probability(shown_threshold(part_low)) OR NOT is_probability(shown_threshold(part_high)) THEN 1 ELSE 0 END
-      ) THEN meets_threshold
-    END AS flagged,
+    CASE WHEN $has_threshold OR has_default_threshold(improper_scores) THEN meets_threshold END AS flagged,
     CASE
       WHEN is_faulty(
         MIN(least_guard) OVER (PARTITION BY $keys), MAX(greatest_guard) OVER (PARTITION BY $keys),
@@ -45,16 +39,14 @@ bin_totals AS (
     $keys,
     bin,
     flagged,
-    CASE WHEN MIN(part_low) = MAX(part_high) THEN 1 ELSE 0 END AS is_one_score,
     SUM(unless_faulty(mass)) AS mass,
     SUM(unless_faulty(seen_ranks)) AS seen_ranks,
     SUM(unless_faulty(seen_pos)) AS seen_pos,
     SUM(unless_faulty(seen_neg)) AS seen_neg,
-    SUM(squares) AS squares,
-    SUM(labelled_squares) AS labelled_squares,
+    SUM(unless_faulty(squares)) AS squares,
     SUM(unless_faulty(scored)) AS bin_n,
     SUM(unless_faulty(labelled)) AS bin_labelled,
-    SUM(scored + unscored) AS bin_rows
+    SUM(scored + left_out) AS bin_rows
   FROM judged_bins
   GROUP BY $keys, bin, flagged
 ),
@@ -62,13 +54,13 @@ bin_totals AS (
 counted_bins AS (
   SELECT
     *,
-    -- The bins that have labels in the baseline are numbered from 1.
-    SUM(teaches()) OVER (
+    -- The bins that have cases in the baseline are numbered from 1.
+    SUM(has_baseline_cases()) OVER (
       PARTITION BY $pooled ORDER BY bin, flagged, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS filled_so_far,
-    SUM(teaches()) OVER (PARTITION BY $pooled) AS filled_bins,
-    MAX(teaches()) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled,
-    SUM(baseline_part(bin_labelled)) OVER (PARTITION BY $pooled) AS baseline_labels
+    SUM(has_baseline_cases()) OVER (PARTITION BY $pooled) AS filled_bins,
+    MAX(has_baseline_cases()) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled,
+    SUM(baseline_part(bin_labelled)) OVER (PARTITION BY $pooled, flagged) AS known_on_this_side
   FROM bin_totals
 ),
 
@@ -80,7 +72,7 @@ sourced_bins AS (
       clip(filled_so_far + CASE WHEN is_filled = 0 AND flagged = 1 THEN 1 ELSE 0 END, 1, filled_bins)
     ) AS source_bin,
     baseline_part(seen_pos) AS known_pos,
-    baseline_part(seen_pos + seen_neg) AS known_mass
+    baseline_part(mass) AS known_mass
   FROM counted_bins
 )
 
@@ -88,9 +80,7 @@ SELECT
   *,
   ratio(SUM(known_pos) OVER same_source, SUM(known_mass) OVER same_source) AS chance,
   -- How many cases of equal weight the chance rests on.
-  ratio(
-    POWER(SUM(known_mass) OVER same_source, 2), SUM(baseline_part(labelled_squares)) OVER same_source
-  ) AS known_cases,
+  ratio(POWER(SUM(known_mass) OVER same_source, 2), SUM(baseline_part(squares)) OVER same_source) AS known_cases,
   -- The weight of one of the group's own cases.
   ratio(squares, mass) AS case_weight
 FROM sourced_bins

@@ -16,7 +16,7 @@ scenario_bins AS (
     *,
     CASE WHEN scenario = 1 THEN seen_pos ELSE mass * chance END AS as_pos,
     CASE WHEN scenario = 1 THEN seen_neg ELSE mass * (1 - chance) END AS as_neg,
-    CASE WHEN scenario = 1 THEN seen_ranks ELSE mass * chance * bin_rank END AS as_ranks,
+    CASE WHEN $has_auc AND scenario = 1 THEN seen_ranks ELSE mass * chance * bin_rank END AS as_ranks,
     CASE WHEN scenario > 2 THEN (scenario - 3 - chance) * case_weight ELSE 0 END AS gained
   FROM ranked_bins
   CROSS JOIN scenarios

@@ -1,4 +1,4 @@
--- Each row as a score with its weight, whether or not it has a label.
+-- Each row as a score with its weight. Only a row of the baseline needs a label.
 -- A row that is left out, or weighs nothing, has a NULL score.
 WITH weighed_rows AS (
   SELECT
@@ -7,7 +7,7 @@ WITH weighed_rows AS (
       -- Its group will be blanked, and it could overflow a sum before that.
       WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN $checks_across AND spoiled = 1 THEN NULL
-      WHEN evalsql_score IS NOT NULL THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
+      WHEN is_usable() THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
     END AS row_mass
   FROM predictions
 )
@@ -19,12 +19,14 @@ SELECT
   CASE WHEN row_mass > 0 THEN row_mass ELSE 0 END AS mass,
   CASE WHEN row_mass > 0 AND evalsql_label = 1 THEN row_mass ELSE 0 END AS pos,
   CASE WHEN row_mass > 0 AND evalsql_label = 0 THEN row_mass ELSE 0 END AS neg,
-  -- The squared weights of its cases. Some engines raise an error if a square is too small to hold.
-  CASE WHEN row_mass > 0 AND evalsql_weight > 1e-100 THEN row_mass * evalsql_weight ELSE 0 END AS squares,
+  -- The sum of its cases' squared weights.
   CASE
-    WHEN row_mass > 0 AND evalsql_weight > 1e-100 AND evalsql_label IS NOT NULL THEN row_mass * evalsql_weight ELSE 0
-  END AS labelled_squares,
+    WHEN NOT $weighted AND row_mass > 0 THEN row_mass
+    -- Some engines raise an error if a square is too small to hold.
+    WHEN $weighted AND row_mass > 0 AND evalsql_weight > 1e-100 THEN row_mass * evalsql_weight
+    ELSE 0
+  END AS squares,
   CASE WHEN row_mass IS NULL THEN 0 ELSE evalsql_count END AS scored,
   CASE WHEN row_mass IS NULL OR evalsql_label IS NULL THEN 0 ELSE evalsql_count END AS labelled,
-  CASE WHEN row_mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS unscored
+  CASE WHEN row_mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS left_out
 FROM weighed_rows
