@@ -122,6 +122,11 @@ EVERY_COMMAND = [
     ("gaps", {"baseline": "weight > 2", "across": "cases", "threshold": 0.4}),
     ("gaps", {"baseline": "weight > 2", "metric": ["recall", "gini", "brier"], "top": 3}),
     ("drift", {"baseline": "weight > 2", "across": "cases", "bins": 4, "threshold": 0.4}),
+    (
+        "estimate",
+        {"baseline": "weight > 2", "across": "cases", "bins": 3, "threshold": 0.4}
+        | {"metric": "auc,recall,mcc"},
+    ),
     ("slices", {"across": ["rating", "cases"], "min_n": 2, "limit": 4, "threshold": 0.4}),
     (
         "slices",

@@ -82,7 +82,7 @@ estimates_beside AS (
     MIN(evalsql_side) OVER same AS evalsql_vanished,
     MAX(of_baseline(side_observed)) OVER same AS baseline_value,
     -- Bins hide the order within them, which the AUC counts. The baseline shows what that is worth.
-    MAX(of_baseline(side_observed - side_expected)) OVER same AS hidden_by_bins,
+    COALESCE(MAX(of_baseline(side_observed - side_expected)) OVER same, 0) AS hidden_by_bins,
     MAX(of_baseline(side_prevalence)) OVER same AS evalsql_baseline_prevalence,
     MAX(of_baseline(side_margin)) OVER same AS baseline_margin,
     COALESCE(MAX(of_baseline(left_out_share)) OVER same, 0) AS evalsql_baseline_excluded

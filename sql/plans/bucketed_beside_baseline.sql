@@ -25,9 +25,10 @@ baseline_ranks AS (
 
 -- The scores at which a bin ends.
 bin_edges AS (
-  SELECT DISTINCT edge_pool, edge, edge_below, edge_upto, edge_total
+  SELECT edge_pool, edge, edge_below, edge_upto, edge_total
   FROM baseline_ranks
   WHERE FLOOR($bins * edge_below / edge_total) < FLOOR($bins * edge_upto / edge_total)
+  GROUP BY edge_pool, edge, edge_below, edge_upto, edge_total
 ),
 
 -- A bucket includes its upper end. An edge may be a bin by itself, so it gets a bucket by itself.

@@ -40,7 +40,7 @@ FAULTS = {
     "not a probability": ({}, "score = 1.5"),
 }
 WITH_CLASSES = ("confusion", "metrics", "summary", "compare", "counts")
-WITH_SUBGROUPS = ("spread", "gaps", "drift")
+WITH_SUBGROUPS = ("spread", "gaps", "drift", "estimate")
 WITHOUT_ROWS = ("pr", "lift", "calibration", "slices")
 # What a blanked row still says: which row it is.
 NAMING = {"segment", "actual", "predicted", "model_a", "model_b", "metric", "requirement", "top"}
@@ -135,9 +135,11 @@ def test_a_fault_blanks_only_its_group(db, fault, command, arguments):
         if command not in WITH_SUBGROUPS:
             assert_blank(command, arguments, blanked)
             continue
-        size, value = {"spread": ("groups", "mean"), "gaps": ("n", "diff")}.get(
-            command, ("n", "ks")
-        )
+        size, value = {
+            "spread": ("groups", "mean"),
+            "gaps": ("n", "diff"),
+            "estimate": ("n", "expected"),
+        }.get(command, ("n", "ks"))
         assert {(row[size], row[value]) for row in blanked} == {(0, None)}
 
 

@@ -149,6 +149,17 @@ OPTIONS = [
         {"decimals": 2},
         {"weight": "weight", "count": "other_id", "lower_is_positive": True, **YEARLY},
     ),
+    (
+        "estimate",
+        {"baseline": "other_id < 45", "bins": 4, "metric": "gini,precision,prevalence"},
+        {"score": ["score", "rating"], "weight": "weight", "count": "many", **YEARLY},
+    ),
+    (
+        "estimate",
+        {"baseline": "rating < 3", "threshold": 0.3, "require": ["observed >= 0"]},
+        {"label": "outcome", "positive": "no", "lower_is_positive": True}
+        | {"score": "rival", "by": "segment", "total": True, "max_excluded": 0.05},
+    ),
     # Every kind of interval, and of paired test.
     (
         "summary",

@@ -20,6 +20,7 @@ COMMANDS = {
     "spread": {"across": "device"},
     "gaps": BASELINE | CUT,
     "drift": BASELINE | CUT,
+    "estimate": BASELINE | CUT,
     "slices": {"across": "device"} | CUT,
     "counts": {"decimals": 2},
 }

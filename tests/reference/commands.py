@@ -104,8 +104,9 @@ def _has_evidence(evidence, require, options):
     subjects = {each.split()[0] for each in require}
     is_required = subjects & {"excluded_rate", "n_excluded", "missing_rate"}
     most = options.get("max_excluded", 1 if is_required else 0.2)
+    left_out = evidence["unobserved" if "observed" in subjects else "left_out"]
     return not (
-        round(evidence["left_out"], 12) > most
+        round(left_out, 12) > most
         or evidence.get("vanished")
         or (evidence.get("unmeasured") and "groups_undefined" not in subjects)
     )
@@ -134,7 +135,9 @@ def expected_rows(table, command, arguments, options):
     for key, members in _by_groups(table, options):
         before = [row for row in members if baseline and _meets(row, baseline)]
         others = [row for row in members if not (baseline and _meets(row, baseline))]
-        vanished = [(dict.fromkeys(periods), [])] if command in ("gaps", "drift") else []
+        vanished = (
+            [(dict.fromkeys(periods), [])] if command in ("gaps", "drift", "estimate") else []
+        )
         for period, rows in split(others, periods) or vanished:
             for model, rival, names in _runs(command, options, categories):
                 category = model if model in categories else None

@@ -10,6 +10,7 @@ from scipy.stats import norm, skew
 
 from tests.reference import classes, named
 from tests.reference.estimates import correlation, reach
+from tests.reference.expectations import estimate_rows
 from tests.reference.group import exact, listed, over
 from tests.reference.probabilities import EPSILON
 
@@ -316,5 +317,11 @@ def slices_rows(
     return [each | {"p_value": min(1.0, len(tried) * each["p_value"])} for each in worst[:limit]]
 
 
-OF_SCOPE = {"spread": spread_rows, "gaps": gaps_rows, "drift": drift_rows, "slices": slices_rows}
+OF_SCOPE = {
+    "spread": spread_rows,
+    "gaps": gaps_rows,
+    "drift": drift_rows,
+    "slices": slices_rows,
+    "estimate": estimate_rows,
+}
 """For each command, its rows from one Scope and its own arguments."""

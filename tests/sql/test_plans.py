@@ -58,6 +58,9 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("gaps", {"baseline": "rating = 1", "across": "segment"}, {"cluster": "customer"}),
     ("drift", {"baseline": "rating = 1", "across": "segment"}, {"score": ["score", "rival"]}),
     ("drift", {"baseline": "rating = 1"}, {"by": "segment", "weight": "weight", "count": "cases"}),
+    ("estimate", {"baseline": "rating = 1", "across": "segment"}, {"score": ["score", "wild"]}),
+    ("estimate", {"baseline": "rating = 1", "threshold": 0}, {"score": "wild", "by": "segment"}),
+    ("estimate", {"baseline": "rating > 1", "bins": 5}, {"lower_is_positive": True}),
     ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
@@ -65,7 +68,7 @@ CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for ca
 FORCED = ("ranged_counts", "ranged_slopes")
 # tests/engines runs these on the engines that choose them.
 NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
-WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "slices", "counts")
+WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "estimate", "slices", "counts")
 FROM_RUNNING_COUNTS = [
     each
     for each in EVERY_COMMAND

@@ -15,8 +15,8 @@ from tests.support import EVERY_COMMAND, scores_for
 
 TEMPLATES = [
     path.stem
-    for folder in ("steps", "plans", "analyses")
-    for path in (templates.SQL_FOLDER / folder).glob("*.sql")
+    for folder in ("steps", "plans", "analyses", "estimate")
+    for path in files.queries_in(folder)
 ] + list(templates.GATHERED)
 ONLY_PARSED = ["snowflake", "bigquery", "redshift", "databricks", "athena"]
 

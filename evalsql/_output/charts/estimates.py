@@ -54,7 +54,7 @@ def over_time(
     dated = sorted((each for each in points if each["period"]), key=lambda each: each["period"])
     starts = sorted({each["period"] for each in dated})
     step = _MOST_DAYS[every]
-    x = _periods([_stamp(start) for start in starts], every)
+    x = _periods([stamp(start) for start in starts], every)
 
     def y(field: str) -> alt.Y:
         scale = alt.Scale(zero=from_zero)
@@ -79,7 +79,7 @@ def over_time(
     )
 
 
-def _stamp(period: date) -> str:
+def stamp(period: date) -> str:
     """Without the Z, a browser would read an hour in its own time zone."""
     return period.isoformat() + "Z" * isinstance(period, datetime)
 
@@ -112,26 +112,27 @@ def _in_runs(points: Rows, step: float, *fields: str) -> list[Row]:
             before, run = latest.get(point["series"], (period, number))
             run = run if period - before <= timedelta(days=step) else number
             latest[point["series"]] = period, run
-            found.append({**point, "period": _stamp(period), "run": run})
+            found.append({**point, "period": stamp(period), "run": run})
     lengths = Counter(point["run"] for point in found)
     return [point | {"alone": lengths[point["run"]] == 1} for point in found]
 
 
-def by_group(points: Rows, series: Sequence[str], title: str) -> Chart:
+def by_group(points: Rows, series: Sequence[str], title: str, from_zero: bool = True) -> Chart:
     """A group with no value keeps its row, which says so."""
     y = alt.Y(
         "series:N", title=None, scale=alt.Scale(domain=list(series)), axis=alt.Axis(labelLimit=220)
     )
 
     def x(field: str) -> alt.X:
-        return alt.X(f"{field}:Q", title=title, axis=alt.Axis(tickCount=5))
+        scale = alt.Scale(zero=from_zero)
+        return alt.X(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=5))
 
     ink = alt.value(COLOURS[0])
     bars = of(points, "series", "low", "high").mark_rule(strokeWidth=2, aria=False)
     absent = [{**each, "zero": 0} for each in points if not is_drawable(each["y"])]
     words = of(absent, "series", "zero").mark_text(text="no value", color=GUIDE, align="left", dx=5)
     return alt.layer(
-        _zero().encode(x("zero")),
+        *([_zero().encode(x("zero"))] if from_zero else []),
         bars.encode(x("low"), alt.X2("high:Q"), y, color=ink),
         words.encode(x("zero"), y),
         dots(of(points, "series", "y", "hover")).encode(x("y"), y, color=ink, size=alt.value(60)),

@@ -1,4 +1,4 @@
-"""The charts of `gaps` and `drift`, and of `auc` and `summary` over time: a panel per figure."""
+"""A panel per figure: `gaps`, `drift` and `estimate`, and `auc` and `summary` over time."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,19 @@ import altair as alt
 
 from evalsql._errors import OptionError
 from evalsql._output import groups
-from evalsql._output.charts import estimates
+from evalsql._output.charts import estimates, expectations
 from evalsql._output.charts.style import COLOURS, Chart
 from evalsql._output.view import Row, View, key_text, visible
 
 Panels = list[tuple[str, str, list[Row]]]
 """Each one's title, the title of its axis, and its points."""
 
-KINDS = {"gaps": "Gaps from the baseline", "drift": "Drift from the baseline", "over_time": ""}
+KINDS = {
+    "gaps": "Gaps from the baseline",
+    "drift": "Drift from the baseline",
+    "estimate": "Expected and observed",
+    "over_time": "",
+}
 _MAX_GROUPS = 40
 _MAX_PERIODS = 1_000
 _MAX_SCORES = 12
@@ -36,15 +41,20 @@ def chart(view: View) -> Chart:
         panels = _gaps(rows)
     elif kind == "drift":
         panels = _drift(rows, is_per_score)
+    elif kind == "estimate":
+        panels = [("", metric, own) for metric, own in _split(rows, "metric").items()]
+        notes += expectations.legend(view.every)
     else:
         panels = [("", name, estimates.points(rows, name)) for name in _metrics(view)]
     drawn = []
     for title, axis, points in panels:
-        if view.every:
+        if kind == "estimate":
+            panel = expectations.panel(points, series, axis, view.every)
+        elif view.every:
             panel = estimates.over_time(points, series, axis, view.every, kind != "over_time")
-            panel = panel.properties(width=_WIDE, height=_HEIGHT)
         else:
             panel = estimates.by_group(points, series, axis)
+        panel = panel.properties(width=_WIDE, height=_HEIGHT) if view.every else panel
         drawn.append(panel.properties(title=alt.Title(title, fontSize=12)) if title else panel)
     heading = KINDS[kind] or f"{panels[0][1] if len(panels) == 1 else 'Metrics'} by {view.every}"
     return alt.concat(*drawn, columns=2).properties(
