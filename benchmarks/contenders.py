@@ -64,6 +64,7 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
         "spread": (lambda: predictions.spread(by), ["groups", "mean"]),
         "gaps": (lambda: predictions.gaps(baseline), ["diff"]),
         "drift": (lambda: predictions.drift(baseline), ["psi", "ks"]),
+        "estimate": (lambda: predictions.estimate(baseline), ["expected", "observed"]),
         "slices": (lambda: predictions.slices(by), ["n", "value", "z"]),
     }[task]
     return [row[column] for row in query().run().to_dicts() for column in columns]
@@ -218,6 +219,24 @@ def weekly(path, task, **_):
         bins = np.minimum(10 * np.searchsorted(ordered, rows.score) // len(ordered), 9)
         return np.maximum(np.bincount(bins, minlength=10) / len(rows), 0.0001)
 
+    def parts(rows):
+        bins = np.minimum(20 * np.searchsorted(ordered, rows.score) // len(ordered), 19)
+        return 2 * bins + (rows.score >= 0.5)
+
+    def estimable(label, score, weight=None):
+        tn, fp, fn, tp = confusion_matrix(label, score >= 0.5, sample_weight=weight).ravel()
+        rates = [tp / (tp + fp), tp / (tp + fn), (tp + tn) / (tp + fp + fn + tn)]
+        return [roc_auc_score(label, score, sample_weight=weight), *rates]
+
+    if task == "estimate":
+        chances, answers = baseline.label.groupby(parts(baseline)).mean(), []
+        for rows in weeks:
+            p = chances[parts(rows)].to_numpy()
+            twice = np.repeat([1, 0], len(p)), np.tile(rows.score, 2), np.r_[p, 1 - p]
+            answers += np.ravel(
+                [estimable(*twice), estimable(rows.label, rows.score)], "F"
+            ).tolist()
+        return answers
     if task == "gaps":
         return (np.array([measures(rows) for rows in weeks]) - measures(baseline)).ravel().tolist()
     answers, before = [], shares(baseline)

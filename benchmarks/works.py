@@ -91,6 +91,9 @@ MONITORING_WORKS = [
     Work("gaps over 52 weeks", "gaps", WEEKLY, base="summary", limit=2, checked_by="weekly"),
     Work("drift over 52 weeks", "drift", WEEKLY, base="summary", limit=3, checked_by="weekly"),
     Work(
+        "estimate over 52 weeks", "estimate", WEEKLY, base="summary", limit=1, checked_by="weekly"
+    ),
+    Work(
         "slices of six columns of ten values",
         "slices",
         {"by": TRAITS},

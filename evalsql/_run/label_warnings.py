@@ -50,6 +50,8 @@ def _may_be_unfair(options: Options, profile: Profile, request: Request | None) 
         return False
     if request and (request.input.keeps_all_rows or request.input.lists_rows):
         return False
+    if request and request.input.awaits_labels:
+        return False
     unlabelled = profile.left_out(options.label, "missing")
     is_uneven = options.by or options.across or options.time or options.baseline or options.count
     return unlabelled > (0 if is_uneven else _MANY * profile.rows)

@@ -39,13 +39,13 @@ bin_totals AS (
     $keys,
     bin,
     flagged,
-    SUM(unless_faulty(mass)) AS mass,
-    SUM(unless_faulty(seen_ranks)) AS seen_ranks,
-    SUM(unless_faulty(seen_pos)) AS seen_pos,
-    SUM(unless_faulty(seen_neg)) AS seen_neg,
-    SUM(unless_faulty(squares)) AS squares,
-    SUM(unless_faulty(scored)) AS bin_n,
-    SUM(unless_faulty(labelled)) AS bin_labelled,
+    SUM(unless_faulty(faulty, mass)) AS mass,
+    SUM(unless_faulty(faulty, seen_ranks)) AS seen_ranks,
+    SUM(unless_faulty(faulty, seen_pos)) AS seen_pos,
+    SUM(unless_faulty(faulty, seen_neg)) AS seen_neg,
+    SUM(unless_faulty(faulty, squares)) AS squares,
+    SUM(unless_faulty(faulty, scored)) AS bin_n,
+    SUM(unless_faulty(faulty, labelled)) AS bin_labelled,
     SUM(scored + left_out) AS bin_rows
   FROM judged_bins
   GROUP BY $keys, bin, flagged
@@ -55,11 +55,11 @@ counted_bins AS (
   SELECT
     *,
     -- The bins that have cases in the baseline are numbered from 1.
-    SUM(has_baseline_cases()) OVER (
+    SUM(has_baseline_cases(mass)) OVER (
       PARTITION BY $pooled ORDER BY bin, flagged, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS filled_so_far,
-    SUM(has_baseline_cases()) OVER (PARTITION BY $pooled) AS filled_bins,
-    MAX(has_baseline_cases()) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled,
+    SUM(has_baseline_cases(mass)) OVER (PARTITION BY $pooled) AS filled_bins,
+    MAX(has_baseline_cases(mass)) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled,
     SUM(baseline_part(bin_labelled)) OVER (PARTITION BY $pooled, flagged) AS known_on_this_side
   FROM bin_totals
 ),

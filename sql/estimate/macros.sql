@@ -1,15 +1,16 @@
 -- The parts of `estimate`.
 
-CREATE MACRO is_usable() AS evalsql_score IS NOT NULL AND ($side = 0 OR evalsql_label IS NOT NULL);
+-- Only a row of the baseline needs a label.
+CREATE MACRO is_usable(score, label) AS score IS NOT NULL AND ($side = 0 OR label IS NOT NULL);
 
 -- 1 for a score that is no probability.
 CREATE MACRO is_improper(score) AS CASE WHEN NOT is_probability(shown_threshold(score)) THEN 1 ELSE 0 END;
 
 -- A group that the guard finds faulty counts for nothing.
-CREATE MACRO unless_faulty(x) AS CASE WHEN $carries_guard AND faulty = 1 THEN 0 ELSE x END;
+CREATE MACRO unless_faulty(faulty, x) AS CASE WHEN $carries_guard AND faulty = 1 THEN 0 ELSE x END;
 
 -- 1 for a bin of the baseline that has cases.
-CREATE MACRO has_baseline_cases() AS CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END;
+CREATE MACRO has_baseline_cases(mass) AS CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END;
 
 -- The double before x. Only DuckDB's plan needs it.
 CREATE MACRO just_under(x) AS NEXTAFTER(x, as_double('-inf'));

@@ -7,7 +7,7 @@ WITH weighed_rows AS (
       -- Its group will be blanked, and it could overflow a sum before that.
       WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN $checks_across AND spoiled = 1 THEN NULL
-      WHEN is_usable() THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
+      WHEN is_usable(evalsql_score, evalsql_label) THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
     END AS row_mass
   FROM predictions
 )

@@ -6,7 +6,7 @@
 WITH usable_cases AS (
   SELECT
     $keys,
-    CASE WHEN is_usable() THEN evalsql_score END AS score,
+    CASE WHEN is_usable(evalsql_score, evalsql_label) THEN evalsql_score END AS score,
     CAST(evalsql_label AS TINYINT) AS label
   FROM predictions
 ),

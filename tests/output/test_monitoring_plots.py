@@ -111,3 +111,24 @@ def test_drift_has_two_panels_for_each_score():
     titles = [each["title"]["text"] for each in chart.to_dict()["concat"]]
     assert titles == ["score", "score", "age", "age"]
     assert hovers(chart)[1::2] == ["2026-01-12: ks 0.0000, n 4", "2026-01-12: ks 1.0000, n 4"]
+
+
+def test_estimate_draws_observed_beside_the_band_and_marks_weeks_short_of_labels():
+    data = on("2026-01-05", "2026-01-12", "2026-01-19", "2026-01-26").astype({"label": "Int64"})
+    data["label"] = [1, 0, 1, 0] + [1, 0, 0, 0] + [None, 0, None, 0] + [None] * 4
+    predictions = Predictions(data, time="day", every="week")
+    chart = predictions.estimate("day < '2026-01-12'", metric="accuracy", bins=1).plot()
+    assert runs(chart, "low") == [["01-12", "01-19", "01-26"]]
+    assert drawn(chart, "period", "y", "is_whole") == {
+        ("2026-01-12", 0.75, True),
+        ("2026-01-19", 0.5, False),
+    }
+    assert drawn(chart, "level") == {(0.5,)}
+    assert "2026-01-12: observed 0.7500, n_labelled 4, n 4" in hovers(chart)
+
+
+def test_estimate_across_groups_says_which_has_no_value():
+    data = pd.concat([FOUR.assign(g=g, old=old) for g, old in ("ay", "an", "bn")])
+    chart = Predictions(data, by="g").estimate("old = 'y'", metric="recall").plot()
+    assert drawn(chart, "series", "level") == {("a", 0.5)}
+    assert style.svg(chart).count(">no value<") == 1

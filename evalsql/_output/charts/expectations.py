@@ -1,6 +1,7 @@
 """One metric of `estimate`: what is expected, with its interval, and what the labels show."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 
@@ -13,7 +14,7 @@ from evalsql._output.view import Row
 def legend(every: str | None) -> list[str]:
     expected = "Line and band" if every else "Dot and bar"
     return [
-        f"{expected}: expected, and its interval. Dashed: the baseline.",
+        f"{expected}: expected, and its interval. Thin line: the baseline.",
         f"Diamond: observed, hollow while over {MAX_EXCLUDED:.0%} of the labels are yet to come.",
     ]
 
@@ -31,27 +32,33 @@ def panel(rows: Sequence[Row], series: Sequence[str], metric: str, every: str | 
     is_shared = len(set(levels.values())) == 1
     baselines = [{"series": name, "level": level} for name, level in levels.items()]
     rule = of(baselines[:1] if is_shared else baselines, "series", "level")
-    dashed = {"strokeDash": [4, 4], "aria": False, "color": GUIDE}
+    thin: dict[str, Any] = {"aria": False, "color": GUIDE}
     ink: Chart = alt.value(COLOURS[1])
     if every:
         drawn = estimates.over_time(expected, series, metric, every)
         observed = [{**each, "period": estimates.stamp(each["period"])} for each in observed]
         marks = of(observed, "series", "period", "y", "is_whole", "hover")
         marks = marks.encode(x="period:T", y="y:Q")
-        line = rule.mark_rule(**dashed).encode(y="level:Q")
+        line = rule.mark_rule(**thin).encode(y="level:Q")
         line = line if is_shared else line.encode(colour(series))
         ink = colour(series) if len(series) > 1 else ink
     else:
         drawn = estimates.by_group(expected, series, metric, from_zero=False)
         marks = of(observed, "series", "y", "is_whole", "hover").encode(x="y:Q", y="series:N")
-        line = rule.mark_rule(**dashed).encode(x="level:Q")
+        line = rule.mark_rule(**thin).encode(x="level:Q")
         if not is_shared:
-            line = rule.mark_tick(thickness=1, size=16, **dashed).encode(x="level:Q", y="series:N")
+            line = rule.mark_tick(thickness=1, size=16, **thin).encode(x="level:Q", y="series:N")
     return drawn + line + _diamonds(marks, ink)
 
 
 def _diamonds(marks: alt.Chart, ink: Chart) -> Chart:
-    look = {"shape": "diamond", "size": 90, "opacity": 1, "strokeWidth": 1.5, "aria": False}
+    look: dict[str, Any] = {
+        "shape": "diamond",
+        "size": 90,
+        "opacity": 1,
+        "strokeWidth": 1.5,
+        "aria": False,
+    }
     whole = marks.transform_filter("datum.is_whole").mark_point(filled=True, **look)
     partial = marks.transform_filter("!datum.is_whole").mark_point(filled=False, **look)
     to_point_at = dots(marks).encode(color=alt.value("transparent"))

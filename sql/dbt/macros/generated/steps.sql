@@ -18,6 +18,7 @@
     "confusion": {"comment": "The four cells of the confusion matrix, one a row.", "inputs": {"cells": [], "confusion": ["measures", "cells"]}},
     "drift": {"comment": "How each group's scores or categories differ from the baseline's. It needs no label.", "inputs": {"side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
     "drift_by_bin": {"comment": "Each bin's part in a group's drift from the baseline. A group's `psi` add up to its whole one.", "inputs": {"listed_groups": ["numbered_bins"], "bins_of_baseline": ["numbered_bins"], "bins_of_both": ["numbered_bins", "listed_groups", "bins_of_baseline"], "merged_bins": ["bins_of_both"], "drift_by_bin": ["merged_bins"]}},
+    "estimate": {"comment": "Each group's metrics as its scores lead one to expect them, beside the baseline's and the observed.", "inputs": {"scenario_values": ["measures", "listed_metrics"], "flips": ["scenario_values"], "bin_variances": ["flips"], "side_estimates": ["bin_variances"], "estimates_beside": ["side_estimates"], "estimate": ["estimates_beside"]}},
     "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "mistakes": {"comment": "The worst wrong cases of each group.", "inputs": {"wrong_rows": ["judged_rows"], "ranked_rows": ["wrong_rows"], "worst_rows": ["ranked_rows"], "sortable_rows": ["worst_rows"], "placed_rows": ["sortable_rows"], "mistakes": ["placed_rows"]}},
@@ -79,6 +80,10 @@
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
+    "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["scored_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
+    "bin_chances": {"comment": "Each group's bins, each with the chance of a positive that the baseline shows there.", "inputs": {"split_bins": ["baseline_bins"], "judged_bins": ["split_bins"], "bin_totals": ["judged_bins"], "counted_bins": ["bin_totals"], "sourced_bins": ["counted_bins"], "bin_chances": ["sourced_bins"]}},
+    "imagined_sums": {"comment": "The sums that the metrics are made from, for each bin and scenario.", "inputs": {"ranked_bins": ["bin_chances"], "scenario_bins": ["ranked_bins", "scenarios"], "scenario_totals": ["scenario_bins"], "imagined_sums": ["scenario_totals"]}},
+    "scored_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "scored_cases": ["weighed_rows"]}},
     "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "guard_values": {"comment": "The guard: a group is faulty if its least guard_low is below its greatest guard_high.", "inputs": {"row_faults": ["predictions"], "guard_values": ["row_faults"]}},
@@ -151,6 +156,12 @@
   {% if step == "_step_drift_by_bin_bins_of_both" %}{{ return(evalsql._step_drift_by_bin_bins_of_both(on)) }}{% endif %}
   {% if step == "_step_drift_by_bin_merged_bins" %}{{ return(evalsql._step_drift_by_bin_merged_bins(on)) }}{% endif %}
   {% if step == "_step_drift_by_bin_drift_by_bin" %}{{ return(evalsql._step_drift_by_bin_drift_by_bin(on)) }}{% endif %}
+  {% if step == "_step_estimate_scenario_values" %}{{ return(evalsql._step_estimate_scenario_values(on)) }}{% endif %}
+  {% if step == "_step_estimate_flips" %}{{ return(evalsql._step_estimate_flips(on)) }}{% endif %}
+  {% if step == "_step_estimate_bin_variances" %}{{ return(evalsql._step_estimate_bin_variances(on)) }}{% endif %}
+  {% if step == "_step_estimate_side_estimates" %}{{ return(evalsql._step_estimate_side_estimates(on)) }}{% endif %}
+  {% if step == "_step_estimate_estimates_beside" %}{{ return(evalsql._step_estimate_estimates_beside(on)) }}{% endif %}
+  {% if step == "_step_estimate_estimate" %}{{ return(evalsql._step_estimate_estimate(on)) }}{% endif %}
   {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
   {% if step == "_step_gaps_shared_clusters" %}{{ return(evalsql._step_gaps_shared_clusters(on)) }}{% endif %}
   {% if step == "_step_gaps_covariances" %}{{ return(evalsql._step_gaps_covariances(on)) }}{% endif %}
@@ -319,6 +330,21 @@
   {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
   {% if step == "_step_respelled_names_chosen_names" %}{{ return(evalsql._step_respelled_names_chosen_names(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_score_totals" %}{{ return(evalsql._step_beside_labelled_baseline_score_totals(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_labelled_ranks" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_split_bins" %}{{ return(evalsql._step_bin_chances_split_bins(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_judged_bins" %}{{ return(evalsql._step_bin_chances_judged_bins(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_bin_totals" %}{{ return(evalsql._step_bin_chances_bin_totals(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_counted_bins" %}{{ return(evalsql._step_bin_chances_counted_bins(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_sourced_bins" %}{{ return(evalsql._step_bin_chances_sourced_bins(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_bin_chances" %}{{ return(evalsql._step_bin_chances_bin_chances(on)) }}{% endif %}
+  {% if step == "_step_imagined_sums_ranked_bins" %}{{ return(evalsql._step_imagined_sums_ranked_bins(on)) }}{% endif %}
+  {% if step == "_step_imagined_sums_scenario_bins" %}{{ return(evalsql._step_imagined_sums_scenario_bins(on)) }}{% endif %}
+  {% if step == "_step_imagined_sums_scenario_totals" %}{{ return(evalsql._step_imagined_sums_scenario_totals(on)) }}{% endif %}
+  {% if step == "_step_imagined_sums_imagined_sums" %}{{ return(evalsql._step_imagined_sums_imagined_sums(on)) }}{% endif %}
+  {% if step == "_step_scored_cases_weighed_rows" %}{{ return(evalsql._step_scored_cases_weighed_rows(on)) }}{% endif %}
+  {% if step == "_step_scored_cases_scored_cases" %}{{ return(evalsql._step_scored_cases_scored_cases(on)) }}{% endif %}
   {% if step == "_step_checked_sums_checked_sums" %}{{ return(evalsql._step_checked_sums_checked_sums(on)) }}{% endif %}
   {% if step == "_step_faults_seen" %}{{ return(evalsql._step_faults_seen(on)) }}{% endif %}
   {% if step == "_step_faults_faults" %}{{ return(evalsql._step_faults_faults(on)) }}{% endif %}

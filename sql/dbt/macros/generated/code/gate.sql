@@ -47,6 +47,9 @@
     {% do slots.append("overall") %}
     {% do request.output.inner_names.update({"evalsql_left_out": "overall_excluded"}) %}
   {% endif %}
+  {% for name in evalsql._gate_on_evidence_3(named, request) %}
+    {% do request.output.inner_names.update({"evalsql_left_out": request.output.left_out_of[name]}) %}
+  {% endfor %}
   {% do request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate") %}
   {% do request.warnings.columns.extend((limits | list)) %}
   {{ return(request) }}
@@ -64,6 +67,14 @@
   {% set made_ = [] %}
   {% for name in named %}
     {% do made_.append((name in evalsql._gate_ABOUT_EXCLUSIONS())) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _gate_on_evidence_3(named, request) %}
+  {% set made_ = [] %}
+  {% for each in named if (each in request.output.left_out_of) %}
+    {% do made_.append(each) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

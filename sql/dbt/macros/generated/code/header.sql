@@ -100,7 +100,11 @@
   {% if request.input.keeps_all_rows %}
     {{ return((said + "Rows with a missing value are counted too.")) }}
   {% endif %}
-  {% set needed = (["label"] if (options.reads_labels and (not options.unlabelled)) else []) %}
+  {% set needs_label = (options.reads_labels and (not options.unlabelled)) %}
+  {% if (needs_label and request.input.awaits_labels) %}
+    {% set said = evalsql._py_added(said, "Only the baseline's rows need a label. If none has one, expected is NULL. ") %}
+  {% endif %}
+  {% set needed = (["label"] if (needs_label and (not request.input.awaits_labels)) else []) %}
   {% set needed = evalsql._py_added(needed, (["score"] if (options.scores or evalsql._options_has_class_scores(options)) else [])) %}
   {% set needed = evalsql._py_added(needed, (["prediction"] if (options.predictions and (not options.multiclass)) else [])) %}
   {% set needed = evalsql._py_added(needed, ([] if (options.thresholds is none) else ["match in the thresholds"])) %}

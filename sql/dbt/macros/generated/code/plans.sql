@@ -21,6 +21,7 @@
 {% macro _plans_PLANS() %}
   {{ return({
     "banded_cases": {"replaces": "cases", "valid_when": ["counts_only", "may_merge"], "faster_when": ["several_thresholds", "finds_bands"]},
+    "bucketed_beside_baseline": {"replaces": "beside_baseline", "valid_when": ["duckdb", "equal_weights", "no_guard_values"], "faster_when": ["many_scores", "few_bins"]},
     "counted_cases": {"replaces": "cases", "valid_when": ["equal_weights", "one_model", "may_merge"], "faster_when": ["counts_first"]},
     "counted_scores": {"replaces": "score_counts", "valid_when": ["equal_weights", "one_model", "may_merge", "counts_first", "summed", "exact_scores", "shared_cutoffs"], "faster_when": ["always"]},
     "histogram_cases": {"replaces": "cases", "valid_when": ["duckdb", "no_guard_values", "equal_weights", "only_scores", "counts_only", "may_merge"], "faster_when": ["several_thresholds"]},
