@@ -13,7 +13,7 @@ WITH score_totals AS (
     SUM(scored) AS scored,
     SUM(labelled) AS labelled,
     SUM(left_out) AS left_out
-  FROM scored_cases
+  FROM awaited_cases
   GROUP BY $keys, score
 ),
 

@@ -34,7 +34,7 @@ judged_bins AS (
   FROM split_bins
 ),
 
-bin_totals AS (
+whole_bins AS (
   SELECT
     $keys,
     bin,
@@ -61,7 +61,7 @@ counted_bins AS (
     SUM(has_baseline_cases(mass)) OVER (PARTITION BY $pooled) AS filled_bins,
     MAX(has_baseline_cases(mass)) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled,
     SUM(baseline_part(bin_labelled)) OVER (PARTITION BY $pooled, flagged) AS known_on_this_side
-  FROM bin_totals
+  FROM whole_bins
 ),
 
 sourced_bins AS (

@@ -38,7 +38,7 @@ bucket_ends AS (
   GROUP BY edge_pool
 ),
 
-histograms AS (
+label_histograms AS (
   SELECT
     $keys,
     label,
@@ -56,7 +56,7 @@ bucket_counts AS (
     $keys, label, improper,
     UNNEST(LIST_APPEND(MAP_KEYS(buckets), NULL)) AS score,
     as_double(UNNEST(LIST_APPEND(MAP_VALUES(buckets), unusable))) AS size
-  FROM histograms
+  FROM label_histograms
 ),
 
 labelled_midranks AS (

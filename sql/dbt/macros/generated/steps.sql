@@ -80,10 +80,10 @@
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
-    "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["scored_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
-    "bin_chances": {"comment": "Each group's bins, each with the chance of a positive that the baseline shows there.", "inputs": {"split_bins": ["baseline_bins"], "judged_bins": ["split_bins"], "bin_totals": ["judged_bins"], "counted_bins": ["bin_totals"], "sourced_bins": ["counted_bins"], "bin_chances": ["sourced_bins"]}},
+    "awaited_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "awaited_cases": ["weighed_rows"]}},
+    "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["awaited_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
+    "bin_chances": {"comment": "Each group's bins, each with the chance of a positive that the baseline shows there.", "inputs": {"split_bins": ["baseline_bins"], "judged_bins": ["split_bins"], "whole_bins": ["judged_bins"], "counted_bins": ["whole_bins"], "sourced_bins": ["counted_bins"], "bin_chances": ["sourced_bins"]}},
     "imagined_sums": {"comment": "The sums that the metrics are made from, for each bin and scenario.", "inputs": {"ranked_bins": ["bin_chances"], "scenario_bins": ["ranked_bins", "scenarios"], "scenario_totals": ["scenario_bins"], "imagined_sums": ["scenario_totals"]}},
-    "scored_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "scored_cases": ["weighed_rows"]}},
     "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
     "faults": {"comment": "One row that says, with 1 or 0, what is wrong with the input of any model.", "inputs": {"seen": ["predictions"], "faults": ["seen"]}},
     "guard_values": {"comment": "The guard: a group is faulty if its least guard_low is below its greatest guard_high.", "inputs": {"row_faults": ["predictions"], "guard_values": ["row_faults"]}},
@@ -330,12 +330,14 @@
   {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
   {% if step == "_step_respelled_names_chosen_names" %}{{ return(evalsql._step_respelled_names_chosen_names(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
+  {% if step == "_step_awaited_cases_weighed_rows" %}{{ return(evalsql._step_awaited_cases_weighed_rows(on)) }}{% endif %}
+  {% if step == "_step_awaited_cases_awaited_cases" %}{{ return(evalsql._step_awaited_cases_awaited_cases(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_score_totals" %}{{ return(evalsql._step_beside_labelled_baseline_score_totals(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_labelled_ranks" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline(on)) }}{% endif %}
   {% if step == "_step_bin_chances_split_bins" %}{{ return(evalsql._step_bin_chances_split_bins(on)) }}{% endif %}
   {% if step == "_step_bin_chances_judged_bins" %}{{ return(evalsql._step_bin_chances_judged_bins(on)) }}{% endif %}
-  {% if step == "_step_bin_chances_bin_totals" %}{{ return(evalsql._step_bin_chances_bin_totals(on)) }}{% endif %}
+  {% if step == "_step_bin_chances_whole_bins" %}{{ return(evalsql._step_bin_chances_whole_bins(on)) }}{% endif %}
   {% if step == "_step_bin_chances_counted_bins" %}{{ return(evalsql._step_bin_chances_counted_bins(on)) }}{% endif %}
   {% if step == "_step_bin_chances_sourced_bins" %}{{ return(evalsql._step_bin_chances_sourced_bins(on)) }}{% endif %}
   {% if step == "_step_bin_chances_bin_chances" %}{{ return(evalsql._step_bin_chances_bin_chances(on)) }}{% endif %}
@@ -343,8 +345,6 @@
   {% if step == "_step_imagined_sums_scenario_bins" %}{{ return(evalsql._step_imagined_sums_scenario_bins(on)) }}{% endif %}
   {% if step == "_step_imagined_sums_scenario_totals" %}{{ return(evalsql._step_imagined_sums_scenario_totals(on)) }}{% endif %}
   {% if step == "_step_imagined_sums_imagined_sums" %}{{ return(evalsql._step_imagined_sums_imagined_sums(on)) }}{% endif %}
-  {% if step == "_step_scored_cases_weighed_rows" %}{{ return(evalsql._step_scored_cases_weighed_rows(on)) }}{% endif %}
-  {% if step == "_step_scored_cases_scored_cases" %}{{ return(evalsql._step_scored_cases_scored_cases(on)) }}{% endif %}
   {% if step == "_step_checked_sums_checked_sums" %}{{ return(evalsql._step_checked_sums_checked_sums(on)) }}{% endif %}
   {% if step == "_step_faults_seen" %}{{ return(evalsql._step_faults_seen(on)) }}{% endif %}
   {% if step == "_step_faults_faults" %}{{ return(evalsql._step_faults_faults(on)) }}{% endif %}

@@ -13,7 +13,7 @@
     "scored": "SUM(scored) AS scored",
     "labelled": "SUM(labelled) AS labelled",
     "left_out": "SUM(left_out) AS left_out",
-  }, "rest": "FROM $input_scored_cases\nGROUP BY $keys, score", "comments": {} }]) }}
+  }, "rest": "FROM $input_awaited_cases\nGROUP BY $keys, score", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_labelled_ranks(on) %}

@@ -27,7 +27,7 @@
   }, "rest": "FROM $input_split_bins", "comments": {"flagged": ["It is NULL for a model with no threshold, whose bins are then put together again."]} }]) }}
 {% endmacro %}
 
-{% macro _step_bin_chances_bin_totals(on) %}
+{% macro _step_bin_chances_whole_bins(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
     "bin": "bin",
@@ -50,7 +50,7 @@
     "filled_bins": "SUM(CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $pooled) AS filled_bins",
     "is_filled": "MAX(CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled",
     "known_on_this_side": "SUM(CASE WHEN $side = 1 THEN bin_labelled ELSE 0 END) OVER (PARTITION BY $pooled, flagged) AS known_on_this_side",
-  }, "rest": "FROM $input_bin_totals", "comments": {"filled_so_far": ["The bins that have cases in the baseline are numbered from 1."]} }]) }}
+  }, "rest": "FROM $input_whole_bins", "comments": {"filled_so_far": ["The bins that have cases in the baseline are numbered from 1."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_chances_sourced_bins(on) %}
