@@ -88,6 +88,14 @@
   {{ evalsql._header_header("drift", own, request, options, false) ~ evalsql._for_dbt_model_sql(relation, request, options, evalsql._dialect()) }}
 {% endmacro %}
 
+{% macro estimate(relation, baseline=none, across=none, metric=none, threshold=none, bins=20, label='label', score=none, prediction=none, positive=none, negative=none, one_vs_rest=false, lower_is_positive=false, weight=none, count=none, by=none, time=none, every=none, where=none, level=0.95, labels=none, on=none, unlabelled=none, confidence=none, column=none, classes=none, cluster=none, multiclass=false, class_score=none, total=false, max_excluded=none, timezone=none, require=none) -%}
+  {%- set given = {"baseline": baseline, "across": across, "metric": metric, "threshold": threshold, "bins": bins, "label": label, "score": score, "prediction": prediction, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "where": where, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "column": column, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "require": require} -%}
+  {%- set options = evalsql._for_dbt_known_options(given, kwargs, true) -%}
+  {%- set own = evalsql._command_own_options([{"name": "baseline", "kind": "text", "help": "A filter for the reference rows.", "metavar": "SQL", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}, {"name": "across", "kind": "column", "help": "Groups to set beside each other.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}, {"name": "metric", "kind": "text", "help": "Metrics by name, with commas.", "metavar": "NAME", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}, {"name": "threshold", "kind": "numbers", "help": "Flag score >= T. Default: 0.5 for probabilities.", "metavar": "T", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}, {"name": "bins", "kind": "whole", "help": "How many bins.", "metavar": "N", "default": 20, "repeats": false, "low": 1, "high": 10000, "choices": (), "panel": "Options"}], given) -%}
+  {%- set request = evalsql._gate_gated(evalsql._estimate_estimate(options, **own), options, evalsql._option_values_checked({"name": "require", "kind": "text", "help": "A gate on this result's columns, such as 'n >= 100'.", "metavar": "RULE", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Output"}, require)) -%}
+  {{ evalsql._header_header("estimate", own, request, options, false) ~ evalsql._for_dbt_model_sql(relation, request, options, evalsql._dialect()) }}
+{% endmacro %}
+
 {% macro mistakes(relation, show=none, limit=20, threshold=none, thresholds=none, label='label', score=none, prediction=none, positive=none, negative=none, one_vs_rest=false, lower_is_positive=false, weight=none, count=none, by=none, time=none, every=none, where=none, level=0.95, labels=none, on=none, unlabelled=none, confidence=none, column=none, classes=none, cluster=none, multiclass=false, class_score=none, total=false, max_excluded=none, timezone=none, require=none) -%}
   {%- set given = {"show": show, "limit": limit, "threshold": threshold, "thresholds": thresholds, "label": label, "score": score, "prediction": prediction, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "where": where, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "column": column, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "require": require} -%}
   {%- set options = evalsql._for_dbt_known_options(given, kwargs, true) -%}
@@ -148,11 +156,12 @@
   {% if command == "compare" %}{{ return(evalsql.compare(relation, **given)) }}{% endif %}
   {% if command == "counts" %}{{ return(evalsql.counts(relation, **given)) }}{% endif %}
   {% if command == "drift" %}{{ return(evalsql.drift(relation, **given)) }}{% endif %}
+  {% if command == "estimate" %}{{ return(evalsql.estimate(relation, **given)) }}{% endif %}
   {% if command == "mistakes" %}{{ return(evalsql.mistakes(relation, **given)) }}{% endif %}
   {% if command == "auc" %}{{ return(evalsql.auc(relation, **given)) }}{% endif %}
   {% if command == "roc" %}{{ return(evalsql.roc(relation, **given)) }}{% endif %}
   {% if command == "pr" %}{{ return(evalsql.pr(relation, **given)) }}{% endif %}
   {% if command == "slices" %}{{ return(evalsql.slices(relation, **given)) }}{% endif %}
   {% if command == "threshold" %}{{ return(evalsql.threshold(relation, **given)) }}{% endif %}
-  {{ evalsql._refuse("--command takes spread, gaps, summary, confusion, metrics, calibration, lift, check, compare, counts, drift, mistakes, auc, roc, pr, slices, threshold.") }}
+  {{ evalsql._refuse("--command takes spread, gaps, summary, confusion, metrics, calibration, lift, check, compare, counts, drift, estimate, mistakes, auc, roc, pr, slices, threshold.") }}
 {% endmacro %}

@@ -387,6 +387,42 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
+  - name: estimate
+    description: "The metrics to expect where labels have not arrived."
+    arguments:
+      - {name: "relation", description: "A `ref`, a `source` or the name of a CTE."}
+      - {name: "baseline", description: "A filter for the reference rows."}
+      - {name: "across", description: "Groups to set beside each other."}
+      - {name: "metric", description: "Metrics by name, with commas."}
+      - {name: "threshold", description: "Flag score >= T. Default: 0.5 for probabilities."}
+      - {name: "bins", description: "How many bins."}
+      - {name: "label", description: "The true class."}
+      - {name: "score", description: "A probability or rating. Default: score."}
+      - {name: "prediction", description: "A predicted class, in place of a score."}
+      - {name: "positive", description: "The positive label, in the column's type. The default is 1."}
+      - {name: "negative", description: "The negative label; others are left out."}
+      - {name: "one_vs_rest", description: "Every other label is negative."}
+      - {name: "lower_is_positive", description: "Flag score <= threshold."}
+      - {name: "weight", description: "Importance or sampling weights."}
+      - {name: "count", description: "How many cases a row stands for."}
+      - {name: "by", description: "One result per group."}
+      - {name: "time", description: "A date or timestamp, for one result per period."}
+      - {name: "every", description: "hour, day, week, month, quarter or year."}
+      - {name: "where", description: "A row filter; all must hold."}
+      - {name: "level", description: "The confidence level of every interval."}
+      - {name: "labels", description: "A second file or table, which has the label."}
+      - {name: "on", description: "The key that joins the two; a=b where its names differ."}
+      - {name: "unlabelled", description: "Take a prediction with no label as negative."}
+      - {name: "confidence", description: "The confidence in the class of --prediction."}
+      - {name: "column", description: "A derived column, for any option to name."}
+      - {name: "classes", description: "The classes in order, or `labels` for those that the labels have."}
+      - {name: "cluster", description: "Rows that share it, such as a customer's, are not independent."}
+      - {name: "multiclass", description: "Evaluate any number of classes."}
+      - {name: "class_score", description: "A score per class, such as 'p_*'."}
+      - {name: "total", description: "Add rows for all --by groups together."}
+      - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
+      - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: mistakes
     description: "The worst wrong cases, with the columns that you name."
     arguments:

@@ -4,16 +4,16 @@
   {{ return({"template": template, "stand_ins": stand_ins, "plans": plans, "facts": facts, "values": values, "tables": tables, "thresholds": thresholds, "metrics": metrics, "listed": listed, "has_places": has_places, "by_cluster": by_cluster, "by_unit": by_unit, "keeps_units": keeps_units, "guarded_at": guarded_at}) }}
 {% endmacro %}
 
-{% macro _request_Output(columns, types={}, inner_names={}, sorted_by=[], requirements=[], limits={}, display=none) %}
-  {{ return({"columns": columns, "types": types, "inner_names": inner_names, "sorted_by": sorted_by, "requirements": requirements, "limits": limits, "display": display}) }}
+{% macro _request_Output(columns, types={}, inner_names={}, sorted_by=[], requirements=[], limits={}, left_out_of={}, display=none) %}
+  {{ return({"columns": columns, "types": types, "inner_names": inner_names, "sorted_by": sorted_by, "requirements": requirements, "limits": limits, "left_out_of": left_out_of, "display": display}) }}
 {% endmacro %}
 
-{% macro _request_Request(pipeline, output, input={"is_paired": false, "has_sides": false, "across": "", "column_sets": [], "slots": [], "score_bins": none, "sorts_scores": false, "ranks_only": false, "has_direction": true, "needs_probabilities": false, "lists_rows": false, "keeps_all_rows": false}, warnings={"of_options": [], "reviews": [], "columns": [], "passed_on": []}) %}
+{% macro _request_Request(pipeline, output, input={"is_paired": false, "has_sides": false, "across": "", "column_sets": [], "slots": [], "score_bins": none, "sorts_scores": false, "ranks_only": false, "has_direction": true, "needs_probabilities": false, "lists_rows": false, "keeps_all_rows": false, "awaits_labels": false}, warnings={"of_options": [], "reviews": [], "columns": [], "passed_on": []}) %}
   {{ return({"pipeline": pipeline, "output": output, "input": input, "warnings": warnings}) }}
 {% endmacro %}
 
-{% macro _request_Input(is_paired=false, has_sides=false, across="", column_sets=[], slots=[], score_bins=none, sorts_scores=false, ranks_only=false, has_direction=true, needs_probabilities=false, lists_rows=false, keeps_all_rows=false) %}
-  {{ return({"is_paired": is_paired, "has_sides": has_sides, "across": across, "column_sets": column_sets, "slots": slots, "score_bins": score_bins, "sorts_scores": sorts_scores, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "lists_rows": lists_rows, "keeps_all_rows": keeps_all_rows}) }}
+{% macro _request_Input(is_paired=false, has_sides=false, across="", column_sets=[], slots=[], score_bins=none, sorts_scores=false, ranks_only=false, has_direction=true, needs_probabilities=false, lists_rows=false, keeps_all_rows=false, awaits_labels=false) %}
+  {{ return({"is_paired": is_paired, "has_sides": has_sides, "across": across, "column_sets": column_sets, "slots": slots, "score_bins": score_bins, "sorts_scores": sorts_scores, "ranks_only": ranks_only, "has_direction": has_direction, "needs_probabilities": needs_probabilities, "lists_rows": lists_rows, "keeps_all_rows": keeps_all_rows, "awaits_labels": awaits_labels}) }}
 {% endmacro %}
 
 {% macro _request_fetch_from_measures(request, columns) %}
