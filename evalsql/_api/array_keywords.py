@@ -11,7 +11,7 @@ from evalsql._sources.arrays import Columns, is_array, library_of
 from evalsql._sources.table import folded
 
 # Those whose names show in a result come first, to have the first choice of a name.
-_SEVERAL = ("by", "score", "prediction")
+_SEVERAL = ("by", "score", "prediction", "strata")
 _KEYWORDS = (*_SEVERAL, "confidence", "label", "weight", "count", "time", "cluster")
 
 

@@ -81,6 +81,7 @@ class Predictions:
         class_score: str | None = None,
         total: bool = False,
         max_excluded: float | None = None,
+        strata: Column | None = None,
     ) -> None:
         if connection is not None and db is not None:
             raise OptionError("Give connection or db, not both.")
@@ -95,6 +96,7 @@ class Predictions:
             "by": by,
             "time": time,
             "cluster": cluster,
+            "strata": strata,
             "positive": positive,
             "negative": negative,
             "one_vs_rest": one_vs_rest,

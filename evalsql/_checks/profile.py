@@ -65,6 +65,16 @@ class Profile:
         keys += [(Role.TIME, options.time or "")]
         return math.prod(self.columns.get(key, {}).get("distinct_values") or 1 for key in keys)
 
+    def has_few_strata(self, options: Options) -> bool:
+        """Whether the checking scan has ruled out a stratum for nearly every row."""
+        values = [self.columns[Role.KEY, name].get("distinct_values") for name in options.strata]
+        # They are counted within one label, and roughly, so this leaves a wide margin.
+        most = self.rows / 20 / max(1, len(self.combinations))
+        return (
+            None not in values
+            and math.prod((each or 0) + 1 for each in values) * self.groups(options) < most
+        )
+
     def fits_16_bits(self, key: str) -> bool:
         found = self.columns.get((Role.KEY, key), {})
         return all(found.get(end) is not None and abs(found[end]) < 2**15 for end in RANGE)
@@ -139,6 +149,7 @@ def profile_of(engine: Engine, table: Table, options: Options, request: Request 
     refusals.refuse_bad_groups(options, request, columns, rows)
     if options.reads_labels:
         refusals.refuse_unlisted_labels(table, options, classes[options.label])
+        refusals.refuse_other_labels_in_strata(options, classes[options.label])
     if awaits_labels:
         refusals.refuse_unlabelled_baseline(options, combinations, classes[options.label])
     if not keeps_all_rows:

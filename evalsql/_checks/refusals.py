@@ -157,6 +157,16 @@ def refuse_unlabelled_baseline(
         )
 
 
+def refuse_other_labels_in_strata(options: Options, labels: Classes) -> None:
+    """Such a row was sampled, so it is not unlabelled, but it has no class to stand for."""
+    if options.strata and labels.other:
+        raise InputError(
+            f"Under --strata a row is positive, negative or unlabelled, but {shown(options.label)} "
+            f"also holds {listed(labels.other)}. Make that one of the three with --column, or use "
+            "--multiclass."
+        )
+
+
 def refuse_unlisted_labels(table: Table, options: Options, labels: Classes) -> None:
     """A list's order must be known for the very labels that the source holds."""
     if not table.listed_classes:

@@ -3,7 +3,7 @@
 from evalsql._commands.command import command
 from evalsql._commands.display import Display
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import Options
+from evalsql._commands.options import Options, refuse_strata
 from evalsql._commands.request import (
     Input,
     Output,
@@ -28,6 +28,7 @@ def counts(options: Options, decimals: int | None) -> Request:
         raise OptionError("counts is for two classes. Give --positive with --one-vs-rest.")
     if options.cluster:
         raise OptionError("counts keeps clusters apart only as groups. Give the column to --by.")
+    refuse_strata(options, "counts keeps strata as groups. Give the column to --by.")
     if options.total:
         raise OptionError("--total would count each case twice. Counts add up without it.")
     if decimals is not None and not options.scores:

@@ -80,7 +80,7 @@ def _top(at: int, typed: str, options: Options) -> dict[str, Any]:
     match = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)\s*(%?)", typed.lower())
     size, is_share = (float(match[1]), match[2] == "%") if match else (0.0, False)
     # 0.1 is far likelier to mean a share than a tenth of a case.
-    is_part = not (is_share or size.is_integer() or options.weight)
+    is_part = not (is_share or size.is_integer() or options.is_weighted)
     if size == 0 or is_part or (is_share and size > 100):
         raise OptionError(
             f"--top takes a number of cases or a share, such as 100 or 1%, not {shown(typed)}."

@@ -147,10 +147,10 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
         request.warnings.reviews.append("auc")
     elif not options.multiclass:
         request.warnings.columns.append("evalsql_auc_margin")
-    if (options.weight or options.cluster) and any(n.startswith("spiegelhalter") for n in metrics):
-        request.warnings.of_options.append(
-            "Spiegelhalter's test is NULL under --weight and --cluster."
-        )
+    is_plain = not (options.is_weighted or options.cluster)
+    if not is_plain and any(name.startswith("spiegelhalter") for name in metrics):
+        flags = "--strata" if options.strata else "--weight and --cluster"
+        request.warnings.of_options.append(f"Spiegelhalter's test is NULL under {flags}.")
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
 
 
@@ -200,9 +200,7 @@ def with_intervals(request: Request, options: Options) -> Request:
     pipeline = request.pipeline
     pipeline.stand_ins.append(("measures", "intervals"))
     pipeline.by_unit = pipeline.by_unit or pipeline.keeps_units
-    pipeline.by_cluster = (
-        pipeline.by_unit or options.weight is not None or options.cluster is not None
-    )
+    pipeline.by_cluster = pipeline.by_unit or options.is_weighted or options.cluster is not None
     if pipeline.by_cluster:
         pipeline.stand_ins.extend(
             [("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]

@@ -128,6 +128,12 @@ class Options:
     timezone: str | None = _option(
         "Rows", "text", "Of the periods, such as Europe/Berlin. Default: UTC.", metavar="NAME"
     )
+    strata: list[str] = _option(
+        "Columns",
+        "column",
+        "Within each value, the labelled rows are a random sample.",
+        repeats=True,
+    )
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
     categories: list[str] = field(default_factory=list)
@@ -213,6 +219,7 @@ class Options:
             (Role.KEY, "--across", [name for name in self.across if not self.is_period(name)]),
             (Role.KEY, "--baseline", [] if self.baseline is None else [IS_BASELINE]),
             (Role.KEY, "--cluster", [self.cluster]),
+            (Role.KEY, "--strata", self.strata),
             (Role.KEY, "--thresholds", self.threshold_keys),
             (Role.TIME, "--time", [self.time]),
             (Role.KEY, "--model", [] if self.shared_column else [self.model_column]),
@@ -224,6 +231,11 @@ class Options:
             for name in names
             if name is not None
         ]
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether cases have weights: the user's own, or those that --strata gives them."""
+        return self.weight is not None or len(self.strata) > 0
 
     @property
     def matches_rows(self) -> bool:
@@ -322,6 +334,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     for flags, names in (
         (both, options.by + options.across),
         (f"--score and --{'category' if options.categories else 'prediction'}", options.models),
+        ("--strata", options.strata),
     ):
         repeated = [name for name in names if names.count(name) > 1]
         if repeated:
@@ -344,6 +357,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
         )
     words_of([label for label in (options.positive, options.negative) if label is not None])
     _check_sources(options)
+    _check_strata(options)
     return _with_model_options(options, given)
 
 
@@ -404,6 +418,32 @@ def _check_sources(options: Options) -> None:
     words = {class_name(each) if options.multiclass else word_of(each) for each in options.classes}
     if options.classes and (len(words) < max([2, len(options.classes)]) or "" in words):
         raise OptionError("--classes takes two or more different classes, such as no,yes.")
+
+
+def _check_strata(options: Options) -> None:
+    if not options.strata:
+        return
+    if options.weight is not None or options.cluster is not None:
+        raise OptionError(
+            "--strata works out its own weights, for independent cases, so it takes no --weight "
+            "or --cluster. To use those, put each row's sampling weight in --weight instead."
+        )
+    if options.unlabelled:
+        raise OptionError(
+            "--strata estimates the labels that are missing, and --unlabelled takes them as "
+            "negative. Give one of the two."
+        )
+    if options.label in options.strata:
+        raise OptionError(
+            "--strata cannot be the label, which the unlabelled rows lack. For rows that were "
+            "sampled by their label, use --weight."
+        )
+
+
+def refuse_strata(options: Options, reason: str) -> None:
+    """For a command whose answer weights cannot correct."""
+    if options.strata:
+        raise OptionError(f"--strata does not apply: {reason}")
 
 
 def with_classes(options: Options, classes: list[str]) -> Options:

@@ -12,7 +12,7 @@ from evalsql._commands.measuring import (
     warn_of_unused,
 )
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import ACROSS, BASELINE, Options
+from evalsql._commands.options import ACROSS, BASELINE, Options, refuse_strata
 from evalsql._commands.request import (
     Request,
 )
@@ -53,6 +53,7 @@ def slices(
         raise OptionError(f"slices takes 1 to {MAX_COLUMNS} columns to slice by, in --across.")
     if options.weight or options.cluster:
         raise OptionError("slices tests independent cases, so it takes no --weight or --cluster.")
+    refuse_strata(options, "slices tests cases of equal weight. Use gaps or summary with --by.")
     if options.multiclass and metric != "error_rate":
         raise OptionError("Under --multiclass, slices takes only the metric error_rate.")
     of_scores = metric in ("log_loss", "brier")

@@ -29,7 +29,7 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
         {
             "score": ["score", "mean_score"],
             "count": "count",
-            "weight": "weight" if options.weight else None,
+            "weight": "weight" if options.is_weighted else None,
             "lower_is_positive": options.lower_is_positive,
             "level": options.level,
         }
@@ -39,9 +39,10 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
         _add_steps(on_bands, by_start, model)
         model.histogram = _histogram(on_bands, by_start, model, ends)
         if is_proper and not options.lower_is_positive:
-            # The bands have merged the clusters.
-            on, own = (runner, options) if options.cluster else (on_bands, local)
-            own = own if options.cluster else replace(own, scores=["mean_score"])
+            # The bands have merged the clusters and the strata.
+            rereads = options.cluster or options.strata
+            on, own = (runner, options) if rereads else (on_bands, local)
+            own = own if rereads else replace(own, scores=["mean_score"])
             bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
             binned = on.run("calibration", "calibration", own, bins=bins, quantile=True, ci=True)
             model.calibration = rows_of(binned.relation)
@@ -49,7 +50,7 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
 
 def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Request:
     lowest, highest = sorted(0.0 - end if options.lower_is_positive else end for end in ends)
-    parts = [0, 1] if options.weight else [0]
+    parts = [0, 1] if options.is_weighted else [0]
     pipeline = Pipeline(
         "score_bands",
         plans=["counted_cases"],
@@ -64,7 +65,7 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
         },
         guarded_at="nowhere",
     )
-    columns = ["label", "score", "mean_score", *(["weight"] if options.weight else []), "count"]
+    columns = ["label", "score", "mean_score", *(["weight"] if options.is_weighted else []), "count"]
     return Request(pipeline, Output(columns, types={"label": "whole", "count": "whole"}))
 
 

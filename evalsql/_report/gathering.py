@@ -6,6 +6,7 @@ from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.metric_names import catalogue_for, with_ends
 from evalsql._commands.options import Options
 from evalsql._engines.duck import Duck
+from evalsql._errors import InputError
 from evalsql._output import class_cells
 from evalsql._output.view import visible
 from evalsql._report import bands, baseline, groups
@@ -14,6 +15,7 @@ from evalsql._report.runner import Runner, excerpt, rows_of
 from evalsql._run import result_table, result_warnings
 from evalsql._run.answer import Answer
 from evalsql._run.evaluation import Evaluation
+from evalsql._run.strata_warnings import NO_LABEL
 from evalsql._sql.dialects import quoted
 
 MODELS_WITH_SQL = 4
@@ -30,7 +32,12 @@ def gather(evaluation: Evaluation, thresholds: list[float]) -> Figures:
     """`thresholds` has none, one for all scores, or one for each."""
     options, runner = evaluation.options, Runner(evaluation)
     runner.warnings.extend(evaluation.source_warnings())
-    overall = replace(options, by=[], time=None, every=None, baseline=None)
+    # As under --total, no stratum spans two groups.
+    strata = list(dict.fromkeys(options.strata + options.by)) if options.strata else []
+    pooled = replace(options, by=[], strata=strata, baseline=None)
+    overall = replace(pooled, time=None, every=None)
+    for warning in [each for each in runner.warnings if NO_LABEL in each]:
+        raise InputError(f"A report needs a label in every stratum. {warning}")
     figures = Figures(options, [], statements=runner.statements)
     for at, name in enumerate(options.models):
         own = replace(runner, model=visible(name) if len(options.models) > 1 else "")
@@ -49,7 +56,8 @@ def gather(evaluation: Evaluation, thresholds: list[float]) -> Figures:
             pair = replace(overall, scores=[], lower_is_positive=False)
         figures.comparison = rows_of(runner.run("the paired test", "compare", pair).relation)
     if options.time:
-        figures.periods = _periods(runner, replace(options, by=[], baseline=None))
+        figures.periods = _periods(runner, pooled)
+        runner.warnings.extend(evaluation.strata_warnings(pooled))
     figures.warnings = list(dict.fromkeys(runner.warnings))
     return figures
 

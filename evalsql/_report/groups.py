@@ -31,7 +31,7 @@ def metrics_for(options: Options) -> list[str]:
 
 def _slides_with_intervals(options: Options) -> bool:
     """Under weights or clusters, they would take a pass over the cases for each threshold."""
-    return bool(options.scores) and not (options.weight or options.cluster)
+    return bool(options.scores) and not (options.is_weighted or options.cluster)
 
 
 def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
@@ -93,7 +93,7 @@ def _extremes(rates: DuckDBPyRelation) -> dict[str, tuple[Row, Row]]:
 
 
 def _can_slice(options: Options) -> bool:
-    return not (options.weight or options.cluster) and len(options.by) <= MAX_COLUMNS
+    return not (options.is_weighted or options.cluster) and len(options.by) <= MAX_COLUMNS
 
 
 def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row]:

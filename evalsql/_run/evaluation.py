@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from evalsql._checks import models_in_rows, refusals, shared_labels
 from evalsql._checks.profile import Profile, missing_numbers, profile_of
@@ -16,6 +17,7 @@ from evalsql._errors import EngineError, EvalSQLError, InputError, shown
 from evalsql._run import input_warnings, result_table, result_warnings
 from evalsql._run.answer import Answer
 from evalsql._run.label_warnings import about_unfair_labels
+from evalsql._run.strata_warnings import about_strata
 from evalsql._run.threshold_warnings import about_rows_without
 from evalsql._sources import lists
 from evalsql._sources.source import Source
@@ -69,6 +71,10 @@ class Evaluation:
             source = source_sql_of(self.table, None, self.request, options, self.engine.dialect)
             with translated_errors():
                 warnings += about_rows_without(self.engine, source, options, profile.rows)
+        if options.strata and (may_leave_rows_out or not profile.has_few_strata(options)):
+            # A report looks at its groups and at its periods in turn.
+            pooled = replace(options, time=None, every=None, baseline=None)
+            warnings += self.strata_warnings(options if self.request else pooled)
         if self.request and self.request.input.keeps_all_rows:
             weights = [] if options.reads_labels else [options.weight, options.count]
             lacking = [name for name in weights if name and self._missing_numbers[name]]
@@ -77,11 +83,18 @@ class Evaluation:
             warnings += input_warnings.about_missing_numbers(profile, self._missing_numbers)
         else:
             missing = self._missing_numbers if may_leave_rows_out or profile.scores_checked else {}
-            warnings += input_warnings.about_missing_values(profile, missing)
+            warnings += input_warnings.about_missing_values(profile, missing, options)
         with translated_errors():
             warnings += about_unfair_labels(self.engine, self.table, options, profile, self.request)
         warnings += shared_labels.warnings_about(self.engine, self.table, options)
         return [*warnings, *input_warnings.about_classes(profile, awaits_labels)]
+
+    def strata_warnings(self, options: Options) -> list[str]:
+        return about_strata(self._fetched, self.request, options) if options.strata else []
+
+    def _fetched(self, request: Request, options: Options) -> list[Any]:
+        with translated_errors():
+            return self.engine.fetch(self.statement(request, options, self.engine.dialect).sql).rows
 
     @cached_property
     def _missing_numbers(self) -> dict[str, int]:

@@ -8,8 +8,12 @@ from evalsql._commands.request import Request, option_warnings
 from evalsql._errors import listed, shown
 
 
-def about_missing_values(profile: Profile, missing_numbers: Mapping[str, int]) -> Iterator[str]:
+def about_missing_values(
+    profile: Profile, missing_numbers: Mapping[str, int], options: Options
+) -> Iterator[str]:
     missing = {name: profile.left_out(name, "missing") for name in profile.classes}
+    if options.strata:
+        missing.pop(options.label, None)
     parts = [f"{n:,} in {shown(name)}" for name, n in {**missing, **missing_numbers}.items() if n]
     if parts:
         yield (

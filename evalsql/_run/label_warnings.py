@@ -46,7 +46,7 @@ def about_unfair_labels(
 
 def _may_be_unfair(options: Options, profile: Profile, request: Request | None) -> bool:
     """Otherwise the scan is spared."""
-    if options.label not in profile.classes or options.unlabelled:
+    if options.label not in profile.classes or options.unlabelled or options.strata:
         return False
     if request and (request.input.keeps_all_rows or request.input.lists_rows):
         return False

@@ -205,6 +205,9 @@ def _by_model(
     scan = Scan("result_review", DUCKDB, {})
     scan.ask("model", asked, auc=exp.column(auc))
     select = scan.select([name]).from_("result").group_by("1").order_by("1")
+    if answer.options.strata and "cases" in asked:
+        # A group that lacks labels has a warning of its own.
+        select = select.where("n > 0")
     rows = answer.connection.sql(DUCKDB.render(select)).fetchall()
     return [(row[0], scan.findings(row)["model"]) for row in rows]
 

@@ -122,7 +122,10 @@ def _grouped(columns: list[exp.Expr], step: str, *also_by: exp.Expr) -> exp.Quer
 def _by_cluster(
     step: str, of_cases: list[exp.Expr], of_clusters: list[exp.Expr]
 ) -> dict[str, exp.Query]:
-    """A SUM, MIN or MAX is taken twice: within each cluster, as `cluster_NAME`, then over them."""
+    """A SUM, MIN or MAX is taken twice: within each cluster, as `cluster_NAME`, then over them.
+
+    Under --strata, a step between the two adds `stratum_NAME`, the sum over a cluster's stratum.
+    """
     inner = [_sql("CASE WHEN cluster_key IS NULL THEN SUM(n) ELSE 1 END AS copies")]
     outer = [column.copy() for column in of_cases]
     for column in outer:
@@ -131,16 +134,23 @@ def _by_cluster(
         aggregate.set("this", exp.column(inner[-1].alias))
     names = ("cluster_key", "solo_score", "solo_rival", "solo_weight")
     alike = [*map(exp.column, names), exp.Placeholder(this="solo_decisions")]
+    stratum = exp.Placeholder(this="stratum")
+    beside = [
+        _sql(f"SUM(cluster_{name}) OVER (PARTITION BY $keys, $places, $strata) AS stratum_{name}")
+        for name in (each.alias for each in of_cases if isinstance(each.this, exp.Sum))
+    ]
     if step == "sums_by_cluster":
         return {
-            "cluster_sums": _grouped(inner, "clustered", *alike),
-            step: _grouped(outer + of_clusters, "cluster_sums"),
+            "cluster_sums": _grouped([stratum, *inner], "clustered", *alike, stratum),
+            "stratum_sums": exp.select("*", *beside).from_("cluster_sums"),
+            step: _grouped(outer + of_clusters, "stratum_sums"),
         }
     totals = [column.transform(_over_the_group) for column in outer + of_clusters]
     number = _sql("ROW_NUMBER() OVER (PARTITION BY $keys, $places ORDER BY copies) AS unit_number")
     return {
-        "unit_sums": _grouped([*alike, *inner], "clustered", *alike),
-        step: exp.select("*", number, *totals).from_("unit_sums"),
+        "unit_sums": _grouped([*alike, stratum, *inner], "clustered", *alike, stratum),
+        "sums_beside_strata": exp.select("*", *beside).from_("unit_sums"),
+        step: exp.select("*", number, *totals).from_("sums_beside_strata"),
     }
 
 

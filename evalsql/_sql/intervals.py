@@ -181,9 +181,8 @@ class _OfSums:
         name = f"{a}_squares" if a == b else f"{a}_times_{b}"
         if by_cluster:
             x, y = (self._squarable(each, exp.column(f"cluster_{each}")) for each in (a, b))
-            self._of_clusters[name] = exp.Sum(
-                this=call("cross_product", x, y, exp.column("copies"))
-            )
+            stratum_y = self._squarable(b, exp.column(f"stratum_{b}"))
+            self._of_clusters[name] = exp.Sum(this=call("covariation", x, y, stratum_y))
         elif a in _COUNTS and b in _COUNTS:
             # A case adds 1 to one count, and nothing to the others.
             return exp.column(a) if a == b else ZERO
@@ -207,7 +206,10 @@ class _OfSums:
         """How far one case can move it: by being decided the other way, or else typically."""
         if not self._is_counted:
             return _sql(f"SQRT(ratio({self._name}_variance, clusters))")
-        return self._flip("pos_weight", "neg_weight")
+        return self._flip(
+            "flipped_weight(pos_weight, unseen_positives)",
+            "flipped_weight(neg_weight, unseen_negatives)",
+        )
 
     def one_cluster_step(self) -> exp.Expr:
         return self._flip("pos_unit", "neg_unit")
@@ -215,6 +217,42 @@ class _OfSums:
     def _flip(self, pos: str, neg: str) -> exp.Expr:
         tp, fp, fn, tn = map(self._slope_column, _CELLS)
         return _sql(f"GREATEST(ABS({minus(tp, fn)}) * {pos}, ABS({minus(fp, tn)}) * {neg})")
+
+    def is_logarithmic(self) -> exp.Expr:
+        return exp.Boolean(this=self._metric.interval == "logarithmic")
+
+    def unseen_move(self) -> exp.Expr:
+        """Under --strata, how far a case that the sample missed moves it: see thin_strata.sql."""
+        if self._is_counted:
+            tp, fp, fn, tn = map(self._slope_column, _CELLS)
+            moves = [
+                times(_sql("GREATEST(unseen_tp, unseen_fp)"), minus(tp, fp)),
+                times(_sql("GREATEST(unseen_fn, unseen_tn)"), minus(fn, tn)),
+            ]
+        else:
+            moves = [
+                times(exp.column("unseen_positives"), self._relabelled("unseen_pos_score")),
+                times(exp.column("unseen_negatives"), self._relabelled("unseen_neg_score")),
+            ]
+        return ZERO if moves == [ZERO, ZERO] else exp.Anonymous(this="greater_move", expressions=moves)
+
+    def _relabelled(self, score: str) -> exp.Expr:
+        """How far it moves if a case of this score is positive, and not negative."""
+        read = {each.name for by in self._by for each in self._sums[by].find_all(exp.Column)}
+        if not read <= {"pos", "neg", "score"}:
+            return ZERO  # A fit's sums take more of a case than its score.
+
+        def added(by: str, pos: exp.Expr, neg: exp.Expr) -> exp.Expr:
+            case = {"pos": pos, "neg": neg, "score": exp.column(score)}
+            one = self._of_one_case(by, "pos" if pos == ONE else "neg")
+            return one.transform(lambda n: case[n.name].copy() if isinstance(n, exp.Column) else n)
+
+        sides = {by: (added(by, ONE, ZERO), added(by, ZERO, ONE)) for by in self._by}
+        return total(
+            times(self._slope_column(by), minus(*each))
+            for by, each in sides.items()
+            if each[0] != each[1]
+        )
 
     def least_with_one_more(self) -> exp.Expr:
         """The lowest value that the metric takes if `more_NAME` is added to one of its counts."""
@@ -250,7 +288,9 @@ class _OfClasses(_OfSums):
         return exp.column(f"{self._name}_influence")
 
     def variance_by_influence(self) -> exp.Expr:
-        return _sql(f"variance_over_clusters({self._name}_influence, copies, slot_kind)")
+        name = self._name
+        self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence)")
+        return _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum)")
 
     def one_case_step(self) -> exp.Expr:
         return _sql(f"ratio({self._metric.scale or '1e0'}, balanced_cases)")

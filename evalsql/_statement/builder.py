@@ -16,6 +16,7 @@ from evalsql._statement.guard import guard_of
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
 from evalsql._statement.source_sql import SourceSql, stored_as
+from evalsql._statement.strata import stratum_columns, stratum_stand_ins
 
 _FENCES = {
     "postgres": "OFFSET 0",
@@ -71,17 +72,19 @@ def _composition(
         + request.pipeline.stand_ins
         + ([] if source.thresholds is None else [("predictions", "thresholded_predictions")])
         + guard.inner
+        + stratum_stand_ins(request, options)
     )
     parameters = parameters_of(keys, list(groups), request, options, dialect)
     parameters.update(guard.parameters)
     parameters["read_score"] = "evalsql_score"
+    strata = stratum_columns(request, options, source, dialect)
     if options.multiclass:
-        steps = class_steps(request, options, groups, source, dialect)
+        steps = class_steps(request, options, groups, strata, source, dialect)
         given = steps.given
         parameters.update(steps.parameters)
         stand_ins += steps.stand_ins
     else:
-        given = first_steps(request, options, groups, source, dialect)
+        given = first_steps(request, options, {**groups, **strata}, source, dialect)
     converts_later = any(plan in ("counted_cases", "stored_ranks") for _, plan in stand_ins)
     if converts_later and stored_as(options, source) and request.input.score_bins is None:
         place = (Role.NUMBER, options.scores[0])

@@ -43,7 +43,7 @@ def source_sql_of(
     sorts_rows = (
         dialect is DUCKDB
         and "many_scores" in facts
-        and options.weight is None
+        and not options.is_weighted
         and options.count is None
     )
     floats = [

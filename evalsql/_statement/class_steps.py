@@ -38,6 +38,7 @@ def class_steps(
     request: Request,
     options: Options,
     groups: dict[str, str],
+    strata: dict[str, str],
     source: SourceSql,
     dialect: TextDialect,
 ) -> ClassSteps:
@@ -51,7 +52,8 @@ def class_steps(
         for at, name in enumerate(scored)
     }
     about, models = "The source's columns, under private names.", len(models_in(request, options))
-    first = from_source(about, {**groups, **raws, **scores}, models, options, source, dialect)
+    columns = {**groups, **strata, **raws, **scores}
+    first = from_source(about, columns, models, options, source, dialect)
     kinds = request.input.slots or ["ranking"]
     apart = {
         "evalsql_cluster": request.pipeline.by_cluster,
@@ -71,12 +73,12 @@ def class_steps(
         **_names(request, options, source, dialect),
         **_misspelled_numerals(request, options, dialect),
         **_over_scores(list(scores), options, dialect),
-        "apart": list(raws) + [name for name, is_read in apart.items() if is_read],
+        "apart": [*raws, *strata] + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
         "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
         **_grades(takes_grades(request), options, dialect),
         "kind_of_slot": _kind_of_slot(kinds, options),
-        "top_accuracies": _top_accuracies(kinds, request, list(groups), dialect),
+        "top_accuracies": _top_accuracies(kinds, request, list(groups), list(strata), dialect),
         "case_order": " ASC, ".join(_case_order(kinds, request, list(raws))),
         "has_squared_error": "squared_error" in kinds,
         "respells": respells,
@@ -96,7 +98,7 @@ def class_steps(
 
 
 def _top_accuracies(
-    kinds: list[str], request: Request, groups: list[str], dialect: TextDialect
+    kinds: list[str], request: Request, groups: list[str], strata: list[str], dialect: TextDialect
 ) -> list[str]:
     """Each is the accuracy of its own slot, and has that one's interval."""
     columns = []
@@ -106,7 +108,7 @@ def _top_accuracies(
         ]
         windows = [(end, groups) for end in ["", *ends]]
         if ends and request.pipeline.keeps_units:
-            windows.append(("_influence", groups + same_unit(dialect)))
+            windows.append(("_influence", groups + same_unit(dialect) + strata))
         for end, keys in windows:
             over = f"PARTITION BY {', '.join(keys)}" if keys else ""
             value = f"MAX(CASE WHEN slot_kind = '{kind}' THEN accuracy{end} END)"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.option_values import Option, checked
-from evalsql._commands.options import SHARED, Options, shared_options
+from evalsql._commands.options import SHARED, Options, refuse_strata, shared_options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings, option_warnings
 from evalsql._commands.time_zones import check_zone
 from evalsql._errors import OptionError
@@ -47,6 +47,7 @@ def valid_predictions(options: Options) -> Request:
     """For the dbt test of that name: a row for each fault, group and offending value."""
     if options.multiclass:
         raise OptionError("valid_predictions is for two classes. For more, use gate with 'n > 0'.")
+    refuse_strata(options, "valid_predictions looks at single rows. Use gate with 'n > 0'.")
     faults = faults_of(options, False)
     faults["no_usable_rows"] = "No row has a label, a score and some weight."
     rows = [

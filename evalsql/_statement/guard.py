@@ -19,6 +19,7 @@ _OF_A_ROW = (
     "repeated_key",
     "bad_id",
     "repeated_threshold",
+    "unlabelled_stratum",
 )
 _STAND_INS = {"sums": "guarded_sums", "running_counts": "guarded_counts"}
 
@@ -33,11 +34,15 @@ class Guard:
 
 def guard_of(request: Request, options: Options, source: SourceSql) -> Guard:
     """The files in sql/guards say how it works. Several classes have a guard in their own steps."""
-    is_guarded = not source.is_checked and request.pipeline.guarded_at != "nowhere"
-    faults = {} if source.is_checked else faults_looked_for(request, options)
+    can_blank = request.pipeline.guarded_at != "nowhere"
+    is_guarded = can_blank and not source.is_checked
+    faults = list(faults_looked_for(request, options))
+    if source.is_checked:
+        # The checks refuse any other fault. This one costs only its own group its answer.
+        faults = [fault for fault in faults if fault == "unlabelled_stratum"]
     across = [fault for fault in faults if _takes_all_groups(fault, options)]
     own = [fault for fault in faults if fault not in across]
-    carries_guard = is_guarded and len(own) > 0 and not options.multiclass
+    carries_guard = can_blank and len(own) > 0 and not options.multiclass
     checks_across = is_guarded and len(across) > 0
     parameters = {
         "guarded": is_guarded,
@@ -130,6 +135,12 @@ def faults_of(options: Options, needs_probabilities: bool) -> dict[str, str]:
             "repeated_threshold",
             options.thresholds is not None,
             "A key is in the thresholds more than once.",
+        ),
+        ("unlabelled_stratum", options.strata, "A stratum has no label."),
+        (
+            "unnamed_label",
+            options.strata and options.negative is not None,
+            "A label is neither the positive nor the negative one.",
         ),
     ]
     unread = [] if options.reads_labels else [*_OF_LABELS, "unusual_label", "unknown_class"]

@@ -83,6 +83,8 @@ def _models(request: Request, options: Options) -> list[str]:
 def _weights(options: Options) -> list[str]:
     named = {"Weight": options.weight, "Cases in a row": options.count, "Cluster": options.cluster}
     said = [f"{role}: {_plain(named[role])}." for role in named if named[role] is not None]
+    if options.strata:
+        said.append(f"Strata: {_plain(options.strata)}. The labelled cases of each stand for all.")
     return said or ["Each row counts once."]
 
 
@@ -97,7 +99,7 @@ def _left_out(request: Request, options: Options) -> str:
     said = "Only rows that pass the first step's WHERE are read. " if options.filters else ""
     if request.input.keeps_all_rows:
         return said + "Rows with a missing value are counted too."
-    needs_label = options.reads_labels and not options.unlabelled
+    needs_label = options.reads_labels and not (options.unlabelled or options.strata)
     if needs_label and request.input.awaits_labels:
         said += "Only the baseline's rows need a label. If none has one, expected is NULL. "
     needed = ["label"] if needs_label and not request.input.awaits_labels else []
@@ -107,16 +109,20 @@ def _left_out(request: Request, options: Options) -> str:
     needed += ["weight"] if options.weight else []
     needed += ["count"] if options.count else []
     said += f"Rows with no {' or no '.join(needed)} are left out. " if needed else ""
-    said += "So are rows with another label. " if options.negative is not None else ""
+    drops_others = options.negative is not None and not options.strata
+    said += "So are rows with another label. " if drops_others else ""
     return said + ("A row with no label is negative." if options.unlabelled else "")
 
 
 def _faults(request: Request, options: Options, is_checked: bool) -> str:
     if is_checked:
-        return "The input was checked when this was written, and is not checked again."
+        blanks = " A group gives n = 0 and NULL metrics if a stratum has no label."
+        checked = "The input was checked when this was written, and is not checked again."
+        return checked + (blanks if options.strata else "")
     blank = "one row with no class" if request.input.lists_rows else "n = 0 and NULL metrics"
     if options.multiclass:
-        return f"A group with a fault, such as a negative weight, gives {blank}."
+        fault = "a stratum with no label" if options.strata else "a negative weight"
+        return f"A group with a fault, such as {fault}, gives {blank}."
     faults = [
         each[0].lower() + each[1:-1].partition(". ")[0]
         for each in faults_looked_for(request, options).values()

@@ -111,7 +111,7 @@ def group_columns(
     """The SQL of all that the steps group by, but for the keys of classes."""
     columns = {}
     for key in [key for key in keys if key.kind not in ("slot", "class")]:
-        value = _value(key, options, source, dialect)
+        value = value_of(key, options, source, dialect)
         is_pooled = key.kind == "period" or (
             key.kind == "across" and request.input.across == "shown"
         )
@@ -124,7 +124,7 @@ def group_columns(
     return columns
 
 
-def _value(key: Key, options: Options, source: SourceSql, dialect: TextDialect) -> str:
+def value_of(key: Key, options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if key.kind in ("model", "total") or (key.kind == "side" and options.baseline is None):
         return "evalsql_each_" + key.kind
     if key.kind == "category":

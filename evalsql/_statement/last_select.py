@@ -83,7 +83,7 @@ def _type_of(column: str, request: Request, options: Options) -> str:
         OF_TWO_CLASSES[column].type if column in OF_TWO_CLASSES else "double"
     )
     if kind == "mass":
-        return "double" if options.weight else "whole"
+        return "double" if options.is_weighted else "whole"
     return kind
 
 

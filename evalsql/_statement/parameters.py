@@ -12,9 +12,10 @@ from evalsql._statement.first_step import is_negated
 from evalsql._statement.keys import UNIT, Key, columns_of, same_unit
 from evalsql._statement.last_select import in_steps, model_name
 from evalsql._statement.source_sql import SourceSql
+from evalsql._statement.strata import stratum_names, stratum_parameters
 
 _POOLED = ["by", "model", "total"]
-_OF_INTERVALS = ("low", "high", "influence", "step", "clusters")
+_OF_INTERVALS = ("low", "high", "influence", "step", "clusters", "unseen")
 
 
 def critical_value(level: float) -> float:
@@ -49,10 +50,10 @@ def parameters_of(
         "numbers_cases": numbers_cases,
         "paired": request.input.is_paired and not numbers_cases,
         "has_sides": request.input.has_sides and not numbers_cases,
-        "weighted": options.weight is not None,
+        "weighted": options.is_weighted,
+        "given_weights": options.weight is not None,
         "counted": options.count is not None,
-        "multiplies": options.multiclass
-        or (options.weight is not None and options.count is not None),
+        "multiplies": options.multiclass or (options.is_weighted and options.count is not None),
         "joined": options.matches_rows,
         "has_categories": len(options.categories) > 0,
         "only_categories": len(options.categories) == len(options.models),
@@ -73,11 +74,12 @@ def parameters_of(
         **_of_keys(keys, groups, request, dialect),
         **_of_ties(keys, request, options, dialect),
         **_of_cutoffs(request, options, dialect),
+        **stratum_parameters(request, options, dialect),
         "listed_value": _listed("", request, dialect),
         **{"listed_" + part: _listed("_" + part, request, dialect) for part in _OF_INTERVALS},
         "solo_decisions": decided,
         "unit": UNIT + decided,
-        "same_unit": same_unit(dialect) + decided,
+        "same_unit": same_unit(dialect) + decided + stratum_names(request, options, dialect),
         "unit_number": "unit_number",
         "model_number": _model_number(keys, request),
         "notes": carried,

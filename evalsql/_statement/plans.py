@@ -50,7 +50,7 @@ def facts_of(
         "searches": searches,
         # The others pair every case with every threshold faster than they would look one up.
         "finds_bands": searches or dialect.name in ("duckdb", "sqlite", "mysql"),
-        "equal_weights": options.weight is None and options.count is None and not reweighs,
+        "equal_weights": not options.is_weighted and options.count is None and not reweighs,
         "only_scores": not options.predictions,
         "by_cluster": request.pipeline.by_cluster,
         "may_merge": not request.pipeline.by_cluster,

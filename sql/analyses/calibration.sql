@@ -1,6 +1,11 @@
 -- The mean score beside the observed rate of positives, per bin of scores.
 WITH all_bins AS (
-  SELECT *, excluded_share(SUM(n) OVER same, SUM(n_excluded) OVER same) AS share_excluded
+  SELECT
+    *,
+    SUM(n) OVER same AS group_n,
+    excluded_share(
+      cases_covered(SUM(n) OVER same, SUM(positives + negatives) OVER same), SUM(n_excluded) OVER same
+    ) AS share_excluded
   FROM measures
   WINDOW same AS (PARTITION BY $keys)
 )
@@ -18,4 +23,4 @@ SELECT
   prevalence_low AS observed_rate_low,
   prevalence_high AS observed_rate_high
 FROM all_bins
-WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL
+WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR is_blanked(group_n) AND evalsql_place IS NULL

@@ -2,7 +2,7 @@
 WITH lift_bins AS (
   SELECT *, quantile_bin(weight_left(tp + fp, pos + neg), positives + negatives) AS bin
   FROM running_counts
-  WHERE score IS NOT NULL
+  WHERE score IS NOT NULL OR is_blanked(group_n)
 ),
 
 bin_totals AS (
@@ -11,7 +11,7 @@ bin_totals AS (
     bin,
     MIN(score) AS cutoff,
     SUM(n) AS n,
-    MAX(excluded_share(group_n, group_excluded)) AS excluded_rate,
+    MAX(excluded_share(cases_covered(group_n, positives + negatives), group_excluded)) AS excluded_rate,
     SUM(pos) AS bin_pos,
     ratio(SUM(pos), SUM(pos + neg)) AS observed_rate,
     MAX(ratio(positives, positives + negatives)) AS base_rate,

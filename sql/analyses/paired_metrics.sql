@@ -1,11 +1,12 @@
 -- A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.
 WITH listed_sides AS (
   SELECT
-    $keys, $unit, $notes_of_both, metric_number, metric, is_decided, is_ranked, unit_number, copies,
+    $keys, $unit, $stratum, $notes_of_both, metric_number, metric, is_decided, is_ranked, unit_number, copies,
     n, n_excluded, excluded_rate, critical, evalsql_auc_margin,
     $listed_value AS value_b,
     $listed_influence AS influence,
     $listed_step AS step_b,
+    $listed_unseen AS unseen_b,
     $listed_clusters AS clusters_b
   FROM measures
   CROSS JOIN listed_metrics
@@ -17,11 +18,17 @@ both_models AS (
     MAX(of_baseline(value_b)) OVER pair AS value_a,
     MAX(of_baseline(evalsql_auc_margin)) OVER pair AS evalsql_first_auc_margin,
     MAX(step_b) OVER pair AS step,
+    MAX(unseen_b) OVER pair AS unseen,
     MIN(clusters_b) OVER pair AS clusters,
     SUM(baseline_part(influence)) OVER (PARTITION BY $outer, metric_number, $same_unit) - influence
       AS moved
   FROM listed_sides
   WINDOW pair AS (PARTITION BY $outer, metric_number)
+),
+
+-- How far all the labelled cases of a stratum move the difference.
+moved_strata AS (
+  SELECT *, SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved FROM both_models
 ),
 
 -- The variance of a difference is the sum of the squares of how far each cluster moves it.
@@ -30,8 +37,8 @@ differences AS (
   SELECT
     *,
     CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff,
-    SUM(cross_product(moved, moved, copies)) OVER (PARTITION BY $keys, metric_number) AS diff_variance
-  FROM both_models
+    SUM(covariation(moved, moved, stratum_moved)) OVER (PARTITION BY $keys, metric_number) AS diff_variance
+  FROM moved_strata
   WHERE evalsql_side = 0
 ),
 
@@ -42,6 +49,8 @@ standard_errors AS (
     SQRT(
       CASE
         WHEN diff IS NULL THEN NULL
+        -- A thin sample may have missed a case that only one model scores well.
+        WHEN $stratified AND NOT $of_classes AND is_decided = 0 AND unseen > 0 THEN diff_variance + unseen * unseen
         WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0
         WHEN (is_decided = 1 AND excess(10 * step * step, diff_variance) > 0)
           OR diff_variance <= 1e-9 * step * step

@@ -5,7 +5,7 @@ SELECT
   shown_threshold(score) AS threshold,
   tp,
   fp,
-  excluded_share(group_n, group_excluded) AS excluded_rate,
+  excluded_share(cases_covered(group_n, positives + negatives), group_excluded) AS excluded_rate,
   precision_of(tp, fp) AS precision,
   recall_of(tp, weight_left(positives, tp)) AS recall
 FROM running_counts
@@ -15,3 +15,4 @@ WHERE
     NOT $thinned OR points <= $max_points OR point = 1 OR point = points
     OR enters_stretch(tp, fp, pos, neg, positives, negatives)
   )
+  OR is_blanked(group_n)

@@ -4,7 +4,7 @@ SELECT
   place AS evalsql_place,
   shown_threshold(cutoff) AS threshold,
   tp, fp, fn, tn,
-  excluded_share(n, n_excluded) AS excluded_rate,
+  excluded_share(cases_covered(n, tp + fp + fn + tn), n_excluded) AS excluded_rate,
   fpr_of(fp, tn) AS fpr,
   recall_of(tp, fn) AS tpr
 FROM curve

@@ -20,7 +20,7 @@ spread_sums AS (
     metric,
     COUNT(value) AS evalsql_groups,
     COUNT(*) - COUNT(value) AS groups_undefined,
-    COUNT(CASE WHEN n >= $min_n AND value IS NULL THEN 1 END) AS evalsql_unmeasured,
+    COUNT(CASE WHEN (n >= $min_n OR is_blanked(n)) AND value IS NULL THEN 1 END) AS evalsql_unmeasured,
     MAX(counted_excluded) AS worst_excluded,
     SUM(evalsql_auc_margin) AS evalsql_auc_margin,
     AVG(value) AS mean,

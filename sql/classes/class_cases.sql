@@ -17,7 +17,7 @@ SELECT
       CASE
         WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1
         WHEN $lists_numerals AND $misspells_numeral = 1 THEN 1
-        WHEN $weighted OR $counted OR $joined OR $respells THEN fault
+        WHEN $given_weights OR $counted OR $joined OR $respells THEN fault
         ELSE 0
       END
     ) OVER (PARTITION BY $groups) = 1 THEN NULL

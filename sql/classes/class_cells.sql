@@ -5,7 +5,7 @@ SELECT
   $apart,
   CASE
     WHEN $counted AND MIN(evalsql_count) IS NULL THEN NULL
-    WHEN $weighted THEN MIN(evalsql_weight)
+    WHEN $given_weights THEN MIN(evalsql_weight)
     ELSE as_double(1)
   END AS row_weight,
   CASE

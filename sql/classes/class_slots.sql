@@ -81,6 +81,7 @@ SELECT
     WHEN $paired THEN as_double(CASE WHEN actual = rival_prediction THEN 1 ELSE 0 END)
   END AS evalsql_rival,
   CASE WHEN $by_cluster THEN evalsql_cluster END AS evalsql_cluster,
+  $stratum,
   CASE
     WHEN $has_balanced AND slot_kind = 'balanced' THEN COALESCE(ratio(row_weight, class_size), 0)
     ELSE row_weight

@@ -95,7 +95,7 @@ SELECT
         -- So many strays are free text, and would swamp an average over the classes.
         WHEN $averages_strays AND stray = 1 AND strays >= $many_strays AND strays > label_classes
         THEN 1
-        WHEN $weighted OR $counted OR $joined THEN fault
+        WHEN $given_weights OR $counted OR $joined THEN fault
         ELSE 0
       END
     )

@@ -6,6 +6,7 @@ WITH row_faults AS (
     *,
     -- 1 for a row that holds a value that it must not.
     CASE
+      WHEN $stratified AND stratum_fault = 1 THEN 1
       WHEN $usual_labels AND is_unusual(evalsql_other_label) THEN 1
       WHEN $finds_third_prediction AND evalsql_other_prediction <> evalsql_other_label THEN 1
       WHEN $finds_third_prediction AND $paired AND evalsql_other_rival <> evalsql_other_label THEN 1

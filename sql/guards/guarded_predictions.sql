@@ -9,6 +9,8 @@ SELECT
   evalsql_rival,
   evalsql_cutoff, evalsql_rival_cutoff, evalsql_found, evalsql_rival_found,
   evalsql_cluster,
+  $stratum,
+  CASE WHEN $faults = 0 THEN stratum_fault ELSE 1 END AS stratum_fault,
   evalsql_weight,
   evalsql_count,
   evalsql_matches

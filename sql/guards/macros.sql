@@ -10,7 +10,7 @@ CREATE MACRO is_unusual(label) AS label NOT IN (0, -1);
 -- `label_rows` is how many rows of --labels the row was joined to. It is 2 for a faulty --id.
 CREATE MACRO row_fault(weight, cases, label_rows) AS
   CASE
-    WHEN $weighted AND is_bad_weight(weight) THEN 1
+    WHEN $given_weights AND is_bad_weight(weight) THEN 1
     WHEN $counted AND is_bad_count(cases) THEN 1
     WHEN $joined AND label_rows > 1 THEN 1
     ELSE 0
@@ -19,6 +19,6 @@ CREATE MACRO row_fault(weight, cases, label_rows) AS
 -- Whether a group has a fault, from its guard values: see sql/guards/guard_values.sql.
 CREATE MACRO is_faulty(low, high, positives, negatives) AS
   low < high
-  OR ($weighted AND positives + negatives > 0 AND positives + negatives < 1e-50)
+  OR ($given_weights AND positives + negatives > 0 AND positives + negatives < 1e-50)
   OR ($needs_positives AND positives = 0)
   OR ($needs_both AND low = 0 AND (positives = 0 OR negatives = 0));

@@ -18,7 +18,14 @@ SELECT
     WHEN delong_size < newcombe_size THEN delong_size
     ELSE newcombe_size
   END AS auc_wilson_size,
-  COALESCE(wilson_low(auc, auc_wilson_size, critical), clip(auc - auc_critical * auc_se, 0, 1)) AS auc_low,
+  -- Under --strata, the AUC if a thin sample had found one more case, which is ranked at chance.
+  after_unseen_case(auc) AS auc_after_unseen,
+  size_after_move(auc, auc_after_unseen, COALESCE(auc_wilson_size, delong_size)) AS auc_size_after_unseen,
+  CASE
+    WHEN $stratified AND excess(auc, auc_after_unseen) > 0
+    THEN LEAST(auc_seen_low(), wilson_low(auc_after_unseen, auc_size_after_unseen, critical))
+    ELSE auc_seen_low()
+  END AS auc_low,
   COALESCE(wilson_high(auc, auc_wilson_size, critical), clip(auc + auc_critical * auc_se, 0, 1)) AS auc_high,
   2 * auc_low - 1 AS gini_low,
   2 * auc_high - 1 AS gini_high,
@@ -31,5 +38,7 @@ SELECT
   1e0 / (LEAST(pos_least_size, neg_least_size) + 2) AS auc_step,
   2 * auc_influence AS gini_influence,
   2 * auc_step AS gini_step,
+  ABS(auc - auc_after_unseen) AS auc_unseen,
+  2 * auc_unseen AS gini_unseen,
   auc_clusters AS gini_clusters
 FROM decisions

@@ -1,8 +1,8 @@
 -- Average precision has Wilson's interval, at no more than the number of positives.
 -- A case moves it by its own precision, and by what it does to that of each positive below it.
 SELECT
-  SUM(cross_product(cluster_precision_moves, cluster_precision_moves, copies)) AS cluster_move_squares,
-  SUM(cross_product(cluster_precision_moves, cluster_positives, copies)) AS cluster_move_products,
+  SUM(covariation(cluster_precision_moves, cluster_precision_moves, stratum_precision_moves)) AS cluster_move_squares,
+  SUM(covariation(cluster_precision_moves, cluster_positives, stratum_positives)) AS cluster_move_products,
   ratio(cluster_precision_moves - average_precision * cluster_positives, positives)
     AS average_precision_influence,
   ratio(
@@ -31,6 +31,16 @@ SELECT
       CASE WHEN $clustered THEN as_double(pos_cases) ELSE pos_least_size END
     )
   END AS average_precision_size,
-  wilson_low(average_precision, average_precision_size, critical) AS average_precision_low,
+  -- Under --strata, its value if a thin sample had found one more positive, at the precision of chance.
+  ratio(precisions + unseen_positives * prevalence, positives + unseen_positives) AS precision_after_unseen,
+  ABS(average_precision - precision_after_unseen) AS average_precision_unseen,
+  size_after_move(average_precision, precision_after_unseen, average_precision_size) AS size_after_unseen,
+  CASE
+    WHEN $stratified AND excess(average_precision, precision_after_unseen) > 0 THEN LEAST(
+      wilson_low(average_precision, average_precision_size, critical),
+      wilson_low(precision_after_unseen, size_after_unseen, critical)
+    )
+    ELSE wilson_low(average_precision, average_precision_size, critical)
+  END AS average_precision_low,
   wilson_high(average_precision, average_precision_size, critical) AS average_precision_high
 FROM cluster_sums

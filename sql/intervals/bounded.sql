@@ -11,6 +11,8 @@ SELECT
   CASE
     WHEN metric_most_variance < variance_on_own_scale(1e-12) THEN metric_least_size
     WHEN metric_variance <= 1e-9 * POWER(ratio(span(), metric_least_size), 2) THEN metric_least_size
+    WHEN $stratified AND NOT is_counted()
+    THEN ratio(metric_most_variance, metric_variance + variance_of_unseen(metric_unseen))
     ELSE corrected_size(metric_clusters, ratio(metric_most_variance, metric_variance), metric_least_size)
   END AS metric_size
 FROM cluster_sums

@@ -6,5 +6,6 @@ SELECT
   influence() AS metric_influence,
   variance_by_influence() AS metric_variance,
   clusters_under() AS metric_clusters,
+  unseen_move() AS metric_unseen,
   one_case_step() AS metric_step
 FROM cluster_sums

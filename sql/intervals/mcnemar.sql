@@ -5,6 +5,8 @@ SELECT
   SUM(CASE WHEN right_a <> right_b THEN row_cases ELSE 0 END) AS disagreements,
   CASE
     WHEN accuracy_diff IS NULL THEN NULL
+    -- Under --strata, the disagreements that count are those of the most thinly labelled stratum.
+    WHEN $stratified AND gain_squares < 9.5 * greatest_weight * greatest_weight THEN greatest_weight
     WHEN CASE WHEN $by_cluster THEN disagreements ELSE only_a + only_b END < 10 OR ABS(accuracy_diff) = 1
     THEN CASE WHEN $by_cluster THEN ratio(positives + negatives, pos_cases + neg_cases) ELSE 1 END
     ELSE 0

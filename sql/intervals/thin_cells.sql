@@ -12,11 +12,13 @@ SELECT
   END AS has_unequal_weights,
   COALESCE(ratio(SUM(positives) OVER everyone, SUM(pos_cases) OVER everyone), 0) AS pos_weight,
   COALESCE(ratio(SUM(negatives) OVER everyone, SUM(neg_cases) OVER everyone), 0) AS neg_weight,
-  if_thin(tp_cases, has_unequal_weights * pos_weight) AS more_tp,
-  if_thin(fp_cases, has_unequal_weights * neg_weight) AS more_fp,
-  if_thin(pos_cases - tp_cases, has_unequal_weights * pos_weight) AS more_fn,
-  if_thin(neg_cases - fp_cases, has_unequal_weights * neg_weight) AS more_tn,
-  if_thin(pos_cases, has_unequal_weights * pos_weight) AS more_positives,
-  if_thin(neg_cases, has_unequal_weights * neg_weight) AS more_negatives
+  CASE WHEN $stratified THEN unseen_tp ELSE if_thin(tp_cases, has_unequal_weights * pos_weight) END AS more_tp,
+  CASE WHEN $stratified THEN unseen_fp ELSE if_thin(fp_cases, has_unequal_weights * neg_weight) END AS more_fp,
+  CASE WHEN $stratified THEN unseen_fn ELSE if_thin(pos_cases - tp_cases, has_unequal_weights * pos_weight) END
+    AS more_fn,
+  CASE WHEN $stratified THEN unseen_tn ELSE if_thin(neg_cases - fp_cases, has_unequal_weights * neg_weight) END
+    AS more_tn,
+  CASE WHEN $stratified THEN unseen_positives ELSE if_thin(pos_cases, has_unequal_weights * pos_weight) END AS more_positives,
+  CASE WHEN $stratified THEN unseen_negatives ELSE if_thin(neg_cases, has_unequal_weights * neg_weight) END AS more_negatives
 FROM clustered
 WINDOW everyone AS (PARTITION BY $keys)

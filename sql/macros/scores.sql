@@ -17,4 +17,5 @@ CREATE MACRO shown_threshold(score) AS
   CASE WHEN gives_scores() THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
 
 -- Under --thresholds each row has a cutoff of its own. One that is NULL flags nobody.
+CREATE MACRO found_thresholds() AS evalsql_found > 0 AND (NOT $of_two_models OR evalsql_rival_found > 0);
 CREATE MACRO meets_own(score, cutoff) AS CASE WHEN $flags_low THEN score <= cutoff ELSE score >= cutoff END;

@@ -8,7 +8,7 @@ SELECT
   SUM(CASE WHEN $own_cutoffs THEN flagged_neg ELSE neg * flagged END) AS fp,
   SUM(CASE WHEN $own_cutoffs THEN pos - flagged_pos ELSE pos * (1 - flagged) END) AS fn,
   SUM(CASE WHEN $own_cutoffs THEN neg - flagged_neg ELSE neg * (1 - flagged) END) AS tn,
-  excluded_share(n, n_excluded) AS excluded_rate,
+  excluded_share(cases_covered(n, positives + negatives), n_excluded) AS excluded_rate,
   ratio(positives, positives + negatives) AS prevalence,
   CASE WHEN $has_cutoffs THEN MIN(tried_cutoff) ELSE $threshold END AS cutoff,
   MIN(cutoff_low) AS least_cutoff,

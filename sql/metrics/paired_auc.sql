@@ -7,7 +7,10 @@ SELECT
   auc_of(wins_a, positives, negatives) AS auc_a,
   auc_of(wins_b, positives, negatives) AS auc_b,
   ratio(pos_places, positives * negatives) AS auc_diff,
+  -- Under --strata, a thin sample may have missed a case that only one model ranks above chance.
+  ABS(GREATEST(auc_a, auc_b) - after_unseen_case(GREATEST(auc_a, auc_b))) AS paired_unseen,
   CASE
+    WHEN $stratified THEN SQRT(obuchowski_se * obuchowski_se + paired_unseen * paired_unseen)
     WHEN $by_cluster THEN obuchowski_se
     ELSE SQRT(
       variance_of_mean(ratio(pos_moves, positives * negatives * negatives), auc_diff, positives)

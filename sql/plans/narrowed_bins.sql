@@ -9,6 +9,7 @@ SELECT
   CAST(evalsql_score AS USMALLINT) AS evalsql_score,
   evalsql_rival,
   evalsql_cluster,
+  $stratum,
   evalsql_weight,
   evalsql_count
 FROM predictions

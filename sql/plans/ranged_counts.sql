@@ -72,7 +72,7 @@ across_ranges AS (
 
 SELECT
   $keys,
-  cluster_key, rival, score_range, guard_low, guard_high,
+  $stratum, cluster_key, rival, score_range, guard_low, guard_high,
   flagged_pos, flagged_neg, rival_flagged, cutoff_low, cutoff_high,
   score,
   pos,

@@ -5,7 +5,7 @@ WITH weighed AS (
     *,
     CASE
       -- Its group will be blanked, and it could overflow a sum before that.
-      WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
+      WHEN $carries_guard AND $given_weights AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL
       THEN CASE
         WHEN $multiplies THEN evalsql_weight * evalsql_count
@@ -21,6 +21,7 @@ SELECT
   CASE WHEN mass > 0 THEN evalsql_score END AS score,
   CASE WHEN mass > 0 THEN evalsql_rival END AS rival,
   CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key,
+  $stratum,
   guard_low, guard_high,
   CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
   CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg,
@@ -34,5 +35,10 @@ SELECT
   CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low,
   CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high,
   CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n,
-  CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded
+  CASE
+    -- A row that has a weight but no label is not left out: the labelled ones stand for it.
+    WHEN $stratified AND evalsql_weight IS NOT NULL THEN 0
+    WHEN mass IS NULL THEN COALESCE(evalsql_count, 1)
+    ELSE 0
+  END AS n_excluded
 FROM weighed

@@ -40,7 +40,7 @@ started AS (
 
 gradients AS (
   SELECT
-    $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    $keys, $stratum, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
     flagged_pos, flagged_neg, rival_flagged, cutoff_low, cutoff_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,
@@ -62,7 +62,7 @@ gradients AS (
 
 stepped AS (
   SELECT
-    $keys, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
+    $keys, $stratum, cluster_key, score, rival, pos, neg, n, n_excluded, guard_low, guard_high,
     flagged_pos, flagged_neg, rival_flagged, cutoff_low, cutoff_high,
     rise, tied_pos, run, placement, pos_reached, neg_reached, all_pos, all_neg, lift_below, fall_below,
     x,

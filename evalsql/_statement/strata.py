@@ -1,0 +1,65 @@
+"""What the steps in sql/strata are given."""
+
+from typing import Any
+
+from evalsql._commands.options import Options
+from evalsql._commands.request import Request
+from evalsql._sql.spelling import TextDialect
+from evalsql._statement.keys import Key, columns_of, keys_of, value_of
+from evalsql._statement.source_sql import SourceSql
+
+
+def stratum_keys(request: Request, options: Options) -> list[Key]:
+    """Those of --strata, then the keys that a total or a baseline pools: no stratum spans them."""
+    if not options.strata:
+        return []
+    pooled = ["by"] if options.total else []
+    pooled += [] if options.baseline is None else ["period", "across"]
+    sources = [("by", name) for name in options.strata]
+    sources += [(key.kind, key.source) for key in keys_of(request, options) if key.kind in pooled]
+    return [
+        Key(source[0], None, f"evalsql_stratum_{at + 1}", source[1])
+        for at, source in enumerate(sources)
+    ]
+
+
+def stratum_names(request: Request, options: Options, dialect: TextDialect) -> list[str]:
+    return columns_of(stratum_keys(request, options), ["by", "period", "across"], dialect)
+
+
+def stratum_columns(
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> dict[str, str]:
+    """Their SQL, for the first step."""
+    columns = {}
+    for key in stratum_keys(request, options):
+        value = value_of(key, options, source, dialect)
+        for name in columns_of([key], [key.kind], dialect):
+            columns[name] = value if name == key.column else dialect.expand("exact_key", value)
+    return columns
+
+
+def weighing_step(options: Options) -> str:
+    return "stratified_classes" if options.multiclass else "stratified_predictions"
+
+
+def stratum_stand_ins(request: Request, options: Options) -> list[tuple[str, str]]:
+    """A request that reads the weighing step itself needs none."""
+    step = weighing_step(options)
+    if not options.strata or any(pair[1] == step for pair in request.pipeline.stand_ins):
+        return []
+    return [("class_cases" if options.multiclass else "predictions", step)]
+
+
+def stratum_parameters(request: Request, options: Options, dialect: TextDialect) -> dict[str, Any]:
+    names = stratum_names(request, options, dialect)
+    is_carried = len(names) > 0 and request.pipeline.by_cluster
+    return {
+        "stratified": len(names) > 0,
+        "of_classes": options.multiclass,
+        "names_negative": options.negative is not None,
+        "strata": names,
+        "stratum_order": " ASC, ".join(names),
+        # What an interval needs to know of each case's stratum.
+        "stratum": [*names, "sampling_factor"] if is_carried else [],
+    }

@@ -1,0 +1,26 @@
+-- Under --strata, a sample that finds few cases of some kind, or none, may have passed many by.
+-- Each `unseen` weight is what one more such case would add. It takes the place of that in thin_cells.sql.
+SELECT
+  SUM(cross_product(cluster_positives, cluster_positives, copies)) AS pos_weight_squares,
+  SUM(cross_product(cluster_negatives, cluster_negatives, copies)) AS neg_weight_squares,
+  SUM(cross_product(cluster_tp, cluster_tp, copies)) AS tp_weight_squares,
+  SUM(cross_product(cluster_fp, cluster_fp, copies)) AS fp_weight_squares,
+  SUM(cross_product(cluster_fn, cluster_fn, copies)) AS fn_weight_squares,
+  SUM(cross_product(cluster_tn, cluster_tn, copies)) AS tn_weight_squares,
+  MAX(CASE WHEN cluster_tp + cluster_fp > 0 THEN cluster_greatest_weight END) AS heaviest_flagged,
+  MAX(CASE WHEN cluster_fn + cluster_tn > 0 THEN cluster_greatest_weight END) AS heaviest_passed,
+  -- A class's rows lack the cases that are rightly not of it, so any stratum may hide a miss.
+  CASE WHEN $of_classes THEN MAX(greatest_weight) OVER (PARTITION BY $groups) ELSE heaviest_passed END
+    AS heaviest_unflagged,
+  if_thinly_sampled(tp_weight_squares, heaviest_flagged) AS unseen_tp,
+  if_thinly_sampled(fp_weight_squares, heaviest_flagged) AS unseen_fp,
+  if_thinly_sampled(fn_weight_squares, heaviest_unflagged) AS unseen_fn,
+  if_thinly_sampled(tn_weight_squares, heaviest_unflagged) AS unseen_tn,
+  MAX(if_thin(stratum_pos_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_positives,
+  MAX(if_thin(stratum_neg_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_negatives,
+  -- Such a case has the mean score of its stratum, in the one where that would be the most wrong.
+  MIN(CASE WHEN stratum_pos_cases < 5 AND cluster_greatest_weight > 1 THEN stratum_mean_score() END)
+    AS unseen_pos_score,
+  MAX(CASE WHEN stratum_neg_cases < 5 AND cluster_greatest_weight > 1 THEN stratum_mean_score() END)
+    AS unseen_neg_score
+FROM cluster_sums

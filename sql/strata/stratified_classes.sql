@@ -1,0 +1,35 @@
+-- Each labelled case also stands for the cases of its stratum that have no label.
+-- A row with no class scores belongs to no stratum, and has no weight.
+WITH scored_cells AS (
+  SELECT *, CASE WHEN score_total IS NOT NULL AND row_weight IS NOT NULL THEN row_count END AS scored_cases
+  FROM class_cases
+),
+
+-- How many cases each row's stratum has, and how many of them have a label.
+stratum_sizes AS (
+  SELECT
+    *,
+    SUM(scored_cases) OVER stratum AS stratum_cases,
+    SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER stratum AS stratum_labelled
+  FROM scored_cells
+  WINDOW stratum AS (PARTITION BY $groups, $strata)
+),
+
+-- A stratum with no label leaves out every case of its group.
+weighed_cells AS (
+  SELECT
+    *,
+    CASE
+      WHEN MAX(CASE WHEN lacks_labels(stratum_cases, stratum_labelled) THEN 1 ELSE 0 END)
+        OVER (PARTITION BY $groups) = 0 AND scored_cases IS NOT NULL
+      THEN stratum_weight(stratum_cases, stratum_labelled)
+    END AS sampling_weight
+  FROM stratum_sizes
+)
+
+SELECT
+  *,
+  sampling_weight AS row_weight,
+  case_weight * sampling_weight AS case_weight,
+  sampling_factor_of(stratum_cases, stratum_labelled) AS sampling_factor
+FROM weighed_cells

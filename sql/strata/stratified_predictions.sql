@@ -1,0 +1,32 @@
+-- Each labelled case also stands for the cases of its stratum that have no label.
+-- A row with no score belongs to no stratum, and has no weight.
+WITH scored_rows AS (
+  SELECT
+    *,
+    CASE
+      WHEN evalsql_score IS NOT NULL AND (NOT $own_cutoffs OR found_thresholds()) THEN evalsql_count
+    END AS scored_cases
+  FROM predictions
+),
+
+-- How many cases each row's stratum has, and how many of them have a label.
+stratum_sizes AS (
+  SELECT
+    *,
+    SUM(scored_cases) OVER stratum AS stratum_cases,
+    SUM(CASE WHEN evalsql_label IS NOT NULL THEN scored_cases ELSE 0 END) OVER stratum AS stratum_labelled
+  FROM scored_rows
+  WINDOW stratum AS (PARTITION BY $keys, $strata)
+)
+
+SELECT
+  *,
+  CASE WHEN scored_cases IS NOT NULL THEN stratum_weight(stratum_cases, stratum_labelled) END AS evalsql_weight,
+  sampling_factor_of(stratum_cases, stratum_labelled) AS sampling_factor,
+  -- 1 where no weight can make up for the labels that are missing. The group is then blanked.
+  CASE
+    WHEN lacks_labels(stratum_cases, stratum_labelled) THEN 1
+    WHEN $guarded AND $names_negative AND evalsql_label IS NULL AND evalsql_other_label IS NOT NULL THEN 1
+    ELSE 0
+  END AS stratum_fault
+FROM stratum_sizes
