@@ -67,13 +67,12 @@ class Profile:
 
     def has_few_strata(self, options: Options) -> bool:
         """Whether the checking scan has ruled out a stratum for nearly every row."""
-        values = [self.columns[Role.KEY, name].get("distinct_values") for name in options.strata]
-        # They are counted within one label, and roughly, so this leaves a wide margin.
-        most = self.rows / 20 / max(1, len(self.combinations))
-        return (
-            None not in values
-            and math.prod((each or 0) + 1 for each in values) * self.groups(options) < most
-        )
+        found = [self.columns.get((Role.KEY, name), {}) for name in options.strata]
+        if not all("distinct_values" in each for each in found):
+            return False
+        strata = self.groups(options) * math.prod(each["distinct_values"] + 1 for each in found)
+        # Values are counted roughly, and within one label, so this leaves a wide margin.
+        return bool(20 * strata * max(1, len(self.combinations)) < self.rows)
 
     def fits_16_bits(self, key: str) -> bool:
         found = self.columns.get((Role.KEY, key), {})

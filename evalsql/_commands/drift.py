@@ -8,7 +8,7 @@ from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import ACROSS, BASELINE, CATEGORY, Options
+from evalsql._commands.options import ACROSS, BASELINE, CATEGORY, Options, refuse_strata
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 
@@ -38,6 +38,7 @@ def drift(
 ) -> Request:
     """How scores or features have moved from a baseline's. It needs no label."""
     need_baseline("drift", baseline)
+    refuse_strata(options, "drift counts every row, labelled or not.")
     if options.predictions or options.confidence or options.multiclass:
         raise OptionError("In drift, give each number to --score, and each class to --category.")
     cuts = one_cut("drift", options, threshold, [])

@@ -9,7 +9,7 @@ from evalsql._commands.cuts import THRESHOLD, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC
 from evalsql._commands.metric_names import metric_named, metrics_in
-from evalsql._commands.options import ACROSS, BASELINE, Options
+from evalsql._commands.options import ACROSS, BASELINE, Options, refuse_strata
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 from evalsql._metrics import OF_TWO_CLASSES, Metric
@@ -35,6 +35,7 @@ def estimate(
 ) -> Request:
     """The metrics to expect where labels have not arrived."""
     need_baseline("estimate", baseline)
+    refuse_strata(options, "estimate is for labels that are late. For a sample, use summary.")
     if options.multiclass:
         raise OptionError("estimate is for two classes. For one against the rest, give --positive.")
     need_scores("estimate", options)

@@ -6,7 +6,7 @@ from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import SHOW, Options
+from evalsql._commands.options import SHOW, Options, refuse_strata
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 
 _LIMIT = Option(
@@ -24,6 +24,7 @@ def mistakes(
     options: Options, show: list[str], limit: int, threshold: list[float], thresholds: Any
 ) -> Request:
     """The worst wrong cases, with the columns that you name."""
+    refuse_strata(options, "mistakes lists labelled rows, whatever they weigh.")
     cuts = one_cut("mistakes", options, threshold, [])
     of_classes = [("judged_rows", "judged_classes")] if options.multiclass else []
     cuts_at_default = options.scores and not (options.multiclass or threshold or cuts.per_row)

@@ -59,6 +59,8 @@ class View:
     every: str | None = None
     required: Sequence[str] = ()
     """The columns that --require names, which a narrow table keeps."""
+    is_sampled: bool = False
+    """Under --strata, where `n` counts only the cases that have a label."""
 
     @property
     def columns(self) -> list[str]:

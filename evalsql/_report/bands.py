@@ -65,7 +65,13 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
         },
         guarded_at="nowhere",
     )
-    columns = ["label", "score", "mean_score", *(["weight"] if options.is_weighted else []), "count"]
+    columns = [
+        "label",
+        "score",
+        "mean_score",
+        *(["weight"] if options.is_weighted else []),
+        "count",
+    ]
     return Request(pipeline, Output(columns, types={"label": "whole", "count": "whole"}))
 
 

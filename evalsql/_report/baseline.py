@@ -32,6 +32,7 @@ def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Ex
     keys, metrics = options.group_names + options.across, metrics_for(options)
     shared = {"baseline": options.baseline, "across": options.across, "threshold": cut}
     answer = runner.run(f"gaps of {what}", "gaps", options, metric=metrics, **shared)
+    runner.warnings.extend(runner.evaluation.strata_warnings(options))
     gaps = keyed(answer.relation, keys)
     order = "period DESC NULLS FIRST" if options.time else "n DESC, evalsql_key"
     most = _MAX_ROWS // len(runner.evaluation.options.models)
@@ -40,7 +41,7 @@ def _beside(runner: Runner, what: str, options: Options, cut: list[float]) -> Ex
     for row in among(gaps, found.rows):
         by_key[row["evalsql_key"]].setdefault("evalsql_gaps", {})[row["metric"]] = row
     if cut and not options.confidence:
-        unlabelled = replace(options, reads_labels=False, cluster=None)
+        unlabelled = replace(options, reads_labels=False, cluster=None, strata=[])
         drift = runner.run(f"drift of {what}", "drift", unlabelled, **shared)
         for row in among(keyed(drift.relation, keys), found.rows):
             by_key[row["evalsql_key"]] |= {"psi": row["psi"], "ks": row["ks"]}

@@ -45,6 +45,7 @@ class Answer:
             classes=list(map(class_name, self.options.classes)),
             across=[key.source for key in self.statement.keys if key.kind == "across"],
             every=self.options.every,
+            is_sampled=bool(self.options.strata),
             required=[each.subject for each in self.request.output.requirements],
         )
 

@@ -234,7 +234,9 @@ class _OfSums:
                 times(exp.column("unseen_positives"), self._relabelled("unseen_pos_score")),
                 times(exp.column("unseen_negatives"), self._relabelled("unseen_neg_score")),
             ]
-        return ZERO if moves == [ZERO, ZERO] else exp.Anonymous(this="greater_move", expressions=moves)
+        return (
+            ZERO if moves == [ZERO, ZERO] else exp.Anonymous(this="greater_move", expressions=moves)
+        )
 
     def _relabelled(self, score: str) -> exp.Expr:
         """How far it moves if a case of this score is positive, and not negative."""

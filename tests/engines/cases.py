@@ -22,6 +22,8 @@ SAMPLED = {"cluster": "customer", "weight": "weight", "count": "cases"}
 YEARLY = {"time": "moment", "every": "year"}
 ANSWERS = {"multiclass": True, "label": "animal", "prediction": "answer"}
 BOTH_ANSWERS = ANSWERS | {"prediction": ["answer", "retry"]}
+AUDITED = {"label": "audited", "strata": "queue"}
+AUDITED_ANSWERS = {"label": "audited_animal", "strata": "queue"}
 IN_ROWS = {"model": "order", "id": "request", "models": "1,0"}
 DIGIT_SCORES = {"label": "digit", "class_score": "p_*", "classes": data.DIGITS}
 GRADE_POINTS = {"label": "grade", "class_score": "*_points", "classes": data.GRADES}
@@ -205,6 +207,13 @@ OPTIONS = [
         {"score": "single", **SAMPLED},
     ),
     ("compare", IN_ROWS, {"multiclass": True, "prediction": "predicted", "where": "id > 3"}),
+    # Labels for a sample of each stratum.
+    ("summary", {"ci": True}, AUDITED | {"by": "order", "total": True}),
+    ("summary", {"ci": True, "metric": OF_ANY_SIZE + FITTED}, AUDITED | {"count": "many"}),
+    ("calibration", {"bins": 3, "ci": True}, AUDITED | {"strata": ["queue", "order"]}),
+    ("compare", {"metric": "auc,recall,brier"}, AUDITED | {"score": TWO}),
+    ("gaps", {"baseline": "id < 30", "across": "order", "metric": "auc,f1"}, AUDITED),
+    ("summary", {"ci": True}, ANSWERS | AUDITED_ANSWERS | {"by": "order"}),
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
     ("calibration", {"require": ["n > 0"]}, {"by": "segment", "max_excluded": 0.05}),

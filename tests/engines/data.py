@@ -47,6 +47,9 @@ COLUMNS = {
     "animal": "text",
     "answer": "text",
     "retry": "text",
+    "audited": "int",
+    "audited_animal": "text",
+    "queue": "text",
     "digit": "int",
     "read_as": "double",
     **{f"p_{digit}": "double" for digit in DIGITS},
@@ -75,6 +78,17 @@ def _of_many_classes(random, at, row):
     found |= {f"p_{each}": int(share) / 20 for each, share in zip(DIGITS, shares, strict=True)}
     found |= {f"{g}_points": int(random.integers(-2, 2)) + (g == row["grade"]) for g in GRADES}
     return found | {17: {"p_2": None}, 25: {"read_as": None}}.get(at, {})
+
+
+def _of_an_audit(at, row):
+    """Each queue has its own share of labels. Two differ only in case, and one is NULL."""
+    queue, one_in = [("a", 1), ("A", 2), (None, 3)][at // 2 % 3]
+    is_kept = at // 6 % one_in == 0
+    return {
+        "queue": queue,
+        "audited": row["label"] if is_kept else None,
+        "audited_animal": row["animal"] if is_kept else None,
+    }
 
 
 def table():
@@ -130,4 +144,5 @@ def table():
         turn = sum((row["label"], row["order"]) == (found[-1]["label"], at % 2) for row in found)
         found[-1]["request"] = f"{'aA'[turn % 2]}{turn // 2} {found[-1]['label']}"
         found[-1] |= _of_many_classes(for_classes, at, found[-1])
+        found[-1] |= _of_an_audit(at, found[-1])
     return found

@@ -3,6 +3,7 @@
 DuckDB's own answer is held to tests/reference.
 """
 
+import re
 from collections import Counter
 from datetime import UTC
 
@@ -29,6 +30,10 @@ def test_duckdb_gives_the_reference_answer(duckdb_answer, command, arguments, op
     expected = reference.expected_rows(data.table(), command, arguments, options)
     got = duckdb_answer(command, arguments, options)
     assert set(got[0]) == set(expected[0])
+    if "strata" in options:
+        # These are held to their own reference in tests/commands/test_strata.py.
+        of_chance = re.compile(r"(?!score).*_(low|high|se)|z|p_value")
+        expected = [{n: v for n, v in e.items() if not of_chance.fullmatch(n)} for e in expected]
     assert_same(got, expected)
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from tests.reference import binned, comparisons, counts, decisions, named, ranking
+from tests.reference import binned, comparisons, counts, decisions, named, ranking, strata
 from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
 from tests.reference.mistakes import mistakes_rows
@@ -100,6 +100,14 @@ def _rows_of(command, scope, arguments):
     return rows_of[command](scope.read(scope.rows), **arguments)
 
 
+def _read_sample(reader, within, rows):
+    """Its figures are those of --strata. Its intervals are those of --weight, which differ."""
+    options, models = reader.keywords["options"], map(reader.keywords.get, ("model", "rival"))
+    needed = [] if is_multiclass(options) else list(filter(None, models))
+    weighted = strata.as_weighted(rows, options, within, needed)
+    return reader(weighted, options=options | {"weight": strata.WEIGHT})
+
+
 def _has_evidence(evidence, require, options):
     subjects = {each.split()[0] for each in require}
     is_required = subjects & {"excluded_rate", "n_excluded", "missing_rate"}
@@ -143,6 +151,9 @@ def expected_rows(table, command, arguments, options):
                 category = model if model in categories else None
                 score = None if category else model
                 reader = partial(read, table, model=score, rival=rival, options=options)
+                if "strata" in options:
+                    within = listed(options.get("by")) + periods + listed(arguments.get("across"))
+                    reader = partial(_read_sample, reader, within)
                 scope = Scope(rows, before, reader, is_multiclass(options), category)
                 is_judged = require and command not in ("counts", "drift")
                 usual = {"evidence": {"left_out": scope.excluded(rows)[1] if is_judged else 0}}

@@ -44,6 +44,7 @@ def render(view: View, row: Mapping[str, Any], width: int) -> str:
         meanings |= _OF_CLASSES
     else:
         meanings |= {name: text for name, text in _OF_CLASSES.items() if name not in OF_TWO_CLASSES}
+    meanings |= {"n": "labelled cases, which stand for all"} if view.is_sampled else {}
     if "groups" in view.figures:
         meanings = _OF_MONITORING | {"ratio": "lowest over highest"}
     elif "baseline_n" in view.figures:

@@ -37,6 +37,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: gaps
     description: "Each group's or period's metrics against a baseline's, with intervals."
@@ -74,6 +75,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
@@ -110,6 +112,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: confusion
     description: "The confusion matrix at a threshold."
@@ -143,6 +146,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
@@ -179,6 +183,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: calibration
     description: "Predicted probabilities beside observed rates."
@@ -213,6 +218,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
@@ -245,6 +251,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
@@ -280,6 +287,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
   - name: compare
     description: "Test whether one model's AUC, accuracy or other metric differs from another's."
     arguments:
@@ -316,6 +324,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: counts
     description: "A small table that every command reads back with --count count."
@@ -348,6 +357,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: drift
     description: "How scores or features have moved from a baseline's. It needs no label."
@@ -386,6 +396,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: estimate
     description: "The metrics to expect where labels have not arrived."
@@ -422,6 +433,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: mistakes
     description: "The worst wrong cases, with the columns that you name."
@@ -457,6 +469,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: auc
     description: "The area under the ROC curve."
@@ -491,6 +504,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: roc
     description: "The ROC curve."
@@ -523,6 +537,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: pr
     description: "The precision-recall curve."
@@ -555,6 +570,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: slices
     description: "The slices in which the model does worst."
@@ -594,6 +610,7 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: threshold
     description: "Choose a threshold by one rule."
@@ -632,4 +649,5 @@ macros:
       - {name: "total", description: "Add rows for all --by groups together."}
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
+      - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}

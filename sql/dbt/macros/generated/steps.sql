@@ -4,13 +4,13 @@
   {{ return({
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
     "sums_with_squares": {"comment": "The sums over each group that its metrics and variances are made of.", "inputs": {"sums_with_squares": ["decisions"]}},
-    "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "sums_by_cluster": ["cluster_sums"]}},
-    "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_clusters": ["unit_sums"]}},
+    "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "stratum_sums": ["cluster_sums"], "sums_by_cluster": ["stratum_sums"]}},
+    "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_strata": ["unit_sums"], "sums_beside_clusters": ["sums_beside_strata"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
-    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
+    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals_9": ["intervals_8"], "intervals": ["intervals_9"]}},
     "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes_3": ["over_classes_2"], "over_classes_4": ["over_classes_3"], "over_classes": ["over_classes_4"]}},
-    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals": ["class_intervals_8"]}},
+    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals_9": ["class_intervals_8"], "class_intervals": ["class_intervals_9"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
@@ -22,7 +22,7 @@
     "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
     "mistakes": {"comment": "The worst wrong cases of each group.", "inputs": {"wrong_rows": ["judged_rows"], "ranked_rows": ["wrong_rows"], "worst_rows": ["ranked_rows"], "sortable_rows": ["worst_rows"], "placed_rows": ["sortable_rows"], "mistakes": ["placed_rows"]}},
-    "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "differences": ["both_models"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
+    "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "moved_strata": ["both_models"], "differences": ["moved_strata"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
@@ -80,6 +80,8 @@
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
+    "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "stratum_sizes": ["scored_cells"], "weighed_cells": ["stratum_sizes"], "stratified_classes": ["weighed_cells"]}},
+    "stratified_predictions": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_rows": ["predictions"], "stratum_sizes": ["scored_rows"], "stratified_predictions": ["stratum_sizes"]}},
     "awaited_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "awaited_cases": ["weighed_rows"]}},
     "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["awaited_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
     "bin_chances": {"comment": "Each group's bins, each with the chance of a positive that the baseline shows there.", "inputs": {"split_bins": ["baseline_bins"], "judged_bins": ["split_bins"], "whole_bins": ["judged_bins"], "counted_bins": ["whole_bins"], "sourced_bins": ["counted_bins"], "bin_chances": ["sourced_bins"]}},
@@ -104,8 +106,10 @@
   {% if step == "_step_sums_sums" %}{{ return(evalsql._step_sums_sums(on)) }}{% endif %}
   {% if step == "_step_sums_with_squares_sums_with_squares" %}{{ return(evalsql._step_sums_with_squares_sums_with_squares(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_cluster_sums" %}{{ return(evalsql._step_sums_by_cluster_cluster_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_by_cluster_stratum_sums" %}{{ return(evalsql._step_sums_by_cluster_stratum_sums(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster_sums_by_cluster(on)) }}{% endif %}
   {% if step == "_step_sums_beside_clusters_unit_sums" %}{{ return(evalsql._step_sums_beside_clusters_unit_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_strata" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_strata(on)) }}{% endif %}
   {% if step == "_step_sums_beside_clusters_sums_beside_clusters" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_clusters(on)) }}{% endif %}
   {% if step == "_step_guarded_sums_guarded_sums" %}{{ return(evalsql._step_guarded_sums_guarded_sums(on)) }}{% endif %}
   {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
@@ -120,6 +124,7 @@
   {% if step == "_step_intervals_intervals_6" %}{{ return(evalsql._step_intervals_intervals_6(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_7" %}{{ return(evalsql._step_intervals_intervals_7(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_8" %}{{ return(evalsql._step_intervals_intervals_8(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_9" %}{{ return(evalsql._step_intervals_intervals_9(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
@@ -134,6 +139,7 @@
   {% if step == "_step_class_intervals_class_intervals_6" %}{{ return(evalsql._step_class_intervals_class_intervals_6(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_7" %}{{ return(evalsql._step_class_intervals_class_intervals_7(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_8" %}{{ return(evalsql._step_class_intervals_class_intervals_8(on)) }}{% endif %}
+  {% if step == "_step_class_intervals_class_intervals_9" %}{{ return(evalsql._step_class_intervals_class_intervals_9(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals" %}{{ return(evalsql._step_class_intervals_class_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
@@ -180,6 +186,7 @@
   {% if step == "_step_mistakes_mistakes" %}{{ return(evalsql._step_mistakes_mistakes(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_listed_sides" %}{{ return(evalsql._step_paired_metrics_listed_sides(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_both_models" %}{{ return(evalsql._step_paired_metrics_both_models(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_moved_strata" %}{{ return(evalsql._step_paired_metrics_moved_strata(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_differences" %}{{ return(evalsql._step_paired_metrics_differences(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_standard_errors" %}{{ return(evalsql._step_paired_metrics_standard_errors(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_deviates" %}{{ return(evalsql._step_paired_metrics_deviates(on)) }}{% endif %}
@@ -330,6 +337,13 @@
   {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
   {% if step == "_step_respelled_names_chosen_names" %}{{ return(evalsql._step_respelled_names_chosen_names(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_scored_cells" %}{{ return(evalsql._step_stratified_classes_scored_cells(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_stratum_sizes" %}{{ return(evalsql._step_stratified_classes_stratum_sizes(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_weighed_cells" %}{{ return(evalsql._step_stratified_classes_weighed_cells(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_stratified_classes" %}{{ return(evalsql._step_stratified_classes_stratified_classes(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_scored_rows" %}{{ return(evalsql._step_stratified_predictions_scored_rows(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_stratum_sizes" %}{{ return(evalsql._step_stratified_predictions_stratum_sizes(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_stratified_predictions" %}{{ return(evalsql._step_stratified_predictions_stratified_predictions(on)) }}{% endif %}
   {% if step == "_step_awaited_cases_weighed_rows" %}{{ return(evalsql._step_awaited_cases_weighed_rows(on)) }}{% endif %}
   {% if step == "_step_awaited_cases_awaited_cases" %}{{ return(evalsql._step_awaited_cases_awaited_cases(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_score_totals" %}{{ return(evalsql._step_beside_labelled_baseline_score_totals(on)) }}{% endif %}

@@ -25,17 +25,18 @@
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
   {% set facts = evalsql._plans_facts_of(request, options, keys, source, dialect) %}
   {% set facts = evalsql._py_added(facts, ([] if guard.parameters["carries_guard"] else ["no_guard_values"])) %}
-  {% set stand_ins = ((((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + ([] if (source.thresholds is none) else [("predictions", "thresholded_predictions")])) + guard.inner) %}
+  {% set stand_ins = (((((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + ([] if (source.thresholds is none) else [("predictions", "thresholded_predictions")])) + guard.inner) + evalsql._strata_stratum_stand_ins(request, options)) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
   {% do parameters.update({"read_score": "evalsql_score"}) %}
+  {% set strata = evalsql._strata_stratum_columns(request, options, source, dialect) %}
   {% if options.multiclass %}
-    {% set steps = evalsql._class_steps_class_steps(request, options, groups, source, dialect) %}
+    {% set steps = evalsql._class_steps_class_steps(request, options, groups, strata, source, dialect) %}
     {% set given = steps.given %}
     {% do parameters.update(steps.parameters) %}
     {% set stand_ins = evalsql._py_added(stand_ins, steps.stand_ins) %}
   {% else %}
-    {% set given = evalsql._first_step_first_steps(request, options, groups, source, dialect) %}
+    {% set given = evalsql._first_step_first_steps(request, options, dict((groups.items() | list) + (strata.items() | list)), source, dialect) %}
   {% endif %}
   {% set converts_later = (evalsql._builder_composition_1(stand_ins) | select | list | length > 0) %}
   {% if (converts_later and evalsql._source_sql_stored_as(options, source) and (request.input.score_bins is none)) %}

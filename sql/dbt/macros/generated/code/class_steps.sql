@@ -341,14 +341,14 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_top_accuracies(kinds, request, groups, dialect) %}
+{% macro _class_steps_top_accuracies(kinds, request, groups, strata, dialect) %}
   {% set carried_ = namespace() %}
   {% set columns = [] %}
   {% for kind in evalsql._class_steps_top_accuracies_1(kinds) %}
     {% set carried_.ends = evalsql._class_steps_top_accuracies_2(kind, request) %}
     {% set carried_.windows = evalsql._class_steps_top_accuracies_3(carried_.ends, groups) %}
     {% if (carried_.ends and request.pipeline.keeps_units) %}
-      {% do carried_.windows.append(("_influence", (groups + evalsql._keys_same_unit(dialect)))) %}
+      {% do carried_.windows.append(("_influence", ((groups + evalsql._keys_same_unit(dialect)) + strata))) %}
     {% endif %}
     {% for end, keys in carried_.windows %}
       {% set carried_.over = (("PARTITION BY " ~ evalsql._py_str(", ".join(keys))) if keys else "") %}
@@ -432,12 +432,13 @@
   {{ return({"given": given, "stand_ins": stand_ins, "parameters": parameters}) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps(request, options, groups, source, dialect) %}
+{% macro _class_steps_class_steps(request, options, groups, strata, source, dialect) %}
   {% set raws = dict(evalsql._class_steps_class_steps_1(options, dialect, source)) %}
   {% set scored = (options.classes if evalsql._options_has_class_scores(options) else []) %}
   {% set scores = dict(evalsql._class_steps_class_steps_2(scored, request, options, source, dialect)) %}
   {% set about, models = ("The source's columns, under private names.", (evalsql._keys_models_in(request, options) | length)) %}
-  {% set first = evalsql._first_step_from_source(about, dict((groups.items() | list) + (raws.items() | list) + (scores.items() | list)), models, options, source, dialect) %}
+  {% set columns = dict((groups.items() | list) + (strata.items() | list) + (raws.items() | list) + (scores.items() | list)) %}
+  {% set first = evalsql._first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set kinds = (request.input.slots or ["ranking"]) %}
   {% set apart = dict([("evalsql_cluster", request.pipeline.by_cluster)] + [("evalsql_weight", options.weight)] + [("evalsql_count", options.count)] + [("row_in_source", request.input.lists_rows)] + (dict(evalsql._class_steps_class_steps_3(groups)).items() | list)) %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if (scores or request.input.lists_rows) else [])) %}
@@ -446,7 +447,7 @@
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set side = ("evalsql_side" if request.input.has_sides else "") %}
-  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", ((raws | list) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", (((raws | list) + (strata | list)) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), (strata | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}

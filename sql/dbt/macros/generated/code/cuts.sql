@@ -23,7 +23,7 @@
 {% macro _cuts_top(at, typed, options) %}
   {% set match = evalsql._py_match("((?:\\d+\\.?\\d*|\\.\\d+)(?:e[-+]?\\d{1,2})?)\\s*(%?)", typed.lower(), whole=true) %}
   {% set size, is_share = ((evalsql._py_float(match[1]), (match[2] == "%")) if match else (0.0, false)) %}
-  {% set is_part = (not (is_share or (size % 1 == 0) or options.weight)) %}
+  {% set is_part = (not (is_share or (size % 1 == 0) or evalsql._options_is_weighted(options))) %}
   {% if ((size == 0) or is_part or (is_share and (size > 100))) %}
     {{ evalsql._refuse(("--top takes a number of cases or a share, such as 100 or 1%, not " ~ evalsql._py_str(evalsql._shown(typed)) ~ ".")) }}
   {% endif %}

@@ -22,6 +22,7 @@
 
 {% macro _drift_drift(options, baseline, across, category, per_bin, bins, threshold, thresholds) %}
   {% do evalsql._across_need_baseline("drift", baseline) %}
+  {% do evalsql._options_refuse_strata(options, "drift counts every row, labelled or not.") %}
   {% if (options.predictions or options.confidence or options.multiclass) %}
     {{ evalsql._refuse("In drift, give each number to --score, and each class to --category.") }}
   {% endif %}

@@ -80,6 +80,7 @@
   {% if options.multiclass %}
     {{ evalsql._refuse("valid_predictions is for two classes. For more, use gate with 'n > 0'.") }}
   {% endif %}
+  {% do evalsql._options_refuse_strata(options, "valid_predictions looks at single rows. Use gate with 'n > 0'.") %}
   {% set faults = evalsql._guard_faults_of(options, false) %}
   {% do faults.update({"no_usable_rows": "No row has a label, a score and some weight."}) %}
   {% set rows = evalsql._for_dbt_valid_predictions_1(faults) %}

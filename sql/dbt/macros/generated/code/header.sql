@@ -69,6 +69,9 @@
 {% macro _header_weights(options) %}
   {% set named = {"Weight": options.weight, "Cases in a row": options.count, "Cluster": options.cluster} %}
   {% set said = evalsql._header_weights_1(named) %}
+  {% if options.strata %}
+    {% do said.append(("Strata: " ~ evalsql._py_str(evalsql._header_plain(options.strata)) ~ ". The labelled cases of each stand for all.")) %}
+  {% endif %}
   {{ return((said or ["Each row counts once."])) }}
 {% endmacro %}
 
@@ -100,7 +103,7 @@
   {% if request.input.keeps_all_rows %}
     {{ return((said + "Rows with a missing value are counted too.")) }}
   {% endif %}
-  {% set needs_label = (options.reads_labels and (not options.unlabelled)) %}
+  {% set needs_label = (options.reads_labels and (not (options.unlabelled or options.strata))) %}
   {% if (needs_label and request.input.awaits_labels) %}
     {% set said = evalsql._py_added(said, "Only the baseline's rows need a label. If none has one, expected is NULL. ") %}
   {% endif %}
@@ -111,17 +114,21 @@
   {% set needed = evalsql._py_added(needed, (["weight"] if options.weight else [])) %}
   {% set needed = evalsql._py_added(needed, (["count"] if options.count else [])) %}
   {% set said = evalsql._py_added(said, (("Rows with no " ~ evalsql._py_str(" or no ".join(needed)) ~ " are left out. ") if needed else "")) %}
-  {% set said = evalsql._py_added(said, ("So are rows with another label. " if (options.negative is not none) else "")) %}
+  {% set drops_others = ((options.negative is not none) and (not options.strata)) %}
+  {% set said = evalsql._py_added(said, ("So are rows with another label. " if drops_others else "")) %}
   {{ return((said + ("A row with no label is negative." if options.unlabelled else ""))) }}
 {% endmacro %}
 
 {% macro _header_faults(request, options, is_checked) %}
   {% if is_checked %}
-    {{ return("The input was checked when this was written, and is not checked again.") }}
+    {% set blanks = " A group gives n = 0 and NULL metrics if a stratum has no label." %}
+    {% set checked = "The input was checked when this was written, and is not checked again." %}
+    {{ return((checked + (blanks if options.strata else ""))) }}
   {% endif %}
   {% set blank = ("one row with no class" if request.input.lists_rows else "n = 0 and NULL metrics") %}
   {% if options.multiclass %}
-    {{ return(("A group with a fault, such as a negative weight, gives " ~ (blank if blank is string else evalsql._py_str(blank)) ~ ".")) }}
+    {% set fault = ("a stratum with no label" if options.strata else "a negative weight") %}
+    {{ return(("A group with a fault, such as " ~ (fault if fault is string else evalsql._py_str(fault)) ~ ", gives " ~ (blank if blank is string else evalsql._py_str(blank)) ~ ".")) }}
   {% endif %}
   {% set faults = evalsql._header_faults_1(request, options) %}
   {{ return((("A group gives " ~ (blank if blank is string else evalsql._py_str(blank)) ~ " if " ~ evalsql._py_str(", or if ".join(faults)) ~ ".") if faults else "")) }}

@@ -175,7 +175,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_value(key, options, source, dialect) %}
+{% macro _keys_value_of(key, options, source, dialect) %}
   {% if ((key.kind in ("model", "total")) or ((key.kind == "side") and (options.baseline is none))) %}
     {{ return(("evalsql_each_" + key.kind)) }}
   {% endif %}
@@ -199,7 +199,7 @@
   {% set carried_ = namespace() %}
   {% set columns = {} %}
   {% for key in evalsql._keys_group_columns_1(keys) %}
-    {% set carried_.value = evalsql._keys_value(key, options, source, dialect) %}
+    {% set carried_.value = evalsql._keys_value_of(key, options, source, dialect) %}
     {% set carried_.is_pooled = ((key.kind == "period") or ((key.kind == "across") and (request.input.across == "shown"))) %}
     {% if ((options.baseline is not none) and carried_.is_pooled) %}
       {% set carried_.value = ("CASE WHEN " ~ evalsql._py_str(source.columns[("key", "evalsql_is_baseline")]) ~ " = 0 THEN " ~ (carried_.value if carried_.value is string else evalsql._py_str(carried_.value)) ~ " END") %}

@@ -3,7 +3,7 @@
 {% macro _last_select_type_of(column, request, options) %}
   {% set kind = (request.output.types.get(column) or (evalsql._metric_names_OF_TWO_CLASSES()[column].type if (column in evalsql._metric_names_OF_TWO_CLASSES()) else "double")) %}
   {% if (kind == "mass") %}
-    {{ return(("double" if options.weight else "whole")) }}
+    {{ return(("double" if evalsql._options_is_weighted(options) else "whole")) }}
   {% endif %}
   {{ return(kind) }}
 {% endmacro %}

@@ -22,7 +22,7 @@
   {% set pipeline = request.pipeline %}
   {% do pipeline.stand_ins.append(("measures", "intervals")) %}
   {% do pipeline.update({"by_unit": (pipeline.by_unit or pipeline.keeps_units)}) %}
-  {% do pipeline.update({"by_cluster": (pipeline.by_unit or (options.weight is not none) or (options.cluster is not none))}) %}
+  {% do pipeline.update({"by_cluster": (pipeline.by_unit or evalsql._options_is_weighted(options) or (options.cluster is not none))}) %}
   {% if pipeline.by_cluster %}
     {% do pipeline.stand_ins.extend([("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]) %}
     {% do pipeline.stand_ins.append(("segments", "case_segments")) %}
@@ -197,8 +197,10 @@
       {% do request.warnings.columns.append("evalsql_auc_margin") %}
     {% endif %}
   {% endif %}
-  {% if ((options.weight or options.cluster) and (evalsql._measuring_of_two_9(metrics) | select | list | length > 0)) %}
-    {% do request.warnings.of_options.append("Spiegelhalter's test is NULL under --weight and --cluster.") %}
+  {% set is_plain = (not (evalsql._options_is_weighted(options) or options.cluster)) %}
+  {% if ((not is_plain) and (evalsql._measuring_of_two_9(metrics) | select | list | length > 0)) %}
+    {% set flags = ("--strata" if options.strata else "--weight and --cluster") %}
+    {% do request.warnings.of_options.append(("Spiegelhalter's test is NULL under " ~ (flags if flags is string else evalsql._py_str(flags)) ~ ".")) %}
   {% endif %}
   {{ return((evalsql._measuring_with_intervals(request, options) if (evalsql._measuring_of_two_10(metrics) | select | list | length > 0) else request)) }}
 {% endmacro %}
@@ -269,8 +271,8 @@
 
 {% macro _measuring_of_two_9(metrics) %}
   {% set made_ = [] %}
-  {% for n in metrics %}
-    {% do made_.append(n.startswith("spiegelhalter")) %}
+  {% for name in metrics %}
+    {% do made_.append(name.startswith("spiegelhalter")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

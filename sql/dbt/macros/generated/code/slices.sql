@@ -39,6 +39,7 @@
   {% if (options.weight or options.cluster) %}
     {{ evalsql._refuse("slices tests independent cases, so it takes no --weight or --cluster.") }}
   {% endif %}
+  {% do evalsql._options_refuse_strata(options, "slices tests cases of equal weight. Use gaps or summary with --by.") %}
   {% if (options.multiclass and (metric != "error_rate")) %}
     {{ evalsql._refuse("Under --multiclass, slices takes only the metric error_rate.") }}
   {% endif %}

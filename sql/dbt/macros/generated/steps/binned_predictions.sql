@@ -7,6 +7,7 @@
     "evalsql_score": "FLOOR((evalsql_score * 0.5 - half_lowest) / half_range * ($bins - 1e-6)) AS evalsql_score",
     "evalsql_rival": "evalsql_rival",
     "evalsql_cluster": "evalsql_cluster",
+    "$stratum": "$stratum",
     "guard_low": "guard_low",
     "guard_high": "guard_high",
     "evalsql_weight": "evalsql_weight",

@@ -3,7 +3,8 @@
 {% macro _step_calibration_all_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "share_excluded": "CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(n) OVER (PARTITION BY $keys) + SUM(n_excluded) OVER (PARTITION BY $keys), 0) AS share_excluded",
+    "group_n": "SUM(n) OVER (PARTITION BY $keys) AS group_n",
+    "share_excluded": ("CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(\n  COALESCE(SUM(positives + negatives) OVER (PARTITION BY $keys), 0) + SUM(n_excluded) OVER (PARTITION BY $keys),\n  0\n) AS share_excluded" if on["stratified"] else "CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(n) OVER (PARTITION BY $keys) + SUM(n_excluded) OVER (PARTITION BY $keys), 0) AS share_excluded"),
   }, "rest": "FROM $input_measures", "comments": {} }]) }}
 {% endmacro %}
 
@@ -20,5 +21,5 @@
     "observed_rate": "prevalence AS observed_rate",
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
-  }, "rest": "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL", "comments": {} }]) }}
+  }, "rest": ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["stratified"] else "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL"), "comments": {} }]) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% macro _step_cases_weighed(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "mass": ((("CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count\nEND AS mass" if on["multiplies"] else "CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight\nEND AS mass") if on["weighted"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass")) if on["carries_guard"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight END AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass"))),
+    "mass": ((("CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count\nEND AS mass" if on["multiplies"] else ("CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight\nEND AS mass" if on["weighted"] else "CASE\n  WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN NULL\n  WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count\nEND AS mass")) if on["given_weights"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight END AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass"))) if on["carries_guard"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight * evalsql_count END AS mass" if on["multiplies"] else ("CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_weight END AS mass" if on["weighted"] else "CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass"))),
   }, "rest": "FROM $input_predictions", "comments": {} }]) }}
 {% endmacro %}
 
@@ -13,6 +13,7 @@
     "score": "CASE WHEN mass > 0 THEN evalsql_score END AS score",
     "rival": "CASE WHEN mass > 0 THEN evalsql_rival END AS rival",
     "cluster_key": "CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key",
+    "$stratum": "$stratum",
     "guard_low": "guard_low",
     "guard_high": "guard_high",
     "pos": "CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos",
@@ -23,6 +24,6 @@
     "cutoff_low": "CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low",
     "cutoff_high": "CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high",
     "n": "CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n",
-    "n_excluded": "CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded",
+    "n_excluded": ("CASE WHEN evalsql_weight IS NOT NULL THEN 0 WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded" if on["stratified"] else "CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded"),
   }, "rest": "FROM $input_weighed", "comments": {"flagged_pos": ["The part of each that its own threshold flags."], "cutoff_low": ["A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart."]} }]) }}
 {% endmacro %}

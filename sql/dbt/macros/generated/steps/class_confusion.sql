@@ -7,14 +7,15 @@
     "predicted": "predicted",
     "n": "SUM(case_weight * row_count) AS n",
     "kept_rows": "SUM(CASE WHEN case_weight IS NULL THEN 0 ELSE row_count END) AS kept_rows",
-    "excluded_rows": "SUM(CASE WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows",
+    "excluded_rows": ("SUM(CASE WHEN row_weight IS NOT NULL THEN 0 WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows" if on["stratified"] else "SUM(CASE WHEN case_weight IS NULL THEN row_count ELSE 0 END) AS excluded_rows"),
   }, "rest": "FROM $input_class_cases\nGROUP BY $keys, actual, predicted", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_class_confusion_cells_in_groups(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "excluded_rate": "CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(kept_rows) OVER (PARTITION BY $keys) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate",
+    "group_n": "SUM(kept_rows) OVER (PARTITION BY $keys) AS group_n",
+    "excluded_rate": ("CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(COALESCE(SUM(n) OVER (PARTITION BY $keys), 0) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate" if on["stratified"] else "CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(kept_rows) OVER (PARTITION BY $keys) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate"),
   }, "rest": "FROM $input_all_cells", "comments": {} }]) }}
 {% endmacro %}
 
@@ -25,5 +26,5 @@
     "predicted_class": "predicted AS predicted_class",
     "n": "n",
     "excluded_rate": "excluded_rate",
-  }, "rest": "FROM $input_cells_in_groups\nWHERE n > 0", "comments": {} }]) }}
+  }, "rest": ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0) AND actual IS NULL" if on["stratified"] else "FROM $input_cells_in_groups\nWHERE n > 0"), "comments": {} }]) }}
 {% endmacro %}

@@ -13,6 +13,8 @@
     "evalsql_found": "evalsql_found",
     "evalsql_rival_found": "evalsql_rival_found",
     "evalsql_cluster": "evalsql_cluster",
+    "$stratum": "$stratum",
+    "stratum_fault": "CASE WHEN $faults = 0 THEN stratum_fault ELSE 1 END AS stratum_fault",
     "evalsql_weight": "evalsql_weight",
     "evalsql_count": "evalsql_count",
     "evalsql_matches": "evalsql_matches",

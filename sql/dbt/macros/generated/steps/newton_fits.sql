@@ -31,6 +31,7 @@
 {% macro _step_newton_fits_gradients_1(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -73,6 +74,7 @@
 {% macro _step_newton_fits_stepped_1(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -114,6 +116,7 @@
 {% macro _step_newton_fits_gradients_2(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -156,6 +159,7 @@
 {% macro _step_newton_fits_stepped_2(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -197,6 +201,7 @@
 {% macro _step_newton_fits_gradients_3(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -239,6 +244,7 @@
 {% macro _step_newton_fits_stepped_3(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -280,6 +286,7 @@
 {% macro _step_newton_fits_gradients_4(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -322,6 +329,7 @@
 {% macro _step_newton_fits_stepped_4(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -363,6 +371,7 @@
 {% macro _step_newton_fits_gradients_5(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -405,6 +414,7 @@
 {% macro _step_newton_fits_stepped_5(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -446,6 +456,7 @@
 {% macro _step_newton_fits_gradients_6(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -488,6 +499,7 @@
 {% macro _step_newton_fits_stepped_6(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -529,6 +541,7 @@
 {% macro _step_newton_fits_gradients_7(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -571,6 +584,7 @@
 {% macro _step_newton_fits_stepped_7(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -612,6 +626,7 @@
 {% macro _step_newton_fits_gradients_8(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -654,6 +669,7 @@
 {% macro _step_newton_fits_stepped_8(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -695,6 +711,7 @@
 {% macro _step_newton_fits_gradients_9(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -737,6 +754,7 @@
 {% macro _step_newton_fits_stepped_9(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -778,6 +796,7 @@
 {% macro _step_newton_fits_gradients_10(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -820,6 +839,7 @@
 {% macro _step_newton_fits_stepped_10(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -861,6 +881,7 @@
 {% macro _step_newton_fits_gradients_11(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -903,6 +924,7 @@
 {% macro _step_newton_fits_stepped_11(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -944,6 +966,7 @@
 {% macro _step_newton_fits_gradients_12(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",
@@ -986,6 +1009,7 @@
 {% macro _step_newton_fits_stepped_12(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",

@@ -4,6 +4,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "$unit": "$unit",
+    "$stratum": "$stratum",
     "$notes_of_both": "$notes_of_both",
     "metric_number": "metric_number",
     "metric": "metric",
@@ -19,6 +20,7 @@
     "value_b": "$listed_value AS value_b",
     "influence": "$listed_influence AS influence",
     "step_b": "$listed_step AS step_b",
+    "unseen_b": "$listed_unseen AS unseen_b",
     "clusters_b": "$listed_clusters AS clusters_b",
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {} }]) }}
 {% endmacro %}
@@ -29,23 +31,31 @@
     "value_a": "MAX(CASE WHEN $side = 1 THEN value_b END) OVER (PARTITION BY $outer, metric_number) AS value_a",
     "evalsql_first_auc_margin": "MAX(CASE WHEN $side = 1 THEN evalsql_auc_margin END) OVER (PARTITION BY $outer, metric_number) AS evalsql_first_auc_margin",
     "step": "MAX(step_b) OVER (PARTITION BY $outer, metric_number) AS step",
+    "unseen": "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number) AS unseen",
     "clusters": "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number) AS clusters",
     "moved": "SUM(CASE WHEN $side = 1 THEN influence ELSE 0 END) OVER (PARTITION BY $outer, metric_number, $same_unit) - influence AS moved",
   }, "rest": "FROM $input_listed_sides", "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_moved_strata(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "stratum_moved": "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved",
+  }, "rest": "FROM $input_both_models", "comments": {"": ["How far all the labelled cases of a stratum move the difference."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_differences(on) %}
   {{ return([{"columns": {
     "*": "*",
     "diff": "CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff",
-    "diff_variance": "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance",
-  }, "rest": "FROM $input_both_models\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it. Sums that are taken in another order differ by rounding error, which is no difference."]} }]) }}
+    "diff_variance": ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number) AS diff_variance" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance"),
+  }, "rest": "FROM $input_moved_strata\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it. Sums that are taken in another order differ by rounding error, which is no difference."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_standard_errors(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "diff_se": ("SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 0\n    THEN CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n    ELSE 1\n  END\n) AS diff_se" if on["clustered"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END\n) AS diff_se"),
+    "diff_se": ((("SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 0\n    THEN CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n    ELSE 1\n  END\n) AS diff_se" if on["of_classes"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN is_decided = 0 AND unseen > 0 THEN diff_variance + unseen * unseen\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 0\n    THEN CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n    ELSE 1\n  END\n) AS diff_se") if on["stratified"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END * CASE\n    WHEN is_ranked = 0\n    THEN CASE WHEN clusters < 30 THEN CAST(clusters AS $double_type) / NULLIF(clusters - 1, 0) ELSE 1e0 END\n    ELSE 1\n  END\n) AS diff_se") if on["clustered"] else (("SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END\n) AS diff_se" if on["of_classes"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN is_decided = 0 AND unseen > 0 THEN diff_variance + unseen * unseen\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END\n) AS diff_se") if on["stratified"] else "SQRT(\n  CASE\n    WHEN diff IS NULL THEN NULL\n    WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0\n    WHEN (\n      is_decided = 1\n      AND CASE\n        WHEN (10 * step * step) - diff_variance <= 1e-12 * (10 * step * step) THEN 0\n        ELSE (10 * step * step) - diff_variance\n      END > 0\n    )\n    OR diff_variance <= 1e-9 * step * step\n    THEN diff_variance + 2 * step * step\n    ELSE diff_variance\n  END\n) AS diff_se")),
   }, "rest": "FROM $input_differences\nWHERE unit_number = 1", "comments": {"": ["Models that differ on under ten cases are allowed one more each way, after Bonett and Price."]} }]) }}
 {% endmacro %}
 

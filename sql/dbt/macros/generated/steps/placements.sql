@@ -10,6 +10,7 @@
 {% macro _step_placements_placements(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "score": "score",
     "rival": "rival",

@@ -41,6 +41,7 @@
 {% macro _step_ranged_counts_ranged_counts(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
+    "$stratum": "$stratum",
     "cluster_key": "cluster_key",
     "rival": "rival",
     "score_range": "score_range",

@@ -9,7 +9,7 @@
     "fp": "fp",
     "fn": "fn",
     "tn": "tn",
-    "excluded_rate": "CAST(n_excluded AS $double_type) / NULLIF(n + n_excluded, 0) AS excluded_rate",
+    "excluded_rate": ("CAST(n_excluded AS $double_type) / NULLIF(COALESCE(tp + fp + fn + tn, 0) + n_excluded, 0) AS excluded_rate" if on["stratified"] else "CAST(n_excluded AS $double_type) / NULLIF(n + n_excluded, 0) AS excluded_rate"),
     "fpr": "fp / NULLIF(fp + tn, 0) AS fpr",
     "tpr": "tp / NULLIF(tp + fn, 0) AS tpr",
   }, "rest": "FROM $input_curve", "comments": {} }]) }}

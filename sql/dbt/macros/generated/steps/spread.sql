@@ -28,7 +28,7 @@
     "metric": "metric",
     "evalsql_groups": "COUNT(value) AS evalsql_groups",
     "groups_undefined": "COUNT(*) - COUNT(value) AS groups_undefined",
-    "evalsql_unmeasured": "COUNT(CASE WHEN n >= $min_n AND value IS NULL THEN 1 END) AS evalsql_unmeasured",
+    "evalsql_unmeasured": ("COUNT(CASE WHEN (n >= $min_n OR (n = 0)) AND value IS NULL THEN 1 END) AS evalsql_unmeasured" if on["stratified"] else "COUNT(CASE WHEN (n >= $min_n) AND value IS NULL THEN 1 END) AS evalsql_unmeasured"),
     "worst_excluded": "MAX(counted_excluded) AS worst_excluded",
     "evalsql_auc_margin": "SUM(evalsql_auc_margin) AS evalsql_auc_margin",
     "mean": "AVG(value) AS mean",
