@@ -16,6 +16,7 @@ THRESHOLDS = [step / 21 for step in range(20, 0, -1)]
 BY_SEGMENT = {"segment": list(range(1000)), "threshold": [0.3 + at / 2500 for at in range(1000)]}
 OF_TWO_CLASSES = ["auc", "average_precision", "log_loss", "brier", "tp"]
 OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
+OF_TAGS = ["micro_f1", "macro_f1"]
 BASELINE_ENDS = "2026-02-02"
 
 
@@ -60,6 +61,7 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
         "20 thresholds": (lambda: predictions.metrics(THRESHOLDS), ["tp"]),
         "macro_f1": (lambda: predictions.summary(metric=task), [task]),
         "macro_auc": (lambda: predictions.summary(metric=task), [task]),
+        "f1 of tags": (lambda: predictions.summary(metric=OF_TAGS), OF_TAGS),
         "class summary": (predictions.summary, OF_CLASSES),
         "spread": (lambda: predictions.spread(by), ["groups", "mean"]),
         "gaps": (lambda: predictions.gaps(baseline), ["diff"]),
@@ -113,6 +115,16 @@ def scikit_learn_classes(path, task, **_):
         metrics.average_precision_score(label, scores),
         metrics.log_loss(label, scores),
     ]
+
+
+def scikit_learn_tags(path, task, **_):
+    import pandas as pd
+    from sklearn.metrics import f1_score
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    data, binarizer = pd.read_parquet(path), MultiLabelBinarizer(sparse_output=True)
+    label, predicted = binarizer.fit_transform(data.label), binarizer.transform(data.predicted)
+    return [f1_score(label, predicted, average=each) for each in ("micro", "macro")]
 
 
 def scipy_bootstrap(path, task, draws):
@@ -266,6 +278,7 @@ IMPORTS = {
     "evalsql": ["evalsql"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "scikit_learn_classes": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
+    "scikit_learn_tags": ["pandas", "pyarrow.parquet", "sklearn.metrics", "sklearn.preprocessing"],
     "scipy_bootstrap": ["pandas", "pyarrow.parquet", "scipy.stats", "sklearn.metrics"],
     "polars_ds": ["polars", "polars_ds"],
     "rapidstats": ["polars", "rapidstats.metrics"],

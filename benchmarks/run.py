@@ -18,7 +18,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import synthetic
-from works import CLASS_WORKS, MODELS_IN_ROWS, MONITORING_WORKS, POLARS_WORKS, WITH_LABELS, WORKS
+from works import (
+    CLASS_WORKS,
+    MODELS_IN_ROWS,
+    MONITORING_WORKS,
+    POLARS_WORKS,
+    TAG_WORK,
+    WITH_LABELS,
+    WORKS,
+)
 
 HERE = Path(__file__).parent
 
@@ -76,7 +84,7 @@ def against_peers(work, arguments, rounds):
     for (peer, target), other in zip(work.peers.items(), others, strict=True):
         verify(work.name, answers, other["answers"], tolerance)
         ratio = other["seconds"] / ours["seconds"]
-        library = peer.removesuffix("_classes").replace("_", "-")
+        library = peer.removesuffix("_classes").removesuffix("_tags").replace("_", "-")
         texts.append(f"{ratio:.1f}x {library} ({other['gigabytes']:.1f} GB)")
         met &= ratio >= target
     targets = ", ".join(f"{each}x" for each in work.peers.values() if each)
@@ -203,6 +211,10 @@ def main():
         for each in CLASS_WORKS:
             if options.only in each.work.name:
                 with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)
+        if options.only in TAG_WORK.name:
+            tags, rows = Path(folder, "tags.parquet"), options.rows // 10
+            apart(synthetic.write_tags, tags, rows)
+            measure(replace(TAG_WORK, name=f"{TAG_WORK.name}, {rows:,} rows"), tags, options.rounds)
         if options.only in "compare --metric f1":
             against_bootstrap(Path(folder, "paired.parquet"), options.rows // 10, options.rounds)
         if options.only in "past memory" and not options.skip_large:

@@ -46,6 +46,24 @@ def write_classes(path, rows, classes, has_scores):
     _write_all(path, map(chunk, range(0, rows, step)))
 
 
+def write_tags(path, rows, tags=20):
+    """Lists of names, about three a row. The commonest tag is ten times as common as the rarest."""
+    random = np.random.default_rng(2029)
+    names = pa.array([f"topic_{at}" for at in range(tags)])
+
+    def as_lists(held):
+        ends = np.concatenate([[0], held.sum(axis=1).cumsum()]).astype("int32")
+        return pa.ListArray.from_arrays(ends, names.take(held.nonzero()[1]))
+
+    def chunk(done):
+        shape = (min(CHUNK, rows - done), tags)
+        label = random.random(shape) < np.geomspace(0.4, 0.04, tags)
+        predicted = random.random(shape) < np.where(label, 0.8, 0.03)
+        return pa.table({"label": as_lists(label), "predicted": as_lists(predicted)})
+
+    _write_all(path, map(chunk, range(0, rows, CHUNK)))
+
+
 def _write_all(path, tables):
     first = next(tables)
     with pq.ParquetWriter(path, first.schema) as writer:

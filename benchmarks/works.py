@@ -142,3 +142,10 @@ CLASS_WORKS = [
         one_row_in=200,
     ),
 ]
+TAG_WORK = Work(
+    "micro and macro F1, 20 tags",
+    "f1 of tags",
+    {"prediction": "predicted", "multilabel": True},
+    {"scikit_learn_tags": 5},
+)
+"""It reads a file of lists, with a tenth of --rows."""

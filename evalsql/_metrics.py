@@ -31,6 +31,8 @@ class Metric:
     """The range of a `bounded` metric."""
     scale: str = ""
     """The column that stands for `highest`, if the data decide that."""
+    sized_by: str = "balanced"
+    """Over classes or tags, NAME_cases and NAME_size say how far one case can move it."""
 
 
 OF_TWO_CLASSES = {
@@ -148,3 +150,36 @@ OF_A_CLASS = {
     },
 }
 """Under --multiclass, of one class against the rest."""
+
+
+def _of_all_tags(meaning: str = "", sized_by: str = "tagged") -> Metric:
+    return replace(_of_decisions(meaning), sized_by=sized_by)
+
+
+OVER_TAGS = {
+    **_as_for_two("overall", "n", "n_excluded"),
+    "exact_match": Metric(
+        "matrix", "share with all tags right", "share", "double", "accuracy", "overall"
+    ),
+    "hamming_loss": _of_all_tags("share of wrong decisions on a tag", "decided"),
+    "micro_precision": _of_all_tags("all tags pooled"),
+    "micro_recall": _of_all_tags(),
+    "micro_f1": _of_all_tags(),
+    "macro_precision": _of_decisions("each tag counts alike", caveat="unpredicted"),
+    **{
+        name: OVER_CLASSES[name]
+        for name in (
+            "macro_recall",
+            "macro_f1",
+            "weighted_precision",
+            "weighted_recall",
+            "weighted_f1",
+        )
+    },
+    "macro_auc": replace(OVER_CLASSES["macro_auc"], meaning="mean of the tags' AUCs"),
+    **{
+        name: OVER_CLASSES[name]
+        for name in ("weighted_auc", "macro_average_precision", "excluded_rate", "error_rate")
+    },
+}
+"""Under --multilabel, of all tags together. Each tag by itself has the metrics of a class."""

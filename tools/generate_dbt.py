@@ -66,7 +66,8 @@ def template_names() -> list[str]:
         *(
             name
             for name, path in templates.paths().items()
-            if path.parent.name in ("analyses", "steps", "classes", "strata", "estimate", "guards")
+            if path.parent.name
+            in ("analyses", "steps", "classes", "tags", "strata", "estimate", "guards")
             or (name in PLANS and not {*PLANS[name].faster_when} & {*OF_DATA})
         ),
     ]

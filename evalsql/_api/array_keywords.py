@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from evalsql._api import tag_arrays
 from evalsql._commands.option_values import checked
 from evalsql._commands.options import SHARED
 from evalsql._errors import InputError, OptionError, listed, shown
@@ -23,7 +24,12 @@ def as_table(given: Mapping[str, Any]) -> tuple[Columns, dict[str, Any]]:
     """The arrays side by side, and the keywords with a column's name in place of each array."""
     given = dict(given)
     columns: dict[str, Any] = {}
-    for keyword in _KEYWORDS:
+    keywords = list(_KEYWORDS)
+    if given["multilabel"]:
+        classes = checked(SHARED["classes"], given["classes"])
+        columns, given = tag_arrays.as_columns(given, classes)
+        keywords.remove("prediction")
+    for keyword in keywords:
         # A string may name a derived column, or an array of another keyword.
         if given[keyword] is None or isinstance(given[keyword], str):
             continue

@@ -82,6 +82,7 @@ class Predictions:
         total: bool = False,
         max_excluded: float | None = None,
         strata: Column | None = None,
+        multilabel: bool = False,
     ) -> None:
         if connection is not None and db is not None:
             raise OptionError("Give connection or db, not both.")
@@ -111,6 +112,7 @@ class Predictions:
             "column": column,
             "classes": classes,
             "multiclass": multiclass,
+            "multilabel": multilabel,
             "class_score": class_score,
             "total": total,
             "max_excluded": max_excluded,

@@ -39,7 +39,7 @@ def refuse_free_text(column: str, classes: int, limit: int = MAX_CLASSES) -> Non
 def as_tags(column: str, value: object, way_out: str = "") -> InputError:
     return InputError(
         f"{shown(column)} holds {shown(value)}, which looks like several tags, but --multiclass "
-        f"takes one class a case. Evaluate one tag at a time, derived with --column.{way_out}"
+        f"takes one class a case. For sets of tags, give --multilabel instead.{way_out}"
     )
 
 

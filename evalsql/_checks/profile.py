@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from evalsql._checks import class_names, labels, refusals
+from evalsql._checks import class_names, labels, refusals, tag_names
 from evalsql._checks.checking_scan import (
     FINITE_RANGE,
     RANGE,
@@ -20,13 +20,14 @@ from evalsql._checks.labels import Classes
 from evalsql._checks.questions import asked_about, asked_of, estimated_distinct, how_stored
 from evalsql._checks.refusals import Columns, Combination
 from evalsql._commands.measuring import takes_averages, takes_grades
-from evalsql._commands.options import Options, Role
+from evalsql._commands.options import Options, Role, is_pattern
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, shown
 from evalsql._sources.class_text import spelling
 from evalsql._sources.table import Table
-from evalsql._sql.dialects import DUCKDB, verbatim
+from evalsql._sources.tag_sets import NO_FLAG, flag_in, given_set, text_of_set
+from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 from evalsql._sql.scan import Scan
 from evalsql._sql.spelling import nested
 
@@ -58,6 +59,8 @@ class Profile:
     warnings: Sequence[str] = ()
     stored: Mapping[str, str] = field(default_factory=dict)
     """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
+    has_plain_lists: bool = False
+    """Under --multilabel, whether the sets are lists whose tags can be taken as they are."""
 
     def groups(self, options: Options) -> int:
         """About how many groups there can be, at most."""
@@ -104,6 +107,8 @@ class Profile:
 
 def profile_of(engine: Engine, table: Table, options: Options, request: Request | None) -> Profile:
     """Refuse bad input, and learn what this request needs or, with None, what any might."""
+    if options.multilabel:
+        return _multilabel_profile(engine, table, options, request)
     if options.multiclass:
         return _multiclass_profile(engine, table, options, request)
     dialect = engine.dialect
@@ -195,11 +200,9 @@ def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) 
     return any(each >= labels.TWO_NEGATIVES for each in spellings.values())
 
 
-def _multiclass_profile(
-    engine: Engine, table: Table, options: Options, request: Request | None
-) -> Profile:
-    """Each column of classes is counted alone, since their combinations may be a million."""
-    dialect, limit = engine.dialect, class_names.MAX_VALUES
+def _scan_of_class_scores(
+    table: Table, options: Options, dialect: Dialect, request: Request | None
+) -> Scan:
     scan = scan_of(table, options, dialect, [], request, {})
     # DuckDB's columns of text are checked already.
     asked = [] if dialect is DUCKDB else ["unreadable"]
@@ -207,6 +210,62 @@ def _multiclass_profile(
     for name, column in table.class_scores.items() if asked else ():
         value = dialect.call("number_in", column.value)
         scan.ask((Role.CLASS_SCORE, name), asked, raw=column.value, value=value)
+    return scan
+
+
+def _distinct_class_scores(engine: Engine, table: Table, rows: int) -> float | None:
+    if engine.dialect is not DUCKDB or rows * len(table.class_scores) <= FEW_ROWS:
+        return None
+    return estimated_distinct(engine, table, [next(iter(table.class_scores.values())).value])
+
+
+def _multilabel_profile(
+    engine: Engine, table: Table, options: Options, request: Request | None
+) -> Profile:
+    dialect = engine.dialect
+    scan = _scan_of_class_scores(table, options, dialect, request)
+    for name in dict.fromkeys(options.class_columns):
+        column = table.columns[Role.CLASS, name]
+        value = dialect.render(column.value, pretty=False)
+        is_label = name in options.columns_of(options.label) and options.unlabelled is None
+        asked = ["present"] if is_label else []
+        if name not in (options.label, *options.predictions):
+            value = flag_in(value, column.type or "", options, dialect)
+            asked += ["highest"]
+        elif not (column.type or "").endswith("]"):
+            value = given_set(text_of_set(value, dialect), options, dialect)
+        scan.ask((Role.CLASS, name), asked, raw=column.value, value=verbatim(value))
+    combinations = combinations_of(engine, table, options, [], scan, 1)
+    rows, columns = combinations[0].rows, combined(combinations)
+    for (role, name), found in columns.items():
+        if role is Role.CLASS and found.get("highest") == NO_FLAG:
+            raise InputError(
+                f"{shown(name)} holds a value other than 0 and 1. Leave such rows out with "
+                "--where; for probabilities use --class-score."
+            )
+        if role is Role.CLASS and found.get("present") == 0:
+            raise InputError(f"No usable rows: every value in {shown(name)} is missing.")
+    refusals.refuse_bad_values(options, columns)
+    refusals.refuse_bad_groups(options, request, columns, rows)
+    tags = tag_names.checked(engine, table, options, request is None or takes_averages(request))
+    warnings = list(tags.warnings)
+    if (
+        not is_pattern(options.label)
+        and columns.get((Role.CLASS, options.label), {}).get("present", rows) < rows
+    ):
+        warnings.append("If a missing label means no tags, add `--unlabelled negative`.")
+    distinct = _distinct_class_scores(engine, table, rows)
+    return Profile(
+        rows, {}, columns, [], False, distinct, [], [], {}, warnings, {}, tags.are_plain_lists
+    )
+
+
+def _multiclass_profile(
+    engine: Engine, table: Table, options: Options, request: Request | None
+) -> Profile:
+    """Each column of classes is counted alone, since their combinations may be a million."""
+    dialect, limit = engine.dialect, class_names.MAX_VALUES
+    scan = _scan_of_class_scores(table, options, dialect, request)
     counted = {}
     for name in dict.fromkeys(options.class_columns):
         counted[name] = combinations_of(engine, table, options, [name], scan, limit + 1)
@@ -226,11 +285,9 @@ def _multiclass_profile(
         refusals.refuse_ungraded_labels(named.names[options.label].values())
     columns = combined(counted[options.label])
     refusals.refuse_bad_values(options, columns)
-    rows, distinct = found[options.label].total(), None
+    rows = found[options.label].total()
     refusals.refuse_bad_groups(options, request, columns, rows)
-    if dialect is DUCKDB and rows * len(table.class_scores) > FEW_ROWS:
-        first = next(iter(table.class_scores.values()))
-        distinct = estimated_distinct(engine, table, [first.value])
+    distinct = _distinct_class_scores(engine, table, rows)
     return Profile(rows, {}, columns, [], False, distinct, [], [], named.names, named.warnings)
 
 

@@ -33,7 +33,7 @@ def spread(
     """How a metric varies across folds, users, groups or periods."""
     if not (across or options.time):
         raise OptionError("spread needs groups to set beside each other: --across, or --time.")
-    metrics = metrics_in(metric) or ["accuracy" if options.multiclass else "auc"]
+    metrics = metrics_in(metric) or [_first_metric(options)]
     columns = ["groups", "groups_undefined", "mean", "weighted_mean", "sd", "lowest", "highest"]
     cuts = one_cut("spread", options, threshold, top)
     request = measuring_in_rows(
@@ -44,6 +44,12 @@ def spread(
     request.input.across = "pooled"
     request.pipeline.values["min_n"] = min_n
     return request
+
+
+def _first_metric(options: Options) -> str:
+    if options.multilabel:
+        return "micro_f1"
+    return "accuracy" if options.multiclass else "auc"
 
 
 def need_baseline(name: str, baseline: str | None) -> None:
@@ -71,7 +77,9 @@ def gaps(
     """Each group's or period's metrics against a baseline's, with intervals."""
     need_baseline("gaps", baseline)
     of_two = ["auc", "precision", "recall", "fpr", "flag_rate"]
-    metrics = metrics_in(metric) or (["accuracy", "macro_f1"] if options.multiclass else of_two)
+    metrics = metrics_in(metric) or (
+        [_first_metric(options), "macro_f1"] if options.multiclass else of_two
+    )
     cuts = one_cut("gaps", options, threshold, top)
     columns = ["metric", "n", "baseline_n", "value", "baseline_value"]
     columns += [name + end for name in ("diff", "ratio") for end in ("", "_low", "_high")]

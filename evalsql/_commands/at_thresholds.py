@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalsql._commands.command import Question, command
-from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, cuts_of, one_cut
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, Cuts, cuts_of, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import (
     CI,
@@ -19,8 +19,11 @@ from evalsql._commands.metric_names import (
     AUC_INTERVAL,
     CASES,
     CLASS_AVERAGES,
+    MICRO_AVERAGES,
     OF_CLASS_SCORES,
     OF_PREDICTIONS,
+    OF_TAG_SCORES,
+    OF_TAGS,
     RATE_INTERVALS,
     RATES,
     Catalogue,
@@ -32,12 +35,19 @@ from evalsql._commands.metric_names import (
 )
 from evalsql._commands.options import Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, fetch_from_measures
+from evalsql._errors import OptionError
 from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES
 
 MAIN_RATES = "precision recall fpr f1 tp fp fn tn accuracy mcc specificity npv"
 _OF_SEVERAL = Display(
     "accuracy macro_f1 macro_auc balanced_accuracy log_loss",
     "accuracy macro_precision weighted_precision mcc macro_auc",
+    chart="over_time",
+    takes_metric=True,
+)
+_OF_SETS = Display(
+    "micro_f1 macro_f1 exact_match hamming_loss macro_auc micro_precision micro_recall",
+    "exact_match micro_precision macro_precision weighted_precision macro_auc",
     chart="over_time",
     takes_metric=True,
 )
@@ -72,14 +82,17 @@ def summary(
     usual = [*CASES, *AREAS, *(AUC_INTERVAL if ci else []), "threshold", *RATES]
     usual += [*(RATE_INTERVALS if ci else []), "average_precision", "ks", "log_loss", "brier"]
     catalogue = catalogue_for(options)
-    if options.multiclass:
+    if options.multilabel:
+        usual = OF_TAGS + (OF_TAG_SCORES if options.has_class_scores else [])
+    elif options.multiclass:
         usual = OF_PREDICTIONS + (OF_CLASS_SCORES if options.has_class_scores else [])
         usual = usual[:3] + (["accuracy_low", "accuracy_high"] if ci else []) + usual[3:]
     usual = with_later_ends(usual, catalogue) if ci else usual
     columns = _picked(["n"], metric, ci, catalogue) if metric else usual
     cuts = one_cut("summary", options, threshold, top)
     request = measuring("measures", columns, columns, options, cuts)
-    request.output.display = _OF_SEVERAL if options.multiclass else None
+    if options.multiclass:
+        request.output.display = _OF_SETS if options.multilabel else _OF_SEVERAL
     warn_of_unused(request, columns, cuts)
     warn_of_no_interval(request, metrics_in(metric) if ci else [], catalogue)
     return request
@@ -93,6 +106,8 @@ def summary(
 )
 def confusion(options: Options, threshold: list[float], thresholds: Any) -> Request:
     """The confusion matrix at a threshold."""
+    if options.multilabel:
+        raise OptionError("Each tag has a matrix of its own. For its four counts, use metrics.")
     cuts = one_cut("confusion", options, threshold, [])
     columns = ["actual", "predicted", "n"]
     output = Output(columns, types={"actual": "text", "predicted": "text", "n": "mass"})
@@ -124,7 +139,7 @@ def metrics(
     """Accuracy, precision, recall and their kin, at one or more thresholds."""
     cuts = cuts_of(options, threshold, top)
     if options.multiclass:
-        return _of_each_class(options, ci, metric)
+        return _of_each_class(options, ci, metric, cuts)
     usual = ["threshold", *CASES, *RATES, *(RATE_INTERVALS if ci else [])]
     usual = with_later_ends(usual, OF_TWO_CLASSES) if ci else usual
     names = _picked(["threshold", "n"], metric, ci, OF_TWO_CLASSES) if metric else usual
@@ -156,15 +171,17 @@ def _with_a_row_a_cut(request: Request, at_tops: bool) -> None:
     request.output.sorted_by = ["evalsql_place"]
 
 
-def _of_each_class(options: Options, ci: bool, metric: list[str]) -> Request:
+def _of_each_class(options: Options, ci: bool, metric: list[str], cuts: Cuts) -> Request:
     usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"]
     usual = with_later_ends(usual, OF_A_CLASS) if ci else usual
     columns = _picked(["support"], metric, ci, OF_A_CLASS) if metric else usual
-    request = measuring_each_class(columns, options)
+    request = measuring_each_class(columns, options, cuts)
     request.output.display = Display(
         "precision recall f1", form="class_table", kept="support", takes_metric=True
     )
     # The table of classes shows these below them.
-    fetch_from_measures(request, [*CLASS_AVERAGES, "overall_accuracy", "all_support"])
+    overall = MICRO_AVERAGES if options.multilabel else ["overall_accuracy"]
+    fetch_from_measures(request, [*CLASS_AVERAGES, *overall, "all_support"])
+    warn_of_unused(request, columns, cuts)
     warn_of_no_interval(request, metrics_in(metric) if ci else [], OF_A_CLASS)
     return request

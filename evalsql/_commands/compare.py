@@ -13,6 +13,7 @@ from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError, shown
 
 _OF_AUC = ["auc_a", "auc_b", "auc_diff", "diff_low", "diff_high"]
+_FOR_TAGS = ["exact_match", "micro_f1", "macro_f1"]
 _OF_ACCURACY = [
     *("accuracy_a", "accuracy_b", "accuracy_diff", "diff_low", "diff_high", "only_a", "only_b")
 ]
@@ -44,14 +45,15 @@ def compare(
 ) -> Request:
     """Test whether one model's AUC, accuracy or other metric differs from another's."""
     if options.multiclass and len(options.predictions) < 2 and model is None:
-        raise OptionError("Under --multiclass, compare needs two or more --prediction.")
+        mode = "--multilabel" if options.multilabel else "--multiclass"
+        raise OptionError(f"Under {mode}, compare needs two or more --prediction.")
     if len(options.models) < 2 and model is None:
         raise OptionError(
             "compare needs two or more models: `--score new --score old`. "
             "If each has rows of its own, give --model and --id."
         )
-    if metric:
-        return _of_metrics(metrics_in(metric), options, threshold)
+    if metric or options.multilabel:
+        return _of_metrics(metrics_in(metric) or _FOR_TAGS, options, threshold)
     is_cut = len(threshold) > 0 or thresholds is not None
     if options.scores and options.predictions and not is_cut:
         raise OptionError("To compare a --score with a --prediction, give --threshold.")

@@ -24,6 +24,8 @@ _DECIMALS = Option("decimals", "whole", "Lower each score to D decimals.", "D", 
 )
 def counts(options: Options, decimals: int | None) -> Request:
     """A small table that every command reads back with --count count."""
+    if options.multilabel:
+        raise OptionError("counts is for two classes. Count one tag at a time, by its own columns.")
     if options.multiclass:
         raise OptionError("counts is for two classes. Give --positive with --one-vs-rest.")
     if options.cluster:

@@ -72,9 +72,9 @@ def on_evidence(request: Request, options: Options, requirements: list[Requireme
         limits["evalsql_vanished"] = 0.0
     if request.input.across == "pooled" and "groups_undefined" not in named:
         limits["evalsql_unmeasured"] = 0.0
-    if "decision" in slots and "overall" not in slots:
+    if request.pipeline.values.get("per_class"):
         # Only the slot of all classes together counts the rows that are left out.
-        slots.append("overall")
+        slots.extend([] if "overall" in slots else ["overall"])
         request.output.inner_names["evalsql_left_out"] = "overall_excluded"
     for name in [each for each in named if each in request.output.left_out_of]:
         request.output.inner_names["evalsql_left_out"] = request.output.left_out_of[name]

@@ -19,7 +19,7 @@ from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, fetch_from_measures
 from evalsql._errors import OptionError
-from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES
+from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_TAGS
 
 CLEARLY_UNDER_CHANCE = 0.45
 MANY_STRAYS = 5
@@ -58,7 +58,7 @@ def measuring(
     pipeline = Pipeline(template, metrics=metrics, keeps_units=keeps_units)
     request = Request(pipeline, Output(columns))
     return (
-        _of_classes(request, options, OVER_CLASSES)
+        _of_classes(request, options, catalogue_for(options), cuts)
         if options.multiclass
         else _of_two(request, options, cuts)
     )
@@ -69,9 +69,9 @@ def measuring_two(columns: list[str], metrics: list[str], options: Options) -> R
     return _of_two(Request(Pipeline("measures", metrics=metrics), Output(columns)), options, Cuts())
 
 
-def measuring_each_class(columns: list[str], options: Options) -> Request:
+def measuring_each_class(columns: list[str], options: Options, cuts: Cuts) -> Request:
     request = Request(Pipeline("measures", metrics=columns), Output(columns))
-    return _of_classes(request, options, OF_A_CLASS)
+    return _of_classes(request, options, OF_A_CLASS, cuts)
 
 
 def measuring_in_rows(
@@ -154,7 +154,7 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
 
 
-def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Request:
+def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: Cuts) -> Request:
     """Over all classes or for each, whichever the catalogue is of."""
     pipeline, output, metrics = request.pipeline, request.output, request.pipeline.metrics
     found = {name: metric_named(name, catalogue) for name in metrics}
@@ -166,8 +166,12 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Req
     per_class = "support" in catalogue
     needed = [slot for each in found.values() for slot in each.slots.split()]
     slots = once_each(["decision" if per_class else "overall", *needed])
+    # A tag's true negatives are what is left of all the cases.
+    slots += ["overall"] if options.multilabel and per_class else []
     a_class = "whole" if options.numbers_classes else "text"
     request.input = Input(slots=slots, ranks_only=True)
+    if options.multilabel and not options.predictions:
+        _cut_the_tags(request, cuts, [name for name in found if found[name].needs == "matrix"])
     pipeline.stand_ins.append(("measures", "class_measures"))
     pipeline.values["per_class"] = per_class
     output.types = {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}
@@ -193,6 +197,17 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue) -> Req
         pipeline.stand_ins.append(("over_classes", "class_intervals"))
         pipeline.by_unit = True
     return with_intervals(request, options) if any(is_interval(n) for n in metrics) else request
+
+
+def _cut_the_tags(request: Request, cuts: Cuts, decided: list[str]) -> None:
+    """Rare tags score low, so no one threshold would be a safe default for all."""
+    if decided and not (cuts.thresholds or cuts.per_row):
+        raise OptionError(
+            f"{decided[0]} needs to know which tags are predicted. Give --threshold, such as 0.5, "
+            "or --thresholds, with one for each tag."
+        )
+    request.pipeline.values["tag_threshold"] = next(iter(cuts.thresholds), None)
+    request.input.ranks_only = False
 
 
 def with_intervals(request: Request, options: Options) -> Request:
@@ -225,7 +240,7 @@ def warn_of_no_interval(request: Request, metrics: list[str], catalogue: Catalog
 
 def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts) -> None:
     """Of the options that change none of these metrics."""
-    found = [looked_up(name, OF_TWO_CLASSES) for name in metrics]
+    found = [looked_up(name, OF_TWO_CLASSES) or looked_up(name, OVER_TAGS) for name in metrics]
     is_cut = any(each.needs == "matrix" for each in found if each is not None)
     idle = {
         "--threshold": cuts.thresholds and not is_cut,
@@ -242,7 +257,8 @@ def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts) -> None:
 def takes_averages(request: Request) -> bool:
     """Whether a figure is an average over the predicted classes, in the result or below it."""
     figures = request.pipeline.metrics + request.warnings.columns
-    return any(without_end(name) in [*CLASS_AVERAGES, "balanced_accuracy"] for name in figures)
+    averages = [*CLASS_AVERAGES, "balanced_accuracy", "hamming_loss"]
+    return any(without_end(name) in averages for name in figures)
 
 
 def takes_grades(request: Request) -> bool:

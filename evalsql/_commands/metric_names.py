@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalsql._commands.options import Options
 from evalsql._errors import OptionError, shown, suggestion
-from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, Metric
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, OVER_TAGS, Metric
 
 Catalogue = dict[str, Metric]
 
@@ -25,6 +25,9 @@ CLASS_AVERAGES = [
     f"{mean}_{rate}" for mean in ("macro", "weighted") for rate in ("precision", "recall", "f1")
 ]
 OF_PREDICTIONS = [*CASES, "accuracy", "balanced_accuracy", *CLASS_AVERAGES, "mcc", "kappa"]
+MICRO_AVERAGES = ["micro_precision", "micro_recall", "micro_f1"]
+OF_TAGS = [*CASES, "exact_match", "hamming_loss", *MICRO_AVERAGES, *CLASS_AVERAGES]
+OF_TAG_SCORES = ["macro_auc", "macro_average_precision"]
 OF_CLASS_SCORES = ["macro_auc", "weighted_auc", "macro_average_precision", "log_loss", "brier"]
 
 _OTHER_NAMES = {
@@ -36,6 +39,8 @@ _OTHER_NAMES = {
 
 
 def catalogue_for(options: Options) -> Catalogue:
+    if options.multilabel:
+        return OVER_TAGS
     return OVER_CLASSES if options.multiclass else OF_TWO_CLASSES
 
 
@@ -53,7 +58,7 @@ def looked_up(name: str, catalogue: Catalogue) -> Metric | None:
     stem = without_end(name)
     top = re.fullmatch(r"top([1-9]\d{0,3})_accuracy", stem)
     metric = catalogue.get(stem)
-    if top and "macro_f1" in catalogue:
+    if top and "hand_till_auc" in catalogue:
         metric = Metric("scores", interval="share", slots="top" + top[1])
     if metric is None or stem == name:
         return metric
@@ -67,13 +72,16 @@ def metric_named(name: str, catalogue: Catalogue) -> Metric:
     if metric is not None:
         return metric
     choices = f"{suggestion(name, catalogue)} The metrics are {', '.join(catalogue)}"
+    if "exact_match" in catalogue:
+        raise OptionError(f"{shown(name)} is not a metric here, under --multilabel.{choices}.")
     if "threshold" not in catalogue:
+        where = "under --multiclass" if "macro_f1" in catalogue else "for each class or tag"
         tops = ", top2_accuracy, …" if "macro_f1" in catalogue else ""
-        raise OptionError(
-            f"{shown(name)} is not a metric here, under --multiclass.{choices}{tops}."
-        )
+        raise OptionError(f"{shown(name)} is not a metric here, {where}.{choices}{tops}.")
     if looked_up(name, OVER_CLASSES) is not None:
         raise OptionError(f"{shown(name)} is a metric of several classes. Add --multiclass.")
+    if looked_up(name, OVER_TAGS) is not None:
+        raise OptionError(f"{shown(name)} is a metric of sets of tags. Add --multilabel.")
     if name in _OTHER_NAMES:
         raise OptionError(f"The metric {shown(name)} is called {_OTHER_NAMES[name]} here.")
     raise OptionError(f"Unknown metric {shown(name)}.{choices}.")

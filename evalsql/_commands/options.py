@@ -134,6 +134,7 @@ class Options:
         "Within each value, the labelled rows are a random sample.",
         repeats=True,
     )
+    multilabel: bool = _option("Classes", "switch", "Each case has a set of tags.")
     across: list[str] = field(default_factory=list)
     baseline: str | None = None
     categories: list[str] = field(default_factory=list)
@@ -184,7 +185,36 @@ class Options:
     @property
     def numbers_classes(self) -> bool:
         """Whether the steps know a class by its number. A prediction may be none of them."""
+        if self.multilabel:
+            return len(self.classes) > 0
         return self.has_class_scores and not self.predictions
+
+    @property
+    def column_patterns(self) -> list[str]:
+        """Those that stand for a column for each class or tag. The first names the classes."""
+        sets = [self.label, *self.predictions] if self.multilabel else []
+        return [name for name in [self.class_score or "", *sets] if is_pattern(name)]
+
+    @property
+    def has_tag_columns(self) -> bool:
+        """Whether each tag has a score or a flag of its own in every row."""
+        return self.multilabel and (self.has_class_scores or len(self.column_patterns) > 0)
+
+    @property
+    def has_own_cutoffs(self) -> bool:
+        """Whether the steps carry each row's threshold along. Tags are decided before them."""
+        return self.thresholds is not None and not self.multilabel
+
+    @property
+    def thresholded(self) -> list[str]:
+        """The scores, or else the tags, that each have a threshold in --thresholds."""
+        return self.classes if self.multilabel else self.scores
+
+    def columns_of(self, name: str) -> list[str]:
+        """Under --multilabel, a label or a prediction may be a pattern."""
+        if self.multilabel and is_pattern(name):
+            return [name.replace("*", each) for each in self.classes]
+        return [name]
 
     @property
     def patterned(self) -> list[str]:
@@ -206,11 +236,12 @@ class Options:
 
     @property
     def wanted(self) -> list[Wanted]:
+        predicted = [each for name in self.predictions for each in self.columns_of(name)]
         groups: list[tuple[Role, str, list[Any]]] = [
-            (Role.CLASS, "--label", [self.label] if self.reads_labels else []),
+            (Role.CLASS, "--label", self.columns_of(self.label) if self.reads_labels else []),
             (Role.NUMBER, "--confidence" if self.confidence else "--score", self.scores),
             (Role.NUMBER, "--class-score", self.patterned),
-            (Role.CLASS, "--prediction", [*self.predictions, self.confident_in]),
+            (Role.CLASS, "--prediction", [*predicted, self.confident_in]),
             (Role.NUMBER, "--weight", [self.weight]),
             (Role.NUMBER, "--count", [self.count]),
             (Role.KEY, "--category", self.categories),
@@ -292,6 +323,10 @@ OF_SOURCES = [
 """They say where the rows are, so dbt has none of them."""
 
 
+def is_pattern(name: str) -> bool:
+    return "*" in name
+
+
 def flag_defining(column: str) -> str:
     return "--baseline" if column == IS_BASELINE else "--column"
 
@@ -318,6 +353,13 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     named = values["scores"] + values["predictions"] + values["categories"]
     if not named and values["class_score"] is None:
         values["scores"] = ["score"]
+    if values["multilabel"]:
+        if values["multiclass"]:
+            raise OptionError(
+                "Give --multiclass for one class a case, or --multilabel for several."
+            )
+        # A tag is a key, as a class is, so all that serves several classes serves tags.
+        values["multiclass"] = True
     if values["classes"] == ["labels"]:
         if values["scores"] or values["class_score"] is not None or not values["multiclass"]:
             raise OptionError(
@@ -358,6 +400,7 @@ def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Optio
     words_of([label for label in (options.positive, options.negative) if label is not None])
     _check_sources(options)
     _check_strata(options)
+    _check_patterns(options, given.get("model") is not None)
     return _with_model_options(options, given)
 
 
@@ -423,6 +466,11 @@ def _check_sources(options: Options) -> None:
 def _check_strata(options: Options) -> None:
     if not options.strata:
         return
+    if options.multilabel:
+        raise OptionError(
+            "--strata does not go with --multilabel. Put each labelled row's sampling weight in "
+            "--weight instead, and keep only those rows with --where."
+        )
     if options.weight is not None or options.cluster is not None:
         raise OptionError(
             "--strata works out its own weights, for independent cases, so it takes no --weight "
@@ -446,6 +494,26 @@ def refuse_strata(options: Options, reason: str) -> None:
         raise OptionError(f"--strata does not apply: {reason}")
 
 
+def _check_patterns(options: Options, has_model_rows: bool) -> None:
+    """Those that stand for the tags' columns of 0 and 1."""
+    for pattern in [name for name in options.column_patterns if name != options.class_score]:
+        if pattern.count("*") > 1 or (pattern == "*" and not options.classes):
+            raise OptionError(
+                f"{shown(pattern)} must have one *, which stands for the tag, as in 'y_*'. "
+                "A bare * needs --classes."
+            )
+        is_elsewhere = options.labels is not None and pattern == options.label
+        others = {
+            "--model": has_model_rows,
+            "--labels": is_elsewhere,
+            "`--classes labels`": options.classes_from_labels,
+        }
+        for flag in [flag for flag, is_given in others.items() if is_given]:
+            raise OptionError(
+                f"{flag} takes each set of tags in one column, and {shown(pattern)} is several."
+            )
+
+
 def with_classes(options: Options, classes: list[str]) -> Options:
     """As --multiclass, which the options or the source's class scores call for."""
     for_two = {
@@ -454,12 +522,13 @@ def with_classes(options: Options, classes: list[str]) -> Options:
         "--one-vs-rest": options.one_vs_rest,
         "--lower-is-positive": options.lower_is_positive,
         "--confidence": options.confidence,
-        "--unlabelled": options.unlabelled,
+        "--unlabelled": options.unlabelled and not options.multilabel,
     }
+    mode = "--multilabel" if options.multilabel else "--multiclass"
     for flag in [flag for flag, is_given in for_two.items() if is_given]:
-        raise OptionError(f"{flag} is for two classes, not for --multiclass or class scores.")
+        raise OptionError(f"{flag} is for two classes, not for {mode} or class scores.")
     if len(classes) > MAX_CLASSES:
-        raise OptionError(f"--multiclass takes at most {MAX_CLASSES:,} classes.")
+        raise OptionError(f"{mode} takes at most {MAX_CLASSES:,} classes.")
     pattern = options.class_score
     if pattern is not None and (pattern.count("*") != 1 or (pattern == "*" and not classes)):
         raise OptionError(

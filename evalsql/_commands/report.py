@@ -28,6 +28,8 @@ def report(
     models: list[str],
 ) -> Request:
     """One HTML page with the findings, the curves and a threshold slider."""
+    if options.multilabel:
+        raise OptionError("report has no page for --multilabel. Use summary and metrics.")
     request = summary(options, threshold[:1], True, [], [], None)
     are_known = model is None or options.shared_column is not None
     if are_known and len(threshold) not in (0, 1, len(options.scores)):

@@ -142,11 +142,14 @@ def opened(
 
 
 def _settled(options: Options, table: Table) -> Options:
-    if table.class_scores:
-        return with_classes(options, list(table.class_scores))
-    if options.has_class_scores:
+    if options.has_class_scores and not table.class_scores:
         raise InputError(
             f"{shown(options.models[0])} is no list of scores, one for each class. For columns "
             "of scores use --class-score, and for predicted classes --prediction."
         )
-    return options
+    classes = list(table.class_scores or table.pattern_classes)
+    if not classes:
+        return options
+    if options.multilabel and table.thresholds:
+        table.thresholds.refuse_other_models(classes, "tag")
+    return with_classes(options, classes)

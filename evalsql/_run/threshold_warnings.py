@@ -30,9 +30,9 @@ def about_rows_without(
     named = "; ".join(key_named(table.keys, row[:-1]) for row in groups[:_NAMED_KEYS])
     named += f" and {len(groups) - _NAMED_KEYS:,} more" if groups[_NAMED_KEYS:] else ""
     count = sum(row[-1] for row in groups)
-    if count == all_rows and len(found) == 1:
+    if count == all_rows and (len(found) == 1 or options.multilabel):
         raise InputError(f"No row has a threshold in --thresholds, which lacks {named}.")
-    whose = " for some model" if len(found) > 1 else ""
+    whose = f" for some {'tag' if options.multilabel else 'model'}" if len(found) > 1 else ""
     return [
         f"{count:,} of {all_rows:,} rows have no threshold{whose} in --thresholds, and are left "
         f"out: {named}."

@@ -27,7 +27,9 @@ def tidy(
     label: Field,
     where: exp.Expr | None,
     zone: str | None,
+    keeps_blank_rows: bool = False,
 ) -> Table:
+    """Where a file holds only sets of tags, a row of bare separators is a case that has none."""
     # In a typed source, a key or a class needs no conversion.
     in_text = {
         column: field
@@ -38,6 +40,7 @@ def tidy(
     first_look = [(field, _FIRST_LOOK[column.role]) for column, field in in_text.items()]
     # A joined source has lost its blank rows already.
     may_be_blank = raw.untyped and raw.label is None and label.type == "VARCHAR"
+    may_be_blank = may_be_blank and not keeps_blank_rows
     survey.look(first_look + ([(label, ("blanks",))] if may_be_blank else []), where)
     numbers, times = (
         [field for column, field in in_text.items() if column.role is role]

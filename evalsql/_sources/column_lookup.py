@@ -1,7 +1,7 @@
 """Finds each column that the options name in a source, and gives it an SQL expression."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from evalsql._commands.options import Options, Role, Wanted, flag_defining, with_classes
@@ -19,6 +19,7 @@ from evalsql._sources.table import (
     alias_of,
     as_table,
     find,
+    folded,
     matches,
     where_of,
 )
@@ -40,24 +41,47 @@ def table_for(engine: Engine, raw: RawTable, options: Options) -> Table:
     stored_counts.refuse_misreading([field.header for field in own_fields], options)
     for name, text in options.definitions.items():
         raw = _with_derived(engine, raw, name, text, options.timezone is not None)
-    if options.class_score is not None and not options.classes:
+    if (
+        options.column_patterns
+        and not options.classes
+        and not (options.has_class_scores and options.scores)
+    ):
         options = with_classes(options, _classes_among(raw.fields, options))
+    elif options.column_patterns and not options.classes:
+        raise OptionError("Beside a pattern of columns, a list of scores needs --classes.")
     table = _with_wanted_columns(engine, raw, own_fields, options)
     columns = zip(options.classes, options.patterned, strict=False)
     scores = {(Role.CLASS_SCORE, each): table.columns[Role.NUMBER, name] for each, name in columns}
-    return replace(table, columns={**table.columns, **scores})
+    classes = options.classes if options.column_patterns else []
+    return replace(table, columns={**table.columns, **scores}, pattern_classes=classes)
 
 
 def _classes_among(fields: Sequence[Field], options: Options) -> list[str]:
     taken = [field for each in options.wanted for field in matches(each.name, fields)]
-    found = [class_in(each.header, options.class_score) for each in fields if each not in taken]
-    classes = list(filter(None, found))
-    if len(classes) < 2:
+    found: dict[str, list[str]] = {pattern: [] for pattern in options.column_patterns}
+    for field in (each for each in fields if each not in taken):
+        # 'y_pred_a' belongs to 'y_pred_*', though 'y_*' fits it too.
+        fitting = [each for each in found if class_in(field.header, each)]
+        for pattern in sorted(fitting, key=len)[-1:]:
+            found[pattern].append(class_in(field.header, pattern) or "")
+    first, *others = found
+    if len(found[first]) < 2:
+        flag = {options.label: "--label", options.class_score: "--class-score"}.get(first)
         raise InputError(
-            f"--class-score {shown(options.class_score)} must match two or more of the columns: "
+            f"{flag or '--prediction'} {shown(first)} must match two or more of the columns: "
             f"{listed([each.header for each in fields], 40)}."
         )
-    return classes
+    for pattern in others:
+        if extra := [each for each in found[pattern] if not _is_among(each, found[first])]:
+            raise InputError(
+                f"{shown(pattern)} has a column for {listed(extra)}, and {shown(first)} has none. "
+                "Name the tags to evaluate with --classes."
+            )
+    return found[first]
+
+
+def _is_among(name: str, names: Sequence[str]) -> bool:
+    return folded(name) in map(folded, names)
 
 
 def _with_wanted_columns(
@@ -96,6 +120,12 @@ def _with_wanted_columns(
                 ready[wanted] = next(iter(of_classes.values()))
             elif found:
                 ready[wanted], classes = lists.positive_score(found, options), found.classes
+        elif wanted.role is Role.CLASS and options.multilabel:
+            # In a text file an empty cell is no tags. Elsewhere a NULL is a missing label.
+            if raw.untyped and raw.label is None and field.type == "VARCHAR":
+                ready[wanted] = Column(
+                    verbatim(f"COALESCE({DUCKDB.named(field.name)}, '')"), "VARCHAR"
+                )
         elif wanted.role is Role.CLASS and (field.type or "").endswith("]"):
             only = DUCKDB.expand("only_element", DUCKDB.named(field.name))
             ready[wanted] = Column(verbatim(only), "VARCHAR")
@@ -107,11 +137,22 @@ def _with_wanted_columns(
         fields[options.wanted[0]],
         where,
         options.timezone,
+        options.multilabel and _holds_only_tags(raw, fields),
     )
     columns = {**table.columns, **{(w.role, w.name): column for w, column in ready.items()}}
+    sets = [options.label, *options.predictions] if options.multilabel else []
     for wanted in options.wanted:
-        _check_type(wanted, columns[wanted.role, wanted.name])
+        column = columns[wanted.role, wanted.name]
+        if wanted.role is Role.CLASS and wanted.name in sets:
+            # A list must hold what a column of classes could.
+            column = column._replace(type=re.sub(r"\[\d*\]$", "", column.type or ""))
+        _check_type(wanted, column)
     return replace(table, columns={**columns, **of_classes}, listed_classes=classes)
+
+
+def _holds_only_tags(raw: RawTable, fields: Mapping[Wanted, Field]) -> bool:
+    tags = [field for wanted, field in fields.items() if wanted.role is Role.CLASS]
+    return all(field in tags for field in raw.cells)
 
 
 def _with_derived(engine: Engine, raw: RawTable, name: str, text: str, has_zone: bool) -> RawTable:

@@ -19,8 +19,8 @@ class ColumnsNeeded:
     sql: str
     """The user's SQL, which may name further columns."""
     scores: Sequence[str]
-    pattern: str | None = None
-    """That of --class-score, such as `p_*`."""
+    patterns: Sequence[str] = ()
+    """Such as the `p_*` of --class-score."""
     where: str | None = None
     """A filter whose other rows need not be read at all."""
     may_list_positives: bool = False
@@ -42,7 +42,9 @@ class ColumnsNeeded:
 
     def may_read(self, header: str) -> bool:
         name, sql = folded(header), folded(self.sql).replace('""', '"')
-        is_named = name in self._folded_names or class_in(header, self.pattern) is not None
+        is_named = name in self._folded_names or any(
+            class_in(header, each) for each in self.patterns
+        )
         return is_named or (bool(sql) and name in sql) or "columns(" in sql
 
     @cached_property
@@ -50,10 +52,8 @@ class ColumnsNeeded:
         return set(map(folded, self.names))
 
 
-def class_in(header: str, pattern: str | None) -> str | None:
-    """What the * of --class-score stands for in a column's name, if that fits the pattern."""
-    if pattern is None:
-        return None
+def class_in(header: str, pattern: str) -> str | None:
+    """What the * of a pattern stands for in a column's name, if that fits it."""
     before, _, after = map(re.escape, pattern.partition("*"))
     match = re.fullmatch(f"{before}(.+){after}", header.strip(), re.IGNORECASE)
     return match and match[1]
@@ -75,7 +75,7 @@ def columns_needed(options: Options, of_labels: bool = False) -> ColumnsNeeded:
         [*names, *map(root_of, names)],
         " ".join([*options.filters, *options.definitions.values()]),
         options.scores,
-        None if options.classes else options.class_score,
+        [] if options.classes else options.column_patterns,
         # A join counts the labels that have no prediction, so it needs every row.
         options.where if is_alone else None,
         of_labels and options.unlabelled is not None and options.label == "label",

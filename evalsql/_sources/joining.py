@@ -54,6 +54,11 @@ def joined(
         and not matches(field.header, source.fields)
     ]
     taken = {shaping.JOINED_LABEL: "1" if label is None else sql(label)}
+    if options.multilabel:
+        _refuse_unclear_tags(source, labels, label, options)
+        if label and labels.untyped and label.type == "VARCHAR":
+            # An empty cell is no tags, and only a row that finds no label is left out.
+            taken[shaping.JOINED_LABEL] = f"COALESCE({sql(label)}, '')"
     taken |= {sql(field): sql(field) for field in others}
     rows, label_rows = (_filled_rows(engine, each) for each in (source, labels))
     most_uses = 1
@@ -73,6 +78,18 @@ def joined(
         label=label._replace(name=shaping.JOINED_LABEL),
         repeating_key=[own for own, _ in pairs] if most_uses > 1 else (),
     )
+
+
+def _refuse_unclear_tags(
+    source: RawTable, labels: RawTable, label: Field | None, options: Options
+) -> None:
+    if label is None:
+        raise InputError("No column 'label' in --labels. Name the column of tags with --label.")
+    if not options.on and any(each.untyped and len(each.cells) < 2 for each in (source, labels)):
+        raise InputError(
+            "A blank line may be a case with no tags, so --row-by-row could pair the wrong rows. "
+            "Give both files an id, and join them with --on."
+        )
 
 
 def _label_in(

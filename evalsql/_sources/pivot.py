@@ -3,6 +3,7 @@
 from evalsql._commands.options import Options, Role
 from evalsql._errors import OptionError
 from evalsql._sources.shaping import Shaped
+from evalsql._sources.tag_sets import text_of_set
 from evalsql._sql.layout import wrapped
 from evalsql._sql.spelling import TextDialect, by_number
 
@@ -30,6 +31,9 @@ def pivoted(
     read["evalsql_value"] = long.columns[shared]
     if shared[0] == Role.NUMBER and "kept_digits" in dialect.patterns:
         read["evalsql_value"] = dialect.expand("kept_digits", long.columns[shared])
+    if options.multilabel:
+        # A NULL prediction is no tags. From here on, NULL says that a model lacks the case.
+        read["evalsql_value"] = f"COALESCE({text_of_set(long.columns[shared], dialect)}, '')"
     made, columns = {}, {}
     for at, name in enumerate(options.models):
         columns[shared[0], name] = f"evalsql_model_{at + 1}"
@@ -37,7 +41,8 @@ def pivoted(
     others = [(each.role, each.name) for each in options.wanted]
     for at, place in enumerate([place for place in others if place not in columns]):
         own = "evalsql_row_label" if place[0] == Role.CLASS else f"evalsql_row_{at}"
-        read[own] = long.columns[place]
+        is_set = options.multilabel and place[0] == Role.CLASS
+        read[own] = text_of_set(long.columns[place], dialect) if is_set else long.columns[place]
         columns[place] = own.replace("_row_", "_case_")
         choices = [_of_model(number, own, place[0], dialect) for number in numbers]
         made[columns[place]] = (

@@ -116,6 +116,8 @@ def from_options(
     own, theirs = [[name.lower() for name in names] for names in known]
     if options.has_class_scores and not options.classes:
         raise OptionError("With no data to look at, class scores need --classes.")
+    if options.column_patterns and not options.classes:
+        raise OptionError("With no data to look at, a pattern of columns needs --classes.")
     for_label = dialect.named(options.label)
     if labels is not None:
         if not options.on:

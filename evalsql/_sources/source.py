@@ -274,6 +274,7 @@ class Source:
             or options.derived
             or options.classes
             or options.has_class_scores
+            or options.column_patterns
         ):
             derived = [
                 f"{name}={dialect.render(parsed)}"

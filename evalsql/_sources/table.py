@@ -71,6 +71,8 @@ class Table:
     """False for a query of the user's, which may be slow, or random."""
     listed_classes: Sequence[str] = ()
     """The classes of a list that a score was taken from."""
+    pattern_classes: Sequence[str] = ()
+    """The classes or tags that a pattern of columns stands for."""
     repeating_key: Sequence[str] = ()
     """As in `RawTable`."""
     long: "Table | None" = None

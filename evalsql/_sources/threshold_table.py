@@ -32,13 +32,17 @@ def keys_among(columns: list[str]) -> list[str]:
 
 def assumed_keys(options: Options) -> list[str]:
     """With no table to look at, those that `threshold` would write under the same options."""
+    if options.multilabel:
+        return [*options.by, "class"]
     if options.model_column is not None:
         return [*options.by, options.model_column]
     return options.by + (["model"] if len(options.scores) > 1 else [])
 
 
 def model_key(keys: list[str], options: Options, source_has_one: bool) -> str | None:
-    """The key that names a score. With one score, a column of the source's own comes first."""
+    """The key that names a score or a tag. With one score, the source's own column comes first."""
+    if options.multilabel:
+        return next(iter([name for name in keys if name.lower() == "class"]), None)
     if options.model_column is not None:
         names = [name for name in keys if name.lower() == options.model_column.lower()]
         if names:

@@ -23,7 +23,7 @@ from evalsql._sources.threshold_table import ThresholdTable
 from evalsql._sql.dialects import DUCKDB, Dialect
 
 _WHOLE_TYPES = r"U?(TINY|SMALL|BIG)INT|U?INTEGER"
-_EVERY_COLUMN = ColumnsNeeded([], ["threshold"], "", [], pattern="*")
+_EVERY_COLUMN = ColumnsNeeded([], ["threshold"], "", [], patterns=["*"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,10 @@ class Thresholds:
             return []
         return list(dict.fromkeys(row[self.keys.index(self.model)] for row in self.rows))
 
-    def refuse_other_models(self, names: list[str]) -> None:
+    def refuse_other_models(self, names: list[str], noun: str = "model") -> None:
         for name in (name for name in names if self.models and name not in self.models):
             raise InputError(
-                f"--thresholds has none for the model {shown(name)}, only for "
+                f"--thresholds has none for the {noun} {shown(name)}, only for "
                 f"{listed(self.models)}."
             )
 
@@ -188,8 +188,8 @@ def _checked(keys: list[str], rows: list[tuple[Any, ...]], options: Options) -> 
                 "a key, or put another key before 'threshold'."
             )
     given = Thresholds(keys, threshold_table.model_key(keys, options, False), rows)
-    if options.model_column is not None:
-        # Its models are known only once the source is open.
+    if options.model_column is not None or options.multilabel:
+        # Its models or tags are known only once the source is open.
         return given
     if len(options.scores) == 1 and options.scores[0] not in given.models:
         # A `model` that does not name the one score is a column of the source.

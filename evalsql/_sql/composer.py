@@ -25,7 +25,7 @@ class BuiltStep:
     """Each one's SQL, by name."""
     rest: str
     reads: str = ""
-    """Another such step, if its rows come from one. `rest` is then empty."""
+    """Another step, if its rows come from one. `rest` is then any join that follows."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Composition:
     """The steps that are kept in memory, if any step is read twice."""
     fence: str = ""
     """A clause that drops no row, but keeps the engine from merging a step into the next."""
-    fenced: tuple[str, ...] = ()
+    fenced: Sequence[str] = ()
     """The steps that end in it, besides the layers of an interval."""
 
 
@@ -73,7 +73,8 @@ def linked(composition: Composition, dialect: Dialect) -> dict[str, LinkedStep]:
             wanted = steps.kept(list(columns), needed[name])
             link.selects.append(Select({each: columns[each] for each in wanted}, "", {}))
             for source in link.inputs.values():
-                own = re.findall(r"evalsql_\w+", " ".join([columns[each] for each in wanted]))
+                texts = [columns[each] for each in wanted] + [composition.given[name].rest]
+                own = re.findall(r"evalsql_\w+", " ".join(texts))
                 needed[source].extend(own + needed[name])
         else:
             link.selects.extend(
@@ -115,7 +116,7 @@ def _collect(
     chosen = candidates[0] if candidates else name
     if chosen in composition.given and chosen not in links:
         source = composition.given[chosen].reads
-        inputs = {source: _collect(source, [], composition, links)} if source else {}
+        inputs = {source: _collect(source, stand_ins, composition, links)} if source else {}
         links[chosen] = LinkedStep(chosen, inputs, [])
     if chosen not in links:
         inner = [pair for pair in stand_ins if pair != (name, chosen)]
@@ -219,7 +220,7 @@ def _given_body(link: LinkedStep, given: BuiltStep, inputs: list[str], backslash
     columns = [
         sql if sql == name else f"{sql} AS {name}" for name, sql in link.selects[0].columns.items()
     ]
-    rest = "FROM " + inputs[0] if inputs else given.rest
+    rest = f"FROM {inputs[0]}\n  {given.rest}".strip() if inputs else given.rest
     return layout.joined(layout.select_list(columns, [[] for _ in columns], backslashes), rest)
 
 

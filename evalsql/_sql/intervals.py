@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, Metric
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, OVER_TAGS, Metric
 from evalsql._sql import files
 from evalsql._sql.derivatives import ONE, TWO, ZERO, call, derivative, minus, times, total
 
@@ -53,7 +53,7 @@ def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
         moves = influences[name] != ZERO if name in formulas else name in OF_TWO_CLASSES
         return exp.column(f"{name}_influence") if moves else ZERO
 
-    for name, metric in OVER_CLASSES.items():
+    for name, metric in (OVER_CLASSES | OVER_TAGS).items():
         if metric.interval and "decision" in metric.slots.split():
             influence_on(metric.column or name)
             yield from _OfClasses(metric.column or name, metric, {}, {}).selects()
@@ -295,7 +295,7 @@ class _OfClasses(_OfSums):
         return _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum)")
 
     def one_case_step(self) -> exp.Expr:
-        return _sql(f"ratio({self._metric.scale or '1e0'}, balanced_cases)")
+        return _sql(f"ratio({self._metric.scale or '1e0'}, {self._metric.sized_by}_cases)")
 
     def one_cluster_step(self) -> exp.Expr:
-        return _sql(f"ratio({self._metric.scale or '1e0'}, balanced_size)")
+        return _sql(f"ratio({self._metric.scale or '1e0'}, {self._metric.sized_by}_size)")

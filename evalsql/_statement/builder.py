@@ -17,6 +17,7 @@ from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
 from evalsql._statement.source_sql import SourceSql, stored_as
 from evalsql._statement.strata import stratum_columns, stratum_stand_ins
+from evalsql._statement.tag_steps import tag_steps
 
 _FENCES = {
     "postgres": "OFFSET 0",
@@ -68,9 +69,9 @@ def _composition(
     facts += [] if guard.parameters["carries_guard"] else ["no_guard_values"]
     stand_ins = (
         guard.outer
-        + plans.chosen(request.pipeline.plans, facts)
+        + plans.chosen([*request.pipeline.plans, "listed_tags"], facts)
         + request.pipeline.stand_ins
-        + ([] if source.thresholds is None else [("predictions", "thresholded_predictions")])
+        + ([("predictions", "thresholded_predictions")] if options.has_own_cutoffs else [])
         + guard.inner
         + stratum_stand_ins(request, options)
     )
@@ -79,7 +80,11 @@ def _composition(
     parameters["read_score"] = "evalsql_score"
     strata = stratum_columns(request, options, source, dialect)
     if options.multiclass:
-        steps = class_steps(request, options, groups, strata, source, dialect)
+        steps = (
+            tag_steps(request, options, groups, source, dialect)
+            if options.multilabel
+            else class_steps(request, options, groups, strata, source, dialect)
+        )
         given = steps.given
         parameters.update(steps.parameters)
         stand_ins += steps.stand_ins
@@ -99,13 +104,17 @@ def _composition(
     takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and source.is_checked)
     rereads = takes_hints and source.rereadable
     # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
-    kept = ["class_slots"] if dialect.name == "duckdb" else []
+    kept = ["class_slots", "tag_slots"] if dialect.name == "duckdb" else []
     # It is small, and each of its three readers would scan the source again.
     kept += ["numbered_bins"] if takes_hints else []
+    # The plan for lists reads the cases three times, and they are sorted if they need numbers.
+    kept += ["tag_cases"] if dialect.name == "duckdb" and request.pipeline.by_unit else []
     fence = _FENCES.get(dialect.name, "")
     # PostgreSQL would convert a score again for each of its many uses in the sums of this warning.
     sums_rows = "evalsql_auc_margin" in outputs and not request.input.sorts_scores
-    fenced = ("predictions", "cases") if dialect.name == "postgres" and sums_rows else ()
+    fenced = ["predictions", "cases"] if dialect.name == "postgres" and sums_rows else []
+    # These would write the reading of a tag out again for each of its uses.
+    fenced += ["tag_parts", "unquoted_tags", "spelled_tags"] if fence else []
     template = request.pipeline.template
     return Composition(
         template, outputs, given, parameters, stand_ins, rereads, kept, fence, fenced

@@ -20,7 +20,14 @@ from evalsql._statement.source_sql import SourceSql
 # Sorting all rows beats hashing once more than this share of them have a score of their own.
 SORT_ABOVE = 0.08
 _FITS_ONE_TASK = 100_000
-OF_DATA = ("many_rows", "many_scores", "few_scores", "short_curves", "bins_fit_16_bits")
+OF_DATA = (
+    "many_rows",
+    "many_scores",
+    "few_scores",
+    "short_curves",
+    "bins_fit_16_bits",
+    "plain_lists",
+)
 """The facts that only the input checks can establish."""
 
 
@@ -40,6 +47,7 @@ def source_sql_of(
     if profile is None:
         return source
     facts = _facts(profile, request, options)
+    facts += ["plain_lists"] if profile.has_plain_lists and dialect is DUCKDB else []
     sorts_rows = (
         dialect is DUCKDB
         and "many_scores" in facts

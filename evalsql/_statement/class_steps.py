@@ -77,11 +77,12 @@ def class_steps(
         "actual_place": place_of("actual", options, dialect),
         "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
         **_grades(takes_grades(request), options, dialect),
-        "kind_of_slot": _kind_of_slot(kinds, options),
+        "kind_of_slot": kind_of_slot(kinds, options),
         "top_accuracies": _top_accuracies(kinds, request, list(groups), list(strata), dialect),
         "case_order": " ASC, ".join(_case_order(kinds, request, list(raws))),
         "has_squared_error": "squared_error" in kinds,
         "respells": respells,
+        "lists_tags": False,
         "has_class_scores": len(scores) > 0,
         "classes_from_labels": options.classes_from_labels,
         "places_by_labels": options.classes_from_labels and "decision" in kinds,
@@ -172,7 +173,7 @@ def order_of(column: str, options: Options, dialect: TextDialect) -> list[str]:
     return [*listed, dialect.expand("numeral_in", column), dialect.expand("byte_order", column)]
 
 
-def _slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
+def slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
     """The slots of each kind. Rankings come first, so that each has the number of its class."""
     numbers: dict[str, list[int]] = {}
     taken = 0
@@ -184,11 +185,11 @@ def _slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
     return numbers
 
 
-def _kind_of_slot(kinds: list[str], options: Options) -> str:
+def kind_of_slot(kinds: list[str], options: Options) -> str:
     """Only a slot's number is a key, since it sorts faster. This gives its kind back."""
     branches = [
         f"WHEN evalsql_slot <= {numbers[-1]} THEN '{kind}'"
-        for kind, numbers in _slot_numbers(kinds, options).items()
+        for kind, numbers in slot_numbers(kinds, options).items()
     ]
     return f"CASE {' '.join(branches)} END"
 
@@ -207,7 +208,7 @@ def _slots(kinds: list[str], options: Options, dialect: TextDialect) -> BuiltSte
             "slot_place": int(kind[3:]) if kind.startswith("top") else at + 1,
             "class_of_slot": classes[at] if kind == "ranking" else no_class,
         }
-        for kind, numbers in _slot_numbers(kinds, options).items()
+        for kind, numbers in slot_numbers(kinds, options).items()
         for at, number in enumerate(numbers)
         for side in (["actual", "predicted"] if kind == "decision" else [""])
     ]
@@ -248,7 +249,7 @@ def _names(
     for name, text in sides.items():
         names[name] = text
         if options.numbers_classes or (options.classes and folds):
-            names[name] = _as_listed(text, folds, options, dialect)
+            names[name] = as_listed(text, folds, options, dialect)
     return names
 
 
@@ -272,7 +273,7 @@ def _misspelled_numerals(
     }
 
 
-def _as_listed(text: str, folds: bool, options: Options, dialect: TextDialect) -> str:
+def as_listed(text: str, folds: bool, options: Options, dialect: TextDialect) -> str:
     """The class of --classes that a text names. Any other is itself, or has the number 0."""
     names = names_of(options, dialect)
     # The engine lowers both sides, since engines differ on letters beyond ASCII.
@@ -323,15 +324,15 @@ def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> d
         "score_squares": nested("", " + ", squares),
         "best_score": nested("MAX" if dialect.name == "sqlite" else "GREATEST", ", ", scores),
         "least_score": nested("MIN" if dialect.name == "sqlite" else "LEAST", ", ", scores),
-        "true_score": _picked("actual_place", scores),
+        "true_score": picked("actual_place", scores),
         "all_scores": f"[{', '.join(scores)}]",
-        "slot_score": "all_scores[slot_place]" if as_list else _picked("slot_place", scores),
+        "slot_score": "all_scores[slot_place]" if as_list else picked("slot_place", scores),
         "classes_ahead": nested("", " + ", ahead),
         "predicted": "prediction" if options.predictions else predicted,
     }
 
 
-def _picked(place: str, scores: list[str]) -> str:
+def picked(place: str, scores: list[str]) -> str:
     branches = [f"WHEN {at + 1} THEN {score}" for at, score in enumerate(scores)]
     chunks = [
         f"WHEN {place} <= {at + CHUNK} THEN CASE {place} {' '.join(branches[at : at + CHUNK])} END"

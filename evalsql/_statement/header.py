@@ -45,7 +45,8 @@ def _label(options: Options, is_checked: bool) -> list[str]:
     label = "Label: " + _plain(options.label)
     label += "" if options.labels is None else ", from a second source"
     if options.multiclass:
-        return [f"{label}, with the classes {_plain(options.classes or 'that the rows hold')}."]
+        noun = "tags" if options.multilabel else "classes"
+        return [f"{label}, with the {noun} {_plain(options.classes or 'that the rows hold')}."]
     if options.positive is None and is_checked:
         return [f"{label}, with the positive class that the first step gives a 1."]
     positive = _plain(1 if options.positive is None else options.positive)
@@ -72,9 +73,15 @@ def _models(request: Request, options: Options) -> list[str]:
         said.append(f"Prediction: {_plain(options.predictions)}.")
     if options.categories:
         said.append(f"Category: {_plain(options.categories)}, with each value as a bin, NULL too.")
-    if (request.pipeline.thresholds or options.thresholds is not None) and options.scores:
+    if (
+        (request.pipeline.thresholds or options.thresholds is not None)
+        and options.scores
+        and not options.multilabel
+    ):
         sign = "<=" if options.lower_is_positive else ">="
         said.append(f"A case is flagged if score {sign} threshold.")
+    if options.has_tag_columns and request.input.slots and not options.predictions:
+        said.append("A tag is predicted if its score >= threshold.")
     if options.thresholds is not None:
         said.append("A NULL threshold flags nobody.")
     return said
@@ -111,7 +118,8 @@ def _left_out(request: Request, options: Options) -> str:
     said += f"Rows with no {' or no '.join(needed)} are left out. " if needed else ""
     drops_others = options.negative is not None and not options.strata
     said += "So are rows with another label. " if drops_others else ""
-    return said + ("A row with no label is negative." if options.unlabelled else "")
+    means = "has no tags" if options.multilabel else "is negative"
+    return said + (f"A row with no label {means}." if options.unlabelled else "")
 
 
 def _faults(request: Request, options: Options, is_checked: bool) -> str:

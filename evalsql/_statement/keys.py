@@ -77,9 +77,10 @@ def _class_keys(request: Request, options: Options) -> list[Key]:
     if not options.multiclass or "cells" in request.input.slots:
         return []
     if not request.input.slots and not options.has_class_scores:
+        others = " or metrics" if options.multilabel else ", metrics or confusion"
         raise OptionError(
             "This command needs class scores: --class-score, or a --score that is a list. "
-            "For --prediction, use summary, metrics or confusion."
+            f"For --prediction, use summary{others}."
         )
     keys = [Key("slot", None if request.input.slots else "class", "evalsql_slot")]
     name = "class" if request.pipeline.values.get("per_class") else None

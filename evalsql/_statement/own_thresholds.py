@@ -15,7 +15,7 @@ def threshold_join(options: Options, source: SourceSql, dialect: TextDialect) ->
         return ""
     keys = [f"evalsql_for_{at + 1}" for at in range(len(table.keys))]
     columns = list(keys)
-    for at, name in enumerate(options.scores if table.has_models else options.scores[:1]):
+    for at, name in enumerate(options.thresholded if table.has_models else options.thresholded[:1]):
         value, row = "evalsql_given", "*"
         if table.has_models:
             is_its = f"CASE WHEN evalsql_for_model = {dialect.text(name)} THEN"
@@ -63,7 +63,7 @@ def found_for_scores(options: Options, table: ThresholdTable) -> list[str]:
 
 
 def _numbers(options: Options, table: ThresholdTable) -> list[int]:
-    return [at + 1 if table.has_models else 1 for at in range(len(options.scores))]
+    return [at + 1 if table.has_models else 1 for at in range(len(options.thresholded))]
 
 
 def threshold_columns(

@@ -31,7 +31,7 @@ def parameters_of(
     dialect: TextDialect,
 ) -> dict[str, Any]:
     numbers_cases = options.multiclass and request.pipeline.by_unit
-    own_cutoffs = options.thresholds is not None
+    own_cutoffs = options.has_own_cutoffs
     decided = ["solo_decisions"] if own_cutoffs else []
     values = {
         "has_cutoffs": False,
@@ -41,6 +41,7 @@ def parameters_of(
         "flags_low": False,
         "at_top": "tops" in request.pipeline.tables,
         "lower_is_positive": is_negated(request, options),
+        "of_tags": options.multilabel,
         "clustered": options.cluster is not None,
         "by_cluster": request.pipeline.by_cluster,
         "by_unit": request.pipeline.by_unit,

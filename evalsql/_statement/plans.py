@@ -64,7 +64,7 @@ def facts_of(
         "one_group": not keys,
         "one_model": not request.input.is_paired,
         "several_thresholds": len(request.pipeline.thresholds) > 1,
-        "shared_cutoffs": options.thresholds is None,
+        "shared_cutoffs": not options.has_own_cutoffs,
         "long_curves": request.input.score_bins is None and "short_curves" not in source.facts,
     }
     return [fact for fact, holds in facts.items() if holds] + request.pipeline.facts + source.facts

@@ -35,7 +35,20 @@ SELECT
   MIN(if_kind(slot_kind, 'ranking', CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END))
     OVER everyone AS an_undefined_area,
 
-  weight_left(all_support, positives + fp) AS class_tn,
+  -- Under --multilabel, where a case may be in the support of any number of tags.
+  summed_over_classes(if_kind(slot_kind, 'overall', positives)) AS all_case_weight,
+  summed_over_classes(if_kind(slot_kind, 'decision', fp)) AS all_extra,
+  summed_over_classes(if_kind(slot_kind, 'decision', fn)) AS all_missed,
+  precision_of(all_right, all_extra) AS micro_precision,
+  recall_of(all_right, all_missed) AS micro_recall,
+  f1_of(all_right, all_extra, all_missed) AS micro_f1,
+  -- The tags are those of all groups and models together, so that their losses can be compared.
+  DENSE_RANK() OVER (PARTITION BY slot_kind ORDER BY evalsql_class) AS tag_number,
+  CASE WHEN $lists_tags THEN $tag_count ELSE MAX(if_kind(slot_kind, 'decision', tag_number)) OVER () END AS all_tags,
+  -- A group in which no case has or gets a tag has no decisions to add up.
+  ratio(COALESCE(all_extra + all_missed, 0), all_case_weight * all_tags) AS hamming_loss,
+
+  weight_left(CASE WHEN $of_tags THEN all_case_weight ELSE all_support END, positives + fp) AS class_tn,
   ratio(all_right, all_support) AS overall_accuracy,
   -- Gorodkin's generalisation of Matthews' correlation to several classes.
   ratio(
@@ -53,6 +66,12 @@ SELECT
   -- How many cases would tell as much about an average over the classes, were they of equal size.
   balanced(if_listed(class_place, ratio(1e0, pos_cases))) AS balanced_cases,
   balanced(if_listed(class_place, ratio(1e0, pos_least_size))) AS balanced_size,
+  -- The same for a figure that pools the tags. At the least, a case's tags together tell as much as one.
+  GREATEST(COALESCE(summed_over_classes(if_kind(slot_kind, 'decision', pos_cases)), 0), 1) AS tagged_cases,
+  LEAST(decided_size, COALESCE(summed_over_classes(if_kind(slot_kind, 'decision', pos_least_size)), 1))
+    AS tagged_size,
+  of_slot(slot_kind, 'overall', pos_cases) * all_tags AS decided_cases,
+  of_slot(slot_kind, 'overall', pos_least_size) AS decided_size,
   -- A mean over the cases has the interval of its own slot.
   of_slot(slot_kind, 'true_score', log_loss_low) AS class_log_loss_low,
   of_slot(slot_kind, 'true_score', log_loss_high) AS class_log_loss_high,

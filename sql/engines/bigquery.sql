@@ -23,3 +23,6 @@ CREATE MACRO prob_of(x, class) AS
 
 -- A boolean has no cast to a double.
 CREATE MACRO label_in(x) AS spelled_label(x);
+
+CREATE MACRO set_text(x) AS COALESCE(JSON_VALUE(TO_JSON_STRING(x), '$'), NULLIF(TO_JSON_STRING(x), 'null'));
+CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, piece_pattern());

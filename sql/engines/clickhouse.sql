@@ -34,3 +34,8 @@ CREATE MACRO element_of(x, i) AS arrayElementOrNull(x, i + 1);
 CREATE MACRO field_of(x, name) AS tupleElement(x, name);
 
 CREATE MACRO one_zero(x) AS CASE WHEN x = 0 THEN ABS(x) ELSE x END;
+
+CREATE MACRO set_text(x) AS toString(x);
+CREATE MACRO pieces_of(x) AS extractAll(assumeNotNull(x), piece_pattern());
+-- SUBSTRING counts bytes here, and a negative length leaves so many off.
+CREATE MACRO without_ends(x) AS SUBSTRING(x, 2, -1);

@@ -31,3 +31,10 @@ CREATE MACRO as_short(x) AS CAST(x AS SMALLINT);
 CREATE MACRO element_of(x, i) AS LIST_EXTRACT(x, i + 1);
 CREATE MACRO field_of(x, name) AS STRUCT_EXTRACT(x, name);
 CREATE MACRO at_path(x, path) AS CASE WHEN JSON_VALID(x) THEN JSON_EXTRACT_STRING(x, path) END;
+
+CREATE MACRO set_text(x) AS
+  CASE WHEN TYPEOF(x) = 'VARCHAR' THEN as_text(x) ELSE JSON_EXTRACT_STRING(TO_JSON(x), '$') END;
+CREATE MACRO pieces_of(x) AS
+  CASE WHEN x = 'null' THEN [NULL] ELSE REGEXP_EXTRACT_ALL(x, piece_pattern(), 1) END;
+CREATE MACRO unescaped(x) AS
+  CASE WHEN JSON_VALID(x) THEN JSON_EXTRACT_STRING(x, '$') ELSE inside_quotes(x) END;

@@ -41,3 +41,13 @@ CREATE MACRO quarter_of(x) AS DATE_ADD(year_of(x), INTERVAL (EXTRACT(QUARTER FRO
 CREATE MACRO year_of(x) AS MAKEDATE(EXTRACT(YEAR FROM x), 1);
 
 CREATE MACRO at_path(x, path) AS NULLIF(JSON_UNQUOTE(JSON_EXTRACT(x, path)), 'null');
+
+-- With no regular expression to split by, a set becomes a JSON array. Quoted names are one already,
+-- or become one with double quotes in place of Python's single ones.
+CREATE MACRO bracketed(x) AS CONCAT('[', x, ']');
+CREATE MACRO pieces_of(x) AS
+  CASE
+    WHEN x LIKE '"%' AND JSON_VALID(bracketed(x)) THEN bracketed(x)
+    WHEN SUBSTRING(x, 1, 1) IN ('"', '''') AND JSON_VALID(requoted(bracketed(x))) THEN requoted(bracketed(x))
+    ELSE bracketed(REPLACE(JSON_QUOTE(REPLACE(REPLACE(x, ';', ','), '|', ',')), ',', '","'))
+  END;

@@ -39,3 +39,6 @@ CREATE MACRO band_of(x, cutoffs) AS WIDTH_BUCKET(x, ARRAY[cutoffs]);
 CREATE MACRO at_path(x, path) AS JSONB_PATH_QUERY_FIRST(TO_JSONB(x), path) #>> '{}';
 
 CREATE MACRO byte_order(x) AS x COLLATE "C";
+
+CREATE MACRO set_text(x) AS TO_JSONB(x) #>> '{}';
+CREATE MACRO pieces_of(x) AS REGEXP_MATCHES(x, piece_pattern(), 'g');

@@ -22,3 +22,6 @@ CREATE MACRO field_of(x, name) AS GET(x, name);
 
 -- A boolean has no cast to a double.
 CREATE MACRO label_in(x) AS spelled_label(x);
+
+-- Every group captures here, and the first is the one that is taken.
+CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, REPLACE(piece_pattern(), '?:', ''), 1, 1, 'e', 1);

@@ -36,3 +36,6 @@ CREATE MACRO element_of(x, i) AS GET(x, i);
 
 -- dbt-spark turns ANSI mode off, and without it no cast fails.
 CREATE MACRO stop_with(words) AS as_whole(RAISE_ERROR(words));
+
+CREATE MACRO set_text(x) AS GET_JSON_OBJECT(TO_JSON(NAMED_STRUCT('tags', x)), '$.tags');
+CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, piece_pattern(), 1);

@@ -22,3 +22,13 @@ CREATE MACRO quarter_of(x) AS
 CREATE MACRO year_of(x) AS DATE(day_of(x), 'start of year');
 
 CREATE MACRO at_path(x, path) AS JSON_EXTRACT(x, path);
+
+-- With no regular expression to split by, a set becomes a JSON array. Quoted names are one already,
+-- or become one with double quotes in place of Python's single ones.
+CREATE MACRO bracketed(x) AS '[' || x || ']';
+CREATE MACRO pieces_of(x) AS
+  CASE
+    WHEN x LIKE '"%' AND JSON_VALID(bracketed(x)) THEN bracketed(x)
+    WHEN SUBSTRING(x, 1, 1) IN ('"', '''') AND JSON_VALID(requoted(bracketed(x))) THEN requoted(bracketed(x))
+    ELSE bracketed(REPLACE(JSON_QUOTE(REPLACE(REPLACE(x, ';', ','), '|', ',')), ',', '","'))
+  END;

@@ -84,3 +84,18 @@ CREATE MACRO complement(x) AS
 
 -- An engine that has nested data also defines element_of(x, i), which counts from 0, and
 -- field_of(x, name) unless a dot will do; or else at_path(x, path), for a path as JSON spells it.
+
+-- A set of tags as text, whether it is stored as that or as a list. A list quotes its names.
+CREATE MACRO set_text(x) AS as_text(x);
+-- A name in quotes, or all up to the next separator. An engine that can split a set into such pieces
+-- defines pieces_of(x).
+CREATE MACRO piece_pattern() AS
+  '("(?:[^"\\]|\\.)*"|''(?:[^''\\]|\\.)*''|[^,;|\s][^,;|]*)(?:[,;|\s]|$)';
+CREATE MACRO without_ends(x) AS SUBSTRING(x, 2, LENGTH(x) - 2);
+-- Python's list as JSON. An apostrophe inside a name stays.
+CREATE MACRO requoted(x) AS
+  REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(x, '[''', '["'), ''']', '"]'), ''',', '",'), ', ''', ', "'), ',''', ',"');
+-- A name without the quotes around it, and without the backslashes that those called for.
+CREATE MACRO inside_quotes(x) AS
+  REPLACE(REPLACE(REPLACE(without_ends(x), '\"', '"'), '\''', ''''), '\\', '\');
+CREATE MACRO unescaped(x) AS inside_quotes(x);

@@ -28,3 +28,7 @@ CREATE MACRO clock_of(x, zone) AS
 CREATE MACRO hour_of(x) AS CAST(DATE_TRUNC('hour', x) AS TIMESTAMP);
 
 CREATE MACRO element_of(x, i) AS ELEMENT_AT(x, i + 1);
+
+CREATE MACRO set_text(x) AS
+  COALESCE(JSON_EXTRACT_SCALAR(CAST(x AS JSON), '$'), NULLIF(JSON_FORMAT(CAST(x AS JSON)), 'null'));
+CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, piece_pattern(), 1);

@@ -27,6 +27,10 @@ AUDITED_ANSWERS = {"label": "audited_animal", "strata": "queue"}
 IN_ROWS = {"model": "order", "id": "request", "models": "1,0"}
 DIGIT_SCORES = {"label": "digit", "class_score": "p_*", "classes": data.DIGITS}
 GRADE_POINTS = {"label": "grade", "class_score": "*_points", "classes": data.GRADES}
+TAGS = {"multilabel": True, "label": "tags", "prediction": "said"}
+BOTH_TAGS = TAGS | {"prediction": ["said", "resaid"]}
+TAG_COLUMNS = {"multilabel": True, "label": "has_*", "classes": data.DIGITS}
+TAG_SCORES = TAG_COLUMNS | {"class_score": "p_*"}
 OF_CLASS_SCORES = [
     *("accuracy", "error_rate", "excluded_rate", "macro_f1", "macro_auc", "weighted_auc"),
     *("macro_average_precision", "log_loss", "brier", "hand_till_auc"),
@@ -214,6 +218,18 @@ OPTIONS = [
     ("compare", {"metric": "auc,recall,brier"}, AUDITED | {"score": TWO}),
     ("gaps", {"baseline": "id < 30", "across": "order", "metric": "auc,f1"}, AUDITED),
     ("summary", {"ci": True}, ANSWERS | AUDITED_ANSWERS | {"by": "order"}),
+    # Sets of tags.
+    ("summary", {}, BOTH_TAGS | {"by": "segment", "total": True}),
+    ("metrics", {"ci": True}, TAGS | {"by": "order", "classes": "labels", **SAMPLED}),
+    ("summary", {"ci": True}, TAG_COLUMNS | {"prediction": "seen", **SAMPLED}),
+    ("summary", {"threshold": 0.25}, TAG_SCORES | {"label": "seen", "by": "segment"}),
+    ("threshold", {"maximize": "f1"}, TAG_SCORES),
+    ("compare", {"metric": "exact_match,hamming_loss,micro_f1,macro_f1"}, BOTH_TAGS),
+    (
+        "check",
+        {"require": ["micro_f1 >= 0.7", "hamming_loss < 0.2"]},
+        TAGS | {"by": "order", "classes": ["o'wl", "CAT"], "unlabelled": "negative"},
+    ),
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
     ("calibration", {"require": ["n > 0"]}, {"by": "segment", "max_excluded": 0.05}),

@@ -1,5 +1,6 @@
 """One small synthetic table with everything that engines disagree on."""
 
+import json
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -13,6 +14,7 @@ ANIMALS = ["cat", "Zebu", "Émeu", "emeu", 'o\'wl "x" \\ %s']
 REFUSAL = "I can't say"
 DIGITS = [10, 1, 2, 7]
 GRADES = ["silver", "gold", "bronze"]
+TAGS = ["cat", "Émeu", "emeu", "o'wl", "10"]
 
 # The name of each column, and its kind in servers.TYPES.
 COLUMNS = {
@@ -54,6 +56,11 @@ COLUMNS = {
     "read_as": "double",
     **{f"p_{digit}": "double" for digit in DIGITS},
     **{f"{grade}_points": "int" for grade in GRADES},
+    "tags": "text",
+    "said": "text",
+    "resaid": "text",
+    **{f"has_{digit}": "int" for digit in DIGITS},
+    "seen": "text",
 }
 
 
@@ -91,8 +98,32 @@ def _of_an_audit(at, row):
     }
 
 
+def _of_tags(random, at, row):
+    """Sets in each form that text may have. No label has the tag 'yak, wild'."""
+    forms = [",".join, "; ".join, str, lambda tags: json.dumps(tags, ensure_ascii=False)]
+    held = random.random(len(TAGS)) < [0.5, 0.3, 0.2, 0.3, 0.1]
+
+    def written(skill, turn):
+        said = [
+            tag for tag, has in zip(TAGS, held, strict=True) if has == (random.random() < skill)
+        ]
+        return forms[turn % 4]([*said[::-1], *said[: turn % 5 == 0]])
+
+    flags = {digit: int(random.random() < 0.2 + (row[f"p_{digit}"] or 0)) for digit in DIGITS}
+    seen = [str(digit) for digit in DIGITS if flags[digit] == (random.random() < 0.8)]
+    found = {
+        "tags": ["NA", None][at % 2] if row["label"] is None else written(1, at),
+        "said": written(0.85, at + 1).replace("cat", ["cat", "CAT"][at % 2]),
+        "resaid": written(0.7, at + 2),
+        "seen": "|".join(seen),
+        **{f"has_{digit}": flag for digit, flag in flags.items()},
+    }
+    odd = {2: {"said": None}, 7: {"said": '["yak, wild", "cat"]'}, 12: {"has_1": None}}
+    return found | odd.get(at, {})
+
+
 def table():
-    random, for_classes = np.random.default_rng(7), np.random.default_rng(8)
+    random, for_classes, for_tags = map(np.random.default_rng, (7, 8, 9))
     segments = ["a"] * 22 + ["A"] * 14 + ["Köln"] * 12 + [None] * 12
     segments += ["positives"] * 3 + ["left out"] * 2
     found = []
@@ -145,4 +176,5 @@ def table():
         found[-1]["request"] = f"{'aA'[turn % 2]}{turn // 2} {found[-1]['label']}"
         found[-1] |= _of_many_classes(for_classes, at, found[-1])
         found[-1] |= _of_an_audit(at, found[-1])
+        found[-1] |= _of_tags(for_tags, at, found[-1])
     return found

@@ -13,7 +13,7 @@ from evalsql._cli import app
 from evalsql._commands import COMMANDS
 from evalsql._commands.metric_names import metric_named
 from evalsql._commands.options import shared_options
-from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES
+from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES, OVER_TAGS
 from evalsql._run.job import request_for
 from evalsql._sql.dialects import DIALECTS
 from tests.support import EVERY_COMMAND, EXAMPLE, ROOT, scores_for
@@ -117,6 +117,7 @@ def test_every_column_and_dialect_is_in_the_manual():
 
 def test_every_metric_of_the_catalogue_is_defined():
     assert set(OF_TWO_CLASSES) <= set(re.findall(r"`(\w+)`", text_of("metrics.md")))
+    assert set(OVER_TAGS) <= set(re.findall(r"`(\w+)`", text_of("tags.md")))
 
 
 @pytest.mark.parametrize(

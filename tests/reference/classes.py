@@ -37,7 +37,9 @@ AGAINST_THE_REST = {
 
 
 def is_multiclass(options):
-    return bool(options.get("multiclass") or options.get("class_score"))
+    return bool(
+        options.get("multiclass") or options.get("multilabel") or options.get("class_score")
+    )
 
 
 def _spelling(value):
@@ -124,6 +126,9 @@ class ClassGroup:
     def ranked(self, at):
         return self.binary(self.cases.actual == at, self.scores[:, at], gives_scores=True)
 
+    def every_metric(self, threshold=None):
+        return every_metric(self)
+
 
 def class_group_of(table, members, model, rival, options):
     classes = Classes(table, options)
@@ -159,9 +164,8 @@ def class_group_of(table, members, model, rival, options):
     )
 
 
-def _of_class(group, at):
-    cases = group.cases
-    decided = group.binary(cases.actual == at, cases.predicted == at)
+def of_class(group, at, is_actual, is_predicted):
+    decided = group.binary(is_actual, is_predicted)
     # A class's intervals know nothing of the cases that it has no part in.
     involved = decided.cases[decided.cases.label + decided.cases.score > 0]
     matrix, ends = decided.matrix(1), decisions.rate_intervals(replace(decided, cases=involved), 1)
@@ -330,7 +334,11 @@ def summary_rows(group, ci=False, metric=None):
 
 def metrics_rows(group, ci=False, metric=None):
     first = ["class", "support"] if metric else OF_METRICS + ends_of(RATES) * ci
-    return [picked(_of_class(group, at), first, metric, ci) for at in group.held]
+    actual, predicted = group.cases.actual, group.cases.predicted
+    return [
+        picked(of_class(group, at, actual == at, predicted == at), first, metric, ci)
+        for at in group.held
+    ]
 
 
 def confusion_rows(group):

@@ -7,10 +7,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from tests.reference import binned, comparisons, counts, decisions, named, ranking, strata
-from tests.reference.classes import OF_CLASS_GROUP, class_group_of, is_multiclass
+from tests.reference.classes import OF_CLASS_GROUP, ClassGroup, class_group_of, is_multiclass
 from tests.reference.group import group_of, listed
 from tests.reference.mistakes import mistakes_rows
 from tests.reference.monitoring import OF_SCOPE, Scope, split
+from tests.reference.tags import OF_TAG_GROUP, TagGroup, tag_group_of
 
 OF_GROUP = {
     "summary": named.summary_rows,
@@ -96,8 +97,9 @@ def _by_groups(table, options):
 def _rows_of(command, scope, arguments):
     if rows_of := (OF_SCOPE | OF_ROWS).get(command):
         return rows_of(scope, **arguments)
-    rows_of = OF_CLASS_GROUP if scope.is_multiclass else OF_GROUP
-    return rows_of[command](scope.read(scope.rows), **arguments)
+    group = scope.read(scope.rows)
+    rows_of = {ClassGroup: OF_CLASS_GROUP, TagGroup: OF_TAG_GROUP}.get(type(group), OF_GROUP)
+    return rows_of[command](group, **arguments)
 
 
 def _read_sample(reader, within, rows):
@@ -140,6 +142,7 @@ def expected_rows(table, command, arguments, options):
             arguments.setdefault("across", "period")
         periods = [] if "period" in listed(arguments.get("across")) else ["period"]
     read, found = class_group_of if is_multiclass(options) else group_of, []
+    read = tag_group_of if options.get("multilabel") else read
     for key, members in _by_groups(table, options):
         before = [row for row in members if baseline and _meets(row, baseline)]
         others = [row for row in members if not (baseline and _meets(row, baseline))]

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import norm, skew
 
-from tests.reference import classes, named
+from tests.reference import named
 from tests.reference.estimates import correlation, reach
 from tests.reference.expectations import estimate_rows
 from tests.reference.group import exact, listed, over
@@ -42,7 +42,7 @@ class Scope:
     def metrics(self, rows, threshold, top):
         """Every metric, with the ends of its interval if it has one."""
         if self.is_multiclass:
-            return classes.every_metric(self.read(rows))
+            return self.read(rows).every_metric(threshold)
         return named.every_metric(self.read(rows), threshold, top)[0]
 
 

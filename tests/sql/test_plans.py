@@ -68,6 +68,8 @@ CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for ca
 FORCED = ("ranged_counts", "ranged_slopes")
 # tests/engines runs these on the engines that choose them.
 NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
+# tests/commands/test_tags.py runs this, on a table that has lists.
+FOR_LISTS = {"listed_tags"}
 WITHOUT_A_CURVE = ("confusion", "metrics", "compare", "drift", "estimate", "slices", "counts")
 FROM_RUNNING_COUNTS = [
     each
@@ -141,7 +143,7 @@ def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arg
 @pytest.mark.xdist_group("chosen_runs")
 def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
     used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
-    assert set(plans.PLANS) - used == {*FORCED, *NOT_FOR_DUCKDB}
+    assert set(plans.PLANS) - used == {*FORCED, *NOT_FOR_DUCKDB, *FOR_LISTS}
 
 
 @pytest.mark.parametrize(

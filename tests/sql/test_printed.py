@@ -38,6 +38,11 @@ CALLS = [
     if not (command in ("drift", "counts", "slices") and options)
 ]
 CALLS += [(command, {}, each) for command in ("summary", "confusion") for each in CLASSES]
+TAGS = {"multilabel": True, "label": "y_*", "class_score": "p_*", "classes": list("abcdefghijkl")}
+CALLS += [
+    ("summary", {}, {"multilabel": True, "prediction": "p"}),
+    ("metrics", {"threshold": 0.3}, TAGS),
+]
 CALLS += [("compare", {}, {"prediction": ["p", "q"], "cluster": "k"})]
 CALLS += [("compare", {"model": "version", "id": ["a", "b"], "models": "x,y,z"}, DESIGNS[1])]
 NO_OPS = {

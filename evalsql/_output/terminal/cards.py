@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES
+from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES, OVER_TAGS
 from evalsql._output.terminal.fitting import interval_ends
 from evalsql._output.terminal.layout import aligned, heading
 from evalsql._output.view import View
@@ -19,6 +19,7 @@ _MEANINGS = {name: metric.meaning for name, metric in OF_TWO_CLASSES.items()} | 
     "p_value": "DeLong's paired test, two-sided",
 }
 _OF_CLASSES = {name: metric.meaning for name, metric in OVER_CLASSES.items() if metric.meaning}
+_OF_TAGS = {name: metric.meaning for name, metric in OVER_TAGS.items() if metric.meaning}
 _OF_DECISIONS = {"p_value": "McNemar's test, two-sided"}
 _OF_A_PAIR = {"diff": "a minus b", "p_value": "paired test, two-sided"}
 _OF_MONITORING = {
@@ -45,6 +46,8 @@ def render(view: View, row: Mapping[str, Any], width: int) -> str:
     else:
         meanings |= {name: text for name, text in _OF_CLASSES.items() if name not in OF_TWO_CLASSES}
     meanings |= {"n": "labelled cases, which stand for all"} if view.is_sampled else {}
+    if "exact_match" in view.display.paragraphs:
+        meanings |= _OF_TAGS
     if "groups" in view.figures:
         meanings = _OF_MONITORING | {"ratio": "lowest over highest"}
     elif "baseline_n" in view.figures:

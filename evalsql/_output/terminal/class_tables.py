@@ -16,8 +16,6 @@ from evalsql._output.terminal.layout import (
 )
 from evalsql._output.view import Row, View, figure_text
 
-_AVERAGES = ("macro", "weighted")
-
 
 def is_short(view: View) -> bool:
     """Whether every row is sure to be shown."""
@@ -33,26 +31,29 @@ def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
             f"OR evalsql_place > evalsql_size - {LAST_ROWS})"
         )
     blocks = [list(rows) for _, rows in groupby(groups.rows(numbered), itemgetter("evalsql_group"))]
+    of_tags = "micro_f1" in blocks[0][0]
+    kinds = ["micro"] * of_tags + ["macro", "weighted"]
     # The groups are laid out together, so that they have the same columns.
     cells = {name: [name] for name in (class_key, *view.figures)}
     for rows in blocks:
         for name, column in cells.items():
             column += [view.text(name, row[name]) for row in rows]
-            column += [_average(kind, name, rows[0]) for kind in _AVERAGES]
+            column += [_average(kind, name, rows[0]) for kind in kinds]
     columns, hidden = fit(view, cells, width)
     header, *body = aligned(list(columns.values()), list(map(view.is_number, columns)))
     rule, unread = rule_for([header, *body]), iter(body)
     lines = []
     for rows in blocks:
         first, classes = rows[0], list(islice(unread, len(rows)))
-        averages = list(islice(unread, len(_AVERAGES)))
+        averages = list(islice(unread, len(kinds)))
         if not any(f"macro_{name}" in first for name in columns):
             averages = []
         if left_out := first["evalsql_size"] - len(rows):
             classes.insert(-LAST_ROWS, f"… {left_out:,} more")
         lines += ["", *heading(view, {key: first[key] for key in keys})]
         lines += [header, rule, *classes, rule, *averages]
-        lines.append(f"accuracy {figure_text('accuracy', first['overall_accuracy'])}")
+        if not of_tags:
+            lines.append(f"accuracy {figure_text('accuracy', first['overall_accuracy'])}")
     shown = []
     if len(blocks) < (total := groups.count(view, keys)):
         shown.append(f"{len(blocks)} of {total:,} groups")

@@ -38,6 +38,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: gaps
     description: "Each group's or period's metrics against a baseline's, with intervals."
@@ -76,6 +77,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: summary
     description: "AUC, the confusion counts and every rate, in one result."
@@ -113,6 +115,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: confusion
     description: "The confusion matrix at a threshold."
@@ -147,6 +150,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: metrics
     description: "Accuracy, precision, recall and their kin, at one or more thresholds."
@@ -184,6 +188,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: calibration
     description: "Predicted probabilities beside observed rates."
@@ -219,6 +224,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: lift
     description: "Lift and cumulative gain, from the highest scores down."
@@ -252,6 +258,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: check
     description: "A gate: exit 1 unless every group meets every requirement."
@@ -288,6 +295,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
   - name: compare
     description: "Test whether one model's AUC, accuracy or other metric differs from another's."
     arguments:
@@ -325,6 +333,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: counts
     description: "A small table that every command reads back with --count count."
@@ -358,6 +367,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: drift
     description: "How scores or features have moved from a baseline's. It needs no label."
@@ -397,6 +407,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: estimate
     description: "The metrics to expect where labels have not arrived."
@@ -434,6 +445,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: mistakes
     description: "The worst wrong cases, with the columns that you name."
@@ -470,6 +482,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: auc
     description: "The area under the ROC curve."
@@ -505,6 +518,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: roc
     description: "The ROC curve."
@@ -538,6 +552,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: pr
     description: "The precision-recall curve."
@@ -571,6 +586,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: slices
     description: "The slices in which the model does worst."
@@ -611,6 +627,7 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}
   - name: threshold
     description: "Choose a threshold by one rule."
@@ -650,4 +667,5 @@ macros:
       - {name: "max_excluded", description: "The share of a group's rows that a gate lets be left out. Default: 0.2."}
       - {name: "timezone", description: "Of the periods, such as Europe/Berlin. Default: UTC."}
       - {name: "strata", description: "Within each value, the labelled rows are a random sample."}
+      - {name: "multilabel", description: "Each case has a set of tags."}
       - {name: "require", description: "A gate on this result's columns, such as 'n >= 100'."}

@@ -40,6 +40,12 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST($1 AS DATE)) AS DATE)",
     "hour_of": "DATE_TRUNC('HOUR', CAST($1 AS TIMESTAMP))",
     "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
+    "set_text": "CAST($1 AS VARCHAR)",
+    "piece_pattern": "'(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)'",
+    "without_ends": "SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[''', '[\"'), ''']', '\"]'), ''',', '\",'), ', ''', ', \"'), ',''', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
   })) }}
 {% endmacro %}
 
@@ -79,12 +85,19 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST(MAKE_TIMESTAMP(EPOCH_US($1)) AS DATE)) AS DATE)",
     "hour_of": "DATE_TRUNC('HOUR', CAST($1 AS TIMESTAMP))",
     "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "set_text": "CASE WHEN TYPEOF($1) = 'VARCHAR' THEN CAST($1 AS TEXT) ELSE TO_JSON($1) ->> '$' END",
+    "piece_pattern": "'(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)'",
+    "without_ends": "SUBSTRING($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[''', '[\"'), ''']', '\"]'), ''',', '\",'), ', ''', ', \"'), ',''', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
+    "unescaped": "CASE WHEN JSON_VALID($1) THEN $1 ->> '$' ELSE REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\') END",
     "clock_of": "CASE WHEN TYPEOF($1) LIKE '%TIME ZONE' OR TYPEOF($1) LIKE 'TIMESTAMPTZ%' THEN TIMEZONE($2, CAST($1 AS TIMESTAMPTZ)) ELSE MAKE_TIMESTAMP(EPOCH_US($1)) END",
     "is_on_the_clock": "(TIMEZONE($2, TIMEZONE($2, $1)) = $1)",
     "uncollated": "($1 COLLATE \"C\")",
     "element_of": "LIST_EXTRACT($1, $2 + 1)",
     "field_of": "STRUCT_EXTRACT($1, $2)",
     "at_path": "CASE WHEN JSON_VALID($1) THEN $1 ->> $2 END",
+    "pieces_of": "CASE WHEN $1 = 'null' THEN [NULL] ELSE REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 1) END",
   })) }}
 {% endmacro %}
 
@@ -124,9 +137,16 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST(TO_TIMESTAMP(EXTRACT(EPOCH FROM $1)) AT TIME ZONE 'UTC' AS DATE)) AS DATE)",
     "hour_of": "DATE_TRUNC('HOUR', CAST($1 AS TIMESTAMP))",
     "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
+    "set_text": "(TO_JSONB($1) #>> '{}')",
+    "piece_pattern": "'(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)'",
+    "without_ends": "SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[''', '[\"'), ''']', '\"]'), ''',', '\",'), ', ''', ', \"'), ',''', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
     "clock_of": "TIMEZONE(CASE WHEN PG_TYPEOF(COALESCE($1, NULL)) = PG_TYPEOF(TO_TIMESTAMP(0)) THEN $2 ELSE 'UTC' END, TO_TIMESTAMP(EXTRACT(EPOCH FROM $1)))",
     "band_of": "WIDTH_BUCKET($1, ARRAY[$2])",
     "at_path": "(JSONB_PATH_QUERY_FIRST(TO_JSONB($1), $2) #>> '{}')",
+    "pieces_of": "REGEXP_MATCHES($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 'g')",
   })) }}
 {% endmacro %}
 
@@ -166,8 +186,15 @@
     "year_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'YEAR')",
     "hour_of": "CAST(SUBSTRING(CAST($1 AS STRING), 1, 13) || ':00:00' AS TIMESTAMP_NTZ)",
     "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "set_text": "(GET_JSON_OBJECT(TO_JSON(STRUCT($1 AS tags)), '$.tags'))",
+    "piece_pattern": "'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)'",
+    "without_ends": "SUBSTRING($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[\\'', '[\"'), '\\']', '\"]'), '\\',', '\",'), ', \\'', ', \"'), ',\\'', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
     "clock_of": "CASE WHEN TYPEOF($1) = 'timestamp' THEN CONVERT_TIMEZONE('UTC', $2, CAST('1970-01-01' AS TIMESTAMP_NTZ) + MAKE_DT_INTERVAL(0, 0, 0, UNIX_SECONDS(CAST($1 AS TIMESTAMP)))) ELSE CAST($1 AS TIMESTAMP_NTZ) END",
     "element_of": "GET($1, $2)",
+    "pieces_of": "REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)')",
   })) }}
 {% endmacro %}
 
@@ -207,8 +234,15 @@
     "year_of": "TRUNC(CASE WHEN TYPEOF($1) = 'timestamp' THEN DATE_FROM_UNIX_DATE(CAST(FLOOR(UNIX_SECONDS(CAST($1 AS TIMESTAMP)) / 86400) AS INT)) ELSE CAST($1 AS DATE) END, 'YEAR')",
     "hour_of": "CAST(SUBSTRING(CAST($1 AS STRING), 1, 13) || ':00:00' AS TIMESTAMP_NTZ)",
     "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "set_text": "(GET_JSON_OBJECT(TO_JSON(STRUCT($1 AS tags)), '$.tags'))",
+    "piece_pattern": "'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)'",
+    "without_ends": "SUBSTRING($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[\\'', '[\"'), '\\']', '\"]'), '\\',', '\",'), ', \\'', ', \"'), ',\\'', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
     "clock_of": "CASE WHEN TYPEOF($1) = 'timestamp' THEN CONVERT_TIMEZONE('UTC', $2, CAST('1970-01-01' AS TIMESTAMP_NTZ) + MAKE_DT_INTERVAL(0, 0, 0, UNIX_SECONDS(CAST($1 AS TIMESTAMP)))) ELSE CAST($1 AS TIMESTAMP_NTZ) END",
     "element_of": "GET($1, $2)",
+    "pieces_of": "REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)')",
   })) }}
 {% endmacro %}
 
@@ -248,8 +282,15 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "hour_of": "CAST(DATE_TRUNC('HOUR', $1) AS TIMESTAMP)",
     "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE) / 1e12 ELSE 1 - $1 END",
+    "set_text": "COALESCE(JSON_EXTRACT_SCALAR(CAST($1 AS JSON), '$'), NULLIF(JSON_FORMAT(CAST($1 AS JSON)), 'null'))",
+    "piece_pattern": "'(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)'",
+    "without_ends": "SUBSTR($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[''', '[\"'), ''']', '\"]'), ''',', '\",'), ', ''', ', \"'), ',''', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTR($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTR($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
     "clock_of": "CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), $2) AS TIMESTAMP(6)) ELSE CAST($1 AS TIMESTAMP(6)) END",
     "element_of": "ELEMENT_AT($1, $2 + 1)",
+    "pieces_of": "REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 1)",
   })) }}
 {% endmacro %}
 
@@ -289,8 +330,15 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), 'UTC') AS DATE) ELSE CAST($1 AS DATE) END) AS DATE)",
     "hour_of": "CAST(DATE_TRUNC('HOUR', $1) AS TIMESTAMP)",
     "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE) / 1e12 ELSE 1 - $1 END",
+    "set_text": "COALESCE(JSON_EXTRACT_SCALAR(CAST($1 AS JSON), '$'), NULLIF(JSON_FORMAT(CAST($1 AS JSON)), 'null'))",
+    "piece_pattern": "'(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)'",
+    "without_ends": "SUBSTR($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[''', '[\"'), ''']', '\"]'), ''',', '\",'), ', ''', ', \"'), ',''', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTR($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTR($1, 2, LENGTH($1) - 2), '\\\"', '\"'), '\\''', ''''), '\\\\', '\\')",
     "clock_of": "CASE WHEN TYPEOF($1) LIKE '%with time zone' THEN CAST(AT_TIMEZONE(CAST($1 AS TIMESTAMP(6) WITH TIME ZONE), $2) AS TIMESTAMP(6)) ELSE CAST($1 AS TIMESTAMP(6)) END",
     "element_of": "ELEMENT_AT($1, $2 + 1)",
+    "pieces_of": "REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 1)",
   })) }}
 {% endmacro %}
 
@@ -330,9 +378,16 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', DATEADD(DAY, CAST(FLOOR(CAST(DATE_PART(EPOCH_SECOND, $1) AS DOUBLE) / 86400) AS BIGINT), CAST('1970-01-01' AS DATE))) AS DATE)",
     "hour_of": "DATE_TRUNC('HOUR', $1)",
     "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "set_text": "CAST($1 AS VARCHAR)",
+    "piece_pattern": "'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)'",
+    "without_ends": "SUBSTRING($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[\\'', '[\"'), '\\']', '\"]'), '\\',', '\",'), ', \\'', ', \"'), ',\\'', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
     "clock_of": "CASE WHEN IS_TIMESTAMP_LTZ(TO_VARIANT($1)) OR IS_TIMESTAMP_TZ(TO_VARIANT($1)) THEN CAST(CONVERT_TIMEZONE($2, $1) AS TIMESTAMPNTZ) ELSE CAST($1 AS TIMESTAMPNTZ) END",
     "element_of": "GET($1, $2)",
     "field_of": "GET($1, $2)",
+    "pieces_of": "REGEXP_SUBSTR_ALL($1, REPLACE('(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)', '?:', ''), 1, 1, 'e', 1)",
   })) }}
 {% endmacro %}
 
@@ -372,9 +427,16 @@
     "year_of": "DATE_TRUNC(CAST($1 AS DATE), YEAR)",
     "hour_of": "DATETIME_TRUNC($1, HOUR)",
     "complement": "CASE WHEN FLOOR($1 * 1e12 + 0.5) / 1e12 = $1 THEN (1e12 - FLOOR($1 * 1e12 + 0.5)) / 1e12 ELSE 1 - $1 END",
+    "set_text": "COALESCE(JSON_VALUE(TO_JSON_STRING($1), '$'), NULLIF(TO_JSON_STRING($1), 'null'))",
+    "piece_pattern": "'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)'",
+    "without_ends": "SUBSTRING($1, 2, LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[\\'', '[\"'), '\\']', '\"]'), '\\',', '\",'), ', \\'', ', \"'), ',\\'', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1, 2, LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
     "clock_of": "CASE WHEN FORMAT('%T', $1) LIKE 'TIMESTAMP%' THEN DATETIME(CAST($1 AS TIMESTAMP), $2) ELSE CAST($1 AS DATETIME) END",
     "element_of": "$1[SAFE_OFFSET($2)]",
     "prob_of": "(SELECT MAX(entry.prob) FROM UNNEST($1) AS entry WHERE CAST(entry.label AS STRING) = $2)",
+    "pieces_of": "REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)')",
   })) }}
 {% endmacro %}
 
@@ -414,6 +476,12 @@
     "year_of": "CAST(DATE_TRUNC('YEAR', CAST($1 AS DATE)) AS DATE)",
     "hour_of": "DATE_TRUNC('HOUR', CAST($1 AS TIMESTAMP))",
     "complement": "CASE WHEN CAST(FLOOR($1 * 1e12 + 0.5) AS DOUBLE PRECISION) / 1e12 = $1 THEN CAST((1e12 - FLOOR($1 * 1e12 + 0.5)) AS DOUBLE PRECISION) / 1e12 ELSE 1 - $1 END",
+    "set_text": "CAST($1 AS VARCHAR(MAX))",
+    "piece_pattern": "'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\"|\\'(?:[^\\'\\\\\\\\]|\\\\\\\\.)*\\'|[^,;|\\\\s][^,;|]*)(?:[,;|\\\\s]|$)'",
+    "without_ends": "SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2)",
+    "requoted": "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1, '[\\'', '[\"'), '\\']', '\"]'), '\\',', '\",'), ', \\'', ', \"'), ',\\'', ',\"')",
+    "inside_quotes": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
+    "unescaped": "REPLACE(REPLACE(REPLACE(SUBSTRING($1 FROM 2 FOR LENGTH($1) - 2), '\\\\\"', '\"'), '\\\\\\'', '\\''), '\\\\\\\\', '\\\\')",
     "clock_of": "CASE WHEN CAST($1 AS VARCHAR(MAX)) LIKE '%:%+%' OR CAST($1 AS VARCHAR(MAX)) LIKE '%:%-%' THEN TIMEZONE($2, CAST($1 AS TIMESTAMP WITH TIME ZONE)) ELSE CAST($1 AS TIMESTAMP) END",
   })) }}
 {% endmacro %}

@@ -80,6 +80,11 @@
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
+    "named_tags": {"comment": "Each piece as a tag, or NULL if it is none.", "inputs": {"unquoted_tags": ["tag_pieces"], "spelled_tags": ["unquoted_tags"], "named_tags": ["spelled_tags"]}},
+    "tag_cases": {"comment": "Each case's two sets of tags, and its weight: NULL if the case is left out.", "inputs": {"tag_cases": ["class_cells"]}},
+    "tag_decisions": {"comment": "A row for each case and each of its tags, and one with no tag for the case as a whole.", "inputs": {"merged_tags": ["named_tags"], "tag_decisions": ["merged_tags"]}},
+    "tag_parts": {"comment": "Each case once for each part of it that may name tags.", "inputs": {"cases_in_parts": ["tag_cases", "case_parts"], "tag_parts": ["cases_in_parts"]}},
+    "tag_slots": {"comment": "Each tag as a two-class problem, in the slots that the metrics need.", "inputs": {"tag_slots": ["tag_decisions", "slots"]}},
     "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "stratum_sizes": ["scored_cells"], "weighed_cells": ["stratum_sizes"], "stratified_classes": ["weighed_cells"]}},
     "stratified_predictions": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_rows": ["predictions"], "stratum_sizes": ["scored_rows"], "stratified_predictions": ["stratum_sizes"]}},
     "awaited_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "awaited_cases": ["weighed_rows"]}},
@@ -337,6 +342,15 @@
   {% if step == "_step_respelled_names_respelled" %}{{ return(evalsql._step_respelled_names_respelled(on)) }}{% endif %}
   {% if step == "_step_respelled_names_chosen_names" %}{{ return(evalsql._step_respelled_names_chosen_names(on)) }}{% endif %}
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
+  {% if step == "_step_named_tags_unquoted_tags" %}{{ return(evalsql._step_named_tags_unquoted_tags(on)) }}{% endif %}
+  {% if step == "_step_named_tags_spelled_tags" %}{{ return(evalsql._step_named_tags_spelled_tags(on)) }}{% endif %}
+  {% if step == "_step_named_tags_named_tags" %}{{ return(evalsql._step_named_tags_named_tags(on)) }}{% endif %}
+  {% if step == "_step_tag_cases_tag_cases" %}{{ return(evalsql._step_tag_cases_tag_cases(on)) }}{% endif %}
+  {% if step == "_step_tag_decisions_merged_tags" %}{{ return(evalsql._step_tag_decisions_merged_tags(on)) }}{% endif %}
+  {% if step == "_step_tag_decisions_tag_decisions" %}{{ return(evalsql._step_tag_decisions_tag_decisions(on)) }}{% endif %}
+  {% if step == "_step_tag_parts_cases_in_parts" %}{{ return(evalsql._step_tag_parts_cases_in_parts(on)) }}{% endif %}
+  {% if step == "_step_tag_parts_tag_parts" %}{{ return(evalsql._step_tag_parts_tag_parts(on)) }}{% endif %}
+  {% if step == "_step_tag_slots_tag_slots" %}{{ return(evalsql._step_tag_slots_tag_slots(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_scored_cells" %}{{ return(evalsql._step_stratified_classes_scored_cells(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_stratum_sizes" %}{{ return(evalsql._step_stratified_classes_stratum_sizes(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_weighed_cells" %}{{ return(evalsql._step_stratified_classes_weighed_cells(on)) }}{% endif %}

@@ -8,6 +8,14 @@
   {{ return(["accuracy_low", "accuracy_high", "precision_low", "precision_high", "recall_low", "recall_high", "specificity_low", "specificity_high", "npv_low", "npv_high"]) }}
 {% endmacro %}
 
+{% macro _at_thresholds_OF_TAGS() %}
+  {{ return(["n", "n_excluded", "exact_match", "hamming_loss", "micro_precision", "micro_recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1"]) }}
+{% endmacro %}
+
+{% macro _at_thresholds_OF_TAG_SCORES() %}
+  {{ return(["macro_auc", "macro_average_precision"]) }}
+{% endmacro %}
+
 {% macro _at_thresholds_OF_PREDICTIONS() %}
   {{ return(["n", "n_excluded", "accuracy", "balanced_accuracy", "macro_precision", "macro_recall", "macro_f1", "weighted_precision", "weighted_recall", "weighted_f1", "mcc", "kappa"]) }}
 {% endmacro %}
@@ -21,6 +29,10 @@
   {{ return(evalsql._metric_names_once_each((first + (evalsql._metric_names_with_ends(names, catalogue) if ci else names)))) }}
 {% endmacro %}
 
+{% macro _at_thresholds_OF_SETS() %}
+  {{ return({"main": "micro_f1 macro_f1 exact_match hamming_loss macro_auc micro_precision micro_recall", "paragraphs": "exact_match micro_precision macro_precision weighted_precision macro_auc", "form": "table", "chart": "over_time", "kept": "", "only": "", "minor_intervals": "", "takes_metric": true}) }}
+{% endmacro %}
+
 {% macro _at_thresholds_OF_SEVERAL() %}
   {{ return({"main": "accuracy macro_f1 macro_auc balanced_accuracy log_loss", "paragraphs": "accuracy macro_precision weighted_precision mcc macro_auc", "form": "table", "chart": "over_time", "kept": "", "only": "", "minor_intervals": "", "takes_metric": true}) }}
 {% endmacro %}
@@ -29,21 +41,30 @@
   {% set usual = ((evalsql._measuring_CASES() | list) + (evalsql._measuring_AREAS() | list) + ((evalsql._measuring_AUC_INTERVAL() if ci else []) | list) + ["threshold"] + (evalsql._at_thresholds_RATES() | list)) %}
   {% set usual = evalsql._py_added(usual, (((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list) + ["average_precision"] + ["ks"] + ["log_loss"] + ["brier"])) %}
   {% set catalogue = evalsql._metric_names_catalogue_for(options) %}
-  {% if options.multiclass %}
-    {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_CLASS_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
-    {% set usual = ((usual[:3:] + (["accuracy_low", "accuracy_high"] if ci else [])) + usual[3::]) %}
+  {% if options.multilabel %}
+    {% set usual = (evalsql._at_thresholds_OF_TAGS() + (evalsql._at_thresholds_OF_TAG_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
+  {% else %}
+    {% if options.multiclass %}
+      {% set usual = (evalsql._at_thresholds_OF_PREDICTIONS() + (evalsql._at_thresholds_OF_CLASS_SCORES() if evalsql._options_has_class_scores(options) else [])) %}
+      {% set usual = ((usual[:3:] + (["accuracy_low", "accuracy_high"] if ci else [])) + usual[3::]) %}
+    {% endif %}
   {% endif %}
   {% set usual = (evalsql._metric_names_with_later_ends(usual, catalogue) if ci else usual) %}
   {% set columns = (evalsql._at_thresholds_picked(["n"], metric, ci, catalogue) if metric else usual) %}
   {% set cuts = evalsql._cuts_one_cut("summary", options, threshold, top) %}
   {% set request = evalsql._measuring_measuring("measures", columns, columns, options, cuts) %}
-  {% do request.output.update({"display": (evalsql._at_thresholds_OF_SEVERAL() if options.multiclass else none)}) %}
+  {% if options.multiclass %}
+    {% do request.output.update({"display": (evalsql._at_thresholds_OF_SETS() if options.multilabel else evalsql._at_thresholds_OF_SEVERAL())}) %}
+  {% endif %}
   {% do evalsql._measuring_warn_of_unused(request, columns, cuts) %}
   {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), catalogue) %}
   {{ return(request) }}
 {% endmacro %}
 
 {% macro _at_thresholds_confusion(options, threshold, thresholds) %}
+  {% if options.multilabel %}
+    {{ evalsql._refuse("Each tag has a matrix of its own. For its four counts, use metrics.") }}
+  {% endif %}
   {% set cuts = evalsql._cuts_one_cut("confusion", options, threshold, []) %}
   {% set columns = ["actual", "predicted", "n"] %}
   {% set output = evalsql._request_Output(columns, types={"actual": "text", "predicted": "text", "n": "mass"}) %}
@@ -59,30 +80,36 @@
 
 {% macro _at_thresholds_OF_A_CLASS() %}
   {{ return({
-    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
-    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": ""},
+    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
   }) }}
 {% endmacro %}
 
-{% macro _at_thresholds_of_each_class(options, ci, metric) %}
+{% macro _at_thresholds_MICRO_AVERAGES() %}
+  {{ return(["micro_precision", "micro_recall", "micro_f1"]) }}
+{% endmacro %}
+
+{% macro _at_thresholds_of_each_class(options, ci, metric, cuts) %}
   {% set usual = ["support", "tp", "fp", "fn", "tn", "precision", "recall", "f1"] %}
   {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._at_thresholds_OF_A_CLASS()) if ci else usual) %}
   {% set columns = (evalsql._at_thresholds_picked(["support"], metric, ci, evalsql._at_thresholds_OF_A_CLASS()) if metric else usual) %}
-  {% set request = evalsql._measuring_measuring_each_class(columns, options) %}
+  {% set request = evalsql._measuring_measuring_each_class(columns, options, cuts) %}
   {% do request.output.update({"display": evalsql._display_Display("precision recall f1", form="class_table", kept="support", takes_metric=true)}) %}
-  {% do evalsql._request_fetch_from_measures(request, ((evalsql._measuring_CLASS_AVERAGES() | list) + ["overall_accuracy"] + ["all_support"])) %}
+  {% set overall = (evalsql._at_thresholds_MICRO_AVERAGES() if options.multilabel else ["overall_accuracy"]) %}
+  {% do evalsql._request_fetch_from_measures(request, ((evalsql._measuring_CLASS_AVERAGES() | list) + (overall | list) + ["all_support"])) %}
+  {% do evalsql._measuring_warn_of_unused(request, columns, cuts) %}
   {% do evalsql._measuring_warn_of_no_interval(request, (evalsql._metric_names_metrics_in(metric) if ci else []), evalsql._at_thresholds_OF_A_CLASS()) %}
   {{ return(request) }}
 {% endmacro %}
@@ -102,7 +129,7 @@
 {% macro _at_thresholds_metrics(options, threshold, ci, metric, top, thresholds) %}
   {% set cuts = evalsql._cuts_cuts_of(options, threshold, top) %}
   {% if options.multiclass %}
-    {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric)) }}
+    {{ return(evalsql._at_thresholds_of_each_class(options, ci, metric, cuts)) }}
   {% endif %}
   {% set usual = (["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((evalsql._at_thresholds_RATE_INTERVALS() if ci else []) | list)) %}
   {% set usual = (evalsql._metric_names_with_later_ends(usual, evalsql._metric_names_OF_TWO_CLASSES()) if ci else usual) %}

@@ -25,13 +25,13 @@
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
   {% set facts = evalsql._plans_facts_of(request, options, keys, source, dialect) %}
   {% set facts = evalsql._py_added(facts, ([] if guard.parameters["carries_guard"] else ["no_guard_values"])) %}
-  {% set stand_ins = (((((guard.outer + evalsql._plans_chosen(request.pipeline.plans, facts)) + request.pipeline.stand_ins) + ([] if (source.thresholds is none) else [("predictions", "thresholded_predictions")])) + guard.inner) + evalsql._strata_stratum_stand_ins(request, options)) %}
+  {% set stand_ins = (((((guard.outer + evalsql._plans_chosen(((request.pipeline.plans | list) + ["listed_tags"]), facts)) + request.pipeline.stand_ins) + ([("predictions", "thresholded_predictions")] if evalsql._options_has_own_cutoffs(options) else [])) + guard.inner) + evalsql._strata_stratum_stand_ins(request, options)) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
   {% do parameters.update({"read_score": "evalsql_score"}) %}
   {% set strata = evalsql._strata_stratum_columns(request, options, source, dialect) %}
   {% if options.multiclass %}
-    {% set steps = evalsql._class_steps_class_steps(request, options, groups, strata, source, dialect) %}
+    {% set steps = (evalsql._tag_steps_tag_steps(request, options, groups, source, dialect) if options.multilabel else evalsql._class_steps_class_steps(request, options, groups, strata, source, dialect)) %}
     {% set given = steps.given %}
     {% do parameters.update(steps.parameters) %}
     {% set stand_ins = evalsql._py_added(stand_ins, steps.stand_ins) %}
@@ -53,11 +53,13 @@
   {% do given.update(dict(evalsql._builder_composition_2(tables, dialect))) %}
   {% set takes_hints = ((dialect.name == "duckdb") or ((dialect.name == "postgres") and source.is_checked)) %}
   {% set rereads = (takes_hints and source.rereadable) %}
-  {% set kept = (["class_slots"] if (dialect.name == "duckdb") else []) %}
+  {% set kept = (["class_slots", "tag_slots"] if (dialect.name == "duckdb") else []) %}
   {% set kept = evalsql._py_added(kept, (["numbered_bins"] if takes_hints else [])) %}
+  {% set kept = evalsql._py_added(kept, (["tag_cases"] if ((dialect.name == "duckdb") and request.pipeline.by_unit) else [])) %}
   {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
   {% set sums_rows = (("evalsql_auc_margin" in outputs) and (not request.input.sorts_scores)) %}
-  {% set fenced = (("predictions", "cases") if ((dialect.name == "postgres") and sums_rows) else ()) %}
+  {% set fenced = (["predictions", "cases"] if ((dialect.name == "postgres") and sums_rows) else []) %}
+  {% set fenced = evalsql._py_added(fenced, (["tag_parts", "unquoted_tags", "spelled_tags"] if fence else [])) %}
   {% set template = request.pipeline.template %}
   {{ return(evalsql._composer_Composition(template, outputs, given, parameters, stand_ins, rereads, kept, fence, fenced)) }}
 {% endmacro %}

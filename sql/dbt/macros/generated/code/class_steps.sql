@@ -36,56 +36,54 @@
   {{ return(((listed | list) + [evalsql._spelling_expand(dialect, "numeral_in", column)] + [evalsql._spelling_expand(dialect, "byte_order", column)])) }}
 {% endmacro %}
 
-{% macro _class_steps_raw_name(column, options) %}
-  {{ return(("evalsql_raw_" ~ evalsql._py_str(evalsql._options_class_columns(options).index(column)))) }}
+{% macro _class_steps_slot_numbers(kinds, options) %}
+  {% set carried_ = namespace() %}
+  {% set numbers = {} %}
+  {% set carried_.taken = 0 %}
+  {% for kind in (evalsql._class_steps_slot_numbers_1(kinds) + kinds) %}
+    {% if (kind not in numbers) %}
+      {% set carried_.count = ((options.classes | length) if (kind in ("ranking", "balanced")) else 1) %}
+      {% do numbers.update({kind: evalsql._class_steps_slot_numbers_2(carried_.count, carried_.taken)}) %}
+      {% set carried_.taken = (carried_.taken + carried_.count) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(numbers) }}
 {% endmacro %}
 
-{% macro _class_steps_MISSING() %}
-  {{ return(("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")) }}
-{% endmacro %}
-
-{% macro _class_steps_text_of(column, options, source, dialect) %}
-  {% if source.is_checked %}
-    {{ return(evalsql._spelling_expand(dialect, "as_class", source.outcomes[column])) }}
-  {% endif %}
-  {% set raw, listed = (evalsql._class_steps_raw_name(column, options), evalsql._class_steps_text_of_1(options)) %}
-  {% set words = evalsql._class_steps_text_of_2(listed) %}
-  {% if ((column != options.label) and listed and (evalsql._class_steps_text_of_3(listed) | reject | list | length == 0)) %}
-    {% do words.append("none") %}
-  {% endif %}
-  {% set missing = ", ".join(evalsql._class_steps_text_of_4(words, dialect)) %}
-  {% set is_given = (evalsql._py_str(evalsql._spelling_expand(dialect, "word_in", raw)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
-  {{ return(evalsql._spelling_expand(dialect, "as_class", ("CASE WHEN " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ evalsql._py_str(evalsql._spelling_expand(dialect, "class_in", raw)) ~ " END"))) }}
-{% endmacro %}
-
-{% macro _class_steps_text_of_1(options) %}
+{% macro _class_steps_slot_numbers_1(kinds) %}
   {% set made_ = [] %}
-  {% for each in options.classes %}
-    {% do made_.append(each.lower()) %}
+  {% for each in kinds if (each == "ranking") %}
+    {% do made_.append(each) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_text_of_2(listed) %}
+{% macro _class_steps_slot_numbers_2(count, taken) %}
   {% set made_ = [] %}
-  {% for word in evalsql._class_steps_MISSING() if (word not in listed) %}
-    {% do made_.append(word) %}
+  {% for at in range(count) %}
+    {% do made_.append(((taken + at) + 1)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_text_of_3(listed) %}
+{% macro _class_steps_picked(place, scores) %}
+  {% set branches = evalsql._class_steps_picked_1(scores) %}
+  {% set chunks = evalsql._class_steps_picked_2(scores, place, branches) %}
+  {{ return((("CASE " ~ evalsql._py_str(" ".join(chunks)) ~ " END") if chunks[1::] else evalsql._spelling_by_number(place, scores))) }}
+{% endmacro %}
+
+{% macro _class_steps_picked_1(scores) %}
   {% set made_ = [] %}
-  {% for each in listed %}
-    {% do made_.append(evalsql._words_is_numeral(each)) %}
+  {% for at, score in evalsql._py_enumerate(scores, 0) %}
+    {% do made_.append(("WHEN " ~ evalsql._py_str((at + 1)) ~ " THEN " ~ (score if score is string else evalsql._py_str(score)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_text_of_4(words, dialect) %}
+{% macro _class_steps_picked_2(scores, place, branches) %}
   {% set made_ = [] %}
-  {% for word in words %}
-    {% do made_.append(evalsql._spelling_text(dialect, word)) %}
+  {% for at in range(0, (scores | length), 32) %}
+    {% do made_.append(("WHEN " ~ (place if place is string else evalsql._py_str(place)) ~ " <= " ~ evalsql._py_str((at + 32)) ~ " THEN CASE " ~ (place if place is string else evalsql._py_str(place)) ~ " " ~ evalsql._py_str(" ".join(branches[at:(at + 32):])) ~ " END")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -122,6 +120,73 @@
   {% set made_ = [] %}
   {% for at, each in evalsql._py_enumerate(meanings, 0) %}
     {% do made_.append(("WHEN " ~ evalsql._py_str(words[(at + 1)]) ~ " THEN " ~ (each if each is string else evalsql._py_str(each)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_kind_of_slot(kinds, options) %}
+  {% set branches = evalsql._class_steps_kind_of_slot_1(kinds, options) %}
+  {{ return(("CASE " ~ evalsql._py_str(" ".join(branches)) ~ " END")) }}
+{% endmacro %}
+
+{% macro _class_steps_kind_of_slot_1(kinds, options) %}
+  {% set made_ = [] %}
+  {% for kind, numbers in evalsql._class_steps_slot_numbers(kinds, options).items() %}
+    {% do made_.append(("WHEN evalsql_slot <= " ~ evalsql._py_str(numbers[(-1)]) ~ " THEN '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "'")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_ClassSteps(given, stand_ins, parameters) %}
+  {{ return({"given": given, "stand_ins": stand_ins, "parameters": parameters}) }}
+{% endmacro %}
+
+{% macro _class_steps_raw_name(column, options) %}
+  {{ return(("evalsql_raw_" ~ evalsql._py_str(evalsql._options_class_columns(options).index(column)))) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of(column, options, source, dialect) %}
+  {% if source.is_checked %}
+    {{ return(evalsql._spelling_expand(dialect, "as_class", source.outcomes[column])) }}
+  {% endif %}
+  {% set raw, listed = (evalsql._class_steps_raw_name(column, options), evalsql._class_steps_text_of_1(options)) %}
+  {% set words = evalsql._class_steps_text_of_2(listed) %}
+  {% if ((column != options.label) and listed and (evalsql._class_steps_text_of_3(listed) | reject | list | length == 0)) %}
+    {% do words.append("none") %}
+  {% endif %}
+  {% set missing = ", ".join(evalsql._class_steps_text_of_4(words, dialect)) %}
+  {% set is_given = (evalsql._py_str(evalsql._spelling_expand(dialect, "word_in", raw)) ~ " NOT IN (" ~ (missing if missing is string else evalsql._py_str(missing)) ~ ")") %}
+  {{ return(evalsql._spelling_expand(dialect, "as_class", ("CASE WHEN " ~ (is_given if is_given is string else evalsql._py_str(is_given)) ~ " THEN " ~ evalsql._py_str(evalsql._spelling_expand(dialect, "class_in", raw)) ~ " END"))) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_1(options) %}
+  {% set made_ = [] %}
+  {% for each in options.classes %}
+    {% do made_.append(each.lower()) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_2(listed) %}
+  {% set made_ = [] %}
+  {% for word in evalsql._tag_sets_MISSING() if (word not in listed) %}
+    {% do made_.append(word) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_3(listed) %}
+  {% set made_ = [] %}
+  {% for each in listed %}
+    {% do made_.append(evalsql._words_is_numeral(each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_text_of_4(words, dialect) %}
+  {% set made_ = [] %}
+  {% for word in words %}
+    {% do made_.append(evalsql._spelling_text(dialect, word)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -181,28 +246,6 @@
   {% set made_ = [] %}
   {% for side in sides %}
     {% do made_.append(("(" ~ evalsql._py_str(evalsql._spelling_expand(dialect, "numeral_in", side)) ~ " IN (" ~ (values if values is string else evalsql._py_str(values)) ~ ") AND " ~ (side if side is string else evalsql._py_str(side)) ~ " NOT IN (" ~ evalsql._py_str(", ".join(evalsql._class_steps_names_of(options, dialect))) ~ "))")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_picked(place, scores) %}
-  {% set branches = evalsql._class_steps_picked_1(scores) %}
-  {% set chunks = evalsql._class_steps_picked_2(scores, place, branches) %}
-  {{ return((("CASE " ~ evalsql._py_str(" ".join(chunks)) ~ " END") if chunks[1::] else evalsql._spelling_by_number(place, scores))) }}
-{% endmacro %}
-
-{% macro _class_steps_picked_1(scores) %}
-  {% set made_ = [] %}
-  {% for at, score in evalsql._py_enumerate(scores, 0) %}
-    {% do made_.append(("WHEN " ~ evalsql._py_str((at + 1)) ~ " THEN " ~ (score if score is string else evalsql._py_str(score)))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_picked_2(scores, place, branches) %}
-  {% set made_ = [] %}
-  {% for at in range(0, (scores | length), 32) %}
-    {% do made_.append(("WHEN " ~ (place if place is string else evalsql._py_str(place)) ~ " <= " ~ evalsql._py_str((at + 32)) ~ " THEN CASE " ~ (place if place is string else evalsql._py_str(place)) ~ " " ~ evalsql._py_str(" ".join(branches[at:(at + 32):])) ~ " END")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -298,49 +341,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_slot_numbers(kinds, options) %}
-  {% set carried_ = namespace() %}
-  {% set numbers = {} %}
-  {% set carried_.taken = 0 %}
-  {% for kind in (evalsql._class_steps_slot_numbers_1(kinds) + kinds) %}
-    {% if (kind not in numbers) %}
-      {% set carried_.count = ((options.classes | length) if (kind in ("ranking", "balanced")) else 1) %}
-      {% do numbers.update({kind: evalsql._class_steps_slot_numbers_2(carried_.count, carried_.taken)}) %}
-      {% set carried_.taken = (carried_.taken + carried_.count) %}
-    {% endif %}
-  {% endfor %}
-  {{ return(numbers) }}
-{% endmacro %}
-
-{% macro _class_steps_slot_numbers_1(kinds) %}
-  {% set made_ = [] %}
-  {% for each in kinds if (each == "ranking") %}
-    {% do made_.append(each) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_slot_numbers_2(count, taken) %}
-  {% set made_ = [] %}
-  {% for at in range(count) %}
-    {% do made_.append(((taken + at) + 1)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_kind_of_slot(kinds, options) %}
-  {% set branches = evalsql._class_steps_kind_of_slot_1(kinds, options) %}
-  {{ return(("CASE " ~ evalsql._py_str(" ".join(branches)) ~ " END")) }}
-{% endmacro %}
-
-{% macro _class_steps_kind_of_slot_1(kinds, options) %}
-  {% set made_ = [] %}
-  {% for kind, numbers in evalsql._class_steps_slot_numbers(kinds, options).items() %}
-    {% do made_.append(("WHEN evalsql_slot <= " ~ evalsql._py_str(numbers[(-1)]) ~ " THEN '" ~ (kind if kind is string else evalsql._py_str(kind)) ~ "'")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
 {% macro _class_steps_top_accuracies(kinds, request, groups, strata, dialect) %}
   {% set carried_ = namespace() %}
   {% set columns = [] %}
@@ -428,10 +428,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_ClassSteps(given, stand_ins, parameters) %}
-  {{ return({"given": given, "stand_ins": stand_ins, "parameters": parameters}) }}
-{% endmacro %}
-
 {% macro _class_steps_class_steps(request, options, groups, strata, source, dialect) %}
   {% set raws = dict(evalsql._class_steps_class_steps_1(options, dialect, source)) %}
   {% set scored = (options.classes if evalsql._options_has_class_scores(options) else []) %}
@@ -447,7 +443,7 @@
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set side = ("evalsql_side" if request.input.has_sides else "") %}
-  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", (((raws | list) + (strata | list)) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), (strata | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", (((raws | list) + (strata | list)) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), (strata | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("lists_tags", false)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}

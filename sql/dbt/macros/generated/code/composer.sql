@@ -18,7 +18,7 @@
   {% set chosen = (candidates[0] if candidates else name) %}
   {% if ((chosen in composition.given) and (chosen not in links)) %}
     {% set source = composition.given[chosen].reads %}
-    {% set carried_.inputs = ({source: evalsql._composer_collect(source, [], composition, links)} if source else {}) %}
+    {% set carried_.inputs = ({source: evalsql._composer_collect(source, stand_ins, composition, links)} if source else {}) %}
     {% do links.update({chosen: evalsql._composer_LinkedStep(chosen, carried_.inputs, [])}) %}
   {% endif %}
   {% if (chosen not in links) %}
@@ -154,7 +154,8 @@
       {% set carried_.wanted = evalsql._steps_kept((carried_.columns | list), needed[name]) %}
       {% do carried_.link.selects.append(evalsql._steps_Select(dict(evalsql._composer_linked_3(carried_.wanted, carried_.columns)), "", {})) %}
       {% for source in carried_.link.inputs.values() %}
-        {% set carried_.own = evalsql._py_findall("evalsql_\\w+", " ".join(evalsql._composer_linked_4(carried_.wanted, carried_.columns))) %}
+        {% set carried_.texts = (evalsql._composer_linked_4(carried_.wanted, carried_.columns) + [composition.given[name].rest]) %}
+        {% set carried_.own = evalsql._py_findall("evalsql_\\w+", " ".join(carried_.texts)) %}
         {% do needed[source].extend((carried_.own + needed[name])) %}
       {% endfor %}
     {% else %}
@@ -277,7 +278,7 @@
 
 {% macro _composer_given_body(link, given, inputs, backslashes) %}
   {% set columns = evalsql._composer_given_body_1(link) %}
-  {% set rest = (("FROM " + inputs[0]) if inputs else given.rest) %}
+  {% set rest = (("FROM " ~ evalsql._py_str(inputs[0]) ~ "\n  " ~ (given.rest if given.rest is string else evalsql._py_str(given.rest))).strip() if inputs else given.rest) %}
   {{ return(evalsql._layout_joined(evalsql._layout_select_list(columns, evalsql._composer_given_body_2(columns), backslashes), rest)) }}
 {% endmacro %}
 

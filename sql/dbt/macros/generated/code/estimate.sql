@@ -24,6 +24,9 @@
 {% macro _estimate_estimate(options, baseline, across, metric, threshold, bins) %}
   {% do evalsql._across_need_baseline("estimate", baseline) %}
   {% do evalsql._options_refuse_strata(options, "estimate is for labels that are late. For a sample, use summary.") %}
+  {% if options.multilabel %}
+    {{ evalsql._refuse("estimate is for two classes. Take one tag at a time, by its own columns.") }}
+  {% endif %}
   {% if options.multiclass %}
     {{ evalsql._refuse("estimate is for two classes. For one against the rest, give --positive.") }}
   {% endif %}

@@ -177,7 +177,7 @@
 
 {% macro _first_step_classes_3(dialect, words) %}
   {% set made_ = [] %}
-  {% for word in evalsql._class_steps_MISSING() if (word not in words) %}
+  {% for word in evalsql._tag_sets_MISSING() if (word not in words) %}
     {% do made_.append(evalsql._spelling_text(dialect, word)) %}
   {% endfor %}
   {{ return(made_) }}

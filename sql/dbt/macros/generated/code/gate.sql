@@ -43,8 +43,8 @@
   {% if ((request.input.across == "pooled") and ("groups_undefined" not in named)) %}
     {% do limits.update({"evalsql_unmeasured": 0.0}) %}
   {% endif %}
-  {% if (("decision" in slots) and ("overall" not in slots)) %}
-    {% do slots.append("overall") %}
+  {% if request.pipeline["values"].get("per_class") %}
+    {% do slots.extend(([] if ("overall" in slots) else ["overall"])) %}
     {% do request.output.inner_names.update({"evalsql_left_out": "overall_excluded"}) %}
   {% endif %}
   {% for name in evalsql._gate_on_evidence_3(named, request) %}

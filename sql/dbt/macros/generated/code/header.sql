@@ -23,7 +23,8 @@
   {% set label = ("Label: " + evalsql._header_plain(options.label)) %}
   {% set label = evalsql._py_added(label, ("" if (options.labels is none) else ", from a second source")) %}
   {% if options.multiclass %}
-    {{ return([((label if label is string else evalsql._py_str(label)) ~ ", with the classes " ~ evalsql._py_str(evalsql._header_plain((options.classes or "that the rows hold"))) ~ ".")]) }}
+    {% set noun = ("tags" if options.multilabel else "classes") %}
+    {{ return([((label if label is string else evalsql._py_str(label)) ~ ", with the " ~ (noun if noun is string else evalsql._py_str(noun)) ~ " " ~ evalsql._py_str(evalsql._header_plain((options.classes or "that the rows hold"))) ~ ".")]) }}
   {% endif %}
   {% if ((options.positive is none) and is_checked) %}
     {{ return([((label if label is string else evalsql._py_str(label)) ~ ", with the positive class that the first step gives a 1.")]) }}
@@ -56,9 +57,12 @@
   {% if options.categories %}
     {% do said.append(("Category: " ~ evalsql._py_str(evalsql._header_plain(options.categories)) ~ ", with each value as a bin, NULL too.")) %}
   {% endif %}
-  {% if ((request.pipeline.thresholds or (options.thresholds is not none)) and options.scores) %}
+  {% if ((request.pipeline.thresholds or (options.thresholds is not none)) and options.scores and (not options.multilabel)) %}
     {% set sign = ("<=" if options.lower_is_positive else ">=") %}
     {% do said.append(("A case is flagged if score " ~ (sign if sign is string else evalsql._py_str(sign)) ~ " threshold.")) %}
+  {% endif %}
+  {% if (evalsql._options_has_tag_columns(options) and request.input.slots and (not options.predictions)) %}
+    {% do said.append("A tag is predicted if its score >= threshold.") %}
   {% endif %}
   {% if (options.thresholds is not none) %}
     {% do said.append("A NULL threshold flags nobody.") %}
@@ -116,7 +120,8 @@
   {% set said = evalsql._py_added(said, (("Rows with no " ~ evalsql._py_str(" or no ".join(needed)) ~ " are left out. ") if needed else "")) %}
   {% set drops_others = ((options.negative is not none) and (not options.strata)) %}
   {% set said = evalsql._py_added(said, ("So are rows with another label. " if drops_others else "")) %}
-  {{ return((said + ("A row with no label is negative." if options.unlabelled else ""))) }}
+  {% set means = ("has no tags" if options.multilabel else "is negative") %}
+  {{ return((said + (("A row with no label " ~ (means if means is string else evalsql._py_str(means)) ~ ".") if options.unlabelled else ""))) }}
 {% endmacro %}
 
 {% macro _header_faults(request, options, is_checked) %}

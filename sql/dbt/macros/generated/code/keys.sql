@@ -13,7 +13,8 @@
     {{ return([]) }}
   {% endif %}
   {% if ((not request.input.slots) and (not evalsql._options_has_class_scores(options))) %}
-    {{ evalsql._refuse("This command needs class scores: --class-score, or a --score that is a list. For --prediction, use summary, metrics or confusion.") }}
+    {% set others = (" or metrics" if options.multilabel else ", metrics or confusion") %}
+    {{ evalsql._refuse(("This command needs class scores: --class-score, or a --score that is a list. For --prediction, use summary" ~ (others if others is string else evalsql._py_str(others)) ~ ".")) }}
   {% endif %}
   {% set keys = [evalsql._keys_Key("slot", (none if request.input.slots else "class"), "evalsql_slot")] %}
   {% set name = ("class" if request.pipeline["values"].get("per_class") else none) %}

@@ -2,6 +2,9 @@
 
 {% macro _mistakes_mistakes(options, show, limit, threshold, thresholds) %}
   {% do evalsql._options_refuse_strata(options, "mistakes lists labelled rows, whatever they weigh.") %}
+  {% if options.multilabel %}
+    {{ evalsql._refuse("mistakes takes one class a case. For one tag, give its own columns to --label and --score or --prediction, or derive them with --column.") }}
+  {% endif %}
   {% set cuts = evalsql._cuts_one_cut("mistakes", options, threshold, []) %}
   {% set of_classes = ([("judged_rows", "judged_classes")] if options.multiclass else []) %}
   {% set cuts_at_default = (options.scores and (not (options.multiclass or threshold or cuts.per_row))) %}

@@ -9,6 +9,9 @@
 {% endmacro %}
 
 {% macro _options_numbers_classes(this) %}
+  {% if this.multilabel %}
+    {{ return(((this.classes | length) > 0)) }}
+  {% endif %}
   {{ return((evalsql._options_has_class_scores(this) and (not this.predictions))) }}
 {% endmacro %}
 
@@ -19,6 +22,27 @@
   {{ return(((this.scores + this.predictions) + this.categories)) }}
 {% endmacro %}
 
+{% macro _options_is_pattern(name) %}
+  {{ return(("*" in name)) }}
+{% endmacro %}
+
+{% macro _options_column_patterns(this) %}
+  {% set sets = (([this.label] + (this.predictions | list)) if this.multilabel else []) %}
+  {{ return(evalsql._options_column_patterns_1(this, sets)) }}
+{% endmacro %}
+
+{% macro _options_column_patterns_1(this, sets) %}
+  {% set made_ = [] %}
+  {% for name in ([(this.class_score or "")] + (sets | list)) if evalsql._options_is_pattern(name) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _options_has_tag_columns(this) %}
+  {{ return((this.multilabel and (evalsql._options_has_class_scores(this) or ((evalsql._options_column_patterns(this) | length) > 0)))) }}
+{% endmacro %}
+
 {% macro _options_as_stored(options) %}
   {% if (options.shared_column is none) %}
     {{ return(options) }}
@@ -27,6 +51,21 @@
     {{ return(dict(options, predictions=[options.shared_column], shared_column=none)) }}
   {% endif %}
   {{ return(dict(options, scores=[options.shared_column], shared_column=none)) }}
+{% endmacro %}
+
+{% macro _options_columns_of(this, name) %}
+  {% if (this.multilabel and evalsql._options_is_pattern(name)) %}
+    {{ return(evalsql._options_columns_of_1(this, name)) }}
+  {% endif %}
+  {{ return([name]) }}
+{% endmacro %}
+
+{% macro _options_columns_of_1(this, name) %}
+  {% set made_ = [] %}
+  {% for each in this.classes %}
+    {% do made_.append(name.replace("*", each)) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_patterned(this) %}
@@ -51,11 +90,21 @@
 {% endmacro %}
 
 {% macro _options_wanted(this) %}
-  {% set groups = [("class", "--label", ([this.label] if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((this.predictions | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--category", this.categories), ("key", "--by", this.by), ("key", "--show", this.shown_columns), ("key", "--across", evalsql._options_wanted_1(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--strata", this.strata), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
-  {{ return(evalsql._options_wanted_2(groups)) }}
+  {% set predicted = evalsql._options_wanted_1(this) %}
+  {% set groups = [("class", "--label", (evalsql._options_columns_of(this, this.label) if this.reads_labels else [])), ("number", ("--confidence" if this.confidence else "--score"), this.scores), ("number", "--class-score", evalsql._options_patterned(this)), ("class", "--prediction", ((predicted | list) + [this.confident_in])), ("number", "--weight", [this.weight]), ("number", "--count", [this.count]), ("key", "--category", this.categories), ("key", "--by", this.by), ("key", "--show", this.shown_columns), ("key", "--across", evalsql._options_wanted_2(this)), ("key", "--baseline", ([] if (this.baseline is none) else ["evalsql_is_baseline"])), ("key", "--cluster", [this.cluster]), ("key", "--strata", this.strata), ("key", "--thresholds", this.threshold_keys), ("time", "--time", [this.time]), ("key", "--model", ([] if this.shared_column else [this.model_column])), ("key", "--id", ([] if this.shared_column else this.ids))] %}
+  {{ return(evalsql._options_wanted_3(groups)) }}
 {% endmacro %}
 
 {% macro _options_wanted_1(this) %}
+  {% set made_ = [] %}
+  {% for name in this.predictions %}
+  {% for each in evalsql._options_columns_of(this, name) %}
+    {% do made_.append(each) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _options_wanted_2(this) %}
   {% set made_ = [] %}
   {% for name in this.across if (not evalsql._options_is_period(this, name)) %}
     {% do made_.append(name) %}
@@ -63,7 +112,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _options_wanted_2(groups) %}
+{% macro _options_wanted_3(groups) %}
   {% set made_ = [] %}
   {% for role, flag, names in groups %}
   {% for name in names if (name is not none) %}
@@ -124,8 +173,16 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _options_has_own_cutoffs(this) %}
+  {{ return(((this.thresholds is not none) and (not this.multilabel))) }}
+{% endmacro %}
+
 {% macro _options_matches_rows(this) %}
   {{ return(((this.labels is not none) or (this.model_column is not none))) }}
+{% endmacro %}
+
+{% macro _options_thresholded(this) %}
+  {{ return((this.classes if this.multilabel else this.scores)) }}
 {% endmacro %}
 
 {% macro _options_class_columns(this) %}
@@ -169,6 +226,7 @@
     "max_excluded": {"name": "max_excluded", "kind": "number", "help": "The share of a group's rows that a gate lets be left out. Default: 0.2.", "metavar": "SHARE", "default": none, "repeats": false, "low": 0, "high": 1, "choices": (), "panel": "Output"},
     "timezone": {"name": "timezone", "kind": "text", "help": "Of the periods, such as Europe/Berlin. Default: UTC.", "metavar": "NAME", "default": none, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Rows"},
     "strata": {"name": "strata", "kind": "column", "help": "Within each value, the labelled rows are a random sample.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Columns"},
+    "multilabel": {"name": "multilabel", "kind": "switch", "help": "Each case has a set of tags.", "metavar": "", "default": false, "repeats": false, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Classes"},
   }) }}
 {% endmacro %}
 
@@ -188,8 +246,8 @@
   {{ return({"name": "show", "kind": "column", "help": "A column to list, such as an id.", "metavar": "COL", "default": none, "repeats": true, "low": evalsql._py_float("-inf"), "high": evalsql._py_float("inf"), "choices": (), "panel": "Options"}) }}
 {% endmacro %}
 
-{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, strata, across=[], baseline=none, categories=[], shown_columns=[], thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, lists_classes=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
-  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "strata": strata, "across": across, "baseline": baseline, "categories": categories, "shown_columns": shown_columns, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "lists_classes": lists_classes, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
+{% macro _options_Options(label, scores, predictions, positive, negative, one_vs_rest, lower_is_positive, weight, count, by, time, every, filters, level, labels, on, unlabelled, confidence, derived, classes, cluster, multiclass, class_score, total, max_excluded, timezone, strata, multilabel, across=[], baseline=none, categories=[], shown_columns=[], thresholds=none, threshold_keys=[], reads_labels=true, classes_from_labels=false, lists_classes=false, confident_in=none, model_column=none, ids=[], shared_column=none) %}
+  {{ return({"label": label, "scores": scores, "predictions": predictions, "positive": positive, "negative": negative, "one_vs_rest": one_vs_rest, "lower_is_positive": lower_is_positive, "weight": weight, "count": count, "by": by, "time": time, "every": every, "filters": filters, "level": level, "labels": labels, "on": on, "unlabelled": unlabelled, "confidence": confidence, "derived": derived, "classes": classes, "cluster": cluster, "multiclass": multiclass, "class_score": class_score, "total": total, "max_excluded": max_excluded, "timezone": timezone, "strata": strata, "multilabel": multilabel, "across": across, "baseline": baseline, "categories": categories, "shown_columns": shown_columns, "thresholds": thresholds, "threshold_keys": threshold_keys, "reads_labels": reads_labels, "classes_from_labels": classes_from_labels, "lists_classes": lists_classes, "confident_in": confident_in, "model_column": model_column, "ids": ids, "shared_column": shared_column}) }}
 {% endmacro %}
 
 {% macro _options_may_imply_classes(this) %}
@@ -197,12 +255,13 @@
 {% endmacro %}
 
 {% macro _options_with_classes(options, classes) %}
-  {% set for_two = {"--positive": (options.positive is not none), "--negative": (options.negative is not none), "--one-vs-rest": options.one_vs_rest, "--lower-is-positive": options.lower_is_positive, "--confidence": options.confidence, "--unlabelled": options.unlabelled} %}
+  {% set for_two = {"--positive": (options.positive is not none), "--negative": (options.negative is not none), "--one-vs-rest": options.one_vs_rest, "--lower-is-positive": options.lower_is_positive, "--confidence": options.confidence, "--unlabelled": (options.unlabelled and (not options.multilabel))} %}
+  {% set mode = ("--multilabel" if options.multilabel else "--multiclass") %}
   {% for flag in evalsql._options_with_classes_1(for_two) %}
-    {{ evalsql._refuse(((flag if flag is string else evalsql._py_str(flag)) ~ " is for two classes, not for --multiclass or class scores.")) }}
+    {{ evalsql._refuse(((flag if flag is string else evalsql._py_str(flag)) ~ " is for two classes, not for " ~ (mode if mode is string else evalsql._py_str(mode)) ~ " or class scores.")) }}
   {% endfor %}
   {% if ((classes | length) > 10000) %}
-    {{ evalsql._refuse(("--multiclass takes at most " ~ evalsql._py_thousands(evalsql._py_str(10000)) ~ " classes.")) }}
+    {{ evalsql._refuse(((mode if mode is string else evalsql._py_str(mode)) ~ " takes at most " ~ evalsql._py_thousands(evalsql._py_str(10000)) ~ " classes.")) }}
   {% endif %}
   {% set pattern = options.class_score %}
   {% if ((pattern is not none) and ((pattern.count("*") != 1) or ((pattern == "*") and (not classes)))) %}
@@ -261,6 +320,9 @@
   {% if (not options.strata) %}
     {{ return(none) }}
   {% endif %}
+  {% if options.multilabel %}
+    {{ evalsql._refuse("--strata does not go with --multilabel. Put each labelled row's sampling weight in --weight instead, and keep only those rows with --where.") }}
+  {% endif %}
   {% if ((options.weight is not none) or (options.cluster is not none)) %}
     {{ evalsql._refuse("--strata works out its own weights, for independent cases, so it takes no --weight or --cluster. To use those, put each row's sampling weight in --weight instead.") }}
   {% endif %}
@@ -271,6 +333,37 @@
     {{ evalsql._refuse("--strata cannot be the label, which the unlabelled rows lack. For rows that were sampled by their label, use --weight.") }}
   {% endif %}
   {{ return(none) }}
+{% endmacro %}
+
+{% macro _options_check_patterns(options, has_model_rows) %}
+  {% set carried_ = namespace() %}
+  {% for pattern in evalsql._options_check_patterns_1(options) %}
+    {% if ((pattern.count("*") > 1) or ((pattern == "*") and (not options.classes))) %}
+      {{ evalsql._refuse((evalsql._py_str(evalsql._shown(pattern)) ~ " must have one *, which stands for the tag, as in 'y_*'. A bare * needs --classes.")) }}
+    {% endif %}
+    {% set carried_.is_elsewhere = ((options.labels is not none) and (pattern == options.label)) %}
+    {% set carried_.others = {"--model": has_model_rows, "--labels": carried_.is_elsewhere, "`--classes labels`": options.classes_from_labels} %}
+    {% for flag in evalsql._options_check_patterns_2(carried_.others) %}
+      {{ evalsql._refuse(((flag if flag is string else evalsql._py_str(flag)) ~ " takes each set of tags in one column, and " ~ evalsql._py_str(evalsql._shown(pattern)) ~ " is several.")) }}
+    {% endfor %}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _options_check_patterns_1(options) %}
+  {% set made_ = [] %}
+  {% for name in evalsql._options_column_patterns(options) if (name != options.class_score) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _options_check_patterns_2(others) %}
+  {% set made_ = [] %}
+  {% for flag, is_given in others.items() if is_given %}
+    {% do made_.append(flag) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _options_OF_MODELS_IN_ROWS() %}
@@ -359,6 +452,12 @@
   {% if ((not named) and (values["class_score"] is none)) %}
     {% do values.update({"scores": ["score"]}) %}
   {% endif %}
+  {% if values["multilabel"] %}
+    {% if values["multiclass"] %}
+      {{ evalsql._refuse("Give --multiclass for one class a case, or --multilabel for several.") }}
+    {% endif %}
+    {% do values.update({"multiclass": true}) %}
+  {% endif %}
   {% if (values["classes"] == ["labels"]) %}
     {% if (values["scores"] or (values["class_score"] is not none) or (not values["multiclass"])) %}
       {{ evalsql._refuse("`--classes labels` goes with --multiclass and --prediction. For scores, name the classes in their order.") }}
@@ -402,6 +501,7 @@
   {% do evalsql._words_words_of(evalsql._options_shared_options_4(options)) %}
   {% do evalsql._options_check_sources(options) %}
   {% do evalsql._options_check_strata(options) %}
+  {% do evalsql._options_check_patterns(options, (given.get("model") is not none)) %}
   {{ return(evalsql._options_with_model_options(options, given)) }}
 {% endmacro %}
 

@@ -41,6 +41,9 @@
   {% if ((shared[0] == "number") and ("kept_digits" in dialect.patterns)) %}
     {% do read.update({"evalsql_value": evalsql._spelling_expand(dialect, "kept_digits", long.columns[shared])}) %}
   {% endif %}
+  {% if options.multilabel %}
+    {% do read.update({"evalsql_value": ("COALESCE(" ~ evalsql._py_str(evalsql._tag_sets_text_of_set(long.columns[shared], dialect)) ~ ", '')")}) %}
+  {% endif %}
   {% set made, columns = ({}, {}) %}
   {% for at, name in evalsql._py_enumerate(evalsql._options_models(options), 0) %}
     {% do columns.update({(shared[0], name): ("evalsql_model_" ~ evalsql._py_str((at + 1)))}) %}
@@ -49,7 +52,8 @@
   {% set others = evalsql._pivot_pivoted_3(options) %}
   {% for at, place in evalsql._py_enumerate(evalsql._pivot_pivoted_4(others, columns), 0) %}
     {% set carried_.own = ("evalsql_row_label" if (place[0] == "class") else ("evalsql_row_" ~ (at if at is string else evalsql._py_str(at)))) %}
-    {% do read.update({carried_.own: long.columns[place]}) %}
+    {% set carried_.is_set = (options.multilabel and (place[0] == "class")) %}
+    {% do read.update({carried_.own: (evalsql._tag_sets_text_of_set(long.columns[place], dialect) if carried_.is_set else long.columns[place])}) %}
     {% do columns.update({place: carried_.own.replace("_row_", "_case_")}) %}
     {% set carried_.choices = evalsql._pivot_pivoted_5(numbers, carried_.own, place, dialect) %}
     {% do made.update({columns[place]: (evalsql._spelling_expand(dialect, "one_of", carried_.own) if (place[0] == "class") else evalsql._spelling_by_number("MIN(evalsql_whose)", carried_.choices))}) %}

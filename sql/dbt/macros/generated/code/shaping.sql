@@ -155,6 +155,9 @@
   {% if (evalsql._options_has_class_scores(options) and (not options.classes)) %}
     {{ evalsql._refuse("With no data to look at, class scores need --classes.") }}
   {% endif %}
+  {% if (evalsql._options_column_patterns(options) and (not options.classes)) %}
+    {{ evalsql._refuse("With no data to look at, a pattern of columns needs --classes.") }}
+  {% endif %}
   {% set for_label = evalsql._spelling_named(dialect, options.label) %}
   {% if (labels is not none) %}
     {% if (not options.on) %}

@@ -41,10 +41,6 @@
   {{ return((evalsql._py_str(evalsql._py_int(text.partition(".")[0])) if (is_whole and (not evalsql._words_is_padded(text))) else text)) }}
 {% endmacro %}
 
-{% macro _words_is_numeral(text) %}
-  {{ return((evalsql._py_match("-?[0-9]+([.][0-9]*)?", text, whole=true) is not none)) }}
-{% endmacro %}
-
 {% macro _words_case_matters(classes) %}
   {{ return(((evalsql._py_set(evalsql._words_case_matters_1(classes)) | length) < (classes | length))) }}
 {% endmacro %}
@@ -55,6 +51,10 @@
     {% do made_.append(name.lower()) %}
   {% endfor %}
   {{ return(made_) }}
+{% endmacro %}
+
+{% macro _words_is_numeral(text) %}
+  {{ return((evalsql._py_match("-?[0-9]+([.][0-9]*)?", text, whole=true) is not none)) }}
 {% endmacro %}
 
 {% macro _words_no_grade(name) %}

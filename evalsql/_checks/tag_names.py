@@ -1,0 +1,136 @@
+"""Under --multilabel, finds the tags that the sets hold, and refuses those that would mislead."""
+
+import re
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+
+from evalsql._checks.class_names import MAX_VALUES
+from evalsql._commands.measuring import MANY_STRAYS
+from evalsql._commands.options import Options, Role, is_pattern
+from evalsql._commands.words import case_matters, class_name
+from evalsql._engines.base import Engine
+from evalsql._errors import InputError, listed, shown
+from evalsql._sources.table import Table
+from evalsql._sources.tag_sets import given_set, pieces_of, text_of_set
+from evalsql._sql.composer import BuiltStep
+from evalsql._sql.dialects import DUCKDB
+from evalsql._sql.scan import question
+
+_PLAIN_LIST = re.compile(r"(VARCHAR|U?(TINY|SMALL|BIG)INT|U?INTEGER)\[\]")
+# What is left of a list in a form that we do not read: a stray quote, np.str_('a'), [1 2], [[1]].
+_MISREAD = re.compile(
+    r"""(?s)["'][^"']*|(np\.\w+|array|tensor)\(.*|\d+( +\d+)+|[\[{][^\]}]*|.*\\u[0-9a-f]{4}.*"""
+)
+_FLAGS = {"0", "1", "true", "false"}
+
+
+@dataclass(frozen=True)
+class Tags:
+    are_plain_lists: bool
+    """Whether every set is a list in DuckDB, whose tags can be taken as they are."""
+    warnings: list[str]
+
+
+def checked(engine: Engine, table: Table, options: Options, averages: bool) -> Tags:
+    """`averages` says whether a figure is an average over the tags."""
+    names = [name for name in (options.label, *options.predictions) if not is_pattern(name)]
+    are_lists = options.model_column is None and all(
+        _PLAIN_LIST.fullmatch(table.columns[Role.CLASS, name].type or "") for name in names
+    )
+    written = {name: _written_in(engine, table, name, options, are_lists) for name in names}
+    fold = str if case_matters(options.classes) else str.lower
+    held = {
+        name: {fold(class_name(each)): class_name(each) for each in sorted(tags, reverse=True)}
+        for name, tags in written.items()
+    }
+    for name, tags in held.items():
+        tags.pop("", None), tags.pop("null", None)
+        _refuse_misreading(name, set(tags.values()), options, are_lists)
+    known = {fold(class_name(each)): each for each in options.classes}
+    labels = held.get(options.label, known)
+    if not labels:
+        raise InputError(f"{shown(options.label)} holds no tag in any row.")
+    warnings = [
+        warning
+        for name, tags in held.items()
+        for warning in _about_strays(name, tags, known or labels, options, averages)
+    ]
+    spellings = set().union(*written.values())
+    is_plain = len({each.lower() for each in spellings} - {"", "null"}) == len(spellings) and all(
+        each == class_name(each) for each in spellings
+    )
+    is_open = not (options.classes or options.classes_from_labels)
+    return Tags(are_lists and is_plain and is_open, warnings)
+
+
+def _written_in(
+    engine: Engine, table: Table, name: str, options: Options, is_list: bool
+) -> set[str]:
+    """Each spelling of a tag in one column."""
+    dialect = engine.dialect
+    value = dialect.render(table.columns[Role.CLASS, name].value, pretty=False)
+    rest = f"FROM {dialect.render(table.rows, pretty=False)}"
+    rest += "" if table.where is None else f" WHERE {dialect.render(table.where, pretty=False)}"
+    if is_list:
+        sql = f"SELECT DISTINCT {DUCKDB.expand('as_text', f'UNNEST({value})')} {rest}"
+    else:
+        raw = {"evalsql_raw": given_set(text_of_set(value, dialect), options, dialect)}
+        given = {
+            "raw_sets": BuiltStep("The sets as text.", raw, rest),
+            "held_pieces": pieces_of("held_sets", dialect),
+        }
+        sql = question("held_tags", dialect, given)
+    rows = engine.fetch(f"{sql} LIMIT {MAX_VALUES + 1}").rows
+    if len(rows) > MAX_VALUES:
+        raise InputError(
+            f"{shown(name)} holds over {MAX_VALUES:,} different tags. If it is free text, derive "
+            "the tags with --column."
+        )
+    return {str(row[0]) for row in rows if row[0] is not None}
+
+
+def _refuse_misreading(column: str, tags: Set[str], options: Options, is_list: bool) -> None:
+    if tags and {each.lower() for each in tags} <= _FLAGS and not options.lists_classes:
+        raise InputError(
+            f"{shown(column)} holds only {listed(sorted(tags))}, which look like flags and not "
+            "like tags. Give each tag a column of its own, as in `--label 'y_*'`; or, if these "
+            "are the tags, name them with --classes."
+        )
+    for tag in () if is_list else filter(_MISREAD.fullmatch, sorted(tags - set(options.classes))):
+        raise InputError(
+            f"{shown(column)} holds a list that would give the tag {shown(tag)}. Save the tags "
+            "joined by commas, or as JSON; or, if that is a tag, name them all with --classes."
+        )
+
+
+def _about_strays(
+    column: str,
+    tags: Mapping[str, str],
+    known: Mapping[str, str],
+    options: Options,
+    averages: bool,
+) -> list[str]:
+    """Of the tags outside --classes or, with none, those that no label has."""
+    strays = sorted(name for word, name in tags.items() if word not in known)
+    if not strays:
+        return []
+    holds = f"{shown(column)} holds {listed(strays, 3)}"
+    if len(strays) == len(tags):
+        raise InputError(
+            f"{holds}, and none of the tags {listed(list(known.values()))}. Spell them alike"
+            + ("." if column == options.label else "; for probabilities use --class-score.")
+        )
+    if options.classes and not options.lists_classes:
+        raise InputError(
+            f"{holds}, but only {listed(options.classes)} have a column. To evaluate just those, "
+            "name them with --classes."
+        )
+    if options.classes or options.classes_from_labels:
+        return [f"{holds}, outside --classes. Such tags count as neither right nor wrong."]
+    way_out = "To pass over such tags, add `--classes labels`."
+    if averages and len(strays) >= MANY_STRAYS and len(strays) > len(known):
+        raise InputError(
+            f"{holds}, which no label has: {len(strays):,} such tags beside {len(known):,}, so an "
+            f"average over tags would mean nothing. {way_out}"
+        )
+    return [f"{holds}, which no label has. Each is one more tag. {way_out}"]

@@ -1,0 +1,240 @@
+"""What the steps in sql/tags are given: the first step, a case's parts, and SQL over all tags."""
+
+from typing import Any
+
+from evalsql._commands.options import Options, Role, is_pattern
+from evalsql._commands.request import Request
+from evalsql._commands.words import case_matters
+from evalsql._sources.tag_sets import flag_in, given_set, pieces_of, text_of_set
+from evalsql._sql.composer import BuiltStep
+from evalsql._sql.spelling import TextDialect, by_number, nested
+from evalsql._statement.class_steps import (
+    ClassSteps,
+    as_listed,
+    kind_of_slot,
+    picked,
+    slot_numbers,
+)
+from evalsql._statement.first_step import from_source, score_in
+from evalsql._statement.keys import models_in
+from evalsql._statement.own_thresholds import found_for_scores
+from evalsql._statement.source_sql import SourceSql
+
+
+def tag_steps(
+    request: Request,
+    options: Options,
+    groups: dict[str, str],
+    source: SourceSql,
+    dialect: TextDialect,
+) -> ClassSteps:
+    raws = _raw_columns(options, source, dialect)
+    numbers = _numbers(request, options, source, dialect)
+    about, models = "The source's columns, under private names.", len(models_in(request, options))
+    first = from_source(about, {**groups, **raws, **numbers}, models, options, source, dialect)
+    kinds = request.input.slots or ["ranking"]
+    parts = _parts(request, options)
+    reads_sets = any(each["part"] in ("label", "prediction") for each in parts)
+    given = {
+        "classified": first,
+        "case_parts": _small("The parts of a case.", parts, dialect),
+        "slots": _small("The kinds of two-class problem.", _slots(kinds), dialect),
+    }
+    stand_ins = [("predictions", "tag_slots")]
+    # Alike rows are merged first, unless that would cost more than it spares.
+    if numbers or ("plain_lists" in source.facts and not request.pipeline.by_unit):
+        stand_ins.append(("class_cells", "class_rows"))
+    if reads_sets:
+        given["tag_pieces"] = pieces_of("tag_parts", dialect)
+    else:
+        stand_ins.append(("tag_pieces", "tag_parts"))
+    weighing = {
+        "evalsql_cluster": request.pipeline.by_cluster,
+        "evalsql_weight": options.weight,
+        "evalsql_count": options.count,
+    }
+    apart = list(raws) + [name for name, is_read in weighing.items() if is_read]
+    may_be_faulty = [
+        options.weight,
+        options.count,
+        options.labels,
+        options.model_column,
+        options.thresholds,
+    ]
+    faulty = [each for each in may_be_faulty if each is not None]
+    slots = slot_numbers(kinds, options)
+    parameters = {
+        **_of_sets(request, options, source, dialect),
+        **_of_tag_columns(request, options, source, dialect),
+        "apart": apart,
+        "cluster": ["evalsql_cluster"] if request.pipeline.by_cluster else [],
+        "case_order": " ASC, ".join(apart[:1] if numbers else apart),
+        "case_weight": _case_weight(request, options, source, dialect),
+        "reads_sets": reads_sets,
+        "lists_tags": len(options.classes) > 0,
+        "listed_tag": as_listed("spelling", not case_matters(options.classes), options, dialect),
+        "classes_from_labels": options.classes_from_labels,
+        "has_faulty_rows": len(faulty) > 0,
+        "has_label_columns": is_pattern(options.label),
+        "decides_by_column": any(is_pattern(name) for name in options.predictions)
+        or (len(request.input.slots) > 0 and not options.predictions),
+        "has_tag_columns": options.has_tag_columns,
+        "has_rankings": "ranking" in kinds,
+        "only_rankings": kinds == ["ranking"],
+        "has_decisions": "decision" in kinds,
+        "matches_sets": _matches_sets(request),
+        "overall_slot": str(slots.get("overall", [0])[0]),
+        "decision_slot": str(slots.get("decision", [0])[0]),
+        "kind_of_slot": kind_of_slot(kinds, options),
+        "class_place": "1",
+        "places_by_labels": False,
+        "tag_count": str(len(options.classes)),
+        "top_accuracies": [],
+    }
+    return ClassSteps(given, stand_ins, parameters)
+
+
+def _small(about: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:
+    columns = {column: column for column in rows[0]}
+    return BuiltStep(about, columns, "FROM " + dialect.small_table("given", rows))
+
+
+def _raw_names(name: str, options: Options) -> list[str]:
+    """What the steps call a column of sets, or the columns of a pattern."""
+    own = f"evalsql_raw_{[options.label, *options.predictions].index(name)}"
+    return [f"{own}_{at + 1}" for at in range(len(options.classes))] if is_pattern(name) else [own]
+
+
+def _raw_columns(options: Options, source: SourceSql, dialect: TextDialect) -> dict[str, str]:
+    raws = {}
+    for name in [options.label, *options.predictions]:
+        own = _raw_names(name, options)
+        for at, column in enumerate(options.columns_of(name)):
+            value = source.columns[Role.CLASS, column]
+            if is_pattern(name):
+                kind = source.types.get((Role.CLASS, column), "")
+                raws[own[at]] = flag_in(value, kind, options, dialect)
+            elif "plain_lists" in source.facts:
+                raws[own[at]] = f"CAST({value} AS VARCHAR[])"
+            else:
+                raws[own[at]] = text_of_set(value, dialect)
+    return raws
+
+
+def _numbers(
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> dict[str, str]:
+    """Each tag's score and, under --thresholds, its threshold."""
+    numbers = {}
+    for at, name in enumerate(options.classes if options.has_class_scores else []):
+        place = (Role.CLASS_SCORE, name)
+        numbers[f"score_{at + 1}"] = score_in(place, request, options, source, dialect)
+    if source.thresholds is not None:
+        found = found_for_scores(options, source.thresholds)
+        for at, name in enumerate(found):
+            numbers[f"threshold_{at + 1}"] = name.replace("_found_", "_threshold_")
+            numbers[f"found_{at + 1}"] = name
+    return numbers
+
+
+def _numbered(name: str, options: Options) -> list[str]:
+    return [f"{name}_{at + 1}" for at in range(len(options.classes))]
+
+
+def _parts(request: Request, options: Options) -> list[dict[str, Any]]:
+    sets = [] if is_pattern(options.label) else ["label"]
+    if request.input.slots and not all(is_pattern(name) for name in options.predictions):
+        sets.append("prediction")
+    places = range(len(options.classes) if options.has_tag_columns else 0)
+    return [{"part": part, "part_place": 0} for part in ["case", *sets]] + [
+        {"part": "column", "part_place": at + 1} for at in places
+    ]
+
+
+def _slots(kinds: list[str]) -> list[dict[str, Any]]:
+    """The row `decision` serves the overall slot too."""
+    decided = [] if kinds == ["ranking"] else ["decision"]
+    return [{"slot_kind": kind} for kind in decided + (["ranking"] if "ranking" in kinds else [])]
+
+
+def _of_model(values: list[str], request: Request) -> str:
+    """Of these, one for each --prediction, that of the row's model."""
+    if all(each == values[0] for each in values):
+        return values[0]
+    if not request.input.has_sides:
+        return by_number("evalsql_model", values)
+    rival = by_number("evalsql_model", values[1:])
+    return f"CASE WHEN evalsql_side = 1 THEN {values[0]} ELSE {rival} END"
+
+
+def _set_in(name: str, options: Options, source: SourceSql, dialect: TextDialect) -> str:
+    if is_pattern(name):
+        return dialect.expand("as_text", "NULL")
+    raw = _raw_names(name, options)[0]
+    return raw if "plain_lists" in source.facts else given_set(raw, options, dialect)
+
+
+def _of_sets(
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> dict[str, str]:
+    actual = _set_in(options.label, options, source, dialect)
+    sets = [_set_in(name, options, source, dialect) for name in options.predictions]
+    predicted = _of_model(sets or [dialect.expand("as_text", "NULL")], request)
+    if "plain_lists" in source.facts:
+        actual, predicted = f"COALESCE({actual}, [])", f"COALESCE({predicted}, [])"
+    return {"actual_set": actual, "predicted_set": predicted}
+
+
+def _of_part(columns: list[str]) -> str:
+    """The column of a part's tag. A part that is no tag has NULL."""
+    return picked("part_place", columns if columns[1:] else [*columns, "NULL"])
+
+
+def _flag_of(name: str, options: Options) -> str:
+    return f"COALESCE({_of_part(_raw_names(name, options))}, 0)" if is_pattern(name) else "0"
+
+
+def _of_tag_columns(
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> dict[str, Any]:
+    score = _of_part(_numbered("score", options)) if options.has_class_scores else "0"
+    flags = [_flag_of(name, options) for name in options.predictions]
+    cutoff, most_found = request.pipeline.values.get("tag_threshold"), "1"
+    cutoff = None if cutoff is None else dialect.double(cutoff)
+    if source.thresholds is not None:
+        cutoff = _of_part(_numbered("threshold", options))
+        most_found = _of_part(_numbered("found", options))
+    if cutoff is not None:
+        flags = [f"CASE WHEN {score} >= {cutoff} THEN 1 ELSE 0 END"]
+    return {
+        "actual_flag": _flag_of(options.label, options),
+        "predicted_flag": _of_model(flags or ["0"], request),
+        "part_score": score,
+        "own_thresholds": source.thresholds is not None,
+        "most_thresholds": most_found,
+    }
+
+
+def _case_weight(
+    request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> str:
+    """NULL if the case lacks its label, a score, a threshold or one model's row."""
+    sets, numbers = [], _numbered("score", options) if options.has_class_scores else []
+    if options.unlabelled is None and is_pattern(options.label):
+        numbers += _raw_names(options.label, options)
+    elif options.unlabelled is None:
+        sets.append(_set_in(options.label, options, source, dialect))
+    if source.thresholds is not None:
+        numbers += [f"NULLIF({name}, 0)" for name in _numbered("found", options)]
+    if options.model_column is not None:
+        raws = [_raw_names(name, options)[0] for name in options.predictions]
+        sets += [raws[0], by_number("evalsql_model", raws[1:])]
+    needed = sets + ([nested("", " + ", numbers)] if numbers else [])
+    tests = " AND ".join([each + " IS NOT NULL" for each in needed])
+    return f"CASE WHEN {tests} THEN row_weight END" if needed else "row_weight"
+
+
+def _matches_sets(request: Request) -> bool:
+    """Whether a figure asks if all of a case's tags are right, which takes a look at them all."""
+    figures = request.pipeline.metrics + request.warnings.columns
+    return any(name.startswith(("exact_match", "error_rate")) for name in figures)

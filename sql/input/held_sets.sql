@@ -1,0 +1,6 @@
+-- The sets of one column, each once, since far fewer differ than there are rows.
+WITH counted_sets AS (
+  SELECT evalsql_raw, COUNT(*) AS evalsql_rows FROM raw_sets GROUP BY evalsql_raw
+)
+
+SELECT bare_set(evalsql_raw) AS evalsql_set, evalsql_rows FROM counted_sets

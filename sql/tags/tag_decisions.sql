@@ -1,0 +1,47 @@
+-- A row for each case and each of its tags, and one with no tag for the case as a whole.
+-- Without our input checks, a fault leaves out every case of its group.
+WITH merged_tags AS (
+  SELECT
+    $groups, case_number, evalsql_tag, $cluster,
+    MIN(case_weight) AS own_weight,
+    MIN(row_count) AS case_count,
+    MAX(
+      CASE
+        WHEN evalsql_tag IS NULL THEN 0
+        WHEN $has_label_columns THEN actual_flag
+        WHEN part = 'label' THEN 1
+        ELSE 0
+      END
+    ) AS is_actual,
+    MAX(
+      CASE
+        WHEN evalsql_tag IS NULL THEN 0
+        WHEN $reads_sets AND part = 'prediction' THEN 1
+        WHEN $decides_by_column THEN predicted_flag
+        ELSE 0
+      END
+    ) AS is_predicted,
+    MAX(part_score) AS tag_score,
+    MAX(row_fault) AS has_faulty_row,
+    -- A list such as [0, 1, 0] has a flag for each tag, and no tags.
+    CASE WHEN evalsql_tag IN ('0', '1') AND COUNT(*) > COUNT(DISTINCT part) THEN 1 END AS lists_flags
+  FROM named_tags
+  GROUP BY $groups, case_number, evalsql_tag, $cluster
+)
+
+-- Whether each case has all its tags right, and whether its group has a fault.
+SELECT
+  *,
+  CASE WHEN MAX(ABS(is_actual - is_predicted)) OVER (PARTITION BY $groups, case_number) = 0 THEN 1 ELSE 0 END
+    AS is_right,
+  CASE
+    WHEN $has_faulty_rows AND MAX(has_faulty_row) OVER same_group = 1 THEN 1
+    WHEN NOT $lists_tags AND MAX(lists_flags) OVER same_group = 1 THEN 1
+    -- A tag's own column gives 2 for a value that is neither 0 nor 1.
+    WHEN $has_tag_columns AND MAX(GREATEST(is_actual, is_predicted)) OVER same_group > 1 THEN 1
+    -- No label has any of --classes, so they are likely misspelt.
+    WHEN $lists_tags AND MAX(is_actual) OVER () = 0 THEN 1
+    ELSE 0
+  END AS is_faulty
+FROM merged_tags
+WINDOW same_group AS (PARTITION BY $groups)

@@ -1,0 +1,47 @@
+-- Each tag as a two-class problem, in the slots that the metrics need.
+-- They are those of sql/classes/class_slots.sql, so every later step serves tags unchanged.
+--
+--   slot_kind   slots       a case is positive  its score                      gives
+--   overall     one         always              1 if all its tags are right    exact_match
+--   decision    one         if it has the tag   1 if the tag is predicted      F1, hamming_loss
+--   ranking     one a tag   if it has the tag   that tag's score               AUC
+--
+-- The decision slot has the tag as a second key. It counts no true negatives, which are all other cases.
+SELECT
+  $groups,
+  as_short(
+    CASE
+      WHEN $only_rankings THEN evalsql_tag
+      WHEN $has_rankings AND slot_kind = 'ranking' THEN evalsql_tag
+      WHEN evalsql_tag IS NULL THEN $overall_slot
+      ELSE $decision_slot
+    END
+  ) AS evalsql_slot,
+  evalsql_tag AS evalsql_class,
+  1 AS evalsql_number,
+  CASE
+    WHEN own_weight IS NULL OR ($guarded AND is_faulty = 1) THEN NULL
+    WHEN $only_rankings THEN is_actual
+    WHEN $has_rankings AND slot_kind = 'ranking' THEN is_actual
+    WHEN evalsql_tag IS NULL THEN 1
+    WHEN is_actual + is_predicted > 0 THEN is_actual
+  END AS evalsql_label,
+  CASE
+    WHEN $only_rankings THEN tag_score
+    WHEN $has_rankings AND slot_kind = 'ranking' THEN tag_score
+    WHEN $matches_sets AND evalsql_tag IS NULL THEN as_double(is_right)
+    ELSE as_double(is_predicted)
+  END AS evalsql_score,
+  CASE WHEN $numbers_cases THEN as_double(case_number) END AS evalsql_rival,
+  CASE WHEN $by_cluster THEN evalsql_cluster END AS evalsql_cluster,
+  own_weight AS evalsql_weight,
+  case_count AS evalsql_count
+FROM tag_decisions
+CROSS JOIN slots
+WHERE
+  CASE
+    WHEN evalsql_tag IS NULL THEN slot_kind <> 'ranking'
+    WHEN $has_tag_columns THEN $has_decisions OR slot_kind = 'ranking'
+    WHEN $has_decisions THEN own_weight * case_count > 0 OR ($guarded AND is_faulty = 1)
+    ELSE FALSE
+  END
