@@ -14,7 +14,8 @@ def as_columns(
     given: Mapping[str, Any], classes: list[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The columns of the label, the predictions and the scores, and the keywords that name them."""
-    given, columns = dict(given), {}
+    given = dict(given)
+    columns: dict[str, Any] = {}
     for keyword, goes_to in _KEYWORDS.items():
         value = given[keyword]
         if value is None or isinstance(value, str):

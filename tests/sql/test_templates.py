@@ -90,6 +90,15 @@ def test_distributed_engines_get_no_window_over_a_whole_group(dialect, command):
     assert partitions == {"score_range", "range_unless_last"}
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("dialect", ["snowflake", "databricks"])
+def test_sqlfluff_parses_the_splitting_of_tags(dialect):
+    """BigQuery's and Athena's run on GoogleSQL and Trino, and Redshift has none."""
+    options = {"multilabel": True, "prediction": "p"}
+    assert_parses(Predictions("ml.scored", **options).metrics().sql(dialect), dialect)
+    assert_parses(package(dialect).metrics("ml.scored", **options), dialect)
+
+
 def assert_parses(sql, dialect):
     from sqlfluff.core import FluffConfig, Linter
 
@@ -119,6 +128,11 @@ TO_PARSE = [
     ("auc", {"max_fpr": 0.1}, {"weight": "w", "count": "c", "positive": True}),
     ("confusion", {}, {"multiclass": True, "prediction": "p", "by": "order"}),
     ("summary", {}, {"class_score": "p_*", "classes": ["a", "b", "c"]}),
+    (
+        "summary",
+        {},
+        {"multilabel": True, "label": "y_*", "prediction": "p_*", "classes": ["a", "b"]},
+    ),
 ]
 # sqlfluff misreads Athena's '\', so the backslash is not last. The same SQL runs on Trino.
 TO_PARSE += [
