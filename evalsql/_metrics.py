@@ -31,6 +31,8 @@ class Metric:
     """The range of a `bounded` metric."""
     scale: str = ""
     """The column that stands for `highest`, if the data decide that."""
+    is_skewed: bool = False
+    """A few far misses make most of its variance, which so allows for one case more."""
     sized_by: str = "balanced"
     """Over classes or tags, NAME_cases and NAME_size say how far one case can move it."""
 
@@ -132,7 +134,9 @@ OVER_CLASSES = {
     ),
     **_as_for_two("overall", "excluded_rate", "error_rate"),
     "linear_kappa": _of_grades("kappa by distance", "distance", lowest=-1),
-    "quadratic_kappa": _of_grades("kappa by squared distance", "squared_distance", lowest=-1),
+    "quadratic_kappa": replace(
+        _of_grades("kappa by squared distance", "squared_distance", lowest=-1), is_skewed=True
+    ),
     "mean_distance": _of_grades("grades from the label", "distance", scale="grade_range"),
 }
 """Under --multiclass, of all classes together. `top2_accuracy` and its kin are made on demand."""

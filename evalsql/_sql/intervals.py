@@ -292,7 +292,8 @@ class _OfClasses(_OfSums):
     def variance_by_influence(self) -> exp.Expr:
         name = self._name
         self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence)")
-        return _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum)")
+        one_more = f" + POWER({self.one_case_step()}, 2)" * self._metric.is_skewed
+        return _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum){one_more}")
 
     def one_case_step(self) -> exp.Expr:
         return _sql(f"ratio({self._metric.scale or '1e0'}, {self._metric.sized_by}_cases)")

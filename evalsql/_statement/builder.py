@@ -110,6 +110,9 @@ def _composition(
     # The plan for lists reads the cases three times, and they are sorted if they need numbers.
     kept += ["tag_cases"] if dialect.name == "duckdb" and request.pipeline.by_unit else []
     fence = _FENCES.get(dialect.name, "")
+    if dialect.name == "postgres" and not source.is_checked:
+        # Unlike OFFSET, this lets a filter on a view through to the table's index.
+        fence = "ORDER BY 1"
     # PostgreSQL would convert a score again for each of its many uses in the sums of this warning.
     sums_rows = "evalsql_auc_margin" in outputs and not request.input.sorts_scores
     fenced = ["predictions", "cases"] if dialect.name == "postgres" and sums_rows else []

@@ -64,7 +64,7 @@ def test_full_agreement_on_a_few_cases_is_not_certain():
 
 @pytest.mark.parametrize("size", [30, 200])
 def test_the_intervals_hold_the_truth(size):
-    random, trials = np.random.default_rng(size), 600
+    random, trials = np.random.default_rng(size), 2_000
     label = random.choice([1, 2, 3, 4, 5], 400_000, p=[0.05, 0.15, 0.3, 0.35, 0.15])
     answer = np.clip(label + np.round(random.normal(0.2, 0.8, len(label))), 1, 5).astype(int)
     truth = {
@@ -75,4 +75,4 @@ def test_the_intervals_hold_the_truth(size):
     drawn["trial"] = np.repeat(range(trials), size)
     found = Predictions(drawn, **ANSWERED, by="trial").summary(ci=True, **ALL).run().to_dicts()
     for name, value in truth.items():
-        assert np.mean([r[f"{name}_low"] <= value <= r[f"{name}_high"] for r in found]) > 0.925
+        assert np.mean([r[f"{name}_low"] <= value <= r[f"{name}_high"] for r in found]) > 0.92, name

@@ -123,7 +123,8 @@ def test_a_run_counts_again_from_the_start_of_a_stored_period(server, days, pend
         )
 
     macros = package(server.dialect)
-    condition = macros["_for_dbt_to_count"]("kept", "seen", days, pending, macros["_dialect"]())
+    dialect = macros["_dialect"]()
+    condition = macros["_for_dbt_to_count"]("kept", "seen", days, pending, None, dialect)
     found = server.execute(
         f"WITH kept AS ({dated('period', [1, 'NULL', 0, 1])}), t AS ({dated('seen', [1] * 4)}) "
         f"SELECT name FROM t WHERE {condition} ORDER BY name"

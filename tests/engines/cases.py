@@ -290,9 +290,11 @@ def duckdb_answer(duckdb_server):
 def assert_same_from_sql(fetched, expected):
     """Compare a driver's rows, in the engine's own types and order of text, with a result's."""
 
+    expected_period = next((row["period"] for row in expected if row.get("period")), date.min)
+
     def plain(name, value):
         if name == "period" and value is not None:
-            return date.fromisoformat(str(value))
+            return type(expected_period).fromisoformat(str(value))
         return float(value) if isinstance(value, Decimal) else value
 
     def text_keys(row):

@@ -91,6 +91,8 @@ class Estimate:
     is_of_decisions: bool = False
     is_corrected: bool = False
     """Its slopes already allow for the bias of a variance, as DeLong's do."""
+    unseen_variance: float = 0
+    """That of a case which the sample may lack."""
 
     @cached_property
     def influence(self):
@@ -98,7 +100,7 @@ class Estimate:
 
     @property
     def variance(self):
-        return self.units.copies @ self.influence**2
+        return self.units.copies @ self.influence**2 + self.unseen_variance
 
     def bounded(self, lowest=0, highest=1, least=None, moved=()):
         """Wilson's, on the metric's own range. `moved` are its values with one more case."""

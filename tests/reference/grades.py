@@ -43,5 +43,6 @@ def of_grades(actual, predicted, units, steps):
         found["estimates"][name] = each = units.estimate(formulas[name], cells)
         each.step, each.unit_step = (highest * step for step in steps)
         each.is_of_decisions = True
+        each.unseen_variance = each.step**2 if name == "quadratic_kappa" else 0
         found |= with_ends(name, each.bounded(lowest, highest))
     return found

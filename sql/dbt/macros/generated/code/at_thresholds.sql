@@ -80,20 +80,20 @@
 
 {% macro _at_thresholds_OF_A_CLASS() %}
   {{ return({
-    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
-    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "sized_by": "balanced"},
+    "support": {"needs": "cases", "meaning": "cases of the class", "interval": "", "type": "mass", "column": "positives", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "tp": {"needs": "matrix", "meaning": "true positives", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "fp": {"needs": "matrix", "meaning": "false positives (Type I error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "fn": {"needs": "matrix", "meaning": "false negatives (Type II error)", "interval": "", "type": "mass", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "precision": {"needs": "matrix", "meaning": "positive predictive value", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "recall": {"needs": "matrix", "meaning": "sensitivity, true positive rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "f1": {"needs": "matrix", "meaning": "", "interval": "bounded", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "fnr": {"needs": "matrix", "meaning": "false negative rate", "interval": "share", "type": "double", "column": "", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "tn": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_tn", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "specificity": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_specificity", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "fpr": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_fpr", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "npv": {"needs": "matrix", "meaning": "", "interval": "", "type": "double", "column": "class_npv", "slots": "decision", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "auc": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_auc", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
+    "average_precision": {"needs": "ranks", "meaning": "", "interval": "", "type": "double", "column": "class_average_precision", "slots": "ranking", "caveat": "", "lowest": 0, "highest": 1, "scale": "", "is_skewed": false, "sized_by": "balanced"},
   }) }}
 {% endmacro %}
 

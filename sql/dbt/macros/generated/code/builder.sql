@@ -57,6 +57,9 @@
   {% set kept = evalsql._py_added(kept, (["numbered_bins"] if takes_hints else [])) %}
   {% set kept = evalsql._py_added(kept, (["tag_cases"] if ((dialect.name == "duckdb") and request.pipeline.by_unit) else [])) %}
   {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
+  {% if ((dialect.name == "postgres") and (not source.is_checked)) %}
+    {% set fence = "ORDER BY 1" %}
+  {% endif %}
   {% set sums_rows = (("evalsql_auc_margin" in outputs) and (not request.input.sorts_scores)) %}
   {% set fenced = (["predictions", "cases"] if ((dialect.name == "postgres") and sums_rows) else []) %}
   {% set fenced = evalsql._py_added(fenced, (["tag_parts", "unquoted_tags", "spelled_tags"] if fence else [])) %}
