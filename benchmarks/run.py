@@ -19,6 +19,7 @@ from pathlib import Path
 
 import synthetic
 from works import (
+    AUDIT_WORKS,
     CLASS_WORKS,
     MODELS_IN_ROWS,
     MONITORING_WORKS,
@@ -93,6 +94,7 @@ def against_peers(work, arguments, rounds):
 
 def against_itself(work, arguments, rounds):
     plain = {name: value for name, value in arguments.items() if name not in work.base_without}
+    plain |= work.base_with
     is_file = "." in work.task
     works = [("evalsql", arguments), ("evalsql", plain | {"task": work.base})]
     ours, base = side_by_side(works, rounds, repeats=1 if is_file else 2)
@@ -201,6 +203,7 @@ def main():
             (POLARS_WORKS, synthetic.as_polars_writes),
             ([WITH_LABELS], synthetic.with_labels_apart),
             ([MODELS_IN_ROWS], synthetic.with_a_row_for_each_model),
+            (AUDIT_WORKS, synthetic.with_an_audit),
             (MONITORING_WORKS, synthetic.with_groups),
         ):
             if chosen := [work for work in works if options.only in work.name]:

@@ -91,6 +91,20 @@ def _chunk(random, rows):
     )
 
 
+def with_an_audit(source, path):
+    """The same rows, where those with no alert keep their label one time in ten."""
+    table = pq.read_table(source, columns=["label", "score"])
+    alert = table["score"].to_numpy() >= 0.4
+    is_known = alert | (np.random.default_rng(2031).random(len(alert)) < 0.1)
+    columns = {
+        "label": pa.array(table["label"].to_numpy(), mask=~is_known),
+        "score": table["score"],
+        "alert": alert,
+        "weight": np.where(alert, 1, (~alert).sum() / (is_known & ~alert).sum()),
+    }
+    pq.write_table(pa.table(columns), path)
+
+
 def with_groups(source, path):
     """The same rows with a user, a day in 52 weeks, and six traits of ten values each."""
     random = np.random.default_rng(2029)

@@ -19,6 +19,8 @@ class Work:
     """and how many times as long it may take."""
     base_without: tuple = ()
     """The options that the base does not get."""
+    base_with: dict = field(default_factory=dict)
+    """Those that only the base gets."""
     same_as_base: slice | None = None
     """The answers that must equal the base's."""
     checked_by: str = ""
@@ -84,6 +86,21 @@ MODELS_IN_ROWS = Work(
     "compare --model, a row for each", "long compare", base="compare", limit=2, same_as_base=ALL
 )
 """So does this, with twice the rows of its base."""
+
+AGAINST_WEIGHTS = {
+    "limit": 1.5,
+    "base_without": ("strata",),
+    "base_with": {"weight": "weight"},
+    "same_as_base": ALL,
+}
+AUDIT_WORKS = [
+    Work(name, "summary", {"strata": "alert"} | more, base="summary", **AGAINST_WEIGHTS)
+    for name, more in [
+        ("summary --strata, against --weight", {}),
+        ("summary --strata --ci, against --weight", {"ci": True}),
+    ]
+]
+"""Their file has labels for the alerts and a tenth of the rest, and the weights for those."""
 
 WEEKLY = {"time": "day", "every": "week"}
 MONITORING_WORKS = [

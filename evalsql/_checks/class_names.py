@@ -148,6 +148,8 @@ def _warnings(
     rows = sum(found[options.label].values())
     for column, counts in found.items():
         missing = sum(count for value, count in counts.items() if not names[column].get(value))
+        if options.strata and column == options.label:
+            continue
         if missing and column == options.label:
             warnings.append(
                 f"{missing:,} of {rows:,} rows are left out, because {shown(column)} is missing."

@@ -12,6 +12,7 @@ from evalsql._errors import OptionError, shown, suggestion
 
 MAX_REQUIREMENTS = 100
 MAX_EXCLUDED = 0.2
+_SHORT_OF_ALL = 0.999999999
 _ABOUT_EXCLUSIONS = ("excluded_rate", "n_excluded", "missing_rate")
 REQUIRE = Option(
     "require",
@@ -79,5 +80,11 @@ def on_evidence(request: Request, options: Options, requirements: list[Requireme
     for name in [each for each in named if each in request.output.left_out_of]:
         request.output.inner_names["evalsql_left_out"] = request.output.left_out_of[name]
     request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate")
+    if options.strata:
+        # A stratum with no label leaves out its whole group, which no allowance may let pass.
+        limits["evalsql_blanked"] = _SHORT_OF_ALL
+        request.output.inner_names["evalsql_blanked"] = request.output.inner_names[
+            "evalsql_left_out"
+        ]
     request.warnings.columns.extend(list(limits))
     return request

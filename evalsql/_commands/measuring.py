@@ -168,6 +168,9 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: 
     slots = once_each(["decision" if per_class else "overall", *needed])
     # A tag's true negatives are what is left of all the cases.
     slots += ["overall"] if options.multilabel and per_class else []
+    if per_class and options.strata:
+        slots.append("overall")
+        pipeline.stand_ins.append(("placed_classes", "blanked_classes"))
     a_class = "whole" if options.numbers_classes else "text"
     request.input = Input(slots=slots, ranks_only=True)
     if options.multilabel and not options.predictions:

@@ -37,6 +37,7 @@ _GATE_FAILURES = {
     "raise --max-excluded.",
     "worst_unlabelled": "it names observed, and more than {percent:g}% of a group's rows or of "
     "its baseline's have no label or no score. Gate on expected, or raise --max-excluded.",
+    "evalsql_blanked": "a group has no figures. Each of its strata needs a label.",
     "evalsql_vanished": "a group has baseline rows and no others. If it is gone for good, leave "
     "it out with --where.",
     "evalsql_unmeasured": "a group has no value. Raise --min-n to pass over small groups, or add "
@@ -101,6 +102,8 @@ def _gates_without_evidence(answer: Answer) -> Iterator[str]:
     output = answer.request.output
     for column, most in output.limits.items():
         is_within = DUCKDB.expand("reaches", DUCKDB.double(most), column)
+        if column == "evalsql_left_out" and "evalsql_blanked" in output.limits:
+            is_within = f"({is_within} OR {column} = 1)"
         if count := len(answer.with_hidden.filter(f"NOT {is_within}")):
             reason = _GATE_FAILURES.get(output.inner_names.get(column, ""), _GATE_FAILURES[column])
             total = len(answer.relation)

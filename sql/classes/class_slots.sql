@@ -45,6 +45,7 @@ cases_in_slots AS (
     CASE
       WHEN slot_side = 'actual' THEN actual
       WHEN slot_side = 'predicted' THEN predicted
+      WHEN $stratified AND slot_kind = 'overall' THEN NULL
       ELSE slot_class
     END AS evalsql_class
   FROM numbered_cases

@@ -16,4 +16,4 @@ ranked_strata AS (
   WHERE cases > 0
 )
 
-SELECT * FROM ranked_strata WHERE evalsql_place <= $most_named
+SELECT * FROM ranked_strata WHERE evalsql_place = 1 OR (labelled = 0 AND evalsql_place <= $most_named)

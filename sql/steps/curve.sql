@@ -39,6 +39,8 @@ SELECT
   cutoff,
   group_n AS n,
   group_excluded AS n_excluded,
+  positives,
+  negatives,
   reached_pos AS tp,
   reached_neg AS fp,
   weight_left(positives, reached_pos) AS fn,

@@ -19,10 +19,10 @@ REFUSING = ("slices", "drift", "counts", "estimate", "mistakes")
 def audited(size=600):
     """Half of the alerts have a label, and a quarter of the rest. No stratum is thin."""
     random = np.random.default_rng(3)
-    score = random.uniform(0.1, 0.9, size).round(3)
+    score = random.choice([0.2, 0.4, 0.6, 0.8], size)
     label, alert = (random.random(size) < score) * 1.0, (score >= 0.5) * 1
     label[random.random(size) > np.where(alert, 0.5, 0.25)] = np.nan
-    rival = (score + random.normal(0, 0.2, size)).clip(0.01, 0.99)
+    rival = np.where(random.random(size) < 0.6, score, random.choice([0.2, 0.8], size))
     return pd.DataFrame({"label": label, "score": score, "rival": rival, "alert": alert})
 
 
@@ -195,6 +195,13 @@ def test_a_gate_fails_only_where_a_stratum_has_no_label(command, arguments, opti
         assert set(zip(found.shop, found.passed, strict=True)) == {("good", True), ("bad", False)}
 
 
+def test_no_allowance_lets_a_blank_group_pass():
+    unaudited = Predictions(AUDITED.query("alert == 1 or label != label"), strata="alert")
+    result = unaudited.summary().require("n_excluded >= 0", max_excluded=1).run()
+    assert result.item("passed") is False
+    assert not any("max_excluded" in each for each in result.warnings)
+
+
 def test_only_rows_with_no_score_are_left_out():
     cells = counted(("a", 0.9, 1, 10), ("a", 0.9, None, 70), ("a", None, None, 20))
     query = Predictions(cells, strata="stratum", count="cases")
@@ -222,7 +229,7 @@ def test_a_third_label_is_refused_or_blanks_its_group():
 @pytest.mark.parametrize("table", [AUDITED, AUDITED.dropna()], ids=["sampled", "all labelled"])
 def test_a_stratum_for_nearly_every_row_is_refused(table):
     with pytest.raises(InputError, match="Nearly every row is a stratum"):
-        row(table, "auc", strata="rival")
+        row(table.assign(id=table.index), "auc", strata="id")
 
 
 @pytest.mark.parametrize(
@@ -241,9 +248,9 @@ def test_it_takes_an_array():
 
 def test_a_report_has_the_corrected_figures():
     table = AUDITED.assign(half=AUDITED.index % 2, all=1)
-    recall, _ = estimate_and_error(table, "alert", of_decisions(metrics.recall_score))
-    page = Predictions(table, strata="alert", by="all", score=["score", "rival"]).report()
-    assert f"{recall:.4f}" in page.to_html() or f"{recall:.1%}" in page.to_html()
+    recall, _ = estimate_and_error(AUDITED, "alert", of_decisions(metrics.recall_score))
+    page = Predictions(table, strata="alert", by="all").report().to_html()
+    assert f"{recall:.4f}" in page
     unaudited = table.assign(label=table.label.where(table.alert + table.half > 0))
     with pytest.raises(InputError, match="half = '0', alert = '0'"):
         Predictions(unaudited, strata="alert", by="half").report().to_html()

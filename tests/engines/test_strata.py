@@ -24,7 +24,7 @@ def test_only_its_own_group_is_blank(server, options):
     given = options | {"strata": "segment", "by": "order", "where": "id < 64"}
     asked = {"metric": "accuracy", "require": "n >= 0"}
     result = query_for(server.table, "summary", asked, **server.access, **given).run()
-    assert any("order = '1', segment = 'left out'." in each for each in result.warnings)
+    assert "NULL: order = '1', segment = 'left out'." in " ".join(result.warnings)
     printed = server.execute(query_for(server.table, "summary", asked, **given).sql(server.dialect))
     for found in ([each.values() for each in result.to_dicts()], printed):
         seen = [(order, n > 0, value is not None, bool(ok)) for order, n, value, ok in found]

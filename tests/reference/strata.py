@@ -29,10 +29,11 @@ def estimate_and_error(frame, stratum, metric):
     sizes = frame.groupby(stratum).label.agg(["size", "count"])
     sample = frame[frame.label.notna()].astype({"label": int})
     weights = sample[stratum].map(sizes["size"] / sizes["count"]).to_numpy()
-    steps = 1e-4 * np.eye(len(sample))
-    slopes = pd.Series(
-        [(metric(sample, weights + h) - metric(sample, weights - h)) / 2e-4 for h in steps]
-    )
+    # Rows that are alike have one slope.
+    kinds = sample.groupby(list(sample)).ngroup().to_numpy()
+    steps = 1e-4 * np.eye(len(sample))[np.unique(kinds, return_index=True)[1]]
+    moves = [metric(sample, weights + h) - metric(sample, weights - h) for h in steps]
+    slopes = pd.Series(np.array(moves)[kinds] / 2e-4)
     spread = slopes.groupby(sample[stratum].to_numpy()).var()
     of_labelling = sizes["size"] * (sizes["size"] - sizes["count"]) / sizes["count"] * spread
     return metric(sample, weights), (weights @ slopes**2 + of_labelling.sum()) ** 0.5

@@ -51,6 +51,10 @@
     {% do request.output.inner_names.update({"evalsql_left_out": request.output.left_out_of[name]}) %}
   {% endfor %}
   {% do request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate") %}
+  {% if options.strata %}
+    {% do limits.update({"evalsql_blanked": 0.999999999}) %}
+    {% do request.output.inner_names.update({"evalsql_blanked": request.output.inner_names["evalsql_left_out"]}) %}
+  {% endif %}
   {% do request.warnings.columns.extend((limits | list)) %}
   {{ return(request) }}
 {% endmacro %}

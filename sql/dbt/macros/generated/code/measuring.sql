@@ -53,6 +53,10 @@
   {% set needed = evalsql._measuring_of_classes_2(found) %}
   {% set slots = evalsql._metric_names_once_each(([("decision" if per_class else "overall")] + (needed | list))) %}
   {% set slots = evalsql._py_added(slots, (["overall"] if (options.multilabel and per_class) else [])) %}
+  {% if (per_class and options.strata) %}
+    {% do slots.append("overall") %}
+    {% do pipeline.stand_ins.append(("placed_classes", "blanked_classes")) %}
+  {% endif %}
   {% set a_class = ("whole" if evalsql._options_numbers_classes(options) else "text") %}
   {% do request.update({"input": evalsql._request_Input(slots=slots, ranks_only=true)}) %}
   {% if (options.multilabel and (not options.predictions)) %}

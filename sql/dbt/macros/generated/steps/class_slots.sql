@@ -22,7 +22,7 @@
 {% macro _step_class_slots_cases_in_slots(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "evalsql_class": "CASE WHEN slot_side = 'actual' THEN actual WHEN slot_side = 'predicted' THEN predicted ELSE slot_class END AS evalsql_class",
+    "evalsql_class": ("CASE\n  WHEN slot_side = 'actual' THEN actual\n  WHEN slot_side = 'predicted' THEN predicted\n  WHEN slot_kind = 'overall' THEN NULL\n  ELSE slot_class\nEND AS evalsql_class" if on["stratified"] else "CASE WHEN slot_side = 'actual' THEN actual WHEN slot_side = 'predicted' THEN predicted ELSE slot_class END AS evalsql_class"),
   }, "rest": ("FROM $input_numbered_cases\nCROSS JOIN $input_slots\nWHERE slot_kind <> 'decision' OR (case_weight * row_count > 0 AND (slot_side = 'actual' OR is_right = 0))" if on["has_decisions"] else "FROM $input_numbered_cases\nCROSS JOIN $input_slots"), "comments": {} }]) }}
 {% endmacro %}
 

@@ -31,6 +31,8 @@
     "cutoff": "cutoff",
     "n": "group_n AS n",
     "n_excluded": "group_excluded AS n_excluded",
+    "positives": "positives",
+    "negatives": "negatives",
     "tp": "reached_pos AS tp",
     "fp": "reached_neg AS fp",
     "fn": ("CASE WHEN positives - reached_pos <= positives * 1e-12 THEN 0 ELSE positives - reached_pos END AS fn" if on["weighted"] else "positives - reached_pos AS fn"),

@@ -1,0 +1,9 @@
+-- A group with a stratum that has no label has no classes. Its overall row is shown in their place.
+SELECT
+  *,
+  CASE WHEN slot_kind = 'overall' AND n = 0 THEN 1 ELSE class_place END AS class_place,
+  CASE WHEN n > 0 THEN positives END AS positives,
+  CASE WHEN n > 0 THEN tp END AS tp,
+  CASE WHEN n > 0 THEN fp END AS fp,
+  CASE WHEN n > 0 THEN fn END AS fn
+FROM placed_classes
