@@ -292,8 +292,9 @@ class _OfClasses(_OfSums):
     def variance_by_influence(self) -> exp.Expr:
         name = self._name
         self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence)")
-        one_more = f" + POWER({self.one_case_step()}, 2)" * self._metric.is_skewed
-        return _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum){one_more}")
+        seen = _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum)")
+        step = self.one_case_step() if self._metric.is_skewed else ZERO
+        return total([seen, times(step, step)])
 
     def one_case_step(self) -> exp.Expr:
         return _sql(f"ratio({self._metric.scale or '1e0'}, {self._metric.sized_by}_cases)")
