@@ -232,6 +232,9 @@ def _multilabel_profile(
         if name not in (options.label, *options.predictions):
             value = flag_in(value, column.type or "", options, dialect)
             asked += ["highest"]
+        elif options.model_column is not None and name != options.label:
+            # This is NULL only where a model lacks the case.
+            asked = ["present"]
         elif not (column.type or "").endswith("]"):
             value = given_set(text_of_set(value, dialect), options, dialect)
         scan.ask((Role.CLASS, name), asked, raw=column.value, value=verbatim(value))

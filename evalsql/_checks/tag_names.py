@@ -17,10 +17,18 @@ from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import question
 
 _PLAIN_LIST = re.compile(r"(VARCHAR|U?(TINY|SMALL|BIG)INT|U?INTEGER)\[\]")
-# What is left of a list in a form that we do not read: a stray quote, np.str_('a'), [1 2], [[1]].
+# What is left of a set in a form that we do not read.
 _MISREAD = re.compile(
-    r"""(?s)["'][^"']*|(np\.\w+|array|tensor)\(.*|\d+( +\d+)+|[\[{][^\]}]*|.*\\u[0-9a-f]{4}.*"""
+    r"""["'][^"']*                      # half of a quoted name
+    | (np\.\w+|array|tensor)\(.*        # np.str_('a')
+    | \d+(\ +\d+)+                      # [1 2]
+    | [\[{][^\]}]*                      # a list within a list
+    | \{?["'][^"']*["']\ *:.*           # {"a": true}
+    | .*\\u[0-9a-f]{4}.*                # an escape that the engine left as it was
+    """,
+    re.VERBOSE | re.DOTALL,
 )
+_NO_TAGS = {"", "null"}
 _FLAGS = {"0", "1", "true", "false"}
 
 
@@ -44,7 +52,8 @@ def checked(engine: Engine, table: Table, options: Options, averages: bool) -> T
         for name, tags in written.items()
     }
     for name, tags in held.items():
-        tags.pop("", None), tags.pop("null", None)
+        for word in _NO_TAGS:
+            tags.pop(word, None)
         _refuse_misreading(name, set(tags.values()), options, are_lists)
     known = {fold(class_name(each)): each for each in options.classes}
     labels = held.get(options.label, known)
@@ -56,7 +65,7 @@ def checked(engine: Engine, table: Table, options: Options, averages: bool) -> T
         for warning in _about_strays(name, tags, known or labels, options, averages)
     ]
     spellings = set().union(*written.values())
-    is_plain = len({each.lower() for each in spellings} - {"", "null"}) == len(spellings) and all(
+    is_plain = len({each.lower() for each in spellings} - _NO_TAGS) == len(spellings) and all(
         each == class_name(each) for each in spellings
     )
     is_open = not (options.classes or options.classes_from_labels)
@@ -98,7 +107,7 @@ def _refuse_misreading(column: str, tags: Set[str], options: Options, is_list: b
         )
     for tag in () if is_list else filter(_MISREAD.fullmatch, sorted(tags - set(options.classes))):
         raise InputError(
-            f"{shown(column)} holds a list that would give the tag {shown(tag)}. Save the tags "
+            f"{shown(column)} holds a set that would give the tag {shown(tag)}. Save the tags "
             "joined by commas, or as JSON; or, if that is a tag, name them all with --classes."
         )
 

@@ -206,8 +206,8 @@ def _cut_the_tags(request: Request, cuts: Cuts, decided: list[str]) -> None:
     """Rare tags score low, so no one threshold would be a safe default for all."""
     if decided and not (cuts.thresholds or cuts.per_row):
         raise OptionError(
-            f"{decided[0]} needs to know which tags are predicted. Give --threshold, such as 0.5, "
-            "or --thresholds, with one for each tag."
+            f"{decided[0]} needs to know which tags are predicted. Give --prediction; or, for "
+            "scores, --threshold, such as 0.5, or --thresholds, with one for each tag."
         )
     request.pipeline.values["tag_threshold"] = next(iter(cuts.thresholds), None)
     request.input.ranks_only = False

@@ -34,7 +34,12 @@ CREATE MACRO at_path(x, path) AS CASE WHEN JSON_VALID(x) THEN JSON_EXTRACT_STRIN
 
 CREATE MACRO set_text(x) AS
   CASE WHEN TYPEOF(x) = 'VARCHAR' THEN as_text(x) ELSE JSON_EXTRACT_STRING(TO_JSON(x), '$') END;
+-- With no quotes, a plain split is faster.
 CREATE MACRO pieces_of(x) AS
-  CASE WHEN x = 'null' THEN [NULL] ELSE REGEXP_EXTRACT_ALL(x, piece_pattern(), 1) END;
+  CASE
+    WHEN x = 'null' THEN [NULL]
+    WHEN CONTAINS(x, '"') OR CONTAINS(x, '''') THEN REGEXP_EXTRACT_ALL(x, piece_pattern(), 1)
+    ELSE STRING_SPLIT(REPLACE(REPLACE(x, ';', ','), '|', ','), ',')
+  END;
 CREATE MACRO unescaped(x) AS
   CASE WHEN JSON_VALID(x) THEN JSON_EXTRACT_STRING(x, '$') ELSE inside_quotes(x) END;

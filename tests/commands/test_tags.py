@@ -198,6 +198,7 @@ def test_classes_choose_the_tags_as_the_binarizers_do():
     ("said", "message"),
     [
         ("[np.str_('a'), np.str_('b')]", "would give the tag"),
+        ('{"a": true, "b": false}', "would give the tag"),
         ("[1 2]", "would give the tag"),
         ("[0.2, 0.9]", "for probabilities"),
         ("a,c,d,e,f,g", "average over tags"),

@@ -29,7 +29,9 @@ _MAX_POINTS_IN_PANEL = 160
 def chart(view: View) -> Chart:
     kind = view.display.chart
     if view.display.form == "class_table":
-        raise OptionError("Under --multiclass, metrics has no plot. Try confusion, roc or pr.")
+        raise OptionError(
+            "By class or tag, metrics has no plot. Try roc, pr or, for classes, confusion."
+        )
     if not kind:
         drawn = ", ".join(name for name, command in COMMANDS.items() if command.display.chart)
         raise OptionError(f"This result has no plot. There is one of {drawn}.")

@@ -97,7 +97,7 @@
     "element_of": "LIST_EXTRACT($1, $2 + 1)",
     "field_of": "STRUCT_EXTRACT($1, $2)",
     "at_path": "CASE WHEN JSON_VALID($1) THEN $1 ->> $2 END",
-    "pieces_of": "CASE WHEN $1 = 'null' THEN [NULL] ELSE REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 1) END",
+    "pieces_of": "CASE WHEN $1 = 'null' THEN [NULL] WHEN CONTAINS($1, '\"') OR CONTAINS($1, '''') THEN REGEXP_EXTRACT_ALL($1, '(\"(?:[^\"\\\\]|\\\\.)*\"|''(?:[^''\\\\]|\\\\.)*''|[^,;|\\s][^,;|]*)(?:[,;|\\s]|$)', 1) ELSE STR_SPLIT(REPLACE(REPLACE($1, ';', ','), '|', ','), ',') END",
   })) }}
 {% endmacro %}
 

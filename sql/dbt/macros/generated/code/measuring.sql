@@ -2,7 +2,7 @@
 
 {% macro _measuring_cut_the_tags(request, cuts, decided) %}
   {% if (decided and (not (cuts.thresholds or cuts.per_row))) %}
-    {{ evalsql._refuse((evalsql._py_str(decided[0]) ~ " needs to know which tags are predicted. Give --threshold, such as 0.5, or --thresholds, with one for each tag.")) }}
+    {{ evalsql._refuse((evalsql._py_str(decided[0]) ~ " needs to know which tags are predicted. Give --prediction; or, for scores, --threshold, such as 0.5, or --thresholds, with one for each tag.")) }}
   {% endif %}
   {% do request.pipeline["values"].update({"tag_threshold": ((cuts.thresholds | list) + [none])[0]}) %}
   {% do request.input.update({"ranks_only": false}) %}
