@@ -191,23 +191,6 @@ evalsql_with_auc_wilson_size AS (
     END AS auc_wilson_size
   FROM evalsql_with_newcombe_size
 ),
-evalsql_with_auc_high AS (
-  SELECT
-    *,
-    COALESCE(
-      1 - auc_wilson_size * (1 - auc) * (1 - auc) / (
-        auc_wilson_size * (1 - auc) + (
-          critical * critical / 2 + critical * SQRT(auc_wilson_size * auc * (1 - auc) + critical * critical / 4)
-        )
-      ),
-      CASE
-        WHEN auc + auc_critical * auc_se < 0 THEN 0
-        WHEN auc + auc_critical * auc_se > 1 THEN 1
-        ELSE auc + auc_critical * auc_se
-      END
-    ) AS auc_high
-  FROM evalsql_with_auc_wilson_size
-),
 evalsql_with_auc_low AS (
   SELECT
     *,
@@ -222,8 +205,20 @@ evalsql_with_auc_low AS (
         WHEN auc - auc_critical * auc_se > 1 THEN 1
         ELSE auc - auc_critical * auc_se
       END
-    ) AS auc_low
-  FROM evalsql_with_auc_high
+    ) AS auc_low,
+    COALESCE(
+      1 - auc_wilson_size * (1 - auc) * (1 - auc) / (
+        auc_wilson_size * (1 - auc) + (
+          critical * critical / 2 + critical * SQRT(auc_wilson_size * auc * (1 - auc) + critical * critical / 4)
+        )
+      ),
+      CASE
+        WHEN auc + auc_critical * auc_se < 0 THEN 0
+        WHEN auc + auc_critical * auc_se > 1 THEN 1
+        ELSE auc + auc_critical * auc_se
+      END
+    ) AS auc_high
+  FROM evalsql_with_auc_wilson_size
 )
 SELECT
   evalsql_key_1 AS "REGION",

@@ -20,7 +20,7 @@ SELECT
   END AS auc_wilson_size,
   -- Under --strata, the AUC if a thin sample had found one more case, which is ranked at chance.
   after_unseen_case(auc) AS auc_after_unseen,
-  size_after_move(auc, auc_after_unseen, COALESCE(auc_wilson_size, delong_size)) AS auc_size_after_unseen,
+  size_after_move(auc, auc_after_unseen, COALESCE(delong_size, newcombe_size)) AS auc_size_after_unseen,
   CASE
     WHEN $stratified AND excess(auc, auc_after_unseen) > 0
     THEN LEAST(auc_seen_low(), wilson_low(auc_after_unseen, auc_size_after_unseen, critical))

@@ -34,7 +34,10 @@ SELECT
   -- Under --strata, its value if a thin sample had found one more positive, at the precision of chance.
   ratio(precisions + unseen_positives * prevalence, positives + unseen_positives) AS precision_after_unseen,
   ABS(average_precision - precision_after_unseen) AS average_precision_unseen,
-  size_after_move(average_precision, precision_after_unseen, average_precision_size) AS size_after_unseen,
+  ratio(
+    precision_after_unseen * (1 - precision_after_unseen),
+    average_precision_variance + POWER(average_precision - precision_after_unseen, 2)
+  ) AS size_after_unseen,
   CASE
     WHEN $stratified AND excess(average_precision, precision_after_unseen) > 0 THEN LEAST(
       wilson_low(average_precision, average_precision_size, critical),

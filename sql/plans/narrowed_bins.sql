@@ -10,6 +10,7 @@ SELECT
   evalsql_rival,
   evalsql_cluster,
   $stratum,
+  guard_low, guard_high,
   evalsql_weight,
   evalsql_count
 FROM predictions

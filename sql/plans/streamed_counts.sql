@@ -42,13 +42,17 @@ case_totals AS (
     FSUM(pos) AS positives,
     FSUM(neg) AS negatives,
     SUM(n) AS group_n,
-    SUM(n_excluded) AS group_excluded
+    SUM(n_excluded) AS group_excluded,
+    MIN(guard_low) AS group_low,
+    MAX(guard_high) AS group_high
   FROM cases
 )
 
 SELECT
   *,
   CASE WHEN score IS NULL THEN group_excluded ELSE 0 END AS n_excluded,
+  group_low AS guard_low,
+  group_high AS guard_high,
   MAX(point) OVER () AS points
 FROM last_of_ties
 CROSS JOIN case_totals

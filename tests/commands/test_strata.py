@@ -10,6 +10,7 @@ from sklearn import metrics
 from evalsql import InputError, OptionError, Predictions
 from tests.reference.intervals import wilson
 from tests.reference.strata import estimate_and_error
+from tests.sql.test_plans import EXTREMES, run
 from tests.support import EVERY_COMMAND, assert_same, close, query_for, row, rows, scores_for
 
 Z = norm.ppf(0.975)
@@ -190,9 +191,28 @@ def test_a_gate_fails_only_where_a_stratum_has_no_label(command, arguments, opti
     result = query_for("t", command, arguments, connection=connection, **given).run()
     assert any("shop = 'bad', " in each and "alert = '0'" in each for each in result.warnings)
     assert not any("both positives" in each or "qualifies" in each for each in result.warnings)
+    assert "bad" in str(result)
     printed = connection.sql(query_for("t", command, arguments, **given).sql("duckdb")).df()
     for found in (pd.DataFrame(result.to_dicts()), printed):
         assert set(zip(found.shop, found.passed, strict=True)) == {("good", True), ("bad", False)}
+
+
+@pytest.mark.parametrize("sort_above", EXTREMES)
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ("summary", {}),
+        ("summary", {"ci": True, "metric": "auc,average_precision,calibration_slope"}),
+        ("auc", {"bins": 100}),
+        ("roc", {}),
+        ("compare", {}),
+    ],
+)
+def test_the_plans_for_many_rows_weigh_and_blank_alike(command, arguments, sort_above):
+    options = {"strata": "alert", "score": scores_for(command)}
+    for table in (AUDITED, AUDITED.query("alert == 1 or label != label")):
+        got = run(table, command, arguments, options, sort_above=sort_above)
+        assert_same(got.rows, rows(table, command, arguments, **options))
 
 
 def test_no_allowance_lets_a_blank_group_pass():

@@ -67,7 +67,7 @@ def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
 def _average(kind: str, column: str, row: Row) -> str:
     if column == "class":
         return f"{kind} avg"
-    if column == "support":
+    if column == "support" and row[column] is not None:
         return figure_text(column, type(row[column])(row["all_support"]))
     hidden = f"{kind}_{column}"
     return figure_text(column, row[hidden]) if hidden in row else ""

@@ -8,7 +8,7 @@
     "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_strata": ["unit_sums"], "sums_beside_clusters": ["sums_beside_strata"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
-    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals_9": ["intervals_8"], "intervals": ["intervals_9"]}},
+    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
     "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes_3": ["over_classes_2"], "over_classes_4": ["over_classes_3"], "over_classes": ["over_classes_4"]}},
     "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals_9": ["class_intervals_8"], "class_intervals": ["class_intervals_9"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
@@ -130,7 +130,6 @@
   {% if step == "_step_intervals_intervals_6" %}{{ return(evalsql._step_intervals_intervals_6(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_7" %}{{ return(evalsql._step_intervals_intervals_7(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_8" %}{{ return(evalsql._step_intervals_intervals_8(on)) }}{% endif %}
-  {% if step == "_step_intervals_intervals_9" %}{{ return(evalsql._step_intervals_intervals_9(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
