@@ -50,6 +50,7 @@ def evalsql(path, task, score="score", by=None, ci=False, **options):
         "bins": (lambda: predictions.auc(bins=65536), ["auc", "auc_error"]),
         "ci": (lambda: predictions.auc(ci=True), ["auc", "auc_se"]),
         "top": (lambda: predictions.metrics(top="1%"), ["precision", "recall"]),
+        "mistakes": (lambda: predictions.mistakes("customer"), ["score"]),
         "slope": (lambda: predictions.summary(metric="calibration_slope"), ["calibration_slope"]),
         "compare": (predictions.compare, ["auc_a"]),
         "long compare": (lambda: predictions.compare(model="version", id="id"), ["auc_a"]),
@@ -191,6 +192,8 @@ def numpy(path, task, cluster=None):
     if task == "own thresholds":
         segments = pd.read_parquet(path, columns=["segment"]).segment.to_numpy()
         return [int(is_positive[score >= np.array(BY_SEGMENT["threshold"])[segments]].sum())]
+    if task == "mistakes":
+        return [*np.sort(score[~is_positive])[:-21:-1], *np.sort(score[is_positive])[:20]]
     if task == "top":
         cut = len(data) / 100
         flagged = np.clip(cut - np.arange(len(data)), 0, 1)

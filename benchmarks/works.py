@@ -76,6 +76,7 @@ WORKS = [
         checked_by="numpy",
     ),
     Work("metrics --top 1%", "top", base="auc", limit=3, checked_by="numpy"),
+    Work("mistakes", "mistakes", base="auc", limit=1, checked_by="numpy"),
     Work("roc to Parquet", "roc.parquet", base="auc"),
     Work("roc to CSV", "roc.csv", base="auc"),
     Work("report by 1,000 groups", "report.html", GROUPED, base="summary", limit=3),
