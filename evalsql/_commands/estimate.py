@@ -22,7 +22,7 @@ _FEW_BINS = 200
 @command(
     "scores.csv --time day --every week --baseline \"day < '2026-02-01'\"",
     [BASELINE, ACROSS, METRIC, THRESHOLD, _BINS],
-    Display("expected observed n_labelled baseline_value", chart="estimate", kept="metric"),
+    Display("expected observed baseline_value n_labelled", chart="estimate", kept="metric"),
     answers=Question.WEAKNESS,
 )
 def estimate(
