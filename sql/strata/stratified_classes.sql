@@ -6,7 +6,7 @@ WITH scored_cells AS (
 ),
 
 -- How many cases each row's stratum has, and how many of them have a label.
-stratum_sizes AS (
+sized_cells AS (
   SELECT
     *,
     SUM(scored_cases) OVER stratum AS stratum_cases,
@@ -24,7 +24,7 @@ weighed_cells AS (
         OVER (PARTITION BY $groups) = 0 AND scored_cases IS NOT NULL
       THEN stratum_weight(stratum_cases, stratum_labelled)
     END AS sampling_weight
-  FROM stratum_sizes
+  FROM sized_cells
 )
 
 SELECT

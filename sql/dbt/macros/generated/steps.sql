@@ -86,7 +86,7 @@
     "tag_parts": {"comment": "Each case once for each part of it that may name tags.", "inputs": {"cases_in_parts": ["tag_cases", "case_parts"], "tag_parts": ["cases_in_parts"]}},
     "tag_slots": {"comment": "Each tag as a two-class problem, in the slots that the metrics need.", "inputs": {"tag_slots": ["tag_decisions", "slots"]}},
     "blanked_classes": {"comment": "A group with a stratum that has no label has no classes. Its overall row is shown in their place.", "inputs": {"blanked_classes": ["placed_classes"]}},
-    "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "stratum_sizes": ["scored_cells"], "weighed_cells": ["stratum_sizes"], "stratified_classes": ["weighed_cells"]}},
+    "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "sized_cells": ["scored_cells"], "weighed_cells": ["sized_cells"], "stratified_classes": ["weighed_cells"]}},
     "stratified_predictions": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_rows": ["predictions"], "stratum_sizes": ["scored_rows"], "stratified_predictions": ["stratum_sizes"]}},
     "awaited_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "awaited_cases": ["weighed_rows"]}},
     "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["awaited_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
@@ -353,7 +353,7 @@
   {% if step == "_step_tag_slots_tag_slots" %}{{ return(evalsql._step_tag_slots_tag_slots(on)) }}{% endif %}
   {% if step == "_step_blanked_classes_blanked_classes" %}{{ return(evalsql._step_blanked_classes_blanked_classes(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_scored_cells" %}{{ return(evalsql._step_stratified_classes_scored_cells(on)) }}{% endif %}
-  {% if step == "_step_stratified_classes_stratum_sizes" %}{{ return(evalsql._step_stratified_classes_stratum_sizes(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_sized_cells" %}{{ return(evalsql._step_stratified_classes_sized_cells(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_weighed_cells" %}{{ return(evalsql._step_stratified_classes_weighed_cells(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_stratified_classes" %}{{ return(evalsql._step_stratified_classes_stratified_classes(on)) }}{% endif %}
   {% if step == "_step_stratified_predictions_scored_rows" %}{{ return(evalsql._step_stratified_predictions_scored_rows(on)) }}{% endif %}

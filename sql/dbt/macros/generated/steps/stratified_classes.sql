@@ -7,7 +7,7 @@
   }, "rest": "FROM $input_class_cases", "comments": {} }]) }}
 {% endmacro %}
 
-{% macro _step_stratified_classes_stratum_sizes(on) %}
+{% macro _step_stratified_classes_sized_cells(on) %}
   {{ return([{"columns": {
     "*": "*",
     "stratum_cases": "SUM(scored_cases) OVER (PARTITION BY $groups, $strata) AS stratum_cases",
@@ -19,7 +19,7 @@
   {{ return([{"columns": {
     "*": "*",
     "sampling_weight": "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight",
-  }, "rest": "FROM $input_stratum_sizes", "comments": {"": ["A stratum with no label leaves out every case of its group."]} }]) }}
+  }, "rest": "FROM $input_sized_cells", "comments": {"": ["A stratum with no label leaves out every case of its group."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_stratified_classes(on) %}
