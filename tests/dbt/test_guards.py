@@ -154,6 +154,22 @@ def test_a_fault_in_a_baseline_blanks_what_is_compared_with_it(db, write, comman
 
 
 @both_ways
+def test_nothing_is_expected_from_a_faulty_baseline(db, write):
+    spoil(db, "label 2", IN_BASELINE[0])
+    got = fetch(db, write("estimate", {"baseline": "weight > 2"}, {"by": "segment"}))
+    assert {row["segment"] for row in got if row["expected"] is None} == {"b"}
+    assert {row["baseline_value"] for row in got if row["segment"] == "b"} == {None}
+
+
+@both_ways
+def test_estimate_is_blank_beside_a_misspelt_text_label(db, write):
+    db.execute(f"UPDATE t SET word = 'spma' WHERE id = {OUTSIDE_BASELINE[0]}")
+    options = {"label": "word", "positive": "spam"}
+    got = fetch(db, write("estimate", {"baseline": "weight > 2"}, options))
+    assert {(row["n"], row["expected"], row["observed"]) for row in got} == {(0, None, None)}
+
+
+@both_ways
 def test_a_fault_blanks_the_total_too(db, write):
     spoil(db, "label 2")
     got = fetch(db, write("auc", {}, {"by": "segment", "total": True}))

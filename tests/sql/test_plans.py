@@ -235,6 +235,14 @@ def test_a_connections_settings_change_no_plan(plan, command):
     assert_same(forced.rows, run(awkward(), command, {}, options, only=[]).rows)
 
 
+def test_a_connections_settings_do_not_change_the_plan_of_estimate():
+    data, arguments = awkward().replace({"segment": {"b": "A"}}), {"baseline": "rating = 1"}
+    options = {"by": "segment", "connection": oddly_set().register("t", data)}
+    forced = run("t", "estimate", arguments, options, only=["bucketed_beside_baseline"])
+    assert forced.plans == {"bucketed_beside_baseline"}
+    assert_same(forced.rows, rows(data, "estimate", arguments, by="segment"))
+
+
 @pytest.mark.parametrize(
     ("digits", "options", "chosen"),
     [
