@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from evalsql import InputError, OptionError, Predictions
 from tests import reference
+from tests.dbt.jinja import package
 from tests.support import assert_same, close, name_of, query_for, row, rows
 
 NAMES = ["ash", "elm", "oak", "red yew"]
@@ -252,3 +254,13 @@ def test_the_table_of_tags_ends_with_their_averages():
     micro = metrics.f1_score(ACTUAL, PREDICTED, average="micro")
     assert [line.split()[0] for line in lines[-3:]] == ["micro", "macro", "weighted"]
     assert lines[-3].endswith(f"{micro:.4f}")
+
+
+def test_a_macro_joins_a_table_of_thresholds_and_blanks_a_repeated_tag():
+    connection = duckdb.connect()
+    connection.register("cases", CASES)
+    connection.sql(f"CREATE TABLE chosen AS SELECT UNNEST({NAMES}) AS class, 0.55 AS threshold")
+    sql = package("duckdb").summary("cases", thresholds="chosen", classes=NAMES, **SCORED)
+    assert_as_expected(connection.sql(sql).df().iloc[0])
+    connection.sql("INSERT INTO chosen VALUES ('oak', 0.1)")
+    assert connection.sql(sql).project("n, micro_f1").fetchall() == [(0, None)]
