@@ -163,8 +163,8 @@ def with_clause(
             body = _given_body(link, composition.given[name], list(inputs.values()), backslashes)
         else:
             about = [templates.comment(link.template), *link.selects[0].comments.get("", [])]
-            values = {**holes, **inputs}
-            selects = [_select(each, values, said, backslashes) for each in link.selects]
+            fillings = {**holes, **inputs}
+            selects = [_select(each, fillings, said, backslashes) for each in link.selects]
             body = "\n  UNION ALL\n  ".join(selects)
             if composition.fence and link.template in templates.LAYERED_DEEPLY:
                 about.append(_WHY_FENCED)

@@ -398,8 +398,8 @@
       {% set carried_.body = evalsql._composer_given_body(link, composition.given[name], (carried_.inputs.values() | list), backslashes) %}
     {% else %}
       {% set carried_.about = ([evalsql._comment_on(link.template)] + (link.selects[0].comments.get("", []) | list)) %}
-      {% set carried_.values = dict((holes.items() | list) + (carried_.inputs.items() | list)) %}
-      {% set carried_.selects = evalsql._composer_with_clause_4(link, carried_.values, said, backslashes) %}
+      {% set carried_.fillings = dict((holes.items() | list) + (carried_.inputs.items() | list)) %}
+      {% set carried_.selects = evalsql._composer_with_clause_4(link, carried_.fillings, said, backslashes) %}
       {% set carried_.body = "\n  UNION ALL\n  ".join(carried_.selects) %}
       {% if (composition.fence and (link.template in evalsql._composer_LAYERED_DEEPLY())) %}
         {% do carried_.about.append("Its last clause drops no row. It keeps the engine from writing each formula out again wherever a later step names it, which would take minutes and gigabytes.") %}
@@ -440,10 +440,10 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _composer_with_clause_4(link, values, said, backslashes) %}
+{% macro _composer_with_clause_4(link, fillings, said, backslashes) %}
   {% set made_ = [] %}
   {% for each in link.selects %}
-    {% do made_.append(evalsql._composer_select(each, values, said, backslashes)) %}
+    {% do made_.append(evalsql._composer_select(each, fillings, said, backslashes)) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
