@@ -24,6 +24,7 @@ from works import (
     MODELS_IN_ROWS,
     MONITORING_WORKS,
     POLARS_WORKS,
+    SCORED,
     TAG_WORK,
     WITH_LABELS,
     WORKS,
@@ -163,6 +164,18 @@ def daily_counts(path, rows, rounds):
     show(name, ours, f"{ratio:.1f}x as fast as from the rows", "20x", ratio >= 20)
 
 
+def many_class_scores(folder, rounds, rows=100):
+    works = []
+    for classes in (1000, 100):
+        path = Path(folder, f"{classes}.csv")
+        apart(synthetic.write_class_scores_as_text, path, rows, classes)
+        works.append(("evalsql", {"path": str(path), "task": "class summary", **SCORED}))
+    ours, base = side_by_side(works, rounds)
+    ratio = ours["seconds"] / base["seconds"]
+    name = f"summary of a CSV of {rows} rows and 1,000 class scores"
+    show(name, ours, f"{ratio:.1f}x the time of 100 classes", "at most 6x", ratio <= 6)
+
+
 def start_up():
     def seconds(arguments):
         start = time.perf_counter()
@@ -214,6 +227,8 @@ def main():
         for each in CLASS_WORKS:
             if options.only in each.work.name:
                 with_classes(each, Path(folder, "classes.parquet"), options.rows, options.rounds)
+        if options.only in "a CSV of 1,000 class scores":
+            many_class_scores(folder, options.rounds)
         if options.only in TAG_WORK.name:
             tags, rows = Path(folder, "tags.parquet"), options.rows // 10
             apart(synthetic.write_tags, tags, rows)

@@ -46,6 +46,13 @@ def write_classes(path, rows, classes, has_scores):
     _write_all(path, map(chunk, range(0, rows, step)))
 
 
+def write_class_scores_as_text(path, rows, classes):
+    import pyarrow.csv
+
+    write_classes(f"{path}.parquet", rows, classes, has_scores=True)
+    pyarrow.csv.write_csv(pq.read_table(f"{path}.parquet"), path)
+
+
 def write_tags(path, rows, tags=20):
     """Lists of names, about three a row. The commonest tag is ten times as common as the rarest."""
     random = np.random.default_rng(2029)

@@ -29,7 +29,7 @@ from evalsql._sources.table import Table
 from evalsql._sources.tag_sets import NO_FLAG, flag_in, given_set, text_of_set
 from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 from evalsql._sql.scan import Scan
-from evalsql._sql.spelling import nested
+from evalsql._sql.spelling import nested, numbers_in, takes_a_list
 
 # A label column with more values than this is a mistake, unless other classes are expected.
 _MAX_COMBINATIONS = 1_000
@@ -304,11 +304,18 @@ def missing_numbers(
     dialect = engine.dialect
     scores = [dialect.render(each.value, pretty=False) for each in table.class_scores.values()]
     if scores:
-        total = verbatim(nested("", " + ", [dialect.expand("number_in", each) for each in scores]))
+        total = verbatim(_null_unless_complete(scores, dialect))
         ((present[options.models[0]],),) = asked_of("present_scores", engine, table, total)
     for name in () if profile.scores_checked or scores else options.scores:
         ((present[name],),) = asked_about("present_scores", engine, table, name)
     return {name: profile.rows - int(count) for name, count in present.items() if count is not None}
+
+
+def _null_unless_complete(scores: list[str], dialect: Dialect) -> str:
+    if not takes_a_list(len(scores), dialect):
+        return nested("", " + ", [dialect.expand("number_in", each) for each in scores])
+    numbers = numbers_in([dialect.expand("as_double", each) for each in scores], dialect)
+    return f"CASE WHEN LIST_COUNT({numbers}) = {len(scores)} THEN 1 END"
 
 
 def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:

@@ -18,6 +18,7 @@ from evalsql._sources.table import (
     Table,
     alias_of,
     as_table,
+    by_folded_header,
     find,
     folded,
     matches,
@@ -88,10 +89,14 @@ def _with_wanted_columns(
     engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options
 ) -> Table:
     dialect = engine.dialect
-    for wanted in options.wanted:
+    # Thousands of class scores are each looked for among thousands of fields.
+    named = by_folded_header(raw.fields)
+    for wanted in [each for each in options.wanted if folded(each.name) not in named]:
         raw = _with_path(engine, raw, wanted)
     fields = {
-        wanted: raw.label if raw.label and wanted.flag == "--label" else find(wanted, raw.fields)
+        wanted: raw.label
+        if raw.label and wanted.flag == "--label"
+        else find(wanted, named.get(folded(wanted.name), raw.fields))
         for wanted in options.wanted
     }
     # A filter on text is rewritten, to give its columns their types.

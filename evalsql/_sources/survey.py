@@ -9,11 +9,13 @@ from evalsql._commands.words import MISSING
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, shown
 from evalsql._sources.table import Column, Field
-from evalsql._sql.dialects import DUCKDB
+from evalsql._sql.dialects import DUCKDB, verbatim
 from evalsql._sql.scan import Findings, Scan
 
 OF_NUMBERS = ("shows_point", "shows_comma", "two_numbers", "no_number", "some_number")
 OF_DATES = ("shows_day_first", "shows_month_first", "two_dates", "could_start_with_year", "no_date")
+# DuckDB's time to plan a scan grows with the square of its aggregates.
+_MOST_SIDE_BY_SIDE = 16
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 
 
@@ -28,6 +30,18 @@ def cell(field: Field) -> exp.Expr:
     return DUCKDB.column(field.name)
 
 
+def _scan(is_kept: exp.Expr, label: exp.Expr) -> Scan:
+    shared: dict[str, Any] = {
+        # Python writes a missing number as None, and SAS as a dot; a label may be either.
+        "missing": [DUCKDB.value(word) for word in (*MISSING, "none", ".")],
+        "kept": is_kept,
+        "label": label,
+        "day_first": _formats("%d/%m"),
+        "month_first": _formats("%m/%d"),
+    }
+    return Scan("cell_survey", DUCKDB, shared)
+
+
 class Survey:
     """Looks at whole columns. A second, closer look is taken only where the first finds a need."""
 
@@ -38,21 +52,43 @@ class Survey:
         self.found: Findings = {}
 
     def look(self, asked: Iterable[tuple[Field, Iterable[str]]], kept: exp.Expr | None) -> None:
-        shared: dict[str, Any] = {
-            # Python writes a missing number as None, and SAS as a dot; a label may be either.
-            "missing": [DUCKDB.value(word) for word in (*MISSING, "none", ".")],
-            "kept": exp.true() if kept is None else exp.paren(kept),
-            "label": DUCKDB.call("as_text", cell(self._label)),
-            "day_first": _formats("%d/%m"),
-            "month_first": _formats("%m/%d"),
-        }
-        scan = Scan("cell_survey", DUCKDB, shared)
+        alike: dict[tuple[str, ...], list[Field]] = {}
         for field, aggregates in asked:
-            scan.ask(field, aggregates, cell=cell(field))
+            alike.setdefault(tuple(aggregates), []).append(field)
+        is_kept = exp.true() if kept is None else exp.paren(kept)
+        label = DUCKDB.call("as_text", cell(self._label))
+        scan = _scan(is_kept, label)
+        for aggregates, fields in alike.items():
+            if aggregates and len(fields) > _MOST_SIDE_BY_SIDE:
+                self._look_at_stacked(fields, aggregates, is_kept, label)
+                continue
+            for field in fields:
+                scan.ask(field, aggregates, cell=cell(field))
         if scan:
             (row,) = self._engine.fetch(DUCKDB.render(scan.select().from_(self._rows.copy()))).rows
             for subject, answers in scan.findings(row).items():
                 self.found.setdefault(subject, {}).update(answers)
+
+    def _look_at_stacked(
+        self, fields: list[Field], aggregates: Iterable[str], is_kept: exp.Expr, label: exp.Expr
+    ) -> None:
+        """With a row for each cell, the aggregates are written once for all the columns."""
+        cells = ", ".join(DUCKDB.named(field.name) for field in fields)
+        stacked = exp.select(
+            verbatim(f"UNNEST(RANGE({len(fields)})) AS evalsql_place"),
+            verbatim(f"UNNEST([{cells}]) AS evalsql_cell"),
+            exp.alias_(is_kept, "evalsql_kept"),
+            exp.alias_(label, "evalsql_label"),
+        ).from_(self._rows.copy())
+        scan = _scan(exp.column("evalsql_kept"), exp.column("evalsql_label"))
+        scan.ask("cell", aggregates, cell=exp.column("evalsql_cell"))
+        select = scan.select([exp.column("evalsql_place")]).from_(stacked.subquery())
+        rows = self._engine.fetch(DUCKDB.render(select.group_by("evalsql_place"))).rows
+        found = {row[0]: scan.findings(row)["cell"] for row in rows}
+        for place, field in enumerate(fields):
+            # A file with no rows has no findings.
+            answers = found.get(place, dict.fromkeys(aggregates))
+            self.found.setdefault(field, {}).update(answers)
 
     def number(self, field: Field, number_fields: Collection[Field]) -> exp.Expr:
         found = self.found[field]

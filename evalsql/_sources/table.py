@@ -112,6 +112,13 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split()).casefold()
 
 
+def by_folded_header(fields: Sequence[Field]) -> dict[str, list[Field]]:
+    found: dict[str, list[Field]] = {}
+    for field in fields:
+        found.setdefault(folded(field.header), []).append(field)
+    return found
+
+
 def matches(name: str, fields: Sequence[Field]) -> list[Field]:
     """The fields spelled exactly so or, failing that, but for letter case and spaces."""
     exact = [field for field in fields if field.header == name]

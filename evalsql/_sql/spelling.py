@@ -145,3 +145,14 @@ class TextDialect:
     def rising(self, column: str) -> str:
         """A term of ORDER BY that depends on no engine's or connection's defaults."""
         return f"{column} IS NULL, {column}" if self.name == "mysql" else f"{column} ASC NULLS LAST"
+
+
+def takes_a_list(scores: int, dialect: TextDialect) -> bool:
+    """DuckDB plans formulas over many columns in quadratic time, and copies each for every slot."""
+    return dialect.name == "duckdb" and scores > CHUNK
+
+
+def numbers_in(doubles: list[str], dialect: TextDialect) -> str:
+    """A list of DuckDB's, with NULL for NaN."""
+    number = dialect.expand("number_in", "evalsql_each")
+    return f"[{number} FOR evalsql_each IN [{', '.join(doubles)}]]"

@@ -16,8 +16,8 @@ from evalsql._commands.words import (
 )
 from evalsql._errors import OptionError
 from evalsql._sql.composer import BuiltStep
-from evalsql._sql.spelling import CHUNK, TextDialect, by_number, nested
-from evalsql._statement.first_step import from_source, score_in
+from evalsql._sql.spelling import CHUNK, TextDialect, by_number, nested, numbers_in, takes_a_list
+from evalsql._statement.first_step import from_source, is_read_as_printed, score_in
 from evalsql._statement.keys import models_in, same_unit
 from evalsql._statement.source_sql import SourceSql
 
@@ -51,6 +51,18 @@ def class_steps(
         f"score_{at + 1}": score_in((Role.CLASS_SCORE, name), request, options, source, dialect)
         for at, name in enumerate(scored)
     }
+    over_scores = _over_scores(list(scores), options, dialect)
+    if takes_a_list(len(scores), dialect):
+        places: list[tuple[str, str]] = [(Role.CLASS_SCORE, name) for name in scored]
+        doubles = [
+            dialect.expand(
+                "as_printed" if is_read_as_printed(place, request, options, source) else "as_double",
+                source.columns[place],
+            )
+            for place in places
+        ]
+        scores = {"all_scores": numbers_in(doubles, dialect)}
+        over_scores = _over_a_list(options, dialect)
     about, models = "The source's columns, under private names.", len(models_in(request, options))
     columns = {**groups, **strata, **raws, **scores}
     first = from_source(about, columns, models, options, source, dialect)
@@ -72,7 +84,7 @@ def class_steps(
     parameters = {
         **_names(request, options, source, dialect),
         **_misspelled_numerals(request, options, dialect),
-        **_over_scores(list(scores), options, dialect),
+        **over_scores,
         "apart": [*raws, *strata] + [name for name, is_read in apart.items() if is_read],
         "actual_place": place_of("actual", options, dialect),
         "class_place": place_of("evalsql_class", options, dialect) if "decision" in kinds else "1",
@@ -303,7 +315,7 @@ def _text_of(column: str, options: Options, source: SourceSql, dialect: TextDial
 def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> dict[str, str]:
     if not scores:
         unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"]
-        unused += ["score_squares", "all_scores", "slot_score", "predicted"]
+        unused += ["score_squares", "slot_score", "predicted"]
         return {name: "prediction" if name == "predicted" else "1" for name in unused}
     best = " ".join([f"WHEN {score} THEN {at + 1}" for at, score in enumerate(scores)])
     # The square of a tiny or huge score is an error on some engines.
@@ -317,17 +329,31 @@ def _over_scores(scores: list[str], options: Options, dialect: TextDialect) -> d
         for at, score in enumerate(scores)
     ]
     predicted = dialect.expand("as_short", f"CASE best_score {best} END")
-    # DuckDB would copy every column for every slot, but not a list's elements.
-    as_list = dialect.name == "duckdb" and len(scores) > CHUNK
     return {
         "score_total": nested("", " + ", scores),
         "score_squares": nested("", " + ", squares),
         "best_score": nested("MAX" if dialect.name == "sqlite" else "GREATEST", ", ", scores),
         "least_score": nested("MIN" if dialect.name == "sqlite" else "LEAST", ", ", scores),
         "true_score": picked("actual_place", scores),
-        "all_scores": f"[{', '.join(scores)}]",
-        "slot_score": "all_scores[slot_place]" if as_list else picked("slot_place", scores),
+        "slot_score": picked("slot_place", scores),
         "classes_ahead": nested("", " + ", ahead),
+        "predicted": "prediction" if options.predictions else predicted,
+    }
+
+
+def _over_a_list(options: Options, dialect: TextDialect) -> dict[str, str]:
+    """The same as `_over_scores`, for DuckDB's list `all_scores`."""
+    is_ahead = "score > true_score OR (score = true_score AND actual_place > place)"
+    predicted = dialect.expand("as_short", "LIST_POSITION(all_scores, best_score)")
+    is_complete = "LIST_COUNT(all_scores) = LEN(all_scores)"
+    return {
+        "score_total": f"CASE WHEN {is_complete} THEN LIST_SUM(all_scores) END",
+        "score_squares": "LIST_SUM([score * score FOR score IN all_scores])",
+        "best_score": "LIST_MAX(all_scores)",
+        "least_score": "LIST_MIN(all_scores)",
+        "true_score": "all_scores[actual_place]",
+        "slot_score": "all_scores[slot_place]",
+        "classes_ahead": f"LEN([place FOR score, place IN all_scores IF {is_ahead}])",
         "predicted": "prediction" if options.predictions else predicted,
     }
 

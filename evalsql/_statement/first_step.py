@@ -148,6 +148,14 @@ def is_negated(request: Request, options: Options) -> bool:
     return options.lower_is_positive and request.input.has_direction
 
 
+def is_read_as_printed(
+    place: tuple[str, str], request: Request, options: Options, source: SourceSql
+) -> bool:
+    """Where no score is shown or meets a threshold, a float32 may simply be widened."""
+    may_be_float = source.types.get(place, "FLOAT") == "FLOAT"
+    return may_be_float and (options.confidence or not request.input.ranks_only)
+
+
 def score_in(
     place: tuple[str, str],
     request: Request,
@@ -155,13 +163,8 @@ def score_in(
     source: SourceSql,
     dialect: TextDialect,
 ) -> str:
-    # Where no score is shown or meets a threshold, a float32 may simply be widened.
-    as_printed = source.types.get(place, "FLOAT") == "FLOAT"
-    macro = (
-        "printed_number_in"
-        if as_printed and (options.confidence or not request.input.ranks_only)
-        else "number_in"
-    )
+    as_printed = is_read_as_printed(place, request, options, source)
+    macro = "printed_number_in" if as_printed else "number_in"
     score = dialect.expand(macro, source.columns[place])
     return f"(0 - {score})" if is_negated(request, options) else score
 

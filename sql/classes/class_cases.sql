@@ -11,7 +11,6 @@ SELECT
   *,
   $predicted AS predicted,
   $true_score AS true_score,
-  $all_scores AS all_scores,
   CASE
     WHEN $guarded AND MAX(
       CASE

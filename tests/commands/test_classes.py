@@ -485,6 +485,32 @@ def test_a_long_list_of_class_scores(count):
     assert_same(got, [{"accuracy": (scores.argmax(1) == label).mean(), "macro_auc": area}])
 
 
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_a_csv_of_many_class_scores(tmp_path, decimal):
+    """So many columns are surveyed stacked, and evaluated as a list."""
+    label, random = np.arange(200) % 40, np.random.default_rng(0)
+    # Whole hundredths, so that many tie.
+    scores = random.multinomial(95, [1 / 40] * 40, 200) / 100 + 0.05 * np.eye(40)[label]
+    scores = scores.round(2)
+    data = pd.DataFrame(scores).add_prefix("p_").assign(label=label, part="kept")
+    data = pd.concat([data, data[:1].assign(p_39=np.nan), data[:1].assign(p_7="?", part="other")])
+    data = data.map(lambda cell: str(cell).replace(".", decimal))
+    data.to_csv(path := tmp_path / "wide.csv", index=False, sep=";")
+    ranked = np.argsort(-scores, axis=1, kind="stable")
+    expected = {
+        "n_excluded": 1,
+        "accuracy": (ranked[:, 0] == label).mean(),
+        "top3_accuracy": (ranked[:, :3] == label[:, None]).any(axis=1).mean(),
+        "macro_auc": metrics.roc_auc_score(label, scores, multi_class="ovr"),
+        "log_loss": metrics.log_loss(label, scores),
+        "brier": metrics.brier_score_loss(label, scores),
+    }
+    asked = {"metric": list(expected)[1:]}
+    assert_same(rows(path, "summary", asked, where="part = 'kept'", **SCORED), [expected])
+    with pytest.raises(InputError, match=r"'p_7' holds '\?'"):
+        rows(path, "summary", asked, **SCORED)
+
+
 SMALL = (
     "label,said,score,p_a,p_b,p_c\na,a,0.9,0.8,0.1,0.1\nb,c,0.4,0.1,0.4,0.5\nc,c,0.7,0.1,0.2,0.7\n"
 )
