@@ -278,7 +278,7 @@ def worst_slices(path, task, by):
 
 
 IMPORTS = {
-    "evalsql": ["evalsql"],
+    "evalsql": ["evalsql._api.predictions"],
     "scikit_learn": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "scikit_learn_classes": ["pandas", "pyarrow.parquet", "sklearn.metrics"],
     "scikit_learn_tags": ["pandas", "pyarrow.parquet", "sklearn.metrics", "sklearn.preprocessing"],

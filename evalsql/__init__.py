@@ -1,10 +1,34 @@
 """Evaluate a classifier in SQL, where its predictions are kept."""
 
-from evalsql._api.predictions import Predictions
-from evalsql._api.query import Query
-from evalsql._api.report import Report
-from evalsql._api.result import CheckResult, Result
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from evalsql._errors import EngineError, EvalSQLError, EvalSQLWarning, InputError, OptionError
+
+_MODULE_OF = {
+    "CheckResult": "result",
+    "Predictions": "predictions",
+    "Query": "query",
+    "Report": "report",
+    "Result": "result",
+}
+
+if TYPE_CHECKING:
+    from evalsql._api.predictions import Predictions
+    from evalsql._api.query import Query
+    from evalsql._api.report import Report
+    from evalsql._api.result import CheckResult, Result
+else:
+
+    def __getattr__(name: str) -> type:
+        """The classes are imported on first use, since the command line starts sooner without."""
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'evalsql' has no attribute {name!r}")
+        return getattr(import_module(f"evalsql._api.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULE_OF]
+
 
 __version__ = "0.1.0"
 

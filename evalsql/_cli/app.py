@@ -4,9 +4,11 @@ import inspect
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from evalsql import __version__
 from evalsql._cli import config, usage_errors
@@ -63,6 +65,19 @@ Config = Annotated[
 ]
 
 
+class _TakesText(TyperCommand):
+    """Typer would import pydantic to convert text to text, which takes a tenth of a short run."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        for parameter in self.params:
+            vars(parameter)["process_value"] = partial(_unconverted, parameter)
+
+
+def _unconverted(parameter: Any, context: typer.Context, value: Any) -> Any:
+    return parameter.callback(context, parameter, value) if parameter.callback else value
+
+
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
     """Only the command that the arguments name is built, since each has some thirty options."""
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": []})
@@ -72,7 +87,7 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
         command = COMMANDS[name]
         epilog = f"Example: evalsql {name} {command.example}"
         register = app.command(
-            name, help=command.about, epilog=epilog, rich_help_panel=command.answers.value
+            name, cls=_TakesText, help=command.about, epilog=epilog, rich_help_panel=command.answers.value
         )
         register(_function_for(command))
     return app

@@ -26,6 +26,7 @@ def main() -> None:
     # Collecting the imported modules' objects, now or on the way out, only delays a short run.
     gc.freeze()
     gc.set_threshold(100_000)
+    gc.enable()
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

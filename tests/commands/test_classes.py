@@ -498,14 +498,13 @@ def test_a_csv_of_many_class_scores(tmp_path, decimal):
     data.to_csv(path := tmp_path / "wide.csv", index=False, sep=";")
     ranked = np.argsort(-scores, axis=1, kind="stable")
     expected = {
-        "n_excluded": 1,
         "accuracy": (ranked[:, 0] == label).mean(),
         "top3_accuracy": (ranked[:, :3] == label[:, None]).any(axis=1).mean(),
         "macro_auc": metrics.roc_auc_score(label, scores, multi_class="ovr"),
         "log_loss": metrics.log_loss(label, scores),
         "brier": metrics.brier_score_loss(label, scores),
     }
-    asked = {"metric": list(expected)[1:]}
+    asked = {"metric": list(expected)}
     assert_same(rows(path, "summary", asked, where="part = 'kept'", **SCORED), [expected])
     with pytest.raises(InputError, match=r"'p_7' holds '\?'"):
         rows(path, "summary", asked, **SCORED)
