@@ -15,7 +15,6 @@ from evalsql._commands.option_values import Option
 from evalsql._errors import EvalSQLWarning, OptionError
 from evalsql._output import destination, writers
 from evalsql._output.view import View, visible
-from evalsql._report import making
 from evalsql._run.job import Job
 from evalsql._run.result_warnings import NO_EVIDENCE
 from evalsql._run.wording import with_flags
@@ -51,6 +50,9 @@ class Delivery(NamedTuple):
             self._rows(job, path, plot)
 
     def _report(self, job: Job, path: Path | None) -> None:
+        # Imported here, since every other command starts sooner without it.
+        from evalsql._report import making
+
         making.refuse_bad_options(job)
         if path is None or self.sql or self.format not in (None, "html"):
             raise OptionError(
