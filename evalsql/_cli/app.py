@@ -87,7 +87,11 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
         command = COMMANDS[name]
         epilog = f"Example: evalsql {name} {command.example}"
         register = app.command(
-            name, cls=_TakesText, help=command.about, epilog=epilog, rich_help_panel=command.answers.value
+            name,
+            cls=_TakesText,
+            help=command.about,
+            epilog=epilog,
+            rich_help_panel=command.answers.value,
         )
         register(_function_for(command))
     return app

@@ -53,14 +53,7 @@ def class_steps(
     }
     over_scores = _over_scores(list(scores), options, dialect)
     if takes_a_list(len(scores), dialect):
-        places: list[tuple[str, str]] = [(Role.CLASS_SCORE, name) for name in scored]
-        doubles = [
-            dialect.expand(
-                "as_printed" if is_read_as_printed(place, request, options, source) else "as_double",
-                source.columns[place],
-            )
-            for place in places
-        ]
+        doubles = [_double_in(name, request, options, source, dialect) for name in scored]
         scores = {"all_scores": numbers_in(doubles, dialect)}
         over_scores = _over_a_list(options, dialect)
     about, models = "The source's columns, under private names.", len(models_in(request, options))
@@ -108,6 +101,14 @@ def class_steps(
     }
     slots = {} if "cells" in kinds else {"slots": _slots(kinds, options, dialect)}
     return ClassSteps({"classified": first, **slots}, stand_ins, parameters)
+
+
+def _double_in(
+    name: str, request: Request, options: Options, source: SourceSql, dialect: TextDialect
+) -> str:
+    place = (Role.CLASS_SCORE, name)
+    as_printed = is_read_as_printed(place, request, options, source)
+    return dialect.expand("as_printed" if as_printed else "as_double", source.columns[place])
 
 
 def _top_accuracies(

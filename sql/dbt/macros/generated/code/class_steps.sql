@@ -145,6 +145,64 @@
   {{ return(("evalsql_raw_" ~ evalsql._py_str(evalsql._options_class_columns(options).index(column)))) }}
 {% endmacro %}
 
+{% macro _class_steps_over_scores(scores, options, dialect) %}
+  {% if (not scores) %}
+    {% set unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"] %}
+    {% set unused = evalsql._py_added(unused, ["score_squares", "slot_score", "predicted"]) %}
+    {{ return(dict(evalsql._class_steps_over_scores_1(unused))) }}
+  {% endif %}
+  {% set best = " ".join(evalsql._class_steps_over_scores_2(scores)) %}
+  {% set squares = evalsql._class_steps_over_scores_3(scores) %}
+  {% set ahead = evalsql._class_steps_over_scores_4(scores) %}
+  {% set predicted = evalsql._spelling_expand(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
+  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "score_squares": evalsql._spelling_nested("", " + ", squares), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "slot_score": evalsql._class_steps_picked("slot_place", scores), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
+{% endmacro %}
+
+{% macro _class_steps_over_scores_1(unused) %}
+  {% set made_ = [] %}
+  {% for name in unused %}
+    {% do made_.append((name, ("prediction" if (name == "predicted") else "1"))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_over_scores_2(scores) %}
+  {% set made_ = [] %}
+  {% for at, score in evalsql._py_enumerate(scores, 0) %}
+    {% do made_.append(("WHEN " ~ (score if score is string else evalsql._py_str(score)) ~ " THEN " ~ evalsql._py_str((at + 1)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_over_scores_3(scores) %}
+  {% set made_ = [] %}
+  {% for each in scores %}
+    {% do made_.append(("CASE WHEN " ~ (each if each is string else evalsql._py_str(each)) ~ " BETWEEN 1e-20 AND 1 THEN " ~ (each if each is string else evalsql._py_str(each)) ~ " * " ~ (each if each is string else evalsql._py_str(each)) ~ " ELSE 0 END")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_over_scores_4(scores) %}
+  {% set made_ = [] %}
+  {% for at, score in evalsql._py_enumerate(scores, 0) %}
+    {% do made_.append(("CASE WHEN " ~ (score if score is string else evalsql._py_str(score)) ~ " > true_score OR (" ~ (score if score is string else evalsql._py_str(score)) ~ " = true_score AND actual_place > " ~ evalsql._py_str((at + 1)) ~ ") THEN 1 ELSE 0 END")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_double_in(name, request, options, source, dialect) %}
+  {% set place = ("class score", name) %}
+  {% set as_printed = evalsql._first_step_is_read_as_printed(place, request, options, source) %}
+  {{ return(evalsql._spelling_expand(dialect, ("as_printed" if as_printed else "as_double"), source.columns[place])) }}
+{% endmacro %}
+
+{% macro _class_steps_over_a_list(options, dialect) %}
+  {% set is_ahead = "score > true_score OR (score = true_score AND actual_place > place)" %}
+  {% set predicted = evalsql._spelling_expand(dialect, "as_short", "LIST_POSITION(all_scores, best_score)") %}
+  {% set is_complete = "LIST_COUNT(all_scores) = LEN(all_scores)" %}
+  {{ return({"score_total": ("CASE WHEN " ~ (is_complete if is_complete is string else evalsql._py_str(is_complete)) ~ " THEN LIST_SUM(all_scores) END"), "score_squares": "LIST_SUM([score * score FOR score IN all_scores])", "best_score": "LIST_MAX(all_scores)", "least_score": "LIST_MIN(all_scores)", "true_score": "all_scores[actual_place]", "slot_score": "all_scores[slot_place]", "classes_ahead": ("LEN([place FOR score, place IN all_scores IF " ~ (is_ahead if is_ahead is string else evalsql._py_str(is_ahead)) ~ "])"), "predicted": ("prediction" if options.predictions else predicted)}) }}
+{% endmacro %}
+
 {% macro _class_steps_text_of(column, options, source, dialect) %}
   {% if source.is_checked %}
     {{ return(evalsql._spelling_expand(dialect, "as_class", source.outcomes[column])) }}
@@ -246,52 +304,6 @@
   {% set made_ = [] %}
   {% for side in sides %}
     {% do made_.append(("(" ~ evalsql._py_str(evalsql._spelling_expand(dialect, "numeral_in", side)) ~ " IN (" ~ (values if values is string else evalsql._py_str(values)) ~ ") AND " ~ (side if side is string else evalsql._py_str(side)) ~ " NOT IN (" ~ evalsql._py_str(", ".join(evalsql._class_steps_names_of(options, dialect))) ~ "))")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_over_scores(scores, options, dialect) %}
-  {% if (not scores) %}
-    {% set unused = ["score_total", "best_score", "least_score", "true_score", "classes_ahead"] %}
-    {% set unused = evalsql._py_added(unused, ["score_squares", "all_scores", "slot_score", "predicted"]) %}
-    {{ return(dict(evalsql._class_steps_over_scores_1(unused))) }}
-  {% endif %}
-  {% set best = " ".join(evalsql._class_steps_over_scores_2(scores)) %}
-  {% set squares = evalsql._class_steps_over_scores_3(scores) %}
-  {% set ahead = evalsql._class_steps_over_scores_4(scores) %}
-  {% set predicted = evalsql._spelling_expand(dialect, "as_short", ("CASE best_score " ~ (best if best is string else evalsql._py_str(best)) ~ " END")) %}
-  {% set as_list = ((dialect.name == "duckdb") and ((scores | length) > 32)) %}
-  {{ return({"score_total": evalsql._spelling_nested("", " + ", scores), "score_squares": evalsql._spelling_nested("", " + ", squares), "best_score": evalsql._spelling_nested(("MAX" if (dialect.name == "sqlite") else "GREATEST"), ", ", scores), "least_score": evalsql._spelling_nested(("MIN" if (dialect.name == "sqlite") else "LEAST"), ", ", scores), "true_score": evalsql._class_steps_picked("actual_place", scores), "all_scores": ("[" ~ evalsql._py_str(", ".join(scores)) ~ "]"), "slot_score": ("all_scores[slot_place]" if as_list else evalsql._class_steps_picked("slot_place", scores)), "classes_ahead": evalsql._spelling_nested("", " + ", ahead), "predicted": ("prediction" if options.predictions else predicted)}) }}
-{% endmacro %}
-
-{% macro _class_steps_over_scores_1(unused) %}
-  {% set made_ = [] %}
-  {% for name in unused %}
-    {% do made_.append((name, ("prediction" if (name == "predicted") else "1"))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_over_scores_2(scores) %}
-  {% set made_ = [] %}
-  {% for at, score in evalsql._py_enumerate(scores, 0) %}
-    {% do made_.append(("WHEN " ~ (score if score is string else evalsql._py_str(score)) ~ " THEN " ~ evalsql._py_str((at + 1)))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_over_scores_3(scores) %}
-  {% set made_ = [] %}
-  {% for each in scores %}
-    {% do made_.append(("CASE WHEN " ~ (each if each is string else evalsql._py_str(each)) ~ " BETWEEN 1e-20 AND 1 THEN " ~ (each if each is string else evalsql._py_str(each)) ~ " * " ~ (each if each is string else evalsql._py_str(each)) ~ " ELSE 0 END")) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _class_steps_over_scores_4(scores) %}
-  {% set made_ = [] %}
-  {% for at, score in evalsql._py_enumerate(scores, 0) %}
-    {% do made_.append(("CASE WHEN " ~ (score if score is string else evalsql._py_str(score)) ~ " > true_score OR (" ~ (score if score is string else evalsql._py_str(score)) ~ " = true_score AND actual_place > " ~ evalsql._py_str((at + 1)) ~ ") THEN 1 ELSE 0 END")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
@@ -432,18 +444,24 @@
   {% set raws = dict(evalsql._class_steps_class_steps_1(options, dialect, source)) %}
   {% set scored = (options.classes if evalsql._options_has_class_scores(options) else []) %}
   {% set scores = dict(evalsql._class_steps_class_steps_2(scored, request, options, source, dialect)) %}
+  {% set over_scores = evalsql._class_steps_over_scores((scores | list), options, dialect) %}
+  {% if evalsql._spelling_takes_a_list((scores | length), dialect) %}
+    {% set doubles = evalsql._class_steps_class_steps_3(scored, request, options, source, dialect) %}
+    {% set scores = {"all_scores": evalsql._spelling_numbers_in(doubles, dialect)} %}
+    {% set over_scores = evalsql._class_steps_over_a_list(options, dialect) %}
+  {% endif %}
   {% set about, models = ("The source's columns, under private names.", (evalsql._keys_models_in(request, options) | length)) %}
   {% set columns = dict((groups.items() | list) + (strata.items() | list) + (raws.items() | list) + (scores.items() | list)) %}
   {% set first = evalsql._first_step_from_source(about, columns, models, options, source, dialect) %}
   {% set kinds = (request.input.slots or ["ranking"]) %}
-  {% set apart = dict([("evalsql_cluster", request.pipeline.by_cluster)] + [("evalsql_weight", options.weight)] + [("evalsql_count", options.count)] + [("row_in_source", request.input.lists_rows)] + (dict(evalsql._class_steps_class_steps_3(groups)).items() | list)) %}
+  {% set apart = dict([("evalsql_cluster", request.pipeline.by_cluster)] + [("evalsql_weight", options.weight)] + [("evalsql_count", options.count)] + [("row_in_source", request.input.lists_rows)] + (dict(evalsql._class_steps_class_steps_4(groups)).items() | list)) %}
   {% set stand_ins = ([("predictions", "class_slots")] + ([("class_cells", "class_rows")] if (scores or request.input.lists_rows) else [])) %}
   {% set respells = (not (source.is_checked or options.classes)) %}
   {% if respells %}
     {% do stand_ins.append(("class_names", "respelled_names")) %}
   {% endif %}
   {% set side = ("evalsql_side" if request.input.has_sides else "") %}
-  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (evalsql._class_steps_over_scores((scores | list), options, dialect).items() | list) + [("apart", (((raws | list) + (strata | list)) + evalsql._class_steps_class_steps_4(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), (strata | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("lists_tags", false)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_5(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_6(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
+  {% set parameters = dict((evalsql._class_steps_names(request, options, source, dialect).items() | list) + (evalsql._class_steps_misspelled_numerals(request, options, dialect).items() | list) + (over_scores.items() | list) + [("apart", (((raws | list) + (strata | list)) + evalsql._class_steps_class_steps_5(apart)))] + [("actual_place", evalsql._class_steps_place_of("actual", options, dialect))] + [("class_place", (evalsql._class_steps_place_of("evalsql_class", options, dialect) if ("decision" in kinds) else "1"))] + (evalsql._class_steps_grades(evalsql._measuring_takes_grades(request), options, dialect).items() | list) + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("top_accuracies", evalsql._class_steps_top_accuracies(kinds, request, (groups | list), (strata | list), dialect))] + [("case_order", " ASC, ".join(evalsql._class_steps_case_order(kinds, request, (raws | list))))] + [("has_squared_error", ("squared_error" in kinds))] + [("respells", respells)] + [("lists_tags", false)] + [("has_class_scores", ((scores | length) > 0))] + [("classes_from_labels", options.classes_from_labels)] + [("places_by_labels", (options.classes_from_labels and ("decision" in kinds)))] + [("averages_strays", (evalsql._measuring_takes_averages(request) and (not options.classes_from_labels)))] + [("many_strays", evalsql._py_str(5))] + [("each_model", evalsql._class_steps_class_steps_6(groups, side))] + [("has_tops", (evalsql._class_steps_class_steps_7(kinds) | select | list | length > 0))] + [("has_decisions", ("decision" in kinds))] + [("has_balanced", ("balanced" in kinds))] + [("only_rankings", (kinds == ["ranking"]))]) %}
   {% set slots = ({} if ("cells" in kinds) else {"slots": evalsql._class_steps_slots(kinds, options, dialect)}) %}
   {{ return(evalsql._class_steps_ClassSteps(dict([("classified", first)] + (slots.items() | list)), stand_ins, parameters)) }}
 {% endmacro %}
@@ -464,7 +482,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_3(groups) %}
+{% macro _class_steps_class_steps_3(scored, request, options, source, dialect) %}
+  {% set made_ = [] %}
+  {% for name in scored %}
+    {% do made_.append(evalsql._class_steps_double_in(name, request, options, source, dialect)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _class_steps_class_steps_4(groups) %}
   {% set made_ = [] %}
   {% for name in groups if name.startswith("evalsql_shown_") %}
     {% do made_.append((name, true)) %}
@@ -472,7 +498,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_4(apart) %}
+{% macro _class_steps_class_steps_5(apart) %}
   {% set made_ = [] %}
   {% for name, is_read in apart.items() if is_read %}
     {% do made_.append(name) %}
@@ -480,7 +506,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_5(groups, side) %}
+{% macro _class_steps_class_steps_6(groups, side) %}
   {% set made_ = [] %}
   {% for name in groups if (name in ("evalsql_model", side)) %}
     {% do made_.append(name) %}
@@ -488,7 +514,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _class_steps_class_steps_6(kinds) %}
+{% macro _class_steps_class_steps_7(kinds) %}
   {% set made_ = [] %}
   {% for kind in kinds %}
     {% do made_.append(kind.startswith("top")) %}

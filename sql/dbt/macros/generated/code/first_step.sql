@@ -34,9 +34,14 @@
   {{ return((options.lower_is_positive and request.input.has_direction)) }}
 {% endmacro %}
 
+{% macro _first_step_is_read_as_printed(place, request, options, source) %}
+  {% set may_be_float = (source.types.get(place, "FLOAT") == "FLOAT") %}
+  {{ return((may_be_float and (options.confidence or (not request.input.ranks_only)))) }}
+{% endmacro %}
+
 {% macro _first_step_score_in(place, request, options, source, dialect) %}
-  {% set as_printed = (source.types.get(place, "FLOAT") == "FLOAT") %}
-  {% set macro = ("printed_number_in" if (as_printed and (options.confidence or (not request.input.ranks_only))) else "number_in") %}
+  {% set as_printed = evalsql._first_step_is_read_as_printed(place, request, options, source) %}
+  {% set macro = ("printed_number_in" if as_printed else "number_in") %}
   {% set score = evalsql._spelling_expand(dialect, macro, source.columns[place]) %}
   {{ return((("(0 - " ~ (score if score is string else evalsql._py_str(score)) ~ ")") if evalsql._first_step_is_negated(request, options) else score)) }}
 {% endmacro %}
