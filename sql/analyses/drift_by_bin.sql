@@ -32,7 +32,7 @@ merged_bins AS (
   SELECT
     $keys,
     evalsql_vanished,
-    of_scores(CASE WHEN has_baseline = 1 THEN bin_number END) AS shown_bin,
+    of_scores(CASE WHEN has_baseline = 1 THEN as_double(bin_number) END) AS shown_bin,
     of_scores(MIN(bin_low)) AS score_low,
     of_scores(MAX(bin_high)) AS score_high,
     CASE WHEN MAX(group_mass) > 0 THEN of_others(SUM(own_share)) END AS evalsql_share,

@@ -19,7 +19,7 @@ def labelled_where(is_labelled, seed=0):
 
 def is_warned(source, **options):
     warnings = Predictions(source, **options).summary().run().warnings
-    return any("--strata" in each and "estimate" in each for each in warnings)
+    return any("strata" in each and "estimate" in each for each in warnings)
 
 
 @pytest.mark.parametrize(
