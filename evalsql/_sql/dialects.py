@@ -127,6 +127,12 @@ class Dialect(TextDialect):
             # Reserved in its DDL, so tools that read Athena's SQL stumble on it.
             for name in statement.find_all(exp.Identifier):
                 name.set("quoted", name.quoted or name.name == "precision")
+        if self.name == "mysql":
+            # In NULLIF, MySQL 8.0 adds a table of one row to a window's sum twice.
+            for node in reversed(list(statement.find_all(exp.Nullif))):
+                if node.this.find(exp.Window):
+                    differs = exp.NEQ(this=node.this.copy(), expression=node.expression)
+                    node.replace(exp.case().when(differs, node.this))
         return statement
 
     def render(self, statement: exp.Expr, pretty: bool = True, copy: bool = True) -> str:

@@ -132,6 +132,8 @@ OPTIONS = [
         {"baseline": "other_id < 30", "category": "rating", "per_bin": True, "bins": 4},
         {"score": "score", "count": "cases", "by": "order", **YEARLY},
     ),
+    # With no key its sums are one row, and it has a thin cell.
+    ("summary", {"ci": True, "metric": "recall", "threshold": 0.3}, {"weight": "weight"}),
     ("summary", {"ci": True, "metric": OF_GRADES}, DIGIT_SCORES | SAMPLED | {"by": "order"}),
     (
         "compare",

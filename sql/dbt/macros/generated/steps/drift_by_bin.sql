@@ -54,7 +54,7 @@
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_vanished": "evalsql_vanished",
-    "shown_bin": ("CAST(NULL AS $double_type) AS shown_bin" if on["only_categories"] else ("CASE WHEN $model_number > $score_count THEN CAST(NULL AS $double_type) ELSE CASE WHEN has_baseline = 1 THEN bin_number END END AS shown_bin" if on["has_categories"] else "CASE WHEN has_baseline = 1 THEN bin_number END AS shown_bin")),
+    "shown_bin": ("CAST(NULL AS $double_type) AS shown_bin" if on["only_categories"] else ("CASE WHEN $model_number > $score_count THEN CAST(NULL AS $double_type) ELSE CASE WHEN has_baseline = 1 THEN CAST(bin_number AS $double_type) END END AS shown_bin" if on["has_categories"] else "CASE WHEN has_baseline = 1 THEN CAST(bin_number AS $double_type) END AS shown_bin")),
     "score_low": ("CAST(NULL AS $double_type) AS score_low" if on["only_categories"] else ("CASE WHEN $model_number > $score_count THEN CAST(NULL AS $double_type) ELSE MIN(bin_low) END AS score_low" if on["has_categories"] else "MIN(bin_low) AS score_low")),
     "score_high": ("CAST(NULL AS $double_type) AS score_high" if on["only_categories"] else ("CASE WHEN $model_number > $score_count THEN CAST(NULL AS $double_type) ELSE MAX(bin_high) END AS score_high" if on["has_categories"] else "MAX(bin_high) AS score_high")),
     "evalsql_share": "CASE WHEN MAX(group_mass) > 0 THEN CASE WHEN $side = 0 THEN SUM(own_share) END END AS evalsql_share",
