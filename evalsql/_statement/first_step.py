@@ -29,7 +29,7 @@ class _Classes:
 
 def _cluster(options: Options, source: SourceSql, dialect: TextDialect) -> str:
     if options.cluster is None:
-        return dialect.literal(None)
+        return dialect.expand("as_whole", "NULL")
     value = key_in(options.cluster, source, dialect)
     return dialect.expand("exact_key", value) if "exact_key" in dialect.patterns else value
 
