@@ -1,6 +1,6 @@
 -- Whether the cases with no label score differently from the others of their group, in level or in spread.
 -- It gives a row for each model of which that is so. Only groups that lack many labels are looked at.
-WITH scored_cases AS (
+WITH cases_to_label AS (
   SELECT
     $keys,
     -- Some engines raise an error if a fourth power is too small or too large to hold.
@@ -22,7 +22,7 @@ score_moments AS (
     SUM(unlabelled) AS lacking,
     SUM(unlabelled * x) AS lacking_1,
     SUM(unlabelled * x * x) AS lacking_2
-  FROM scored_cases
+  FROM cases_to_label
   GROUP BY $keys
 ),
 

@@ -30,7 +30,7 @@
     "slices": {"comment": "The slices in which a mean loss is highest, against the other rows or the baseline's.", "inputs": {"finest_cells": ["measures"], "cells_in_slices": ["finest_cells", "column_sets"], "slice_sums": ["cells_in_slices"], "against": ["slice_sums"], "tried": ["against"], "worse": ["tried"], "rooted": ["worse"], "corrected": ["rooted"], "slice_tails": ["corrected"], "slices": ["slice_tails"]}},
     "spread": {"comment": "How each metric varies across groups.", "inputs": {"listed": ["measures", "listed_metrics"], "centred": ["listed"], "spread_sums": ["centred"], "spread": ["spread_sums"]}},
     "threshold": {"comment": "Counts and rates at the threshold that a rule chooses.", "inputs": {"threshold": ["measures"]}},
-    "unlabelled_scores": {"comment": "Whether the cases with no label score differently from the others of their group, in level or in spread.", "inputs": {"scored_cases": ["predictions"], "score_moments": ["scored_cases"], "group_shifts": ["score_moments"], "pooled_shifts": ["group_shifts"], "unlabelled_scores": ["pooled_shifts"]}},
+    "unlabelled_scores": {"comment": "Whether the cases with no label score differently from the others of their group, in level or in spread.", "inputs": {"cases_to_label": ["predictions"], "score_moments": ["cases_to_label"], "group_shifts": ["score_moments"], "pooled_shifts": ["group_shifts"], "unlabelled_scores": ["pooled_shifts"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
     "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
     "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
@@ -225,7 +225,7 @@
   {% if step == "_step_spread_spread_sums" %}{{ return(evalsql._step_spread_spread_sums(on)) }}{% endif %}
   {% if step == "_step_spread_spread" %}{{ return(evalsql._step_spread_spread(on)) }}{% endif %}
   {% if step == "_step_threshold_threshold" %}{{ return(evalsql._step_threshold_threshold(on)) }}{% endif %}
-  {% if step == "_step_unlabelled_scores_scored_cases" %}{{ return(evalsql._step_unlabelled_scores_scored_cases(on)) }}{% endif %}
+  {% if step == "_step_unlabelled_scores_cases_to_label" %}{{ return(evalsql._step_unlabelled_scores_cases_to_label(on)) }}{% endif %}
   {% if step == "_step_unlabelled_scores_score_moments" %}{{ return(evalsql._step_unlabelled_scores_score_moments(on)) }}{% endif %}
   {% if step == "_step_unlabelled_scores_group_shifts" %}{{ return(evalsql._step_unlabelled_scores_group_shifts(on)) }}{% endif %}
   {% if step == "_step_unlabelled_scores_pooled_shifts" %}{{ return(evalsql._step_unlabelled_scores_pooled_shifts(on)) }}{% endif %}

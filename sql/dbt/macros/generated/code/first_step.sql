@@ -48,7 +48,7 @@
 
 {% macro _first_step_cluster(options, source, dialect) %}
   {% if (options.cluster is none) %}
-    {{ return(evalsql._spelling_literal(dialect, none)) }}
+    {{ return(evalsql._spelling_expand(dialect, "as_whole", "NULL")) }}
   {% endif %}
   {% set value = evalsql._keys_key_in(options.cluster, source, dialect) %}
   {{ return((evalsql._spelling_expand(dialect, "exact_key", value) if ("exact_key" in dialect.patterns) else value)) }}
