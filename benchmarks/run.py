@@ -104,12 +104,9 @@ def against_itself(work, arguments, rounds):
     ratio = ours["seconds"] / base["seconds"]
     size = f", {ours['answers'][0] / 1e6:,.1f} MB" if is_file else ""
     target = f"at most {work.limit}x" if work.limit else ""
-    return (
-        ours,
-        f"{ratio:.1f}x the time of {work.base}{size}",
-        target,
-        ratio <= (work.limit or ratio),
-    )
+    target += f" and {work.gigabytes} GB" if work.gigabytes else ""
+    met = ratio <= (work.limit or math.inf) and ours["gigabytes"] <= (work.gigabytes or math.inf)
+    return ours, f"{ratio:.1f}x the time of {work.base}{size}", target, met
 
 
 def with_classes(each, path, all_rows, rounds):

@@ -130,6 +130,7 @@ def with_groups(source, path):
         )
 
     _write_all(path, map(widened, file.iter_batches(CHUNK, columns=["label", "score"])))
+    as_polars_writes(path, path)
 
 
 def as_polars_writes(source, path):

@@ -17,6 +17,8 @@ class Work:
     """Or the task of evalsql's own that this one is timed against,"""
     limit: float | None = None
     """and how many times as long it may take."""
+    gigabytes: float | None = None
+    """The most memory that it may take, beside that limit."""
     base_without: tuple = ()
     """The options that the base does not get."""
     base_with: dict = field(default_factory=dict)
@@ -42,7 +44,16 @@ ALSO_FROM_POLARS = [
     Work("auc, 4 decimals", "auc", ROUNDED, peers(12)),
     Work("auc, weighted", "auc", {"weight": "weight"}, {"scikit_learn": 2.2}),
 ]
-POLARS_WORKS = [replace(work, name=f"{work.name}, Polars file") for work in ALSO_FROM_POLARS]
+POLARS_WORKS = [
+    replace(work, name=f"{work.name}, Polars file")
+    for work in [
+        ALSO_FROM_POLARS[0],
+        Work("auc, 4 decimals", "auc", ROUNDED, peers(14) | {"polars_ds": 1.4}),
+        Work("auc, weighted", "auc", {"weight": "weight"}, {"scikit_learn": 2}),
+        Work("compare, distinct", "compare", base="auc", limit=4.5, gigabytes=2, same_as_base=ALL),
+        Work("calibration slope", "slope", base="auc", limit=2),
+    ]
+]
 """They read the same rows as Polars writes them, with an 8-bit label."""
 
 WORKS = [
@@ -107,7 +118,7 @@ WEEKLY = {"time": "day", "every": "week"}
 MONITORING_WORKS = [
     Work("spread, mean AUC of users with 100 rows", "spread", {"by": "user_id"}, {"polars_ds": 12}),
     Work("gaps over 52 weeks", "gaps", WEEKLY, base="summary", limit=2, checked_by="weekly"),
-    Work("drift over 52 weeks", "drift", WEEKLY, base="summary", limit=3, checked_by="weekly"),
+    Work("drift over 52 weeks", "drift", WEEKLY, base="summary", limit=1.8, checked_by="weekly"),
     Work(
         "estimate over 52 weeks", "estimate", WEEKLY, base="summary", limit=1, checked_by="weekly"
     ),
@@ -120,7 +131,10 @@ MONITORING_WORKS = [
         checked_by="worst_slices",
     ),
 ]
-"""They read a file with more columns. For `spread` and `slices`, `by` stands for `across`."""
+"""They read a file with more columns, as Polars writes it.
+
+For `spread` and `slices`, `by` stands for `across`.
+"""
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,8 @@ def _composition(
     kept = ["class_slots", "tag_slots"] if dialect.name == "duckdb" else []
     # It is small, and each of its three readers would scan the source again.
     kept += ["numbered_bins"] if takes_hints else []
+    # Likewise, with two readers each.
+    kept += ["baseline_curves", "fit_logits"] if dialect.name == "duckdb" else []
     # The plan for lists reads the cases three times, and they are sorted if they need numbers.
     kept += ["tag_cases"] if dialect.name == "duckdb" and request.pipeline.by_unit else []
     fence = _FENCES.get(dialect.name, "")

@@ -153,7 +153,7 @@ def is_read_as_printed(
 ) -> bool:
     """Where no score is shown or meets a threshold, a float32 may simply be widened."""
     may_be_float = source.types.get(place, "FLOAT") == "FLOAT"
-    return may_be_float and (options.confidence or not request.input.ranks_only)
+    return may_be_float and (bool(options.confidence) or not request.input.ranks_only)
 
 
 def score_in(

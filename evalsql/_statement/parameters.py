@@ -52,6 +52,7 @@ def parameters_of(
         "paired": request.input.is_paired and not numbers_cases,
         "has_sides": request.input.has_sides and not numbers_cases,
         "weighted": options.is_weighted,
+        "has_pools": len(columns_of(keys, _POOLED, dialect)) > 0,
         "given_weights": options.weight is not None,
         "counted": options.count is not None,
         "multiplies": options.multiclass or (options.is_weighted and options.count is not None),

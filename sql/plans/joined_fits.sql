@@ -4,19 +4,41 @@
 -- Valid when: duckdb
 -- Faster when: many_rows, fitted
 -- Repeated 12 times: fit_gradients, fit_stepped
-WITH points AS (
-  SELECT ROW(0, $keys) AS point_group, clip(score, 0, 1) AS chance, logit(score) AS x, pos, neg
+WITH fit_cases AS (
+  SELECT ROW(0, $keys) AS point_group, clip(score, 0, 1) AS chance, logit(score) AS case_x, pos, neg
   FROM cases
   WHERE score IS NOT NULL
 ),
 
-fit_logits AS (
+fit_chances AS (
   SELECT
     point_group AS fit_group,
     logit(ratio(SUM(pos), SUM(pos + neg))) AS base_logit,
-    logit(ratio(SUM((pos + neg) * chance), SUM(pos + neg))) AS mean_logit
-  FROM points
+    ratio(SUM((pos + neg) * chance), SUM(pos + neg)) AS mean_chance,
+    ratio(SUM((pos + neg) * chance * chance), SUM(pos + neg)) AS mean_square
+  FROM fit_cases
   GROUP BY point_group
+),
+
+fit_logits AS (
+  SELECT
+    fit_group,
+    base_logit,
+    logit(mean_chance) AS mean_logit,
+    -- About the standard deviation of the logits, up to 1, is cut into 4,096 bins.
+    LEAST(
+      COALESCE(ratio(SQRT(excess(mean_square, mean_chance * mean_chance)), mean_chance * (1 - mean_chance)), 0), 1
+    ) / 4096 AS bin_width
+  FROM fit_chances
+),
+
+-- Newton's rounds take each class's cases in a narrow bin as one point, at their mean logit.
+-- That is right to about eight digits, and calibration_line's last step, over the cases, gives the rest.
+points AS (
+  SELECT point_group, ratio(SUM((pos + neg) * case_x), SUM(pos + neg)) AS x, SUM(pos) AS pos, SUM(neg) AS neg
+  FROM fit_cases
+  INNER JOIN fit_logits ON point_group IS NOT DISTINCT FROM fit_group
+  GROUP BY point_group, pos > 0, COALESCE(FLOOR(ratio(case_x, bin_width)), case_x)
 ),
 
 fit_moments AS (

@@ -1,54 +1,50 @@
--- Each case's place in the baseline, as its rank among all cases less that on its own side.
+-- Each case's rank in its own group, and its place in the baseline, looked up among the baseline's scores.
 --
 -- Replaces: beside_baseline
 -- Valid when: duckdb, equal_weights
 -- Faster when: many_scores
-WITH scored_cases AS (
-  SELECT $keys, score, flagged_pos FROM cases WHERE score IS NOT NULL
+WITH baseline_scores AS (
+  SELECT ROW(0, $pooled) AS pool, score AS base_score, COUNT(*) AS base_ties
+  FROM cases
+  WHERE evalsql_side = 1 AND score IS NOT NULL
+  GROUP BY $pooled, score
 ),
 
-side_ranks AS (
+baseline_curves AS (
   SELECT
-    *,
-    RANK() OVER own - 1 AS own_below,
-    COUNT(*) OVER own AS own_upto,
-    COUNT(*) OVER (own ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS own_total,
-    RANK() OVER everyone - RANK() OVER side AS others_below,
-    COUNT(*) OVER everyone - COUNT(*) OVER side AS others_upto,
-    COUNT(*) OVER (everyone ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
-    - COUNT(*) OVER (side ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS others
-  FROM scored_cases
-  WINDOW
-    own AS (PARTITION BY $keys ORDER BY score),
-    side AS (PARTITION BY $pooled, evalsql_side ORDER BY score),
-    everyone AS (PARTITION BY $pooled ORDER BY score)
+    pool, base_score, base_ties,
+    -- ASOF is twice as fast by a number as by a row of keys.
+    DENSE_RANK() OVER (ORDER BY pool) AS curve_number,
+    as_double(SUM(base_ties) OVER rising) AS base_reached
+  FROM baseline_scores
+  WINDOW rising AS (PARTITION BY pool ORDER BY base_score ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+),
+
+baseline_pools AS (
+  SELECT pool AS own_pool, curve_number AS own_curve, MAX(base_reached) AS base_total
+  FROM baseline_curves
+  GROUP BY pool, curve_number
+),
+
+looked_up AS (
+  SELECT
+    $keys,
+    score, flagged_pos, base_total,
+    COALESCE(base_reached - CASE WHEN score = base_score THEN base_ties ELSE 0 END, 0) AS base_below,
+    COALESCE(base_reached, 0) AS base_upto
+  FROM cases
+  LEFT JOIN baseline_pools ON ROW(0, $pooled) IS NOT DISTINCT FROM own_pool
+  ASOF LEFT JOIN baseline_curves ON (NOT $has_pools OR own_curve = curve_number) AND score >= base_score
 )
 
 SELECT
   $keys,
-  score,
-  as_double(1) AS pos,
-  flagged_pos,
-  1 AS n,
-  0 AS n_excluded,
-  own_below,
-  own_upto,
-  own_total,
-  COALESCE(of_baseline(own_below), others_below) AS base_below,
-  COALESCE(of_baseline(own_upto), others_upto) AS base_upto,
-  COALESCE(of_baseline(own_total), others) AS base_total
-FROM side_ranks
-
-UNION ALL
-
-SELECT
-  $keys,
-  score, pos, flagged_pos, n, n_excluded,
-  NULL AS own_below,
-  NULL AS own_upto,
-  NULL AS own_total,
-  NULL AS base_below,
-  NULL AS base_upto,
-  NULL AS base_total
-FROM cases
-WHERE score IS NULL
+  score, flagged_pos, base_below, base_upto, base_total,
+  as_double(score IS NOT NULL) AS pos,
+  CASE WHEN score IS NULL THEN 0 ELSE 1 END AS n,
+  CASE WHEN score IS NULL THEN 1 ELSE 0 END AS n_excluded,
+  RANK() OVER own - 1 AS own_below,
+  COUNT(*) OVER own AS own_upto,
+  COUNT(*) OVER (own ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS own_total
+FROM looked_up
+WINDOW own AS (PARTITION BY $keys, score IS NULL ORDER BY score)

@@ -295,3 +295,19 @@ def test_work_past_the_memory_limit_spills_and_cleans_up(tmp_path, monkeypatch):
 def test_many_thresholds_read_the_table_once():
     sql = Predictions(EXAMPLE, label="churned").metrics([n / 20 for n in range(20)]).sql()
     assert (sql.count(EXAMPLE.name), sql.count("FROM evalsql_predictions\n")) == (1, 1)
+
+
+@pytest.mark.parametrize(("centre", "spread"), [(0, 1), (-6, 1), (0.3, 1e-4), (0, 10)])
+def test_a_fit_over_narrow_bins_is_that_over_the_cases(centre, spread):
+    """With several cases in a bin, whether the scores are rare, crowded or extreme."""
+    random = np.random.default_rng(0)
+    signal = random.normal(size=30_000)
+    data = {
+        "label": random.random(len(signal)) < 1 / (1 + np.exp(1 - 2 * signal)),
+        "score": 1 / (1 + np.exp(-centre - spread * signal)),
+    }
+    case = data, "summary", {"metric": FITTED, "ci": True}, {}
+    plain, binned = run(*case, only=[]), run(*case, sort_above=0)
+    assert "joined_fits" in binned.plans
+    assert plain.rows[0]["calibration_slope"] == pytest.approx(2 / spread, rel=0.05)
+    assert_same(binned.rows, plain.rows)
