@@ -36,7 +36,7 @@ _FOR_CURVES = [
     "counted_scores",
 ]
 _NO_ESTIMATES = ("threshold", "tn", "excluded_rate", "auc_error")
-_FOR_AREAS = ["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]
+_FOR_AREAS = ["midrank_sums", "streamed_areas", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 
 def sorting(request: Request) -> Request:

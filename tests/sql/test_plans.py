@@ -32,6 +32,7 @@ SEVERAL = {"threshold": [0.3, 0.5, 0.7]}
 ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("auc", {}, {"weight": "weight"}),
     ("auc", {}, {"count": "cases"}),
+    ("auc", {}, {"weight": "weight", "count": "cases", "score": "wild"}),
     ("auc", {}, {"score": ["score", "wild"], "by": "segment"}),
     ("auc", {"bins": 100_000}, {}),
     ("auc", {"bins": 7}, {"score": "wild"}),
@@ -223,7 +224,7 @@ def test_a_connections_settings_change_no_result(command, arguments):
     ("plan", "command"),
     [
         *((plan, "auc") for plan in ("ranged_counts", "streamed_counts", "counted_cases")),
-        *((plan, "auc") for plan in ("ranked_segments", "midrank_sums")),
+        *((plan, "auc") for plan in ("ranked_segments", "midrank_sums", "streamed_areas")),
         *((plan, "compare") for plan in ("ranked_placements", "joined_placements")),
     ],
 )
@@ -249,7 +250,7 @@ def test_a_connections_settings_do_not_change_the_plan_of_estimate():
         (12, {}, "midrank_sums"),
         (3, {}, "counted_cases"),
         (3, {"by": "shop"}, "midrank_sums"),
-        (12, {"weight": "weight"}, "streamed_counts"),
+        (12, {"weight": "weight"}, "streamed_areas"),
     ],
     ids=name_of,
 )

@@ -55,6 +55,7 @@
   {% set rereads = (takes_hints and source.rereadable) %}
   {% set kept = (["class_slots", "tag_slots"] if (dialect.name == "duckdb") else []) %}
   {% set kept = evalsql._py_added(kept, (["numbered_bins"] if takes_hints else [])) %}
+  {% set kept = evalsql._py_added(kept, (["baseline_curves", "fit_logits"] if (dialect.name == "duckdb") else [])) %}
   {% set kept = evalsql._py_added(kept, (["tag_cases"] if ((dialect.name == "duckdb") and request.pipeline.by_unit) else [])) %}
   {% set fence = evalsql._builder_FENCES().get(dialect.name, "") %}
   {% if ((dialect.name == "postgres") and (not source.is_checked)) %}

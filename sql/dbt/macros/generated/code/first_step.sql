@@ -36,7 +36,7 @@
 
 {% macro _first_step_is_read_as_printed(place, request, options, source) %}
   {% set may_be_float = (source.types.get(place, "FLOAT") == "FLOAT") %}
-  {{ return((may_be_float and (options.confidence or (not request.input.ranks_only)))) }}
+  {{ return((may_be_float and ((true if options.confidence else false) or (not request.input.ranks_only)))) }}
 {% endmacro %}
 
 {% macro _first_step_score_in(place, request, options, source, dialect) %}

@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro _measuring_FOR_AREAS() %}
-  {{ return(["midrank_sums", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
+  {{ return(["midrank_sums", "streamed_areas", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
 {% endmacro %}
 
 {% macro _measuring_FOR_CURVES() %}
