@@ -43,7 +43,6 @@ SELECT
   recall_of(all_right, all_missed) AS micro_recall,
   f1_of(all_right, all_extra, all_missed) AS micro_f1,
   -- The tags are those of all groups and models together, so that their losses can be compared.
-  DENSE_RANK() OVER (PARTITION BY slot_kind ORDER BY evalsql_class) AS tag_number,
   CASE WHEN $lists_tags THEN $tag_count ELSE MAX(if_kind(slot_kind, 'decision', tag_number)) OVER () END AS all_tags,
   -- A group in which no case has or gets a tag has no decisions to add up.
   ratio(COALESCE(all_extra + all_missed, 0), all_case_weight * all_tags) AS hamming_loss,

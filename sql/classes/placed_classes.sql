@@ -2,6 +2,7 @@
 SELECT
   *,
   $kind_of_slot AS slot_kind,
+  DENSE_RANK() OVER (PARTITION BY evalsql_slot ORDER BY evalsql_class) AS tag_number,
   -- Not NULL on the decisions of the classes that the averages are over.
   CASE
     WHEN $kind_of_slot <> 'decision' THEN NULL

@@ -83,7 +83,7 @@
     "named_tags": {"comment": "Each piece as a tag, or NULL if it is none.", "inputs": {"unquoted_tags": ["tag_pieces"], "spelled_tags": ["unquoted_tags"], "named_tags": ["spelled_tags"]}},
     "tag_cases": {"comment": "Each case's two sets of tags, and its weight: NULL if the case is left out.", "inputs": {"tag_cases": ["class_cells"]}},
     "tag_decisions": {"comment": "A row for each case and each of its tags, and one with no tag for the case as a whole.", "inputs": {"merged_tags": ["named_tags"], "tag_decisions": ["merged_tags"]}},
-    "tag_parts": {"comment": "Each case once for each part of it that may name tags.", "inputs": {"cases_in_parts": ["tag_cases", "case_parts"], "tag_parts": ["cases_in_parts"]}},
+    "tag_parts": {"comment": "Each case once for each part of it that may name tags.", "inputs": {"tag_parts": ["tag_cases", "case_parts"]}},
     "tag_slots": {"comment": "Each tag as a two-class problem, in the slots that the metrics need.", "inputs": {"tag_slots": ["tag_decisions", "slots"]}},
     "blanked_classes": {"comment": "A group with a stratum that has no label has no classes. Its overall row is shown in their place.", "inputs": {"blanked_classes": ["placed_classes"]}},
     "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "sized_cells": ["scored_cells"], "weighed_cells": ["sized_cells"], "stratified_classes": ["weighed_cells"]}},
@@ -348,7 +348,6 @@
   {% if step == "_step_tag_cases_tag_cases" %}{{ return(evalsql._step_tag_cases_tag_cases(on)) }}{% endif %}
   {% if step == "_step_tag_decisions_merged_tags" %}{{ return(evalsql._step_tag_decisions_merged_tags(on)) }}{% endif %}
   {% if step == "_step_tag_decisions_tag_decisions" %}{{ return(evalsql._step_tag_decisions_tag_decisions(on)) }}{% endif %}
-  {% if step == "_step_tag_parts_cases_in_parts" %}{{ return(evalsql._step_tag_parts_cases_in_parts(on)) }}{% endif %}
   {% if step == "_step_tag_parts_tag_parts" %}{{ return(evalsql._step_tag_parts_tag_parts(on)) }}{% endif %}
   {% if step == "_step_tag_slots_tag_slots" %}{{ return(evalsql._step_tag_slots_tag_slots(on)) }}{% endif %}
   {% if step == "_step_blanked_classes_blanked_classes" %}{{ return(evalsql._step_blanked_classes_blanked_classes(on)) }}{% endif %}
