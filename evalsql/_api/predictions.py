@@ -463,6 +463,8 @@ class Predictions:
         model: str | None = None,
         id: Names = None,
         models: str | Iterable[object] | None = None,
+        thresholds: Any = None,
+        show: Names = None,
     ) -> Report:
         """One HTML page that works offline. Call `write` on it, or show it in a notebook."""
         return Report(
@@ -474,6 +476,8 @@ class Predictions:
                 model=model,
                 id=id,
                 models=models,
+                thresholds=thresholds,
+                show=show,
             )
         )
 

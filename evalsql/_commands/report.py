@@ -1,22 +1,24 @@
 """The report's options. `_report` runs the other commands for it."""
 
 from dataclasses import replace
+from typing import Any
 
 from evalsql._commands.at_thresholds import summary
 from evalsql._commands.command import command
-from evalsql._commands.cuts import THRESHOLD
-from evalsql._commands.options import BASELINE, OF_MODELS_IN_ROWS, Options
+from evalsql._commands.cuts import THRESHOLD, THRESHOLDS
+from evalsql._commands.options import BASELINE, OF_MODELS_IN_ROWS, SHOW, Options
 from evalsql._commands.request import (
     Request,
 )
 from evalsql._errors import OptionError
 
 _FOR_EACH = "One for all scores, or one for each. Default: 0.5, or Youden's if not probabilities."
+_SHOW = replace(SHOW, help="List the worst mistakes, with this column of theirs.")
 
 
 @command(
     "scores.csv --by region -o report.html",
-    [replace(THRESHOLD, help=_FOR_EACH), BASELINE, *OF_MODELS_IN_ROWS],
+    [replace(THRESHOLD, help=_FOR_EACH), BASELINE, *OF_MODELS_IN_ROWS, THRESHOLDS, _SHOW],
     gives_rows=False,
 )
 def report(
@@ -26,11 +28,11 @@ def report(
     model: str | None,
     id: list[str],
     models: list[str],
+    thresholds: Any,
+    show: list[str],
 ) -> Request:
     """One HTML page with the findings, the curves and a threshold slider."""
-    if options.multilabel:
-        raise OptionError("report has no page for --multilabel. Use summary and metrics.")
-    request = summary(options, threshold[:1], True, [], [], None)
+    request = summary(options, threshold[:1], True, [], [], thresholds)
     are_known = model is None or options.shared_column is not None
     if are_known and len(threshold) not in (0, 1, len(options.scores)):
         raise OptionError(

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 from evalsql._commands.options import Options, shared_options
 from evalsql._commands.request import Output, Pipeline, Request
-from evalsql._report import histogram
+from evalsql._report import histogram, thresholds
 from evalsql._report.figures import Histogram, Model
-from evalsql._report.runner import Runner, rows_of
+from evalsql._report.runner import Runner, reviewed, rows_of
+from evalsql._run.answer import Answer
+from evalsql._run.job import request_for
 
 SLIDER_STEPS = 200
 AT_A_STEP = [
@@ -19,11 +22,11 @@ _MOST_BINS = 10
 _CASES_IN_A_BIN = 25
 
 
-def add_curves(runner: Runner, options: Options, model: Model) -> None:
+def add_curves(runner: Runner, options: Options, model: Model, is_drawn: bool) -> None:
     profile = runner.evaluation.profile
     ends = profile.finite_range(options.scores[0])
     is_proper = not profile.improper_score(options)
-    title = "the table score_bands"
+    title = "the bands of scores"
     answer = runner.answer(title, _request(options, ends, is_proper), options)
     local = shared_options(
         {
@@ -34,18 +37,36 @@ def add_curves(runner: Runner, options: Options, model: Model) -> None:
             "level": options.level,
         }
     )
-    with runner.over(answer, "score_bands", "FROM result", local) as on_bands:
+    with runner.over(answer, "score_bands", "SELECT * FROM result", local) as on_bands:
         by_start = replace(local, scores=["score"])
-        _add_steps(on_bands, by_start, model)
-        model.histogram = _histogram(on_bands, by_start, model, ends)
+        if is_drawn:
+            _add_steps(on_bands, by_start, model, answer)
+            model.histogram = _histogram(on_bands, by_start, model, ends)
         if is_proper and not options.lower_is_positive:
             # The bands have merged the clusters and the strata.
             rereads = options.cluster or options.strata
             on, own = (runner, options) if rereads else (on_bands, local)
             own = own if rereads else replace(own, scores=["mean_score"])
-            bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
-            binned = on.run("calibration", "calibration", own, bins=bins, quantile=True, ci=True)
+            binned = on.answer("calibration", _calibration(answer, own, model), own)
             model.calibration = rows_of(binned.relation)
+
+
+def _calibration(bands: Answer, options: Options, model: Model) -> Request:
+    """The command's own, in bins that are chosen from the bands."""
+    mass = "count * weight" if "weight" in bands.relation.columns else "count"
+    columns = {"score": "score", "mean_score": "mean_score", "cases": "count", "mass": mass}
+    bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
+    starts = reviewed(bands, "calibration_edges", "narrow_scores", columns, bins=str(bins))
+    # The outer edges lie beyond every probability.
+    edges = [-1.0, *sorted(edge for (edge,) in starts.fetchall())[1:], 2.0]
+    request = request_for("calibration", options, bins=len(edges) - 1, quantile=True, ci=True)
+    stand_ins = request.pipeline.stand_ins
+    stand_ins[stand_ins.index(("decisions", "quantile_bins"))] = ("decisions", "given_bins")
+    request.pipeline.tables["bin_edges"] = [
+        {"bin_number": number, "first_score": first, "next_score": following}
+        for number, (first, following) in enumerate(pairwise(edges), 1)
+    ]
+    return request
 
 
 def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Request:
@@ -68,6 +89,7 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
     columns = [
         "label",
         "score",
+        "last_score",
         "mean_score",
         *(["weight"] if options.is_weighted else []),
         "count",
@@ -75,15 +97,20 @@ def _request(options: Options, ends: tuple[float, float], is_proper: bool) -> Re
     return Request(pipeline, Output(columns, types={"label": "whole", "count": "whole"}))
 
 
-def _add_steps(runner: Runner, options: Options, model: Model) -> None:
+def _add_steps(runner: Runner, options: Options, model: Model, bands: Answer) -> None:
     roc = runner.run("the ROC curve", "roc", options, max_points=SLIDER_STEPS + 1)
     model.roc = rows_of(roc.relation)
-    scores = [row["threshold"] for row in model.roc[1:]]
+    ends = bands.relation.project("score, last_score").distinct().fetchall()
+    ends.sort(reverse=not options.lower_is_positive)
+    following = {band[0]: laxer[1] for band, laxer in pairwise(ends)}
+    starts = [row["threshold"] for row in model.roc[1:]]
+    scores = [thresholds.shortened(each, following.get(each), options) for each in starts]
     title = "the slider, precision and recall, and gains"
     steps = runner.run(title, "metrics", options, threshold=scores, metric=AT_A_STEP)
     rows = rows_of(steps.relation.project(f"*, {FLAGGED}"))
     # The starting threshold may cut through a band, so its figures are the headline's.
-    by_threshold = {row["threshold"]: row for row in [*rows, model.summary]}
+    rows += [model.summary] if model.cut else []
+    by_threshold = {row["threshold"]: row for row in rows}
     strictest_first = sorted(by_threshold, reverse=not options.lower_is_positive)
     model.steps = [by_threshold[each] for each in strictest_first]
 

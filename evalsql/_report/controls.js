@@ -9,7 +9,7 @@ function sortRows(table) {
     const [x, y] = [a, b].map((row) => row.cells[heading.cellIndex]);
     const [hasX, hasY] = [x, y].map((cell) => "value" in cell.dataset);
     if (hasX && hasY) return sign * (x.dataset.value - y.dataset.value);
-    // Undefined values come last either way.
+    // Undefined values come last either way, and so does a PSI that is within chance.
     return hasY - hasX || sign * byText(x.textContent, y.textContent);
   };
   table.tBodies[0].append(...[...table.tBodies[0].rows].sort(order));
@@ -26,7 +26,7 @@ for (const heading of document.querySelectorAll(".rows th")) {
   });
 }
 
-for (const rows of document.querySelectorAll(".rows:has(tbody tr:nth-child(16))")) {
+for (const rows of document.querySelectorAll(".rows:has(tbody tr:nth-child(n + 16):not(.pinned))")) {
   const button = Object.assign(document.createElement("button"), { className: "unfold" });
   const all = `Show all ${rows.querySelector("tbody").rows.length} rows`;
   const toggle = () => (button.textContent = rows.classList.toggle("folded") ? all : "Show fewer");

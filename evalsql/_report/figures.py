@@ -1,10 +1,12 @@
 """What a report shows, as rows of the commands' results."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, NamedTuple
 
 from evalsql._commands.options import Options
 from evalsql._output.view import View
+from evalsql._report.shown_metrics import shown_for
 
 Row = dict[str, Any]
 
@@ -43,20 +45,61 @@ class Groups:
 
 
 @dataclass
-class Change:
-    """The other rows against the baseline. Each row has `drift`'s columns and a gap per metric."""
+class Departures:
+    """The periods that differ by more than chance, from a baseline or from the median period."""
 
-    overall: Row
-    groups: Excerpt
-    periods: Excerpt
+    tried: int
+    periods: list[date] = field(default_factory=list)
+    """The clearest first."""
+    gaps: list[Row] = field(default_factory=list)
+    """How the first of them differs."""
+    driver: Row | None = None
+    """The group that shows its first gap most clearly. If no period differs, a group's own gap."""
+    groups_tried: int = 0
+    groups_clear: int = 0
+
+
+class Periods(NamedTuple):
+    shown: Excerpt
+    """The worst and the newest."""
+    departures: Departures
+    """From the median. If there is a baseline, only of the periods within it."""
+    late: list[date]
+
+
+@dataclass
+class Gaps:
+    """Some groups or periods against the baseline."""
+
+    shown: Excerpt
+    """Each has its drift, and in `evalsql_gaps` its row of `gaps` for each metric."""
+    clear: list[Row] = field(default_factory=list)
+    """The gaps that are beyond chance, the clearest first, whether shown or not."""
+    moved: list[Row] = field(default_factory=list)
+    """Those whose scores have shifted, the furthest first."""
+
+
+@dataclass
+class Change:
+    """The other rows against the baseline."""
+
+    overall: Gaps
+    groups: Gaps | None = None
+    vanished: Excerpt | None = None
+    """The largest group that has only baseline rows."""
+    periods: Gaps | None = None
+    periods_outside: list[date] = field(default_factory=list)
+    departures: Departures | None = None
 
 
 @dataclass
 class Model:
     name: str
     summary: Row
+    has_scores: bool = False
+    """Of two classes."""
     threshold: float | None = None
-    """None for a model that gives classes."""
+    """None for a model that gives classes, and under --thresholds."""
     is_youden: bool = False
     roc: list[Row] = field(default_factory=list)
     steps: list[Row] = field(default_factory=list)
@@ -64,22 +107,52 @@ class Model:
     histogram: Histogram | None = None
     calibration: list[Row] = field(default_factory=list)
     groups: Groups | None = None
+    periods: Periods | None = None
     change: Change | None = None
+    mistakes: list[Row] | None = None
     matrix: View | None = None
-    """This and the next two are for several classes."""
+    """This and the next three are for several classes."""
     classes: Excerpt | None = None
     confusions: list[Row] = field(default_factory=list)
+    weakest_class: tuple[Row, Row] | None = None
+    """Its row of `classes`, and its largest confusion."""
+
+    @property
+    def cut(self) -> list[float]:
+        """The threshold, as the commands take it."""
+        return [] if self.threshold is None else [self.threshold]
+
+
+class Pair(NamedTuple):
+    a: str
+    b: str
+    tests: dict[str, Row]
+    """The row of `compare` for each metric."""
+
+    @property
+    def main_metric(self) -> str:
+        return next(name for name in ("auc", "accuracy", "micro_f1") if name in self.tests)
 
 
 @dataclass
 class Figures:
     options: Options
     models: list[Model]
-    comparison: list[Row] = field(default_factory=list)
-    periods: Excerpt | None = None
+    pairs: list[Pair] = field(default_factory=list)
+    late: list[date] = field(default_factory=list)
+    """The periods that lack many labels."""
+    of_complete_periods: "Figures | None" = None
+    """If some are late, the same figures without those."""
+    unlabelled_share: float = 0
+    """Of all rows, where no periods account for it."""
     warnings: list[str] = field(default_factory=list)
     statements: list[Sql] = field(default_factory=list)
 
     @property
+    def judged(self) -> "Figures":
+        """What the findings rest on."""
+        return self.of_complete_periods or self
+
+    @property
     def main_metric(self) -> str:
-        return "accuracy" if self.options.multiclass else "auc"
+        return shown_for(self.options).watched[0]

@@ -5,19 +5,32 @@ groups, bins or pairs were looked at. Where none shows, it says that, and never 
 """
 
 from evalsql._commands.options import Options
-from evalsql._output.view import key_text, visible
-from evalsql._report.figures import Figures, Groups, Model, Row
+from evalsql._output.view import key_text
+from evalsql._report import change_findings
+from evalsql._report.evidence import widening
+from evalsql._report.figures import Figures, Groups, Model, Pair, Row
 from evalsql._report.groups import FEWEST
-from evalsql._report.wording import NAMES, group_name, interval, percent, text
-from evalsql._statement.parameters import critical_value
+from evalsql._report.shown_metrics import LOWER_IS_BETTER, shown_for
+from evalsql._report.wording import (
+    NAMES,
+    cut_text,
+    group_name,
+    in_a_sentence,
+    joined,
+    p_text,
+    percent,
+    text,
+    with_interval,
+)
 
-_MOVED = 0.1
-"""The PSI that is commonly read as a shift."""
+_TOO_MANY_UNLABELLED = 0.2
+_PAIRS_NAMED = 3
 
 
 def findings(figures: Figures) -> dict[str, list[tuple[str, str]]]:
     """By topic: the model that each is about, if there are several, and the text."""
-    options, models = figures.options, figures.models
+    options, judged = figures.options, figures.judged
+    models = judged.models
 
     def each(sentences: list[str]) -> list[tuple[str, str]]:
         names = [model.name if len(models) > 1 else "" for model in models]
@@ -25,21 +38,17 @@ def findings(figures: Figures) -> dict[str, list[tuple[str, str]]]:
             return [("", sentences[0])] if sentences[0] else []
         return [pair for pair in zip(names, sentences, strict=True) if pair[1]]
 
-    pairs = figures.comparison
     topics = {
+        "Labels": each([change_findings.labels(model, figures) for model in figures.models]),
         "Ranking": each([_ranking(model) for model in models]),
         "Decisions": each([_decisions(model) for model in models]),
-        "Difference": [("", _difference(row, len(pairs), options.level)) for row in pairs],
-        "Calibration": each([_calibration(model, options) for model in models]),
+        "Difference": [("", sentence) for sentence in _differences(judged.pairs, options.level)],
+        "When": each([change_findings.when(model, options) for model in models]),
+        "Baseline": each([change_findings.baseline(model, options) for model in models]),
+        "Calibration": each([_calibration(model, judged) for model in models]),
         "Weakest": each([_weakest(model, options) for model in models]),
-        "Baseline": each([_change(model, options.level) for model in models]),
     }
     return {topic: sentences for topic, sentences in topics.items() if sentences}
-
-
-def _with_interval(row: Row, column: str, stem: str = "") -> str:
-    ends = interval(row, stem or column)
-    return text(row, column) + (f" ({ends})" if ends else "")
 
 
 def _widened(row: Row, column: str, stem: str, tries: int, level: float) -> tuple[float, float]:
@@ -47,7 +56,7 @@ def _widened(row: Row, column: str, stem: str, tries: int, level: float) -> tupl
     value, low, high = row[column], row[f"{stem}_low"], row[f"{stem}_high"]
     if low is None or high is None:
         return -float("inf"), float("inf")
-    factor = critical_value(1 - (1 - level) / tries) / critical_value(level)
+    factor = widening(tries, level)
     return value - factor * (value - low), value + factor * (high - value)
 
 
@@ -60,13 +69,13 @@ def _ranking(model: Model) -> str:
     row = model.summary
     if row.get("macro_auc") is not None:
         return f"With each class against the rest, the mean AUC is {text(row, 'macro_auc')}."
-    if model.threshold is None:
+    if not model.has_scores:
         return ""
     if row["auc"] is None:
         return "The AUC is undefined, because it needs both positives and negatives."
     if not _has_enough(row):
         return f"The AUC is {text(row, 'auc')}, from too few cases to judge by."
-    auc = f"AUC {_with_interval(row, 'auc')}"
+    auc = f"AUC {with_interval(row, 'auc')}"
     if row["auc_high"] < 0.5:
         return f"It ranks worse than chance: {auc}."
     if row["auc_low"] <= 0.5:
@@ -78,7 +87,7 @@ def _decisions(model: Model) -> str:
     row = model.summary
     if model.classes:
         return f"It gives the right class to {percent(row['accuracy'])} of the cases."
-    subject = "It" if model.threshold is None else f"At the threshold {text(row, 'threshold')}, it"
+    subject = f"At {cut_text(model)}, it" if model.has_scores else "It"
     if row["precision"] is None:
         return f"{subject} flags no case."
     finds = "" if row["recall"] is None else f" and finds {percent(row['recall'])} of the positives"
@@ -88,41 +97,84 @@ def _decisions(model: Model) -> str:
     )
 
 
-def _difference(row: Row, pairs: int, level: float) -> str:
-    metric, does = (
-        ("auc", "ranks better") if "auc_diff" in row else ("accuracy", "is more accurate")
-    )
-    a, b, diff = visible(row["model_a"]), visible(row["model_b"]), row[f"{metric}_diff"]
-    if row["p_value"] is None or diff is None:
+def _differences(pairs: list[Pair], level: float) -> list[str]:
+    """Of many pairs, only those that differ get a sentence each."""
+    named = [
+        pair
+        for pair in pairs
+        if len(pairs) <= _PAIRS_NAMED or any(row["evalsql_is_clear"] for row in pair.tests.values())
+    ]
+    sentences = [_difference(pair, level) + _other_differences(pair) for pair in named]
+    if rest := len(pairs) - len(named):
+        sentences.append(f"In {rest} of {len(pairs)} pairs, no test shows a difference.")
+    return sentences
+
+
+def _difference(pair: Pair, level: float) -> str:
+    a, b, metric = pair.a, pair.b, pair.main_metric
+    row = pair.tests[metric]
+    if row["p_value"] is None or row["diff"] is None:
         return f"The difference between {a} and {b} cannot be tested on these cases."
-    p = f"p {'' if row['p_value'] < 0.001 else '= '}{text(row, 'p_value')}"
-    size = f"{text({'diff': abs(diff)}, 'diff')} in {'AUC' if metric == 'auc' else metric}"
-    if row["p_value"] * pairs < 1 - level:
-        better, worse = (a, b) if diff > 0 else (b, a)
+    size, p = f"{text({'diff': abs(row['diff'])}, 'diff')} in {in_a_sentence(metric)}", p_text(row)
+    if row["evalsql_is_clear"]:
+        better, worse = (a, b) if row["diff"] > 0 else (b, a)
+        does = "ranks better" if metric == "auc" else "is more accurate"
         return f"{better} {does} than {worse}, by {size}. That is unlikely to be chance ({p})."
-    allowing = f", one of {pairs} tests" if row["p_value"] < 1 - level else ""
+    allowing = f", one of {row['evalsql_tries']} tests" if row["p_value"] < 1 - level else ""
     return f"{a} and {b} differ by {size}, which could be chance ({p}{allowing})."
 
 
-def _calibration(model: Model, options: Options) -> str:
-    row, bins = model.summary, model.calibration
-    if model.threshold is None:
+def _other_differences(pair: Pair) -> str:
+    leads: dict[str, list[str]] = {}
+    for metric, row in pair.tests.items():
+        if row["evalsql_is_clear"] and metric != pair.main_metric:
+            better = pair.a if (row["diff"] > 0) != (metric in LOWER_IS_BETTER) else pair.b
+            leads.setdefault(better, []).append(in_a_sentence(metric))
+    parts = [f"{name} has the better {joined(metrics)}" for name, metrics in leads.items()]
+    return f" Beyond chance, {'; '.join(parts)}." if parts else ""
+
+
+def _calibration(model: Model, figures: Figures) -> str:
+    row, bins, level = model.summary, model.calibration, figures.options.level
+    if not model.has_scores:
         return ""
     if not bins:
         return "The scores are not probabilities of a positive, so calibration is not judged."
+    lacking = figures.unlabelled_share
+    if lacking > _TOO_MANY_UNLABELLED:
+        return (
+            f"It is not judged, because {percent(lacking)} of the rows have no label, and the "
+            "others may be no fair sample."
+        )
+
+    def side(row: Row, rate: str, tries: int) -> str:
+        """If one class is labelled first, the rate is off by about the share that is lacking."""
+        low, high = _widened(row, rate, rate, tries, level)
+        if row["mean_score"] * (1 - lacking) > high:
+            return "high"
+        return "low" if row["mean_score"] < low * (1 - lacking) else ""
+
     total = (
         f"{text(row, 'expected')} positives where there are {text(row, 'positives')} "
         f"(observed over expected {text(row, 'oe_ratio')})"
     )
-    low, high = _widened(row, "prevalence", "prevalence", 1, options.level)
-    if not low <= row["mean_score"] <= high:
-        side = "high" if row["mean_score"] > high else "low"
-        return f"The scores are too {side} on average: they predict {total}."
-    ends = [_widened(b, "observed_rate", "observed_rate", len(bins), options.level) for b in bins]
-    off = sum(not lo <= b["mean_score"] <= hi for b, (lo, hi) in zip(bins, ends, strict=True))
+    off = [each for each in bins if side(each, "observed_rate", len(bins))]
+    example = " " + _bin_that_is_off(off[-1], bins) if off else ""
+    if overall := side(row, "prevalence", 1):
+        return f"The scores are too {overall} on average: they predict {total}.{example}"
     if off:
-        return f"The scores predict {total}, but are off in {off} of {len(bins)} bins."
-    return f"The scores predict {total}. No bin is off by more than chance could explain."
+        count = f"{len(off)} of {len(bins)} bins"
+        return f"The scores predict {total}, but are off in {count}.{example}"
+    cause = "chance or the missing labels" if lacking else "chance"
+    return f"The scores predict {total}. No bin is off by more than {cause} could explain."
+
+
+def _bin_that_is_off(row: Row, bins: list[Row]) -> str:
+    reach = "up" if row is bins[-1] else f"to {text(row, 'score_high')}"
+    return (
+        f"Those from {text(row, 'score_low')} {reach} average {text(row, 'mean_score')}, where "
+        f"the rate of positives is {with_interval(row, 'observed_rate')}."
+    )
 
 
 def _weakest(model: Model, options: Options) -> str:
@@ -135,17 +187,19 @@ def _weakest(model: Model, options: Options) -> str:
 
 
 def _weakest_class(model: Model) -> list[str]:
-    rows = model.classes.rows if model.classes else []
-    if not model.confusions:
+    if model.weakest_class is None:
         return []
-    weakest, top = rows[0], model.confusions[0]
-    said = top["predicted"]
-    mistake = "left unanswered" if said is None else f"taken for {key_text(said)}"
+    (weakest, own), top = model.weakest_class, model.confusions[0]
+
+    def mistake(cell: Row) -> str:
+        said = cell["predicted"]
+        fate = "left unanswered" if said is None else f"taken for {key_text(said)}"
+        return f"{fate} ({text(cell, 'n')} case{'s' * (cell['n'] != 1)})"
+
     return [
         f"The evidence of low recall is strongest for the class {key_text(weakest['class'])}: "
-        f"{_with_interval(weakest, 'recall')}. The largest confusion is "
-        f"{key_text(top['actual'])} {mistake} "
-        f"({text(top, 'n')} cases)."
+        f"{with_interval(weakest, 'recall')}. When wrong, it is most often {mistake(own)}.",
+        f"The largest confusion is {key_text(top['actual'])} {mistake(top)}.",
     ]
 
 
@@ -154,12 +208,12 @@ def _named(row: Row, options: Options) -> str:
 
 
 def _weakest_group(model: Model, groups: Groups, options: Options) -> list[str]:
-    metric = "accuracy" if options.multiclass else "auc"
+    metric = shown_for(options).watched[0]
     rows, total = groups.shown
     for row in (each for each in rows if each.get("evalsql_enough", True)):
         if _widened(row, metric, metric, total, options.level)[1] < model.summary[metric]:
             return [
-                f"{NAMES[metric]} is {_with_interval(row, metric)} for {_named(row, options)}, "
+                f"{NAMES[metric]} is {with_interval(row, metric)} for {_named(row, options)}, "
                 f"against {text(model.summary, metric)} overall."
             ]
     return []
@@ -185,26 +239,3 @@ def _worst_slice(groups: Groups, level: float) -> list[str]:
         for row in groups.slices or []
         if row["p_value"] < 1 - level
     ][:1]
-
-
-def _change(model: Model, level: float) -> str:
-    if not model.change:
-        return ""
-    row = model.change.overall
-    gaps = {name: gap for name, gap in row["evalsql_gaps"].items() if gap["diff_low"] is not None}
-    ends = {name: _widened(gap, "diff", "diff", len(gaps), level) for name, gap in gaps.items()}
-    moved = [
-        f"{NAMES[name] if name == 'auc' else NAMES[name].lower()} is {text(gaps[name], 'value')} "
-        f"against {text(gaps[name], 'baseline_value')}"
-        for name, (low, high) in ends.items()
-        if low > 0 or high < 0
-    ]
-    sentence = "The other rows cannot be tested against the baseline."
-    if moved:
-        sentence = f"Outside the baseline, {'; '.join(moved)}."
-    elif gaps:
-        sentence = "Taken together, the other rows differ by no more than chance could explain."
-    if row.get("psi") is not None:
-        side = "at or above" if row["psi"] >= _MOVED else "under"
-        sentence += f" The scores' PSI is {text(row, 'psi')}, {side} the usual limit of {_MOVED}."
-    return sentence

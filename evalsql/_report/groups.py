@@ -8,6 +8,7 @@ from evalsql._commands.options import Options, shared_options
 from evalsql._commands.slices import MAX_COLUMNS
 from evalsql._report.figures import Groups, Model, Row
 from evalsql._report.runner import Runner, among, excerpt, keyed, rows_of
+from evalsql._report.shown_metrics import shown_for
 from evalsql._run.answer import Answer
 from evalsql._sql.dialects import quoted
 
@@ -26,6 +27,10 @@ _FEWEST_STEPS = 10
 
 def metrics_for(options: Options) -> list[str]:
     """Those of the groups' summary. Without rates it has a faster plan."""
+    if options.multiclass:
+        return shown_for(options).headline[:3]
+    if options.thresholds is not None:
+        return [*RANKS, "threshold", *_RATES]
     return RANKS + ([] if _slides_with_intervals(options) else _RATES)
 
 
@@ -46,7 +51,8 @@ def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
     at_start, counts = summary, "true"
     if model.threshold is not None:
         most = min(_MAX_SHOWN // (len(shown) * models), _MAX_FETCHED // total)
-        steps = model.steps[:: -(-len(model.steps) // most)] if most >= _FEWEST_STEPS else []
+        follows = model.steps and most >= _FEWEST_STEPS
+        steps = model.steps[:: -(-len(model.steps) // most)] if follows else []
         cuts = [model.threshold, *(row["threshold"] for row in steps)]
         ci = _slides_with_intervals(options)
         title = "the groups along the slider"
@@ -66,7 +72,7 @@ def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
 
 def of_classes(runner: Runner, summary: Answer) -> Groups:
     options, models = summary.options, len(runner.evaluation.options.models)
-    order = f"accuracy_high NULLS LAST, {_keys(options)}"
+    order = f"{shown_for(options).watched[0]}_high NULLS LAST, {_keys(options)}"
     groups = Groups(excerpt(summary.relation, order, _MAX_ROWS // models))
     if _can_slice(options):
         groups.slices = _slices(runner, replace(options, by=[], across=options.by), options.by)
@@ -103,8 +109,8 @@ def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row
     names = [f"key_{at + 1}" for at in range(len(by))]
     keys = ", ".join(f"{quoted(key)} AS {name}" for key, name in zip(by, names, strict=True))
     cells = (
-        f"SELECT {keys}, unnest([1, 0, 1, 0]) AS label, unnest([1, 1, 0, 0]) AS flagged, "
-        f"unnest([tp, fp, fn, tn]) AS count FROM result WHERE {condition}"
+        f"SELECT\n  {keys},\n  unnest([1, 0, 1, 0]) AS label,\n  unnest([1, 1, 0, 0]) AS flagged,\n"
+        f"  unnest([tp, fp, fn, tn]) AS count\nFROM result\nWHERE {condition}"
     )
     options = shared_options({"prediction": "flagged", "count": "count", "across": names})
     with runner.over(rates, "group_counts", cells, options) as on_counts:

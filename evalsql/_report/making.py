@@ -40,5 +40,6 @@ def html_of(job: Job) -> tuple[str, list[str]]:
 
     figures, target = figures_of(job), job.source.target
     name = Path(target).name if isinstance(target, str) and target != "-" else ""
-    worded = replace(figures, warnings=list(map(with_flags, figures.warnings)))
-    return page.render(worded, name), figures.warnings
+    # The page has no such column.
+    warnings = [each.replace(" and counted in n_excluded", "") for each in figures.warnings]
+    return page.render(replace(figures, warnings=list(map(with_flags, warnings))), name), warnings

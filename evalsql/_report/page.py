@@ -1,5 +1,6 @@
 """Lays a report's figures out as one self-contained page."""
 
+from itertools import accumulate
 from pathlib import Path
 
 from evalsql._output.charts import drawings, style  # First, so that a missing extra is named.
@@ -10,12 +11,12 @@ import jinja2
 from evalsql._output.view import key_text, visible
 from evalsql._report import panels, slider, tables, wording
 from evalsql._report.bands import SLIDER_STEPS
-from evalsql._report.figures import Figures
+from evalsql._report.figures import Figures, Sql
 from evalsql._report.findings import findings
-from evalsql._report.gathering import MODELS_WITH_SQL
+from evalsql._report.shown_metrics import shown_for
 
-_CARDS = ("auc", "precision", "recall", "accuracy", "average_precision", "brier")
-_CARDS_OF_CLASSES = ("accuracy", "balanced_accuracy", "macro_f1", "mcc", "macro_auc", "log_loss")
+_MOST_SQL = 450_000
+"""In characters. With many models it repeats itself, and would crowd the page's 3 MB."""
 
 
 def render(figures: Figures, source_name: str) -> str:
@@ -31,27 +32,35 @@ def render(figures: Figures, source_name: str) -> str:
         "colours": style.COLOURS,
         "names": wording.NAMES,
         "text": wording.text,
+        "cut_text": wording.cut_text,
         "interval": wording.interval,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     options = figures.options
-    sliders = [] if options.multiclass else [slider.of(model) for model in figures.models]
+    of_two = [] if options.multiclass else figures.models
+    sliders = [slider.of(model, options.lower_is_positive) for model in of_two]
     return environment.get_template("page.html").render(
         figures=figures,
         options=options,
         source_name=source_name,
         findings=findings(figures),
-        cards=_CARDS_OF_CLASSES if options.multiclass else _CARDS,
+        cards=shown_for(options).headline,
         panels=panels,
         tables=tables,
         slider=slider,
         sliders=sliders,
-        models_with_sql=MODELS_WITH_SQL,
+        statements=_that_fit(figures.statements),
         slider_steps=SLIDER_STEPS,
         slider_data={
             "size": style.SIZE,
             "markers": drawings.MARKERS,
+            "figures": slider.FIGURES,
             "rates": slider.OF_GROUPS,
             "models": sliders,
         },
     )
+
+
+def _that_fit(statements: list[Sql]) -> list[Sql]:
+    sizes = accumulate(len(each.text) for each in statements)
+    return [each for each, size in zip(statements, sizes, strict=True) if size <= _MOST_SQL]

@@ -81,7 +81,7 @@ def _calibration(models: list[Model]) -> Panel:
         if model.calibration
     ]
     caption = (
-        f"Bins of about equal size, with intervals{', on square-root axes' * is_skewed}. Below the "
+        f"Bins with intervals{', on square-root axes' * is_skewed}. Below the "
         f"diagonal, scores are too high. Observed over expected: {', '.join(ratios)}."
     )
     return Panel("calibration", "Calibration", caption, _picture(chart))
@@ -102,7 +102,12 @@ def _over_time(chart: style.Chart, width: int) -> Markup:
     return Markup('<div class="either">{}</div>').format(pair)
 
 
-def periods(rows: list[Row], figures: Figures) -> Panel:
+def periods(figures: Figures) -> Panel:
+    rows = [
+        row | {"series": model.name}
+        for model in figures.models
+        for row in (model.periods.shown.rows if model.periods else [])
+    ]
     metric, options = figures.main_metric, figures.options
     names = [model.name for model in figures.models]
     chart = estimates.over_time(
@@ -120,11 +125,19 @@ def periods(rows: list[Row], figures: Figures) -> Panel:
 def changes(figures: Figures) -> list[Panel]:
     """Over the periods outside the baseline."""
     found: list[tuple[str, Change]] = [(m.name, m.change) for m in figures.models if m.change]
-    rows = [row | {"series": name} for name, change in found for row in change.periods.rows]
+    rows = [
+        row | {"series": name, "psi": row.get("evalsql_psi")}
+        for name, change in found
+        for row in (change.periods.shown.rows if change.periods else [])
+    ]
     every, metric = figures.options.every or "", NAMES[figures.main_metric]
     drawn = {
         "gaps": ("diff", f"{metric} minus the baseline's", rows),
-        "drift": ("psi", "Drift of the scores (PSI)", [row for row in rows if "psi" in row]),
+        "drift": (
+            "psi",
+            "Drift of the scores (PSI)",
+            [row for row in rows if "evalsql_psi" in row],
+        ),
     }
     panels = []
     for id, (column, title, own) in drawn.items():

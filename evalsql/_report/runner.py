@@ -7,14 +7,19 @@ from typing import Any
 
 from duckdb import DuckDBPyRelation
 
+from evalsql._commands.metric_names import catalogue_for, with_ends
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request
+from evalsql._engines.duck import Duck
 from evalsql._report.figures import Excerpt, Row, Sql
+from evalsql._run import result_table
 from evalsql._run.answer import Answer
 from evalsql._run.evaluation import Evaluation, opened
 from evalsql._run.job import request_for
 from evalsql._sources.source import Source
-from evalsql._sql.dialects import quoted
+from evalsql._sql.composer import BuiltStep
+from evalsql._sql.dialects import DUCKDB, quoted, verbatim
+from evalsql._sql.scan import question
 
 
 @dataclass(frozen=True)
@@ -30,19 +35,79 @@ class Runner:
         return self.answer(title, request_for(command, options, **arguments), options)
 
     def answer(self, title: str, request: Request, options: Options) -> Answer:
-        answer = self.evaluation.run(request, options)
-        title = f"{self.model}: {title}" if self.model else title[0].upper() + title[1:]
-        self.statements.append(Sql(title, self.reads, answer.statement.sql))
+        runner = self if options.thresholds is not None else self.on_table(thresholds=None)
+        answer = runner.evaluation.run(request, options)
+        self.record(title, self.reads, answer.statement.sql)
         return answer
+
+    def record(self, title: str, reads: str, sql: str) -> None:
+        title = f"{self.model}: {title}" if self.model else title[0].upper() + title[1:]
+        self.statements.append(Sql(title, reads, sql))
+
+    def on_table(self, **changes: Any) -> "Runner":
+        """With these changes to how the source's table is read."""
+        table = replace(self.evaluation.table, **changes)
+        return replace(self, evaluation=replace(self.evaluation, table=table))
+
+    def summaries(
+        self,
+        titles: tuple[str, str],
+        options: Options,
+        metrics: list[str],
+        of_groups: list[str],
+        cut: list[float],
+    ) -> tuple[Answer, Answer | None]:
+        """With intervals: of all groups together, and of each if `options` has any.
+
+        A warehouse bills by the scan, so one gives both. DuckDB is quicker with two smaller sorts.
+        """
+
+        def summary(title: str, options: Options, metrics: list[str]) -> Answer:
+            # With `ci`, there would be a warning of each metric that has no interval.
+            columns = with_ends(metrics, catalogue_for(options))
+            return self.run(title, "summary", options, metric=columns, threshold=cut)
+
+        pooled = replace(options, by=[])
+        if not options.by:
+            return summary(titles[0], pooled, metrics), None
+        if isinstance(self.evaluation.engine, Duck) or "total" in map(str.casefold, options.by):
+            return summary(titles[0], pooled, metrics), summary(titles[1], options, of_groups)
+        both = summary(" and ".join(titles), replace(options, total=True), metrics)
+        return self._part(both, "total", pooled), self._part(both, "NOT total", options)
+
+    def _part(self, answer: Answer, condition: str, options: Options) -> Answer:
+        """Some of the rows, with the warnings that they would get alone."""
+        dropped = ["total"] + ([] if options.by else answer.options.by)
+        rows = answer.with_hidden.filter(condition)
+        kept = rows.project(f"* EXCLUDE ({', '.join(map(quoted, dropped))})")
+        connection = result_table.from_relation(kept)
+        return self.evaluation.reviewed(replace(answer, options=options, connection=connection))
 
     @contextmanager
     def over(self, answer: Answer, name: str, select: str, options: Options) -> Iterator["Runner"]:
         """A runner on a SELECT from the answer's `result`, which spares the source a scan."""
         connection = answer.connection
-        connection.execute(f"CREATE TEMP TABLE {name} AS {select}")
+        definition = f"CREATE TEMP TABLE {name} AS\n{select}"
+        connection.execute(definition)
+        origin = next(each for each in self.statements[::-1] if each.text == answer.statement.sql)
+        reads = f'the rows of "{origin.title}" as result, in a local DuckDB'
+        self.record(f"the table {name}", reads, definition)
         source = Source(name, database=connection)
         with opened(source, options) as evaluation:
             yield replace(self, evaluation=evaluation, reads=f"{name}, in a local DuckDB")
+
+
+def reviewed(
+    answer: Answer, template: str, step: str, columns: dict[str, str], rest: str = "", **values: Any
+) -> DuckDBPyRelation:
+    """A template of sql/review, whose input `step` has these columns of the answer's rows."""
+    rows = BuiltStep("Rows of a result.", columns, rest or "FROM result")
+    return answer.connection.sql(question(template, DUCKDB, {step: rows}, **values))
+
+
+def formula(name: str, *arguments: object) -> str:
+    """A macro of sql/review, written out for DuckDB."""
+    return DUCKDB.render(DUCKDB.call(name, *(verbatim(str(each)) for each in arguments)), False)
 
 
 def rows_of(relation: DuckDBPyRelation) -> list[Row]:
@@ -57,6 +122,12 @@ def excerpt(relation: DuckDBPyRelation, order: str, most: int) -> Excerpt:
 def keyed(relation: DuckDBPyRelation, keys: list[str]) -> DuckDBPyRelation:
     """With `evalsql_key`, which finds a group in another result, whatever its keys' types."""
     return relation.project(f"*, hash({', '.join(map(quoted, keys)) or 0}) AS evalsql_key")
+
+
+def packed(keys: list[str]) -> str:
+    """The SQL of a group's keys as one value, which Python gets as a dict."""
+    fields = ", ".join(f"{quoted(key)} := {quoted(key)}" for key in keys)
+    return f"struct_pack({fields})" if keys else "NULL"
 
 
 def among(relation: DuckDBPyRelation, rows: list[Row]) -> list[Row]:

@@ -1,30 +1,40 @@
 // Shows the precomputed figures for one model at one step. It computes no metric.
-const { size, markers, rates, models } = JSON.parse(document.getElementById("slider-data").textContent);
+const { size, markers, figures, rates, models } = JSON.parse(document.getElementById("slider-data").textContent);
 const slider = document.getElementById("slider");
 const positions = models.map((model) => model.start);
 let chosen = 0;
 
-function setRange(range, number) {
-  range.max = models[number].steps.length - 1;
-  range.value = positions[number];
-  range.setAttribute("aria-valuetext", models[number].steps[positions[number]].text.threshold);
+const textOf = (step, figure) => step.text[figures.indexOf(figure)];
+
+function setRange(range, steps, position, step) {
+  range.max = steps.length - 1;
+  range.value = position;
+  range.setAttribute("aria-valuetext", textOf(step, "threshold"));
 }
 
-function showGroups(section, step) {
-  setRange(section.querySelector("input"), chosen);
-  section.querySelector("[data-threshold]").textContent = step.text.threshold;
-  section.querySelector("[data-reach]").textContent = step.reach;
-  section.querySelector(".rows").style.setProperty("--fpr-reach", step.reach);
+// Many groups have fewer steps, so their table shows the nearest, with its own threshold.
+function showGroups(number) {
+  const { steps, groups } = models[number];
+  if (!groups.length) return;
+  const distances = groups.map((each) => Math.abs(each.at - positions[number]));
+  const nearest = distances.indexOf(Math.min(...distances));
+  const { at, rows, reach } = groups[nearest];
+  const step = steps[at];
+  const section = document.getElementById(`groups-${number}`);
+  setRange(section.querySelector("input"), groups, nearest, step);
+  section.querySelector("[data-threshold]").textContent = textOf(step, "threshold");
+  section.querySelector("[data-reach]").textContent = reach;
+  section.querySelector(".rows").style.setProperty("--fpr-reach", reach);
   for (const row of section.querySelectorAll("tbody tr")) {
-    const figures = step.groups[row.dataset.row].split(" ");
+    const values = rows[row.dataset.row].split(" ");
     rates.forEach((rate, place) => {
-      const [at, low, high] = figures.slice(3 * place);
+      const [at, low, high] = values.slice(3 * place);
       const cell = row.querySelector(`[data-name=${rate}]`);
       cell.querySelector("span").textContent = at || "\u2013";
       cell.querySelector("small").textContent = low && `${low} to ${high}`;
       if (at) cell.dataset.value = at;
       else delete cell.dataset.value;
-      const all = isNaN(step.text[rate]) ? "" : step.text[rate];
+      const all = isNaN(textOf(step, rate)) ? "" : textOf(step, rate);
       for (const [name, value] of Object.entries({ at, low, high, all })) {
         cell.querySelector("div")?.style.setProperty(`--${name}`, value);
       }
@@ -36,7 +46,7 @@ function showGroups(section, step) {
 function show() {
   const step = models[chosen].steps[positions[chosen]];
   for (const element of document.querySelectorAll("[data-figure]")) {
-    element.textContent = step.text[element.dataset.figure];
+    element.textContent = textOf(step, element.dataset.figure);
   }
   for (const curve of ["roc", "pr"]) {
     const marker = document.querySelectorAll(`#${curve} .${markers}_marks path`)[chosen];
@@ -45,10 +55,10 @@ function show() {
     marker?.setAttribute("transform", `translate(${x * size},${(1 - y) * size})`);
   }
   if (slider) {
-    slider.hidden = !step.text.threshold || step.text.threshold === "\u2013";
-    setRange(slider.querySelector("input"), chosen);
+    slider.hidden = textOf(step, "threshold") === "\u2013";
+    setRange(slider.querySelector("input"), models[chosen].steps, positions[chosen], step);
   }
-  if (step.groups) showGroups(document.getElementById(`groups-${chosen}`), step);
+  showGroups(chosen);
 }
 
 function choose(number, position = positions[number]) {
@@ -60,10 +70,11 @@ function choose(number, position = positions[number]) {
 }
 
 slider?.addEventListener("input", (event) => choose(chosen, event.target.valueAsNumber));
-models.forEach((_, number) => {
+models.forEach(({ groups }, number) => {
   document.getElementsByName("model")[number]?.addEventListener("change", () => choose(number));
   document
     .querySelector(`#groups-${number} input`)
-    ?.addEventListener("input", (event) => choose(number, event.target.valueAsNumber));
+    ?.addEventListener("input", (event) => choose(number, groups[event.target.valueAsNumber].at));
+  showGroups(number);
 });
 show();

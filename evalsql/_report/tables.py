@@ -5,12 +5,24 @@ from typing import Any, NamedTuple
 
 from evalsql._commands.options import Options
 from evalsql._output.view import key_text, visible
-from evalsql._report import baseline
-from evalsql._report.figures import Change, Excerpt, Figures, Groups, Model, Row
+from evalsql._report.figures import Change, Excerpt, Figures, Gaps, Groups, Model, Pair, Row
 from evalsql._report.groups import FEWEST
-from evalsql._report.wording import NAMES, UNDEFINED, group_name, interval, percent, text
+from evalsql._report.shown_metrics import shown_for
+from evalsql._report.wording import (
+    NAMES,
+    UNDEFINED,
+    group_name,
+    in_a_sentence,
+    interval,
+    p_text,
+    percent,
+    period_text,
+    signed,
+    text,
+)
 
-_TITLES = NAMES | {"fpr": "FPR"}
+_TITLES = NAMES | {"fpr": "FPR", "threshold": "Threshold", "excluded_rate": "Left out"}
+_LONGEST_SHOWN = 200
 
 
 class Cell(NamedTuple):
@@ -21,6 +33,7 @@ class Cell(NamedTuple):
     bar: str = ""
     """The style that places its dot and line."""
     is_marked: bool = False
+    remark: str = ""
 
 
 class Column(NamedTuple):
@@ -34,6 +47,8 @@ class Table(NamedTuple):
     columns: list[Column]
     rows: list[list[Cell]]
     note: str = ""
+    pinned: Sequence[int] = ()
+    """The rows that stay in view when the table is folded."""
 
 
 def _keys(*titles: str) -> list[Column]:
@@ -44,8 +59,8 @@ def _key(value: object) -> Cell:
     return Cell(key_text(value), value if type(value) in (int, float) else None)
 
 
-def _figure(row: Row, column: str, stem: str = "") -> Cell:
-    return Cell(text(row, column), row.get(column), interval(row, stem or column))
+def _figure(row: Row, column: str) -> Cell:
+    return Cell(text(row, column), row.get(column), interval(row, column))
 
 
 def _bar(row: Row, column: str, whole: Row) -> Cell:
@@ -77,24 +92,41 @@ def _cut(found: Excerpt, which: str, command: str) -> str:
     )
 
 
-def comparison(rows: list[Row]) -> Table:
-    metric = "auc" if "auc_diff" in rows[0] else "accuracy"
-    difference = Column(f"Difference in {'AUC' if metric == 'auc' else metric}")
-    names = ["z", "p_value", "n"]
+def comparison(figures: Figures) -> Table:
+    tested = {metric for pair in figures.pairs for metric in pair.tests}
+    metrics = [name for name in shown_for(figures.options).headline if name in tested]
+
+    def cell(pair: Pair, judged: Pair, metric: str) -> Cell:
+        row = pair.tests.get(metric)
+        if row is None or row["p_value"] is None:
+            return Cell(UNDEFINED)
+        is_clear = row["evalsql_is_clear"] and judged.tests[metric]["evalsql_is_clear"]
+        return _gap(row, is_clear)._replace(remark=p_text(row))
+
     cells = [
-        [_key(f"{row['model_a']} minus {row['model_b']}"), _figure(row, f"{metric}_diff", "diff")]
-        + [_figure(row, name) for name in names]
-        for row in rows
+        [_key(f"{pair.a} minus {pair.b}"), *(cell(pair, judged, metric) for metric in metrics)]
+        + [_figure(pair.tests[pair.main_metric], "n")]
+        for pair, judged in zip(figures.pairs, figures.judged.pairs, strict=True)
     ]
-    return Table([*_keys("Models"), difference, *(Column(_TITLES[name]) for name in names)], cells)
+    note = "Each pair is tested on the cases that both models have"
+    note += ", at each one's threshold" * bool(figures.options.scores) + f". {_bold(figures)}"
+    columns = [Column(_TITLES[name]) for name in (*metrics, "n")]
+    return Table(_keys("Models") + columns, cells, note)
+
+
+def _bold(figures: Figures) -> str:
+    also = ", also without the periods that lack labels" * bool(figures.late)
+    return f"Bold is beyond chance for this number of tests{also}."
 
 
 def groups(found: Groups, model: Model, options: Options) -> Table:
     if options.multiclass:
-        bars, rest = ["accuracy"], ["balanced_accuracy", "macro_f1", "n"]
-        note = "Ranked by the upper end of accuracy's interval."
+        first, *others = shown_for(options).headline[:3]
+        bars, rest = [first], [*others, "n"]
+        note = f"Ranked by the upper end of {in_a_sentence(first)}'s interval."
     else:
         bars, rest = ["auc", "recall", "fpr"], ["precision", "n", "positives"]
+        rest += ["threshold"] if model.has_scores and not model.cut else []
         note = (
             f"Ranked by the upper end of the AUC's interval; groups with under {FEWEST} cases of a "
             "class come last. FPR is the false positive rate."
@@ -122,13 +154,48 @@ def _is_sure(row: Row, level: float) -> bool:
     return bool(row["p_value"] < 1 - level)
 
 
+def _newest_first(rows: list[Row]) -> list[Row]:
+    dated = sorted((row for row in rows if row["period"]), key=lambda row: row["period"])
+    return dated[::-1] + [row for row in rows if not row["period"]]
+
+
+def _period(row: Row, figures: Figures) -> Cell:
+    return Cell(period_text(row["period"]), remark="lacks labels" * (row["period"] in figures.late))
+
+
+def _pinned(rows: list[Row]) -> list[int]:
+    return [at for at, row in enumerate(rows) if row["evalsql_is_pinned"]]
+
+
 def periods(found: Excerpt, figures: Figures) -> Table:
-    keys = ["period"] + ["model"] * (len(figures.models) > 1)
-    names = [figures.main_metric, "n"] + ([] if figures.options.multiclass else ["positives"])
-    table = _table(keys, found.rows, names, [], {})
-    columns = _keys(*map(str.capitalize, keys)) + table.columns[len(keys) :]
-    command = "summary --ci" if figures.options.multiclass else "auc --ci"
-    return Table(columns, table.rows, _cut(found, "last", command))
+    options, rows = figures.options, _newest_first(found.rows)
+    names = [*shown_for(options).watched, "n", *([] if options.multiclass else ["positives"])]
+    names += ["excluded_rate"] if any(row["n_excluded"] for row in rows) else []
+    table = _table([], rows, names, [], {})
+    cells = [[_period(row, figures), *each] for row, each in zip(rows, table.rows, strict=True)]
+    note = "The newest come first, and the worst are never folded away."
+    note += _cut(found, "worst and newest", "summary --ci")
+    return Table(_keys("Period") + table.columns, cells, note, _pinned(rows))
+
+
+def mistakes(rows: list[Row], options: Options) -> Table:
+    def brief(value: object) -> Cell:
+        cell = _key(value)
+        more = "\N{HORIZONTAL ELLIPSIS}" * (len(cell.text) > _LONGEST_SHOWN)
+        return cell._replace(text=cell.text[:_LONGEST_SHOWN] + more)
+
+    scores = ["score"] if any(row["score"] is not None for row in rows) else []
+    cells = [
+        [brief(row[name]) for name in (*options.shown_columns, "actual", "predicted")]
+        + [_figure({"value": row[name]}, "value") for name in scores]
+        for row in rows
+    ]
+    note = "The false positives that it was surest of, then the false negatives."
+    if options.multiclass:
+        note = "The wrong cases whose true class has the lowest score."
+    note = note if scores else "With no score to rank them by, these are the first in order."
+    columns = _keys(*options.shown_columns, "Actual", "Predicted") + [Column("Score")] * len(scores)
+    return Table(columns, cells, note + " evalsql mistakes gives more.", range(len(rows)))
 
 
 def classes(found: Excerpt) -> Table:
@@ -152,30 +219,54 @@ def confusions(rows: list[Row]) -> Table:
     )
 
 
-def change(found: Change, options: Options) -> Table:
-    metrics = baseline.metrics_for(options)
-    drifts = ["psi", "ks"] if "psi" in found.overall else []
-    named = [("All other rows", found.overall)]
-    named += [(group_name({key: row[key] for key in options.by}), row) for row in found.groups.rows]
-    named += [(f"{options.every} of {key_text(row['period'])}", row) for row in found.periods.rows]
+def change(found: Change, judged: Change, figures: Figures) -> Table:
+    """Of all other rows, and of the groups."""
+    (overall,), options = found.overall.shown.rows, figures.options
+    cells = [[Cell("All other rows"), *_gaps(overall, judged.overall, options)]]
+    note = "Each figure is the row's minus the baseline's. "
+    if found.groups and judged.groups:
+        cells += [
+            [_group(row), *_gaps(row, judged.groups, options)] for row in found.groups.shown.rows
+        ]
+        note += "A group is set against its own baseline rows, if it has any. "
+    note += _bold(figures)
+    if "evalsql_psi" in overall:
+        note += " PSI and KS say how far the scores have moved. A PSI within chance is sorted last."
+    note += _cut(found.groups.shown, "worst and largest", "gaps") if found.groups else ""
+    return Table(_keys("Rows") + _gap_columns(overall, options), cells, note)
+
+
+def _group(row: Row) -> Cell:
+    remark = "against its own baseline rows" if row["n"] else "only in the baseline"
+    remark = remark if row["evalsql_is_own"] else "against all baseline rows"
+    return Cell(group_name(row["evalsql_group"]), remark=remark)
+
+
+def change_by_period(found: Gaps, judged: Gaps, figures: Figures) -> Table:
+    rows, options = _newest_first(found.shown.rows), figures.options
+    cells = [[_period(row, figures), *_gaps(row, judged, options)] for row in rows]
+    note = "Each period against all baseline rows. The worst are never folded away."
+    note += _cut(found.shown, "worst and newest", "gaps")
+    return Table(_keys("Period") + _gap_columns(rows[0], options), cells, note, _pinned(rows))
+
+
+def _gap_columns(row: Row, options: Options) -> list[Column]:
+    drifts = ["psi", "ks"] if "evalsql_psi" in row else []
+    return [Column(_TITLES[name]) for name in (*shown_for(options).watched, *drifts, "n")]
+
+
+def _gaps(row: Row, judged: Gaps, options: Options) -> list[Cell]:
+    clear = {gap["metric"] for gap in judged.clear if gap["evalsql_key"] == row["evalsql_key"]}
     cells = [
-        [_key(name), *(_gap(row["evalsql_gaps"][metric]) for metric in metrics)]
-        + [_figure(row, column) for column in (*drifts, "n")]
-        for name, row in named
+        _gap(gap, gap["evalsql_is_clear"] and gap["metric"] in clear)
+        for gap in map(row["evalsql_gaps"].get, shown_for(options).watched)
     ]
-    note = (
-        "Each figure is the row's minus the baseline's, in bold where its interval leaves out 0. "
-        "Among many rows, some will be bold by chance."
-    )
-    note += " PSI and KS say how far the scores have moved." * bool(drifts)
-    note += _cut(found.groups, "largest", "gaps") + _cut(found.periods, "last", "gaps")
-    columns = [Column(_TITLES[name]) for name in (*metrics, *drifts, "n")]
-    return Table(_keys("Rows") + columns, cells, note)
+    if "evalsql_psi" in row:
+        psi = _figure(row, "evalsql_psi")
+        psi = psi._replace(value=None, remark="within chance") if row["evalsql_is_noise"] else psi
+        cells += [psi, _figure(row, "evalsql_ks")]
+    return [*cells, _figure(row, "n")]
 
 
-def _gap(row: Row) -> Cell:
-    if row["diff"] is None:
-        return Cell(UNDEFINED)
-    is_clear = row["diff_low"] is not None and not row["diff_low"] <= 0 <= row["diff_high"]
-    cell = _figure(row, "diff")
-    return cell._replace(text="+" * (row["diff"] > 0) + cell.text, is_marked=is_clear)
+def _gap(row: Row, is_clear: bool) -> Cell:
+    return _figure(row, "diff")._replace(text=signed(row, "diff"), is_marked=is_clear)

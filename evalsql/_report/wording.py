@@ -1,9 +1,11 @@
 """How figures and their names read on the page."""
 
 from collections.abc import Mapping
+from datetime import date, datetime
+from decimal import Decimal
 
 from evalsql._output.view import figure_text, key_text, visible
-from evalsql._report.figures import Row
+from evalsql._report.figures import Model, Row
 
 UNDEFINED = "\N{EN DASH}"
 NAMES = {
@@ -28,6 +30,7 @@ NAMES = {
     "z": "z",
     "p_value": "p-value",
 }
+_MOST_NAMED = 5
 _DIFF_ENDS = ("diff_low", "diff_high")
 _MASSES = ("tp", "fp", "fn", "tn", "positives", "negatives", "support", "flagged", "unflagged", "n")
 
@@ -44,7 +47,9 @@ def text(row: Row, column: str) -> str:
         return "< 0.001"
     if "diff" in column and max(abs(row.get(end) or 0) for end in _DIFF_ENDS) >= 0.01:
         # Digits beyond those of the interval's far end say nothing.
-        return f"{value:.3f}"
+        return f"{value:z.3f}"
+    if column == "threshold" and 1e-12 <= abs(value) < 1e15:
+        return f"{Decimal(repr(value)).normalize():f}"
     if column in ("threshold", "p_value") or not 1e-5 <= abs(value) <= 1:
         return figure_text(column, value, brief=True)
     return rate_text(value)
@@ -70,3 +75,52 @@ def percent(share: float) -> str:
 
 def group_name(parts: Mapping[str, object]) -> str:
     return ", ".join(f"{visible(name)} = {key_text(value)}" for name, value in parts.items())
+
+
+def signed(row: Row, column: str) -> str:
+    """A difference. One that reads as 0 has no sign."""
+    shown = text(row, column)
+    return "+" * ((row[column] or 0) > 0 and shown.strip("0.") != "") + shown
+
+
+def with_interval(row: Row, column: str) -> str:
+    ends = interval(row, column)
+    return text(row, column) + (f" ({ends})" if ends else "")
+
+
+def p_text(row: Row) -> str:
+    return f"p {'' if row['p_value'] < 0.001 else '= '}{text(row, 'p_value')}"
+
+
+def in_a_sentence(metric: str) -> str:
+    name = NAMES[metric]
+    is_proper = name.isupper() or metric in ("brier", "hamming_loss")
+    return name if is_proper else name[0].lower() + name[1:]
+
+
+def capitalized(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
+def joined(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def period_text(period: date | None) -> str:
+    return f"{period:%Y-%m-%d %H:%M}" if isinstance(period, datetime) else key_text(period)
+
+
+def periods_text(periods: list[date], every: str | None) -> str:
+    """Such as "the weeks of A and B"."""
+    ordered = list(map(period_text, sorted(periods)))
+    if len(ordered) > _MOST_NAMED:
+        return f"{len(ordered):,} {every}s from {ordered[0]} to {ordered[-1]}"
+    return f"the {every}{'s' * (len(ordered) > 1)} of {joined(ordered)}"
+
+
+def cut_text(model: Model) -> str:
+    if model.summary["threshold"] is None and model.threshold is None:
+        return "each group's own threshold"
+    cut = model.summary if model.threshold is None else {"threshold": model.threshold}
+    whose = "Youden's" if model.is_youden else "the"
+    return f"{whose} threshold {text(cut, 'threshold')}"

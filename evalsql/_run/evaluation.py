@@ -67,10 +67,8 @@ class Evaluation:
         """Where a result has left no row out, the scan that counts missing scores is spared."""
         options, profile, warnings = self.options, self.profile, list(self.reading_warnings)
         awaits_labels = self.request is not None and self.request.input.awaits_labels
-        if self.request and self.table.thresholds and may_leave_rows_out:
-            source = source_sql_of(self.table, None, self.request, options, self.engine.dialect)
-            with translated_errors():
-                warnings += about_rows_without(self.engine, source, options, profile.rows)
+        if self.request and may_leave_rows_out:
+            warnings += self.threshold_warnings(self.request)
         if options.strata and (may_leave_rows_out or not profile.has_few_strata(options)):
             # A report looks at its groups and at its periods in turn.
             pooled = replace(options, time=None, every=None, baseline=None)
@@ -95,6 +93,13 @@ class Evaluation:
     def _fetched(self, request: Request, options: Options) -> list[Any]:
         with translated_errors():
             return self.engine.fetch(self.statement(request, options, self.engine.dialect).sql).rows
+
+    def threshold_warnings(self, request: Request) -> list[str]:
+        if not self.table.thresholds:
+            return []
+        source = source_sql_of(self.table, None, request, self.options, self.engine.dialect)
+        with translated_errors():
+            return about_rows_without(self.engine, source, self.options, self.profile.rows)
 
     @cached_property
     def _missing_numbers(self) -> dict[str, int]:

@@ -26,6 +26,7 @@ narrow_bands AS (
 band_sums AS (
   SELECT
     MIN(score) AS band_start,
+    MAX(score) AS band_end,
     CASE WHEN $of_probabilities THEN ratio(SUM(score * (pos + neg)), SUM(pos + neg)) ELSE MIN(score) END
       AS band_mean,
     SUM(pos) AS pos_mass,
@@ -41,6 +42,7 @@ band_sums AS (
 band_classes AS (
   SELECT
     band_start,
+    band_end,
     band_mean,
     band_label,
     is_heavy,
@@ -66,6 +68,7 @@ band_spreads AS (
 SELECT
   band_label AS label,
   shown_threshold(band_start) AS score,
+  shown_threshold(band_end) AS last_score,
   shown_threshold(band_mean) AS mean_score,
   CASE
     WHEN band_cases = 0 THEN 0

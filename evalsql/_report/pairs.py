@@ -1,0 +1,62 @@
+"""Paired tests of the headline figures, for every pair of models."""
+
+from dataclasses import replace
+
+from evalsql._commands.metric_names import catalogue_for
+from evalsql._commands.options import Options
+from evalsql._report.figures import Model, Pair, Row
+from evalsql._report.runner import Runner, rows_of
+from evalsql._report.shown_metrics import shown_for
+from evalsql._sources.thresholds import Thresholds
+
+
+def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
+    """`compare` sets the first model against the others, so each takes its turn as the first."""
+    by_name = dict(zip(options.models, models, strict=True))
+    rows: list[Row] = []
+    for at, name in enumerate(options.models[:-1]):
+        rows += _against_later(runner, options, options.models[at:], by_name, by_name[name].name)
+    found: dict[tuple[str, str], dict[str, Row]] = {}
+    for row in rows:
+        found.setdefault((row["model_a"], row["model_b"]), {})[row["metric"]] = row
+    pairs = [Pair(by_name[a].name, by_name[b].name, each) for (a, b), each in found.items()]
+    for pair in pairs:
+        for metric, row in pair.tests.items():
+            # A pair's main test is one of a few. The others are many more chances to find something.
+            row["evalsql_tries"] = len(pairs if metric == pair.main_metric else rows)
+            p_value = 1 if row["p_value"] is None else row["p_value"]
+            row["evalsql_is_clear"] = p_value * row["evalsql_tries"] < 1 - options.level
+    return pairs
+
+
+def _against_later(
+    runner: Runner, options: Options, names: list[str], models: dict[str, Model], first: str
+) -> list[Row]:
+    """Predicted classes have no ranking to compare, so a pair with them is tested on decisions."""
+    scores = [name for name in names if name in options.scores]
+    predictions = [name for name in names if name in options.predictions]
+    later = replace(options, scores=scores, predictions=predictions)
+    if not scores:
+        later = replace(later, lower_is_positive=False, thresholds=None)
+    metrics, catalogue = shown_for(later).headline, catalogue_for(later)
+    if sum(models[name].summary["brier"] is not None for name in scores) < 2:
+        metrics = [name for name in metrics if name != "brier"]
+    decided = [name for name in metrics if catalogue[name].needs == "matrix"]
+    ranked = [name for name in metrics if name not in decided]
+
+    cuts = {name: models[name].threshold for name in scores if models[name].cut}
+    shared = list(set(cuts.values()))
+    if len(shared) > 1:
+        runner = runner.on_table(thresholds=Thresholds(["model"], "model", list(cuts.items())))
+        later, shared = replace(later, thresholds="each model's own"), []
+
+    def compare(what: str, options: Options, metrics: list[str]) -> list[Row]:
+        title = f"paired tests of {what}"
+        answer = runner.run(title, "compare", options, metric=metrics, threshold=shared)
+        return rows_of(answer.relation)
+
+    if not predictions:
+        return compare(first, later, metrics)
+    of_scores = replace(later, predictions=[])
+    rows = compare(f"{first}'s scores", of_scores, ranked) if scores[1:] else []
+    return rows + compare(f"{first}'s decisions", later, decided)

@@ -1,0 +1,5 @@
+-- Each score in the bin between whose edges it lies.
+SELECT *, CASE WHEN score IS NOT NULL THEN bin_number END AS evalsql_place
+FROM cases
+CROSS JOIN bin_edges
+WHERE (score >= first_score AND score < next_score) OR (score IS NULL AND bin_number = 1)
