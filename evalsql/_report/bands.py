@@ -56,7 +56,9 @@ def _calibration(bands: Answer, options: Options, model: Model) -> Request:
     mass = "count * weight" if "weight" in bands.relation.columns else "count"
     columns = {"score": "score", "mean_score": "mean_score", "cases": "count", "mass": mass}
     bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
-    starts = reviewed(bands, "calibration_edges", "narrow_scores", columns, bins=str(bins))
+    starts = reviewed(
+        bands, "calibration_edges", "narrow_scores", columns, bins=str(bins), weighted=True
+    )
     # The outer edges lie beyond every probability.
     edges = [-1.0, *sorted(edge for (edge,) in starts.fetchall())[1:], 2.0]
     request = request_for("calibration", options, bins=len(edges) - 1, quantile=True, ci=True)

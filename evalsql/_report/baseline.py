@@ -108,8 +108,9 @@ def _excerpt(runner: Runner, rows: DuckDBPyRelation, options: Options, order: st
         gaps.project(f"*, {worst} OVER (PARTITION BY evalsql_key) AS evalsql_worst")
         .filter(f"metric = '{shown_for(options).watched[0]}'")
         .project(
-            f"*, evalsql_worst IS NOT NULL AND row_number() OVER "
-            f"(ORDER BY evalsql_worst DESC NULLS LAST, evalsql_key) <= {_WORST} AS evalsql_is_pinned"
+            "*, evalsql_worst IS NOT NULL AND row_number() "
+            f"OVER (ORDER BY evalsql_worst DESC NULLS LAST, evalsql_key) <= {_WORST} "
+            "AS evalsql_is_pinned"
         )
     )
     most = _MAX_ROWS // len(runner.evaluation.options.models)

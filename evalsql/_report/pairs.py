@@ -22,7 +22,7 @@ def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
     pairs = [Pair(by_name[a].name, by_name[b].name, each) for (a, b), each in found.items()]
     for pair in pairs:
         for metric, row in pair.tests.items():
-            # A pair's main test is one of a few. The others are many more chances to find something.
+            # A pair's main test is one of a few. The others are many more tries.
             row["evalsql_tries"] = len(pairs if metric == pair.main_metric else rows)
             p_value = 1 if row["p_value"] is None else row["p_value"]
             row["evalsql_is_clear"] = p_value * row["evalsql_tries"] < 1 - options.level

@@ -104,8 +104,11 @@ def comparison(figures: Figures) -> Table:
         return _gap(row, is_clear)._replace(remark=p_text(row))
 
     cells = [
-        [_key(f"{pair.a} minus {pair.b}"), *(cell(pair, judged, metric) for metric in metrics)]
-        + [_figure(pair.tests[pair.main_metric], "n")]
+        [
+            _key(f"{pair.a} minus {pair.b}"),
+            *(cell(pair, judged, metric) for metric in metrics),
+            _figure(pair.tests[pair.main_metric], "n"),
+        ]
         for pair, judged in zip(figures.pairs, figures.judged.pairs, strict=True)
     ]
     note = "Each pair is tested on the cases that both models have"
