@@ -32,6 +32,10 @@ def report(
     show: list[str],
 ) -> Request:
     """One HTML page with the findings, the curves and a threshold slider."""
+    if options.multilabel:
+        if show:
+            raise OptionError("--show lists cases of one class each, so it takes no --multilabel.")
+        return summary(options, threshold, True, [], [], thresholds)
     request = summary(options, threshold[:1], True, [], [], thresholds)
     are_known = model is None or options.shared_column is not None
     if are_known and len(threshold) not in (0, 1, len(options.scores)):

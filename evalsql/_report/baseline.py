@@ -15,6 +15,7 @@ from evalsql._statement.parameters import critical_value
 
 MOVED = 0.1
 """The PSI that is commonly read as a shift."""
+_MANY_MORE_UNLABELLED = 0.1
 _MAX_ROWS = 120
 _WORST = 5
 
@@ -24,6 +25,8 @@ def change(runner: Runner, alone: Options, model: Model) -> Change:
     options = replace(alone, baseline=given.baseline)
     overall = _with_drift(runner, "the other rows", options, model)
     found = Change(_excerpt(runner, overall, options, "n"))
+    left_out = overall.filter(f"metric = 'excluded_rate' AND diff > {_MANY_MORE_UNLABELLED}")
+    found.lacks_labels = next(iter(rows_of(left_out)), None) if runner.unlabelled_share else None
     if given.by:
         groups = _of_groups(runner, options, model)
         found.groups = _excerpt(runner, groups, options, "n DESC")
@@ -40,15 +43,18 @@ def change(runner: Runner, alone: Options, model: Model) -> Change:
         has_groups = has_few_groups(model)
         cells = _gaps(runner, "each group's periods", by_both, model) if has_groups else None
         found.departures = evidence.departures(periods, cells, options.level)
+    if found.lacks_labels:
+        for gaps in filter(None, (found.overall, found.groups)):
+            gaps.clear = []
     return found
 
 
 def _gaps(runner: Runner, what: str, options: Options, model: Model) -> DuckDBPyRelation:
     shared = {"baseline": options.baseline, "across": options.across, "threshold": model.cut}
-    answer = runner.run(
-        f"gaps of {what}", "gaps", options, metric=shown_for(options).watched, **shared
-    )
-    rows = keyed(answer.relation, options.group_names + options.across)
+    keys = options.group_names + options.across
+    metrics = shown_for(options).watched + ([] if keys else ["excluded_rate"])
+    answer = runner.run(f"gaps of {what}", "gaps", options, metric=metrics, **shared)
+    rows = keyed(answer.relation, keys)
     return rows.project(f"*, {packed(options.by + options.across)} AS evalsql_group")
 
 

@@ -10,27 +10,42 @@ from evalsql._report.wording import (
     percent,
     periods_text,
     text,
+    with_interval,
 )
 
 
 def labels(model: Model, figures: Figures) -> str:
-    if not figures.late or model.periods is None:
-        return ""
     late, every = figures.late, figures.options.every
-    sentence = f"Many rows of {periods_text(late, every)} have no label"
+    if not late or model.periods is None:
+        return _expectation(model.expected, "Outside the baseline")
+    lacking = "no label or no scores" if figures.options.has_class_scores else "no label"
+    sentence = f"Many rows of {periods_text(late, every)} have {lacking}"
     newest = [row for row in model.periods.shown.rows if row["period"] == late[-1]]
     if len(late) == 1 and newest:
         sentence += f": {percent(newest[0]['excluded_rate'])} are left out"
     them = "it" if len(late) == 1 else "them"
     sentence += (
-        f". Positives may come first, so no other finding rests on {them}, "
+        f". One class may be labelled first, so no other finding rests on {them}, "
         f"though the figures below include {them}."
     )
+    rows = [row for row in model.expected if row["period"] == late[-1]]
+    where = "There" if len(late) == 1 else f"In {periods_text(late[-1:], every)}"
+    sentence = f"{sentence} {_expectation(rows, where)}".strip()
     # Drift needs no label.
     periods = model.change.periods if model.change else None
     if moved := [row for row in (periods.moved if periods else []) if row["period"] in late]:
         sentence += f" The scores have shifted in {_shifted(moved, every)}."
     return sentence
+
+
+def _expectation(rows: list[Row], where: str) -> str:
+    parts = [
+        f"{in_a_sentence(row['metric'])} {with_interval(row, 'expected')}"
+        + f", where the labels so far give {text(row, 'observed')}" * (row["observed"] is not None)
+        for row in rows[:2]
+        if row["expected"] is not None
+    ]
+    return f"{where}, the scores lead one to expect {'; and '.join(parts)}." if parts else ""
 
 
 def _shifted(moved: list[Row], every: str | None) -> str:
@@ -95,13 +110,19 @@ def baseline(model: Model, options: Options) -> str:
     change = model.change
     if change is None:
         return ""
+    if gap := change.lacks_labels:
+        return (
+            f"The other rows are not judged, because {percent(gap['value'])} of them are left out, "
+            f"against {percent(gap['baseline_value'])} of the baseline, and one class may be "
+            f"labelled first. {_drift(change, options)}"
+        ).strip()
     sentences = [_of_all(change, options)]
     if change.groups and change.groups.clear:
         sentences.append(_of_groups(change.groups))
     if change.vanished and change.vanished.rows:
         (largest,), total = change.vanished
         name = group_name(largest["evalsql_group"]) + f" and {total - 1:,} more" * (total > 1)
-        sentences.append(f"There are no cases outside the baseline for {name}.")
+        sentences.append(f"There are no usable cases outside the baseline for {name}.")
     return " ".join([*sentences, _drift(change, options)]).strip()
 
 

@@ -1,4 +1,4 @@
-"""The classes of a model that has several: the weakest first, and what each is taken for."""
+"""A model's classes or tags, the weakest first, and what each class is taken for."""
 
 from evalsql._commands.options import Options
 from evalsql._output import class_cells
@@ -8,6 +8,15 @@ from evalsql._sql.dialects import DUCKDB
 
 _MAX_ROWS = 200
 _MAX_CONFUSIONS = 10
+
+
+def add_tags(runner: Runner, options: Options, model: Model) -> None:
+    metrics = ["precision", "recall", "f1", "fn", "fp"] + ["auc"] * options.has_class_scores
+    answer = runner.run(
+        "the tags", "metrics", options, metric=metrics, ci=True, threshold=model.cut
+    )
+    most = _MAX_ROWS // len(runner.evaluation.options.models)
+    model.classes = excerpt(answer.relation, "f1_high NULLS LAST, class", most)
 
 
 def add_classes(runner: Runner, options: Options, model: Model) -> None:

@@ -90,6 +90,8 @@ class Change:
     periods: Gaps | None = None
     periods_outside: list[date] = field(default_factory=list)
     departures: Departures | None = None
+    lacks_labels: Row | None = None
+    """The gap in `excluded_rate`, if the other rows lack many more labels than the baseline."""
 
 
 @dataclass
@@ -109,9 +111,11 @@ class Model:
     groups: Groups | None = None
     periods: Periods | None = None
     change: Change | None = None
+    expected: list[Row] = field(default_factory=list)
+    """Rows of `estimate`, where labels are late."""
     mistakes: list[Row] | None = None
     matrix: View | None = None
-    """This and the next three are for several classes."""
+    """This and the next three are for several classes. Tags have only `classes`."""
     classes: Excerpt | None = None
     confusions: list[Row] = field(default_factory=list)
     weakest_class: tuple[Row, Row] | None = None
@@ -144,7 +148,7 @@ class Figures:
     of_complete_periods: "Figures | None" = None
     """If some are late, the same figures without those."""
     unlabelled_share: float = 0
-    """Of all rows, where no periods account for it."""
+    """Of all rows, those of late periods too."""
     warnings: list[str] = field(default_factory=list)
     statements: list[Sql] = field(default_factory=list)
 

@@ -68,7 +68,8 @@ def _has_enough(row: Row) -> bool:
 def _ranking(model: Model) -> str:
     row = model.summary
     if row.get("macro_auc") is not None:
-        return f"With each class against the rest, the mean AUC is {text(row, 'macro_auc')}."
+        each = "Over the tags" if "micro_f1" in row else "With each class against the rest"
+        return f"{each}, the mean AUC is {text(row, 'macro_auc')}."
     if not model.has_scores:
         return ""
     if row["auc"] is None:
@@ -85,6 +86,8 @@ def _ranking(model: Model) -> str:
 
 def _decisions(model: Model) -> str:
     row = model.summary
+    if "micro_f1" in row:
+        return _decisions_on_tags(row)
     if model.classes:
         return f"It gives the right class to {percent(row['accuracy'])} of the cases."
     subject = f"At {cut_text(model)}, it" if model.has_scores else "It"
@@ -95,6 +98,16 @@ def _decisions(model: Model) -> str:
         f"{subject} flags {percent(row['flag_rate'])} of the cases{finds}; "
         f"{percent(row['precision'])} of its flags are right."
     )
+
+
+def _decisions_on_tags(row: Row) -> str:
+    exact = f"It gets every tag right in {percent(row['exact_match'])} of the cases."
+    if row["micro_precision"] is None:
+        return f"{exact} It gives no tag."
+    right = f"{percent(row['micro_precision'])} of the tags that it gives are right"
+    if row["micro_recall"] is None:
+        return f"{exact} {right}."
+    return f"{exact} It finds {percent(row['micro_recall'])} of the true tags, and {right}."
 
 
 def _differences(pairs: list[Pair], level: float) -> list[str]:
@@ -118,7 +131,7 @@ def _difference(pair: Pair, level: float) -> str:
     size, p = f"{text({'diff': abs(row['diff'])}, 'diff')} in {in_a_sentence(metric)}", p_text(row)
     if row["evalsql_is_clear"]:
         better, worse = (a, b) if row["diff"] > 0 else (b, a)
-        does = "ranks better" if metric == "auc" else "is more accurate"
+        does = {"auc": "ranks better", "micro_f1": "tags better"}.get(metric, "is more accurate")
         return f"{better} {does} than {worse}, by {size}. That is unlikely to be chance ({p})."
     allowing = f", one of {row['evalsql_tries']} tests" if row["p_value"] < 1 - level else ""
     return f"{a} and {b} differ by {size}, which could be chance ({p}{allowing})."
@@ -140,7 +153,7 @@ def _calibration(model: Model, figures: Figures) -> str:
         return ""
     if not bins:
         return "The scores are not probabilities of a positive, so calibration is not judged."
-    lacking = figures.unlabelled_share
+    lacking = min(figures.unlabelled_share, row["excluded_rate"])
     if lacking > _TOO_MANY_UNLABELLED:
         return (
             f"It is not judged, because {percent(lacking)} of the rows have no label, and the "
@@ -155,12 +168,14 @@ def _calibration(model: Model, figures: Figures) -> str:
         return "low" if row["mean_score"] < low * (1 - lacking) else ""
 
     total = (
-        f"{text(row, 'expected')} positives where there are {text(row, 'positives')} "
+        f"{text(row, 'n_predicted')} positives where there are {text(row, 'positives')} "
         f"(observed over expected {text(row, 'oe_ratio')})"
     )
     off = [each for each in bins if side(each, "observed_rate", len(bins))]
-    example = " " + _bin_that_is_off(off[-1], bins) if off else ""
-    if overall := side(row, "prevalence", 1):
+    overall = side(row, "prevalence", 1)
+    alike = [each for each in off if overall in ("", side(each, "observed_rate", len(bins)))]
+    example = " " + _bin_that_is_off(alike[-1], bins) if alike else ""
+    if overall:
         return f"The scores are too {overall} on average: they predict {total}.{example}"
     if off:
         count = f"{len(off)} of {len(bins)} bins"
@@ -178,12 +193,23 @@ def _bin_that_is_off(row: Row, bins: list[Row]) -> str:
 
 
 def _weakest(model: Model, options: Options) -> str:
-    sentences = _weakest_class(model) if model.classes else []
+    sentences = _weakest_tag(model) if options.multilabel else _weakest_class(model)
     if model.groups and model.groups.shown.total > 1:
         found = _weakest_group(model, model.groups, options) + _rate_gaps(model.groups, options)
         found = found or _worst_slice(model.groups, options.level)
         sentences += found or ["No group stands out by more than chance could explain."]
     return " ".join(sentences)
+
+
+def _weakest_tag(model: Model) -> list[str]:
+    rows = model.classes.rows if model.classes else []
+    return [
+        f"The evidence of a low F1 is strongest for the tag {key_text(row['class'])}: "
+        f"{with_interval(row, 'f1')}, with {text(row, 'fn')} missed and {text(row, 'fp')} "
+        "given wrongly."
+        for row in rows
+        if row["fn"] or row["fp"]
+    ][:1]
 
 
 def _weakest_class(model: Model) -> list[str]:
@@ -199,7 +225,9 @@ def _weakest_class(model: Model) -> list[str]:
     return [
         f"The evidence of low recall is strongest for the class {key_text(weakest['class'])}: "
         f"{with_interval(weakest, 'recall')}. When wrong, it is most often {mistake(own)}.",
-        f"The largest confusion is {key_text(top['actual'])} {mistake(top)}.",
+        "That is the largest confusion."
+        if top == own
+        else f"The largest confusion is {key_text(top['actual'])} {mistake(top)}.",
     ]
 
 
@@ -211,7 +239,7 @@ def _weakest_group(model: Model, groups: Groups, options: Options) -> list[str]:
     metric = shown_for(options).watched[0]
     rows, total = groups.shown
     for row in (each for each in rows if each.get("evalsql_enough", True)):
-        if _widened(row, metric, metric, total, options.level)[1] < model.summary[metric]:
+        if _widened(row, metric, metric, total, options.level)[1] < (model.summary[metric] or 0):
             return [
                 f"{NAMES[metric]} is {with_interval(row, metric)} for {_named(row, options)}, "
                 f"against {text(model.summary, metric)} overall."

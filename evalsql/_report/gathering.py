@@ -40,12 +40,16 @@ def gather(evaluation: Evaluation, given: list[float]) -> Figures:
         for at, (own, alone) in enumerate(_each_model(runner))
     ]
     figures = _figures(runner, models, is_drawn=True)
-    figures.late = late_labels.periods_of(evaluation, figures.models)
+    figures.late = late_labels.periods_of(runner, figures.models)
     if figures.late:
         complete = late_labels.without(runner, figures.late)
         figures.of_complete_periods = _figures(complete, models, is_drawn=False)
-    else:
-        figures.unlabelled_share = late_labels.unlabelled_share(evaluation)
+    each = zip(_each_model(runner), figures.models, figures.judged.models, strict=True)
+    for (own, alone), model, judged in each:
+        model.expected = late_labels.expected(own, alone, model, figures.late)
+        if model.change and judged.change:
+            # A group that has only late rows has not vanished.
+            judged.change.vanished = model.change.vanished
     figures.warnings = list(dict.fromkeys(runner.warnings))
     return figures
 
@@ -75,6 +79,7 @@ def _figures(runner: Runner, blank_models: list[Model], is_drawn: bool) -> Figur
     """Those that are not drawn serve only the findings."""
     options = runner.evaluation.options
     figures = Figures(options, [], statements=runner.statements)
+    figures.unlabelled_share = runner.unlabelled_share
     for (own, alone), model in zip(_each_model(runner), map(replace, blank_models), strict=True):
         if options.multiclass:
             _add_of_classes(own, alone, model)
@@ -99,11 +104,11 @@ def _figures(runner: Runner, blank_models: list[Model], is_drawn: bool) -> Figur
 
 
 def _add_of_two(runner: Runner, options: Options, model: Model, is_drawn: bool) -> None:
-    metrics = ["n_excluded", *groups.RANKS, "threshold", *bands.AT_A_STEP]
+    metrics = ["n_excluded", "excluded_rate", *groups.RANKS, "threshold", *bands.AT_A_STEP]
     metrics += _OF_SCORES if options.scores else []
     overall, grouped = _summaries(runner, options, metrics, groups.metrics_for(options), model)
     expected = "mean_score * (positives + negatives)" if options.scores else "NULL"
-    added = f"*, {bands.FLAGGED}, {expected} AS expected"
+    added = f"*, {bands.FLAGGED}, {expected} AS n_predicted"
     (model.summary,) = rows_of(overall.relation.project(added))
     if options.scores:
         bands.add_curves(runner, options, model, is_drawn)
@@ -116,7 +121,7 @@ def _add_of_classes(runner: Runner, options: Options, model: Model) -> None:
     metrics += ["macro_auc"] if options.has_class_scores else []
     overall, grouped = _summaries(runner, options, metrics, groups.metrics_for(options), model)
     (model.summary,) = rows_of(overall.relation)
-    classes.add_classes(runner, options, model)
+    (classes.add_tags if options.multilabel else classes.add_classes)(runner, options, model)
     if grouped:
         model.groups = groups.of_classes(runner, grouped)
 

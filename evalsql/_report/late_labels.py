@@ -5,25 +5,21 @@ from datetime import date
 
 from sqlglot import exp
 
-from evalsql._commands.options import Role
-from evalsql._report.figures import Model
-from evalsql._report.runner import Runner
+from evalsql._commands.options import IS_BASELINE, Options, Role
+from evalsql._report.figures import Model, Row
+from evalsql._report.runner import Runner, rows_of
 from evalsql._run.evaluation import Evaluation
+from evalsql._sources.table import Column
 from evalsql._sql.dialects import verbatim
 from evalsql._sql.periods import period_of
 
-
-def unlabelled_share(evaluation: Evaluation) -> float:
-    options, profile = evaluation.options, evaluation.profile
-    if options.unlabelled or options.strata or options.label not in profile.classes:
-        return 0
-    return profile.left_out(options.label, "missing") / profile.rows
+_MAX_PERIODS = 24
 
 
-def periods_of(evaluation: Evaluation, models: list[Model]) -> list[date]:
+def periods_of(runner: Runner, models: list[Model]) -> list[date]:
     """A missing label is missing for every model, as a missing score need not be."""
     late = [set(model.periods.late) for model in models if model.periods]
-    lacks_labels = evaluation.options.multiclass or unlabelled_share(evaluation) > 0
+    lacks_labels = runner.evaluation.options.multiclass or runner.unlabelled_share > 0
     return sorted(set.intersection(*late)) if late and lacks_labels else []
 
 
@@ -32,6 +28,33 @@ def without(runner: Runner, late: list[date]) -> Runner:
     where = exp.and_(runner.evaluation.table.where, _is_complete(runner.evaluation, late))
     reads = "the source, without the periods that lack labels"
     return replace(runner.on_table(where=where), reads=reads, warnings=[])
+
+
+def expected(runner: Runner, alone: Options, model: Model, late: list[date]) -> list[Row]:
+    """The rows of `estimate` for the newest late periods, or for all rows outside the baseline."""
+    given = runner.evaluation.options
+    is_awaited = late or (model.change and model.change.lacks_labels)
+    if not (is_awaited and model.has_scores) or alone.cluster:
+        return []
+    options = replace(alone, baseline=given.baseline or "the complete periods", thresholds=None)
+    if late:
+        runner = _with_complete_baseline(runner, late)
+        options = replace(options, time=given.time, every=given.every)
+    # It takes no --thresholds, and the AUC needs none.
+    metrics = ["auc", "precision", "recall", "accuracy"] if model.cut else ["auc"]
+    arguments = {"baseline": options.baseline, "metric": metrics, "threshold": model.cut}
+    rows = rows_of(runner.run("what to expect", "estimate", options, **arguments).relation)
+    newest = late[-_MAX_PERIODS // len(given.models) :]
+    return [row for row in rows if not late or row["period"] in newest]
+
+
+def _with_complete_baseline(runner: Runner, late: list[date]) -> Runner:
+    """`estimate` learns from the baseline's labels, so no late period may be part of it."""
+    columns, place = runner.evaluation.table.columns, (Role.KEY, IS_BASELINE)
+    is_given = columns[place].value.eq(1) if place in columns else None
+    is_baseline = exp.and_(is_given, _is_complete(runner.evaluation, late))
+    flag = Column(exp.case().when(is_baseline, "1").else_("0"), "INTEGER")
+    return runner.on_table(columns={**columns, place: flag})
 
 
 def _is_complete(evaluation: Evaluation, late: list[date]) -> exp.Expr:

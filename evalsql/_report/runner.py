@@ -31,6 +31,14 @@ class Runner:
     """What the titles start with."""
     reads: str = "the source"
 
+    @property
+    def unlabelled_share(self) -> float:
+        """Of the source's rows, under two classes. A sample's labels are not waited for."""
+        options, profile = self.evaluation.options, self.evaluation.profile
+        if options.unlabelled or options.strata or options.label not in profile.classes:
+            return 0
+        return profile.left_out(options.label, "missing") / profile.rows
+
     def run(self, title: str, command: str, options: Options, **arguments: Any) -> Answer:
         return self.answer(title, request_for(command, options, **arguments), options)
 

@@ -15,6 +15,10 @@ class Shown(NamedTuple):
 
 
 def shown_for(options: Options) -> Shown:
+    if options.multilabel:
+        micro = ["micro_precision", "micro_recall"]
+        headline = ["micro_f1", "macro_f1", "exact_match", *micro, "hamming_loss"]
+        return Shown(headline, ["micro_f1", *micro])
     if options.multiclass:
         of_scores = ["log_loss", "brier"] if options.has_class_scores else []
         headline = ["accuracy", "balanced_accuracy", "macro_f1", "mcc", *of_scores]

@@ -21,7 +21,13 @@ from evalsql._report.wording import (
     text,
 )
 
-_TITLES = NAMES | {"fpr": "FPR", "threshold": "Threshold", "excluded_rate": "Left out"}
+_TITLES = NAMES | {
+    "fpr": "FPR",
+    "threshold": "Threshold",
+    "excluded_rate": "Left out",
+    "fn": "Missed",
+    "fp": "Given wrongly",
+}
 _LONGEST_SHOWN = 200
 
 
@@ -199,6 +205,40 @@ def mistakes(rows: list[Row], options: Options) -> Table:
     note = note if scores else "With no score to rank them by, these are the first in order."
     columns = _keys(*options.shown_columns, "Actual", "Predicted") + [Column("Score")] * len(scores)
     return Table(columns, cells, note + " evalsql mistakes gives more.", range(len(rows)))
+
+
+def expectations(rows: list[Row], options: Options) -> Table:
+    by_period: dict[object, list[Row]] = {}
+    for row in rows:
+        by_period.setdefault(row.get("period"), []).append(row)
+    cells = [
+        [
+            Cell(period_text(own[0]["period"]) if "period" in own[0] else "Outside the baseline"),
+            *(
+                _figure(row, "expected")._replace(remark=f"observed {text(row, 'observed')}")
+                for row in own
+            ),
+            _figure(own[0], "n"),
+            _figure(own[0], "n_labelled"),
+        ]
+        for own in reversed(by_period.values())
+    ]
+    titles = [*dict.fromkeys(f"Expected {in_a_sentence(row['metric'])}" for row in rows)]
+    source = "the complete periods" if options.baseline is None else "the baseline"
+    note = (
+        f"Expected is what all labels will give if each score still means what it did in {source}. "
+        "It cannot show a change in that meaning. Observed is from the labels so far, and is "
+        "biased if one class is labelled first."
+    )
+    return Table(_keys("Rows") + list(map(Column, [*titles, "Cases", "Labelled"])), cells, note)
+
+
+def tags(found: Excerpt) -> Table:
+    bars = ["f1", "recall", "precision"]
+    names = [*bars, *(["auc"] if "auc" in found.rows[0] else []), "fn", "fp", "support"]
+    table = _table(["class"], found.rows, names, bars, {})
+    note = "Ranked by the upper end of F1's interval." + _cut(found, "weakest", "metrics --ci")
+    return Table(_keys("Tag") + table.columns[1:], table.rows, note)
 
 
 def classes(found: Excerpt) -> Table:

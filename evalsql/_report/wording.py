@@ -23,6 +23,11 @@ NAMES = {
     "brier": "Brier score",
     "balanced_accuracy": "Balanced accuracy",
     "macro_f1": "Macro F1",
+    "micro_f1": "Micro F1",
+    "micro_precision": "Micro precision",
+    "micro_recall": "Micro recall",
+    "exact_match": "Exact match",
+    "hamming_loss": "Hamming loss",
     "macro_auc": "Macro AUC",
     "log_loss": "Log loss",
     "psi": "PSI",
@@ -32,16 +37,28 @@ NAMES = {
 }
 _MOST_NAMED = 5
 _DIFF_ENDS = ("diff_low", "diff_high")
-_MASSES = ("tp", "fp", "fn", "tn", "positives", "negatives", "support", "flagged", "unflagged", "n")
+_MASSES = (
+    "tp",
+    "fp",
+    "fn",
+    "tn",
+    "positives",
+    "negatives",
+    "support",
+    "flagged",
+    "unflagged",
+    "n",
+    "n_predicted",
+)
 
 
 def text(row: Row, column: str) -> str:
     value = row.get(column)
     if value is None:
         return UNDEFINED
-    if column in (*_MASSES, "expected") and (value >= 100 or value == int(value)):
+    if column in _MASSES and (value >= 100 or value == int(value)):
         return f"{value:,.0f}" if value < 1e15 else f"{value:.3g}"
-    if column in (*_MASSES, "expected"):
+    if column in _MASSES:
         return f"{value:.3g}"
     if column == "p_value" and value < 0.001:
         return "< 0.001"
@@ -119,8 +136,8 @@ def periods_text(periods: list[date], every: str | None) -> str:
 
 
 def cut_text(model: Model) -> str:
-    if model.summary["threshold"] is None and model.threshold is None:
-        return "each group's own threshold"
-    cut = model.summary if model.threshold is None else {"threshold": model.threshold}
+    threshold = model.summary.get("threshold") if model.threshold is None else model.threshold
+    if threshold is None:
+        return f"each {'group' if model.has_scores else 'tag'}'s own threshold"
     whose = "Youden's" if model.is_youden else "the"
-    return f"{whose} threshold {text(cut, 'threshold')}"
+    return f"{whose} threshold {text({'threshold': threshold}, 'threshold')}"

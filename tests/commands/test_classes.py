@@ -271,7 +271,7 @@ def test_missing_predictions_in_the_matrix_the_slices_and_the_report(cli, saved,
     worst = rows(path, "slices", {"across": "shop"}, **SAID)[0]
     assert (worst["shop"], worst["n"], worst["value"]) == (2, 40, 0.5)
     cli("report", path, *FLAGS, "-o", tmp_path / "report.html")
-    assert "a left unanswered (20 cases)" in (tmp_path / "report.html").read_text()
+    assert "most often left unanswered (20 cases)" in (tmp_path / "report.html").read_text()
 
 
 def test_zeros_in_front_make_another_class(saved):

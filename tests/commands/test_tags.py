@@ -234,7 +234,7 @@ def test_a_tag_with_no_score_is_refused():
         ("counts", {}, SCORED, "one tag at a time"),
         ("estimate", {"baseline": "weight > 1"}, SCORED, "one tag at a time"),
         ("mistakes", {}, SETS, "For one tag"),
-        ("report", {}, SETS, "no page"),
+        ("report", {"show": "label"}, SETS, "takes no --multilabel"),
     ],
     ids=name_of,
 )

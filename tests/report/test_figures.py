@@ -38,7 +38,7 @@ def test_rare_positives_keep_their_detail():
     shown = [model.calibration[-1][f"observed_rate_{end}"] for end in ("low", "high")]
     assert shown == pytest.approx(list(ends))
     assert model.calibration[-1]["mean_score"] == pytest.approx(top.score.mean())
-    assert model.summary["expected"] == pytest.approx(data.score.sum())
+    assert model.summary["n_predicted"] == pytest.approx(data.score.sum())
 
 
 @pytest.mark.parametrize(("centre", "outlier"), [(-6.3, None), (0, 1e9), (0, -1e9)])
