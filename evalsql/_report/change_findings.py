@@ -14,38 +14,36 @@ from evalsql._report.wording import (
 )
 
 
-def labels(model: Model, figures: Figures) -> str:
-    late, every = figures.late, figures.options.every
-    if not late or model.periods is None:
-        return _expectation(model.expected, "Outside the baseline")
-    lacking = "no label or no scores" if figures.options.has_class_scores else "no label"
-    sentence = f"Many rows of {periods_text(late, every)} have {lacking}"
-    newest = [row for row in model.periods.shown.rows if row["period"] == late[-1]]
-    if len(late) == 1 and newest:
-        sentence += f": {percent(newest[0]['excluded_rate'])} are left out"
-    them = "it" if len(late) == 1 else "them"
-    sentence += (
-        f". One class may be labelled first, so no other finding rests on {them}, "
-        f"though the figures below include {them}."
+def late(figures: Figures) -> str:
+    periods, options = figures.late, figures.options
+    if not periods:
+        return ""
+    lacking = "no label or no scores" if options.has_class_scores else "no label"
+    them = "it" if len(periods) == 1 else "them"
+    return (
+        f"Many rows of {periods_text(periods, options.every)} have {lacking}. One class may be "
+        f"labelled first, so no other finding rests on {them}. The figures below include {them}."
     )
-    rows = [row for row in model.expected if row["period"] == late[-1]]
-    where = "There" if len(late) == 1 else f"In {periods_text(late[-1:], every)}"
-    sentence = f"{sentence} {_expectation(rows, where)}".strip()
-    # Drift needs no label.
-    periods = model.change.periods if model.change else None
-    if moved := [row for row in (periods.moved if periods else []) if row["period"] in late]:
-        sentence += f" The scores have shifted in {_shifted(moved, every)}."
-    return sentence
 
 
-def _expectation(rows: list[Row], where: str) -> str:
+def before_labels(model: Model, figures: Figures) -> str:
+    """What the scores alone say of the rows that wait for their labels."""
+    newest, every = figures.late[-1:], figures.options.every
+    rows = [row for row in model.expected if not newest or row["period"] in newest]
+    where = f"In {periods_text(newest, every)}" if newest else "Outside the baseline"
     parts = [
         f"{in_a_sentence(row['metric'])} {with_interval(row, 'expected')}"
         + f", where the labels so far give {text(row, 'observed')}" * (row["observed"] is not None)
         for row in rows[:2]
         if row["expected"] is not None
     ]
-    return f"{where}, the scores lead one to expect {'; and '.join(parts)}." if parts else ""
+    sentence = f"{where}, the scores lead one to expect {'; and '.join(parts)}." if parts else ""
+    periods = model.change.periods if model.change else None
+    if moved := [
+        row for row in (periods.moved if periods else []) if row["period"] in figures.late
+    ]:
+        sentence += f" The scores have shifted in {_shifted(moved, every)}."
+    return sentence.strip()
 
 
 def _shifted(moved: list[Row], every: str | None) -> str:

@@ -39,7 +39,8 @@ def findings(figures: Figures) -> dict[str, list[tuple[str, str]]]:
         return [pair for pair in zip(names, sentences, strict=True) if pair[1]]
 
     topics = {
-        "Labels": each([change_findings.labels(model, figures) for model in figures.models]),
+        "Labels": each([change_findings.late(figures)])
+        + each([change_findings.before_labels(model, figures) for model in figures.models]),
         "Ranking": each([_ranking(model) for model in models]),
         "Decisions": each([_decisions(model) for model in models]),
         "Difference": [("", sentence) for sentence in _differences(judged.pairs, options.level)],

@@ -32,7 +32,8 @@ def gather(evaluation: Evaluation, given: list[float]) -> Figures:
     """`given` has no threshold, one for all scores, or one for each."""
     options, runner = evaluation.options, Runner(evaluation)
     runner.warnings.extend(evaluation.source_warnings())
-    runner.warnings.extend(evaluation.threshold_warnings(request_for("summary", _pooled(options))))
+    if options.thresholds is not None:
+        runner.warnings.extend(evaluation.threshold_warnings(request_for("summary", options)))
     for warning in [each for each in runner.warnings if NO_LABEL in each]:
         raise InputError(f"A report needs a label in every stratum. {warning}")
     models = [

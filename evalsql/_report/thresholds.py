@@ -6,7 +6,6 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from evalsql._commands.cuts import DEFAULT_THRESHOLD
 from evalsql._commands.options import Options
-from evalsql._errors import InputError
 from evalsql._output.view import visible
 from evalsql._report.figures import Model
 from evalsql._report.runner import Runner, rows_of
@@ -19,10 +18,8 @@ def model_of(runner: Runner, options: Options, given: list[float]) -> Model:
     """With its name and its threshold, and no figures yet."""
     name = options.models[0]
     model = Model("class scores" if name == options.class_score == "*" else visible(name), {})
-    if options.multilabel and not options.predictions and options.thresholds is None:
-        if not given and (holds := runner.evaluation.profile.improper_score(options)):
-            raise InputError(f"{holds}, so it has no default threshold. Give --threshold.")
-        model.threshold = given[0] if given else DEFAULT_THRESHOLD
+    if options.multilabel and given:
+        model.threshold = given[0]
     if options.multiclass or not options.scores:
         return model
     model.has_scores = True

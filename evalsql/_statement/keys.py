@@ -54,7 +54,7 @@ def keys_of(request: Request, options: Options) -> list[Key]:
         keys.append(Key("category", "category" if is_shown else None, "evalsql_category"))
     keys += [
         Key("show", name, f"evalsql_shown_{at + 1}", name)
-        for at, name in enumerate(options.shown_columns)
+        for at, name in enumerate(options.shown_columns if request.input.lists_rows else [])
     ]
     keys += _class_keys(request, options)
     columns = request.output.columns + (["passed"] if request.output.requirements else [])

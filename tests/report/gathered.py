@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 
 from evalsql import Predictions
+from evalsql._report.findings import findings
 from evalsql._report.making import figures_of
 
 
-def gathered(source, threshold=None, baseline=None, **options):
-    return figures_of(Predictions(source, **options).report(threshold, baseline=baseline)._job)
+def gathered(source, threshold=None, baseline=None, thresholds=None, show=None, **options):
+    predictions = Predictions(source, **options)
+    report = predictions.report(threshold, baseline=baseline, thresholds=thresholds, show=show)
+    return figures_of(report._job)
 
 
 def calibrated(size=4_000, centre=0.0, seed=0):
@@ -24,3 +27,13 @@ def calibrated(size=4_000, centre=0.0, seed=0):
             "day": np.array(["2026-01-05", "2026-02-05"])[random.integers(0, 2, size)],
         }
     )
+
+
+def weekly(weeks, size, seed=0):
+    """Synthetic and calibrated, with `size` cases in each week from Monday, 2026-01-05."""
+    data = calibrated(weeks * size, seed=seed).assign(week=lambda data: data.index // size)
+    return data.assign(day=pd.Timestamp("2026-01-05") + pd.to_timedelta(7 * data.week, "D"))
+
+
+def said(figures, topic):
+    return " ".join(sentence for _, sentence in findings(figures).get(topic, []))

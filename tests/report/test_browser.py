@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalsql import Predictions
+from tests.report.gathered import weekly
 from tests.support import EXAMPLE, row
 
 pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("browser")]
@@ -23,8 +24,8 @@ def opened(tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
-        def open_report(predictions, width=1200):
-            predictions.report().write(path)
+        def open_report(predictions, width=1200, **arguments):
+            predictions.report(**arguments).write(path)
             page = browser.new_page(viewport={"width": width, "height": 800})
             for kind in ("console", "pageerror", "dialog"):
                 page.on(kind, lambda event: events.append(event))
@@ -125,7 +126,7 @@ def test_the_time_line_has_gaps_and_its_values_can_be_read(opened):
     week = data[data.day < "2026-01-12"]
     auc = roc_auc_score(week.churned, week.score)
     assert f"2026-01-05: auc {auc:.4f}" in chart.locator("title").first.text_content()
-    assert page.inner_text("#time tbody [data-name=auc] > span") == f"{auc:.3f}"
+    assert page.inner_text("#time tbody tr:last-child [data-name=auc] > span") == f"{auc:.3f}"
 
 
 def test_the_sql_can_be_copied(opened):
@@ -151,3 +152,28 @@ def test_names_and_keys_stay_text_and_the_page_fits_a_phone(opened):
     assert "south" + script in page.inner_text("#groups")
     assert image in page.inner_text("#headline")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_a_broken_week_is_not_folded_away_and_paper_ends_with_a_figure(opened):
+    data = weekly(40, 150)
+    data["score"] = data.score.where(data.week != 14, 1 - data.score)
+    page = opened(Predictions(data, time="day", every="week"), baseline="week < 8")
+    for section in ("#time", "#baseline-0"):
+        shown = page.locator(f"{section} td.key:visible").all_inner_texts()
+        assert {"2026-10-05", "2026-04-13"} <= set(shown)
+        assert len(shown) < 16
+    page.emulate_media(media="print")
+    assert page.locator("body > :visible").last.locator("svg:visible").count() > 0
+
+
+def test_many_groups_show_the_nearest_of_their_own_steps(opened):
+    data = pd.read_csv(EXAMPLE).assign(shop=lambda data: data.index % 1_000)
+    page = opened(Predictions(data, label="churned", by="shop"))
+    main, own = page.locator("#slider input"), page.locator("#groups-0 input")
+    assert int(main.get_attribute("max")) > 4 * int(own.get_attribute("max"))
+    own.fill("7")
+    threshold = page.inner_text("#groups-0 [data-threshold]")
+    assert page.inner_text("[data-figure=threshold]") == threshold != "0.5"
+    main.fill(str(int(main.input_value()) + 1))
+    assert page.inner_text("[data-figure=threshold]") != threshold
+    assert page.inner_text("#groups-0 [data-threshold]") == threshold

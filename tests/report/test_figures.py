@@ -2,13 +2,15 @@
 
 import sqlite3
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 
-from tests.report.gathered import calibrated, gathered
+from evalsql._report import slider
+from tests.report.gathered import calibrated, gathered, said
 from tests.support import name_of
 
 
@@ -19,7 +21,7 @@ def test_every_step_of_the_slider_is_exact(options, stretch):
     data["score"] = data.score if stretch == 1 else (data.score - 0.3) * stretch
     (model,) = gathered(data, 0.4321, **options).models
     assert len(model.steps) > 150
-    assert {row["threshold"] for row in model.steps} - {*data.score} == {0.4321}
+    assert max(len(repr(row["threshold"])) for row in model.steps) < 11
     for row in model.steps:
         sign = -1 if "lower_is_positive" in options else 1
         mass = (sign * data.score >= sign * row["threshold"]) * (
@@ -32,7 +34,9 @@ def test_every_step_of_the_slider_is_exact(options, stretch):
 def test_rare_positives_keep_their_detail():
     data = calibrated(100_000, centre=-6.3)
     (model,) = gathered(data).models
-    assert [row["n"] for row in model.calibration] == pytest.approx([10_000] * 10, rel=0.02)
+    assert [row["n"] for row in model.calibration[:9]] == pytest.approx([10_000] * 9, rel=0.02)
+    assert sum(row["n"] for row in model.calibration) == len(data)
+    assert 10 <= model.calibration[-1]["n"] * model.calibration[-1]["mean_score"] <= 20
     top = data.nlargest(model.calibration[-1]["n"], "score")
     ends = binomtest(top.label.sum(), len(top)).proportion_ci(method="wilson")
     shown = [model.calibration[-1][f"observed_rate_{end}"] for end in ("low", "high")]
@@ -69,9 +73,10 @@ def test_only_scores_that_are_no_probabilities_get_youdens_threshold():
     data = calibrated().assign(points=lambda data: data.score * 900)
     fpr, tpr, cuts = metrics.roc_curve(data.label, data.points)
     models = gathered(data, score=["score", "points"]).models
-    assert [(each.threshold, each.is_youden) for each in models] == [
-        *((0.5, False), (cuts[np.argmax(tpr - fpr)], True))
-    ]
+    assert [each.is_youden for each in models] == [False, True]
+    assert models[0].threshold == 0.5
+    assert len(repr(models[1].threshold)) < 9
+    assert (data.points >= models[1].threshold).equals(data.points >= cuts[np.argmax(tpr - fpr)])
 
 
 def test_groups_are_ranked_by_evidence_for_each_model():
@@ -124,3 +129,91 @@ def test_several_classes():
     assert [(row["class"], row["recall"]) for row in model.classes.rows] == [
         *(("a", 1 / 4), ("b", 2 / 3), ("c", 1))
     ]
+
+
+def test_each_model_is_compared_at_its_own_threshold():
+    data = calibrated().assign(old=lambda data: data.score * data.w.clip(upper=1))
+    (pair,) = gathered(data, [0.6, 0.2], score=["score", "old"]).pairs
+    assert list(pair.tests) == [
+        "auc",
+        "precision",
+        "recall",
+        "accuracy",
+        "average_precision",
+        "brier",
+    ]
+    assert [pair.tests["recall"][side] for side in ("value_a", "value_b")] == pytest.approx(
+        [metrics.recall_score(data.label, each) for each in (data.score >= 0.6, data.old >= 0.2)]
+    )
+
+
+def test_many_groups_leave_the_main_slider_its_steps():
+    data = calibrated(9_000).assign(shop=lambda data: data.index % 3_000)
+    shown = slider.of(gathered(data, by="shop").models[0], False)
+    assert len(shown["steps"]) > 190
+    assert 10 <= len(shown["groups"]) < 20
+    assert shown["start"] in [step["at"] for step in shown["groups"]]
+
+
+def test_the_sql_defines_every_table_that_it_reads(tmp_path):
+    data = calibrated()
+    data["score"] = data.score.where(data.shop != 3, 1 - data.score)
+    data.to_csv(tmp_path / "scored.csv", index=False)
+    statements = {
+        each.title: each for each in gathered(tmp_path / "scored.csv", by="shop").statements
+    }
+    connection, definition = duckdb.connect(), statements["The table group_counts"]
+    origin = statements[definition.reads.split('"')[1]]
+    connection.execute(f"CREATE TABLE result AS {origin.text}")
+    connection.execute(definition.text)
+    worst = connection.sql(statements["The worst slices"].text).df().iloc[0]
+    shop = data[data.shop == 3]
+    assert worst.value == pytest.approx(((shop.score >= 0.5) != shop.label).mean())
+    assert "The table score_bands" in statements
+
+
+def test_a_threshold_for_each_group():
+    data, cuts = calibrated(), pd.DataFrame({"shop": [0, 1, 2], "threshold": [0.2, 0.5, 0.7]})
+    figures = gathered(data, thresholds=cuts, by="shop")
+    (model,), kept = figures.models, data.merge(cuts)
+    flagged = kept.score >= kept.threshold
+    assert (model.summary["n"], model.summary["flagged"]) == (len(kept), flagged.sum())
+    assert {row["shop"]: (row["threshold"], row["tp"]) for row in model.groups.shown.rows[:3]} == {
+        shop: (cut, (flagged & (kept.label == 1))[kept.shop == shop].sum())
+        for shop, cut in zip(cuts.shop, cuts.threshold, strict=True)
+    }
+    assert model.steps[-1]["flagged"] == len(kept)
+    assert "no threshold in --thresholds, and are left out: shop = '3'" in figures.warnings[
+        0
+    ].replace("= 3", "= '3'")
+    shown = slider.of(model, False)
+    assert slider.first_figures(shown)["threshold"] == "each group's own threshold"
+
+
+def test_tags():
+    random = np.random.default_rng(2)
+    scores = random.random((400, 3))
+    truth = (random.random((400, 3)) < scores).astype(int)
+    truth[:, 1] = random.random(400) < 0.2
+    data = pd.DataFrame(np.c_[truth, scores], columns=["y_a", "y_b", "y_c", "p_a", "p_b", "p_c"])
+    figures = gathered(data, 0.4, multilabel=True, label="y_*", class_score="p_*")
+    (model,) = figures.models
+    f1 = metrics.f1_score(truth, scores >= 0.4, average=None)
+    assert {row["class"]: row["f1"] for row in model.classes.rows} == pytest.approx(
+        dict(zip("abc", f1, strict=True))
+    )
+    assert f"strongest for the tag b: {f1[1]:.3f}" in said(figures, "Weakest")
+    exact = metrics.accuracy_score(truth, scores >= 0.4)
+    assert f"every tag right in {exact:.1%} of the cases" in said(figures, "Decisions")
+
+
+def test_a_sample_of_labels_is_weighed_and_not_taken_for_late():
+    truth = calibrated(20_000, centre=-2).assign(alert=lambda data: data.score > 0.4)
+    data = truth.assign(label=truth.label.where(truth.alert | (truth.index % 10 == 0)))
+    figures = gathered(data, strata="alert", time="day", every="month")
+    labelled = data.dropna()
+    weights = (data.groupby("alert").size() / labelled.groupby("alert").size())[labelled.alert]
+    recall = metrics.recall_score(labelled.label, labelled.score >= 0.5, sample_weight=weights)
+    assert figures.models[0].summary["recall"] == pytest.approx(recall)
+    assert "No bin is off by more than chance could" in said(figures, "Calibration")
+    assert said(figures, "Labels") == ""

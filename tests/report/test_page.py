@@ -78,14 +78,17 @@ def test_many_groups_are_cut_weakest_first_and_it_says_so():
     assert len(html.encode()) < 3_000_000
 
 
-def test_the_largest_page_stays_under_3_mb():
+@pytest.mark.parametrize(("models", "shops"), [(8, 300), (1, 200)])
+def test_the_largest_page_stays_under_3_mb(models, shops):
     random = np.random.default_rng(0)
-    scores = {f"model_{at}": random.random(12_000) for at in range(8)}
+    scores = {f"model_{at}": random.random(12_000) for at in range(models)}
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1_100, 12_000), "D")
     data = pd.DataFrame(scores).assign(label=random.integers(0, 2, 12_000), day=days)
-    data["shop"] = data.index % 300
+    data["shop"] = data.index % shops
     predictions = Predictions(data, score=list(scores), by="shop", time="day", every="day")
-    assert len(predictions.report(baseline="day < '2020-02-01'").to_html().encode()) < 3_000_000
+    html = predictions.report(baseline="day < '2020-02-01'", show="shop").to_html()
+    print("SIZE", len(html.encode()))
+    assert len(html.encode()) < 3_000_000
 
 
 def test_several_classes_and_a_baseline():
@@ -190,3 +193,39 @@ def test_a_headline_metric_that_has_no_interval_is_no_cause_for_a_warning():
     html = tickets.report().to_html()
     assert "Macro AUC" in html
     assert "warnings" not in sections(html)
+
+
+TICKETS = pd.read_csv(EXAMPLE.with_name("tickets.csv"))
+TAGGED = TICKETS.assign(topic=TICKETS.topic + "," + TICKETS.careful.shift(fill_value="login"))
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (EXAMPLE, {"label": "churned"}),
+        (TICKETS, {"label": "topic", "class_score": "p_*"}),
+        (TAGGED, {"label": "topic", "multilabel": True, "prediction": ["plain", "careful"]}),
+    ],
+    ids=["two", "classes", "tags"],
+)
+def test_every_headline_figure_has_an_interval(source, options):
+    html = Predictions(source, **options).report().to_html()
+    ranges = re.findall(r"<dd>[\d.]+<small>(.*?)</small>", html)
+    assert len(ranges) >= 6
+    assert all(re.fullmatch(r"[\d.]+ to [\d.]+", each) for each in ranges)
+
+
+def test_rows_are_in_the_page_only_if_asked_for():
+    data = pd.read_csv(EXAMPLE).assign(note=lambda data: [f"<b>no. {at}" for at in data.index])
+    predictions = Predictions(data, label="churned", by="region")
+    assert "no. " not in predictions.report().to_html()
+    html = predictions.report(show=["note", "region"]).to_html()
+    ranked = data.sort_values("score")
+    worst = [*ranked[ranked.churned == 0].index[:-11:-1], *ranked[ranked.churned == 1].index[:10]]
+    assert list(map(int, re.findall(r"&lt;b&gt;no\. (\d+)", html))) == worst
+
+
+def test_a_warning_uses_the_words_of_the_page():
+    data = TEXTBOOK.assign(score=[None, *TEXTBOOK.score[1:]])
+    html = Predictions(data).report().to_html()
+    assert "Rows with a missing value are left out: 1 in" in html
