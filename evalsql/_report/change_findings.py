@@ -4,6 +4,7 @@ from evalsql._commands.options import Options
 from evalsql._report.baseline import MOVED
 from evalsql._report.figures import Change, Departures, Figures, Gaps, Model, Row
 from evalsql._report.wording import (
+    NAMES,
     capitalized,
     group_name,
     in_a_sentence,
@@ -100,7 +101,7 @@ def _against(gaps: list[Row]) -> str:
     return "; ".join(
         f"{in_a_sentence(gap['metric'])} is {text(gap, 'value')} "
         f"against {text(gap, 'baseline_value')}"
-        for gap in gaps
+        for gap in sorted(gaps, key=lambda gap: list(NAMES).index(gap["metric"]))
     )
 
 

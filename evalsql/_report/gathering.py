@@ -91,7 +91,7 @@ def _figures(runner: Runner, blank_models: list[Model], is_drawn: bool) -> Figur
         if options.time:
             model.periods = periods.of(own, alone, model)
         if options.shown_columns and is_drawn:
-            listing = replace(alone, shown_columns=options.shown_columns)
+            listing = replace(alone, shown_columns=options.shown_columns, strata=[])
             own_options = {
                 "show": options.shown_columns,
                 "limit": _MISTAKES,
@@ -124,7 +124,7 @@ def _add_of_classes(runner: Runner, options: Options, model: Model) -> None:
     (model.summary,) = rows_of(overall.relation)
     (classes.add_tags if options.multilabel else classes.add_classes)(runner, options, model)
     if grouped:
-        model.groups = groups.of_classes(runner, grouped)
+        model.groups = groups.of_classes(runner, grouped, model)
 
 
 def _summaries(

@@ -70,12 +70,13 @@ def of_two(runner: Runner, summary: Answer, model: Model) -> Groups:
     return groups
 
 
-def of_classes(runner: Runner, summary: Answer) -> Groups:
+def of_classes(runner: Runner, summary: Answer, model: Model) -> Groups:
     options, models = summary.options, len(runner.evaluation.options.models)
     order = f"{shown_for(options).watched[0]}_high NULLS LAST, {_keys(options)}"
     groups = Groups(excerpt(summary.relation, order, _MAX_ROWS // models))
     if _can_slice(options):
-        groups.slices = _slices(runner, replace(options, by=[], across=options.by), options.by)
+        across = replace(options, by=[], across=options.by)
+        groups.slices = _slices(runner, across, options.by, model.cut)
     return groups
 
 
@@ -114,13 +115,15 @@ def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row
     )
     options = shared_options({"prediction": "flagged", "count": "count", "across": names})
     with runner.over(rates, "group_counts", cells, options) as on_counts:
-        return _slices(on_counts, options, by)
+        return _slices(on_counts, options, by, [])
 
 
-def _slices(runner: Runner, options: Options, by: list[str]) -> list[Row]:
+def _slices(runner: Runner, options: Options, by: list[str], cut: list[float]) -> list[Row]:
     """Each with `parts`: the user's columns that define it, and their values."""
     across = options.across
-    answer = runner.run("the worst slices", "slices", options, across=across, limit=_MAX_SLICES)
+    answer = runner.run(
+        "the worst slices", "slices", options, across=across, limit=_MAX_SLICES, threshold=cut
+    )
     column_sets = {
         ", ".join(across[at] for at in column_set): column_set
         for column_set in answer.request.input.column_sets

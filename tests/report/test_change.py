@@ -91,8 +91,8 @@ def test_the_group_that_drives_a_week(baseline):
     fpr = (broken[broken.fraud == 0].score >= 0.5).mean()
     assert said(figures, "When").startswith("The week of 2026-02-16 differs")
     assert (
-        f"only region = south, device = android shows that clearly: its false positive rate is {fpr:.3f}"
-        in said(figures, "When")
+        f"only region = south, device = android shows that clearly: "
+        f"its false positive rate is {fpr:.3f}" in said(figures, "When")
     )
 
 

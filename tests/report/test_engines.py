@@ -24,13 +24,13 @@ def test_same_figures(server, duckdb_server, options):
 def test_same_findings_with_late_labels_a_baseline_and_pairs(request, duckdb_server, dialect):
     server = request.getfixturevalue(f"{dialect}_server")
     options = {
-        "column": "known=CASE WHEN day < 'LATE' OR id < 9 THEN label END",
+        "column": "known=CASE WHEN day < '2025-01-01' OR id < 9 THEN label END",
         "label": "known",
         "score": ["score", "rival"],
         "threshold": [0.4, 0.6],
         "by": "segment",
         "time": "day",
-        "every": "EVERY",
+        "every": "month",
         "baseline": "id < 40",
         "show": "id",
     }

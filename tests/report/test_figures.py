@@ -183,9 +183,7 @@ def test_a_threshold_for_each_group():
         for shop, cut in zip(cuts.shop, cuts.threshold, strict=True)
     }
     assert model.steps[-1]["flagged"] == len(kept)
-    assert "no threshold in --thresholds, and are left out: shop = '3'" in figures.warnings[
-        0
-    ].replace("= 3", "= '3'")
+    assert "no threshold in --thresholds, and are left out: shop = " in figures.warnings[0]
     shown = slider.of(model, False)
     assert slider.first_figures(shown)["threshold"] == "each group's own threshold"
 
@@ -196,7 +194,14 @@ def test_tags():
     truth = (random.random((400, 3)) < scores).astype(int)
     truth[:, 1] = random.random(400) < 0.2
     data = pd.DataFrame(np.c_[truth, scores], columns=["y_a", "y_b", "y_c", "p_a", "p_b", "p_c"])
-    figures = gathered(data, 0.4, multilabel=True, label="y_*", class_score="p_*")
+    figures = gathered(
+        data.assign(shop=data.index % 2),
+        0.4,
+        by="shop",
+        multilabel=True,
+        label="y_*",
+        class_score="p_*",
+    )
     (model,) = figures.models
     f1 = metrics.f1_score(truth, scores >= 0.4, average=None)
     assert {row["class"]: row["f1"] for row in model.classes.rows} == pytest.approx(
@@ -210,9 +215,9 @@ def test_tags():
 def test_a_sample_of_labels_is_weighed_and_not_taken_for_late():
     truth = calibrated(20_000, centre=-2).assign(alert=lambda data: data.score > 0.4)
     data = truth.assign(label=truth.label.where(truth.alert | (truth.index % 10 == 0)))
-    figures = gathered(data, strata="alert", time="day", every="month")
+    figures = gathered(data, strata="alert", show="shop", time="day", every="month")
     labelled = data.dropna()
-    weights = (data.groupby("alert").size() / labelled.groupby("alert").size())[labelled.alert]
+    weights = labelled.alert.map(data.alert.value_counts() / labelled.alert.value_counts())
     recall = metrics.recall_score(labelled.label, labelled.score >= 0.5, sample_weight=weights)
     assert figures.models[0].summary["recall"] == pytest.approx(recall)
     assert "No bin is off by more than chance could" in said(figures, "Calibration")

@@ -99,8 +99,9 @@ def test_a_score_and_a_prediction_are_tested_on_their_decisions():
     data = calibrated().assign(rule=lambda data: (data.score > 0.9).astype(int))
     gap = ((data.score >= 0.4) == data.label).mean() - (data.rule == data.label).mean()
     assert said(data, "Difference", threshold=0.4, score="score", prediction="rule") == (
-        f"score is more accurate than rule, by {gap:.3f} in accuracy. That is unlikely to be chance "
-        "(p < 0.001). Beyond chance, rule has the better precision; score has the better recall."
+        f"score is more accurate than rule, by {gap:.3f} in accuracy. "
+        "That is unlikely to be chance (p < 0.001). "
+        "Beyond chance, rule has the better precision; score has the better recall."
     )
 
 
