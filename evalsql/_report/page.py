@@ -16,7 +16,8 @@ from evalsql._report.findings import findings
 from evalsql._report.shown_metrics import shown_for
 
 _MOST_SQL = 450_000
-"""In characters. With many models it repeats itself, and would crowd the page's 3 MB."""
+_MOST_SQL_OF_MANY_MODELS = 200_000
+"""In characters. Theirs repeats itself, and their figures need most of the page's 3 MB."""
 
 
 def render(figures: Figures, source_name: str) -> str:
@@ -49,7 +50,7 @@ def render(figures: Figures, source_name: str) -> str:
         tables=tables,
         slider=slider,
         sliders=sliders,
-        statements=_that_fit(figures.statements),
+        statements=_sql_that_fits(figures),
         slider_steps=SLIDER_STEPS,
         slider_data={
             "size": style.SIZE,
@@ -61,6 +62,7 @@ def render(figures: Figures, source_name: str) -> str:
     )
 
 
-def _that_fit(statements: list[Sql]) -> list[Sql]:
-    sizes = accumulate(len(each.text) for each in statements)
-    return [each for each, size in zip(statements, sizes, strict=True) if size <= _MOST_SQL]
+def _sql_that_fits(figures: Figures) -> list[Sql]:
+    most = _MOST_SQL if len(figures.models) < 4 else _MOST_SQL_OF_MANY_MODELS
+    sizes = accumulate(len(each.text) for each in figures.statements)
+    return [each for each, size in zip(figures.statements, sizes, strict=True) if size <= most]

@@ -1,6 +1,8 @@
 -- Where the bins of a report's calibration curve start: equal in size, but for the last.
 WITH band_masses AS (
-  SELECT score, SUM(mass) AS band_mass, SUM(cases * mean_score) AS expected FROM narrow_scores GROUP BY score
+  SELECT score, SUM(mass) AS band_mass, SUM(cases) AS band_n, SUM(cases * mean_score) AS expected
+  FROM narrow_scores
+  GROUP BY score
 ),
 
 equal_bins AS (
@@ -11,13 +13,13 @@ equal_bins AS (
   FROM band_masses
 ),
 
--- Rare positives crowd into the last bin, with every flagged case. So it is halved by its expected
--- positives, and its upper half again, up to eight times while ten of them are left.
+-- With rare positives, even the last bin is mostly negative, and hides the few high scores. It is then
+-- halved by its expected positives, and its upper half again, up to eight times while ten of them are left.
 halved_bins AS (
   SELECT
     *,
     CASE
-      WHEN bin = MAX(bin) OVER () AND SUM(expected) OVER same_bin > 0.3 * SUM(expected) OVER ()
+      WHEN bin = MAX(bin) OVER () AND SUM(expected) OVER same_bin < 0.5 * SUM(band_n) OVER same_bin
       THEN clip(FLOOR(LOG2(GREATEST(SUM(expected) OVER same_bin, 10) / GREATEST(expected_from_here, 10))), 0, 8)
     END AS halvings
   FROM equal_bins

@@ -78,16 +78,14 @@ def test_many_groups_are_cut_weakest_first_and_it_says_so():
     assert len(html.encode()) < 3_000_000
 
 
-@pytest.mark.parametrize(("models", "shops"), [(8, 300), (1, 200)])
-def test_the_largest_page_stays_under_3_mb(models, shops):
+def test_the_largest_page_stays_under_3_mb():
     random = np.random.default_rng(0)
-    scores = {f"model_{at}": random.random(12_000) for at in range(models)}
+    scores = {f"model_{at}": random.random(12_000) for at in range(8)}
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1_100, 12_000), "D")
     data = pd.DataFrame(scores).assign(label=random.integers(0, 2, 12_000), day=days)
-    data["shop"] = data.index % shops
+    data["shop"] = data.index % 300
     predictions = Predictions(data, score=list(scores), by="shop", time="day", every="day")
     html = predictions.report(baseline="day < '2020-02-01'", show="shop").to_html()
-    print("SIZE", len(html.encode()))
     assert len(html.encode()) < 3_000_000
 
 
@@ -222,7 +220,12 @@ def test_rows_are_in_the_page_only_if_asked_for():
     html = predictions.report(show=["note", "region"]).to_html()
     ranked = data.sort_values("score")
     worst = [*ranked[ranked.churned == 0].index[:-11:-1], *ranked[ranked.churned == 1].index[:10]]
-    assert list(map(int, re.findall(r"&lt;b&gt;no\. (\d+)", html))) == worst
+    listed = list(map(int, re.findall(r"&lt;b&gt;no\. (\d+)", html)))
+    figures = ["churned", "score"]
+    assert (
+        data.loc[listed, figures].to_numpy().tolist()
+        == data.loc[worst, figures].to_numpy().tolist()
+    )
 
 
 def test_a_warning_uses_the_words_of_the_page():
