@@ -20,7 +20,7 @@ def test_same_figures(server, duckdb_server, options):
         assert_same(got.groups.shown.rows, expected.groups.shown.rows)
 
 
-@pytest.mark.parametrize("dialect", map(on, ["sqlite", "postgres"]))
+@pytest.mark.parametrize("dialect", [on("sqlite"), on("postgres")])
 def test_same_findings_with_late_labels_a_baseline_and_pairs(request, duckdb_server, dialect):
     server = request.getfixturevalue(f"{dialect}_server")
     options = {

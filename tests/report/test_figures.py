@@ -220,5 +220,6 @@ def test_a_sample_of_labels_is_weighed_and_not_taken_for_late():
     weights = labelled.alert.map(data.alert.value_counts() / labelled.alert.value_counts())
     recall = metrics.recall_score(labelled.label, labelled.score >= 0.5, sample_weight=weights)
     assert figures.models[0].summary["recall"] == pytest.approx(recall)
-    assert "No bin is off by more than chance could" in said(figures, "Calibration")
+    positives = (labelled.label * weights).sum()
+    assert f"where there are {positives:,.0f} " in said(figures, "Calibration")
     assert said(figures, "Labels") == ""

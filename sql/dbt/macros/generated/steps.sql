@@ -46,6 +46,7 @@
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["weighted_ranks", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
     "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
     "fitted_segments": {"comment": "The segments as they are. The calibration slope and intercept put newton_fits in this step's place.", "inputs": {"fitted_segments": ["segments"]}},
+    "given_bins": {"comment": "Each score in the bin between whose edges it lies.", "inputs": {"given_bins": ["cases", "bin_edges"]}},
     "judged_rows": {"comment": "Each row's `kind` of mistake: 1 for a false positive and 2 for a false negative.", "inputs": {"decided_rows": ["predictions"], "judged_rows": ["decided_rows"]}},
     "lowered": {"comment": "Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
@@ -256,6 +257,7 @@
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
   {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
   {% if step == "_step_fitted_segments_fitted_segments" %}{{ return(evalsql._step_fitted_segments_fitted_segments(on)) }}{% endif %}
+  {% if step == "_step_given_bins_given_bins" %}{{ return(evalsql._step_given_bins_given_bins(on)) }}{% endif %}
   {% if step == "_step_judged_rows_decided_rows" %}{{ return(evalsql._step_judged_rows_decided_rows(on)) }}{% endif %}
   {% if step == "_step_judged_rows_judged_rows" %}{{ return(evalsql._step_judged_rows_judged_rows(on)) }}{% endif %}
   {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}

@@ -40,7 +40,7 @@
     {% set is_shown = (request.pipeline.template == "drift_by_bin") %}
     {% do keys.append(evalsql._keys_Key("category", ("category" if is_shown else none), "evalsql_category")) %}
   {% endif %}
-  {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_3(options)) %}
+  {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_3(request, options)) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}
   {% set columns = (request.output.columns + (["passed"] if request.output.requirements else [])) %}
   {% set columns = evalsql._py_added(columns, ((request.warnings.columns + request.output.sorted_by) + (["period"] if options.time else []))) %}
@@ -71,9 +71,9 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _keys_keys_of_3(options) %}
+{% macro _keys_keys_of_3(request, options) %}
   {% set made_ = [] %}
-  {% for at, name in evalsql._py_enumerate(options.shown_columns, 0) %}
+  {% for at, name in evalsql._py_enumerate((options.shown_columns if request.input.lists_rows else []), 0) %}
     {% do made_.append(evalsql._keys_Key("show", name, ("evalsql_shown_" ~ evalsql._py_str((at + 1))), name)) %}
   {% endfor %}
   {{ return(made_) }}

@@ -17,6 +17,7 @@
 {% macro _step_score_bands_band_sums(on) %}
   {{ return([{"columns": {
     "band_start": "MIN(score) AS band_start",
+    "band_end": "MAX(score) AS band_end",
     "band_mean": ("SUM(score * (pos + neg)) / NULLIF(SUM(pos + neg), 0) AS band_mean" if on["of_probabilities"] else "MIN(score) AS band_mean"),
     "pos_mass": "SUM(pos) AS pos_mass",
     "neg_mass": "SUM(neg) AS neg_mass",
@@ -30,6 +31,7 @@
 {% macro _step_score_bands_band_classes(on) %}
   {{ return([{"columns": {
     "band_start": "band_start",
+    "band_end": "band_end",
     "band_mean": "band_mean",
     "band_label": "band_label",
     "is_heavy": "is_heavy",
@@ -50,6 +52,7 @@
   {{ return([{"columns": {
     "label": "band_label AS label",
     "score": (("0 - band_start AS score" if on["lower_is_positive"] else "band_start AS score") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - band_start END AS score" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN band_start END AS score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS score")),
+    "last_score": (("0 - band_end AS last_score" if on["lower_is_positive"] else "band_end AS last_score") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - band_end END AS last_score" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN band_end END AS last_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS last_score")),
     "mean_score": (("0 - band_mean AS mean_score" if on["lower_is_positive"] else "band_mean AS mean_score") if on["only_scores"] else (("CASE WHEN $model_number <= $score_count THEN 0 - band_mean END AS mean_score" if on["lower_is_positive"] else "CASE WHEN $model_number <= $score_count THEN band_mean END AS mean_score") if on["mixed_models"] else "CAST(NULL AS $double_type) AS mean_score")),
     "weight": "CASE\n  WHEN band_cases = 0 THEN 0\n  WHEN is_heavy = 1 THEN mean_weight + lightening * (band_cases - 1)\n  ELSE GREATEST(mean_weight - lightening, 0)\nEND AS weight",
     "evalsql_count": ("CASE WHEN band_cases = 0 THEN band_cases WHEN is_heavy = 1 THEN 1 ELSE band_cases - 1 END AS evalsql_count" if on["weighted"] else "band_cases AS evalsql_count"),
