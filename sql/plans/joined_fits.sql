@@ -25,20 +25,38 @@ fit_logits AS (
     fit_group,
     base_logit,
     logit(mean_chance) AS mean_logit,
-    -- About the standard deviation of the logits, up to 1, is cut into 4,096 bins.
+    -- About the standard deviation of the logits, up to 1, is cut into 2,048 bins.
     LEAST(
       COALESCE(ratio(SQRT(excess(mean_square, mean_chance * mean_chance)), mean_chance * (1 - mean_chance)), 0), 1
-    ) / 4096 AS bin_width
+    ) / 2048 AS bin_width
   FROM fit_chances
 ),
 
--- Newton's rounds take each class's cases in a narrow bin as one point, at their mean logit.
--- That is right to about eight digits, and calibration_line's last step, over the cases, gives the rest.
-points AS (
-  SELECT point_group, ratio(SUM((pos + neg) * case_x), SUM(pos + neg)) AS x, SUM(pos) AS pos, SUM(neg) AS neg
+logit_bins AS (
+  SELECT
+    point_group,
+    SUM(pos) AS bin_pos,
+    SUM(neg) AS bin_neg,
+    ratio(SUM((pos + neg) * case_x), SUM(pos + neg)) AS mean_x,
+    ratio(SUM((pos + neg) * case_x * case_x), SUM(pos + neg)) AS mean_x_squared
   FROM fit_cases
   INNER JOIN fit_logits ON point_group IS NOT DISTINCT FROM fit_group
   GROUP BY point_group, pos > 0, COALESCE(FLOOR(ratio(case_x, bin_width)), case_x)
+),
+
+bin_spreads AS (
+  SELECT *, SQRT(excess(mean_x_squared, mean_x * mean_x)) AS spread FROM logit_bins
+),
+
+-- Newton's rounds take a class's cases in a narrow bin as two points, with their mean and variance.
+-- What little that misses is made up by calibration_line's last step, which is over the cases.
+points AS (
+  SELECT
+    point_group,
+    UNNEST(CASE WHEN spread > 0 THEN [mean_x - spread, mean_x + spread] ELSE [mean_x] END) AS x,
+    CASE WHEN spread > 0 THEN bin_pos / 2 ELSE bin_pos END AS pos,
+    CASE WHEN spread > 0 THEN bin_neg / 2 ELSE bin_neg END AS neg
+  FROM bin_spreads
 ),
 
 fit_moments AS (

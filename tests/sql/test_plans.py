@@ -298,8 +298,8 @@ def test_many_thresholds_read_the_table_once():
     assert (sql.count(EXAMPLE.name), sql.count("FROM evalsql_predictions\n")) == (1, 1)
 
 
-@pytest.mark.parametrize(("centre", "spread"), [(0, 1), (-6, 1), (0.3, 1e-4), (0, 10)])
-def test_a_fit_over_narrow_bins_is_that_over_the_cases(centre, spread):
+@pytest.mark.parametrize(("centre", "spread", "sure"), [(-6, 1, 0), (0.3, 1e-4, 0), (0, 10, 0), (0, 0.1, 300)])
+def test_a_fit_over_narrow_bins_is_that_over_the_cases(centre, spread, sure):
     """With several cases in a bin, whether the scores are rare, crowded or extreme."""
     random = np.random.default_rng(0)
     signal = random.normal(size=30_000)
@@ -307,6 +307,8 @@ def test_a_fit_over_narrow_bins_is_that_over_the_cases(centre, spread):
         "label": random.random(len(signal)) < 1 / (1 + np.exp(1 - 2 * signal)),
         "score": 1 / (1 + np.exp(-centre - spread * signal)),
     }
+    # Some sure scores, which are right, widen the bins of the others.
+    data["score"][:sure] = data["label"][:sure]
     case = data, "summary", {"metric": FITTED, "ci": True}, {}
     plain, binned = run(*case, only=[]), run(*case, sort_above=0)
     assert "joined_fits" in binned.plans
