@@ -74,12 +74,18 @@ class Survey:
     ) -> None:
         """With a row for each cell, the aggregates are written once for all the columns."""
         cells = ", ".join(DUCKDB.named(field.name) for field in fields)
-        stacked = exp.select(
-            verbatim(f"UNNEST(RANGE({len(fields)})) AS evalsql_place"),
-            verbatim(f"UNNEST([{cells}]) AS evalsql_cell"),
+        # The list is made first, or UNNEST would handle every column for every batch of cells.
+        listed = exp.select(
+            verbatim(f"[{cells}] AS evalsql_cells"),
             exp.alias_(is_kept, "evalsql_kept"),
             exp.alias_(label, "evalsql_label"),
         ).from_(self._rows.copy())
+        stacked = exp.select(
+            verbatim("UNNEST(RANGE(LEN(evalsql_cells))) AS evalsql_place"),
+            verbatim("UNNEST(evalsql_cells) AS evalsql_cell"),
+            "evalsql_kept",
+            "evalsql_label",
+        ).from_(listed.subquery())
         scan = _scan(exp.column("evalsql_kept"), exp.column("evalsql_label"))
         scan.ask("cell", aggregates, cell=exp.column("evalsql_cell"))
         select = scan.select([exp.column("evalsql_place")]).from_(stacked.subquery())
