@@ -298,7 +298,9 @@ def test_many_thresholds_read_the_table_once():
     assert (sql.count(EXAMPLE.name), sql.count("FROM evalsql_predictions\n")) == (1, 1)
 
 
-@pytest.mark.parametrize(("centre", "spread", "sure"), [(-6, 1, 0), (0.3, 1e-4, 0), (0, 10, 0), (0, 0.1, 300)])
+@pytest.mark.parametrize(
+    ("centre", "spread", "sure"), [(-6, 1, 0), (0.3, 1e-4, 0), (0, 10, 0), (0, 0.1, 300)]
+)
 def test_a_fit_over_narrow_bins_is_that_over_the_cases(centre, spread, sure):
     """With several cases in a bin, whether the scores are rare, crowded or extreme."""
     random = np.random.default_rng(0)
