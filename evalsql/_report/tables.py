@@ -56,6 +56,12 @@ class Table(NamedTuple):
     pinned: Sequence[int] = ()
     """The rows that stay in view when the table is folded."""
 
+    @property
+    def is_wide(self) -> bool:
+        """Too wide for a phone, on which its rows become cards."""
+        has_intervals = any(cell.interval for row in self.rows for cell in row)
+        return len(self.columns) > (3 if has_intervals else 4)
+
 
 def _keys(*titles: str) -> list[Column]:
     return [Column(visible(title), "key") for title in titles]
