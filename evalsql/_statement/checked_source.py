@@ -36,10 +36,13 @@ def source_sql_of(
 ) -> SourceSql:
     """`options` may leave out models and keys that the table was opened with."""
     columns = table.columns.items()
+    # Each of thousands of class scores is there twice, as a number and as a class's score.
+    values = {id(column.value): column.value for _, column in columns}
+    written = {key: dialect.render(value, pretty=False) for key, value in values.items()}
     source = SourceSql(
         dialect.render(table.rows, pretty=False),
         None if table.where is None else dialect.render(table.where, pretty=False),
-        {place: dialect.render(column.value, pretty=False) for place, column in columns},
+        {place: written[id(column.value)] for place, column in columns},
         {place: column.type for place, column in columns if column.type},
         table.rereadable,
         thresholds=table.thresholds.as_sql(table.columns, dialect) if table.thresholds else None,

@@ -510,6 +510,18 @@ def test_a_csv_of_many_class_scores(tmp_path, decimal):
         rows(path, "summary", asked, **SCORED)
 
 
+def test_many_class_scores_in_printed_sql_and_dbt():
+    label, random = np.arange(120) % 40, np.random.default_rng(0)
+    scores = random.dirichlet(np.ones(40), 120)
+    data = pd.DataFrame(scores).add_prefix("p_").assign(label=label)
+    expected = {
+        "accuracy": (scores.argmax(1) == label).mean(),
+        "macro_auc": metrics.roc_auc_score(label, scores, multi_class="ovr"),
+        "brier": metrics.brier_score_loss(label, scores),
+    }
+    assert_everywhere(data, "summary", [expected], classes=list(map(str, range(40))), **SCORED)
+
+
 SMALL = (
     "label,said,score,p_a,p_b,p_c\na,a,0.9,0.8,0.1,0.1\nb,c,0.4,0.1,0.4,0.5\nc,c,0.7,0.1,0.2,0.7\n"
 )
