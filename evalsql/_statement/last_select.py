@@ -73,6 +73,9 @@ def _key_column(
         value = f"CASE WHEN {value} = 1 THEN TRUE ELSE FALSE END"
     elif key.kind == "slot" or (key.kind == "class" and options.numbers_classes):
         value = by_number(value, names_of(options, dialect))
+    elif key.kind == "class" and request.output.requirements:
+        # The row of a group with no case has no class.
+        value = f"NULLIF({value}, '')"
     elif key.source in source.short_keys:
         value = f"CAST({value} AS {source.types[Role.KEY, key.source]})"
     return f"{value} AS {dialect.named(key.name or '')}"

@@ -39,6 +39,8 @@ def parameters_of(
         "own_cutoffs": own_cutoffs,
         "of_two_models": request.input.is_paired,
         "flags_low": False,
+        "is_gate": len(request.output.requirements) > 0,
+        "keeps_empty_groups": len(request.output.requirements) + len(options.strata) > 0,
         "at_top": "tops" in request.pipeline.tables,
         "lower_is_positive": is_negated(request, options),
         "of_tags": options.multilabel,

@@ -23,4 +23,4 @@ SELECT
   prevalence_low AS observed_rate_low,
   prevalence_high AS observed_rate_high
 FROM all_bins
-WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR is_blanked(group_n) AND evalsql_place IS NULL
+WHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR is_kept_empty(group_n) AND evalsql_place IS NULL

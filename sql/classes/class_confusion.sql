@@ -25,4 +25,4 @@ cells_in_groups AS (
 
 SELECT $keys, actual AS actual_class, predicted AS predicted_class, n, excluded_rate
 FROM cells_in_groups
-WHERE n > 0 OR is_blanked(group_n) AND actual IS NULL
+WHERE n > 0 OR is_kept_empty(group_n)

@@ -1,4 +1,4 @@
--- The rows that are shown: one for each class, or one for all.
+-- The rows that are shown: one for each class, or one for all. A gate keeps that one for a group with no case.
 WITH with_tops AS (
   SELECT *, $top_accuracies FROM over_classes
 )
@@ -6,5 +6,8 @@ WITH with_tops AS (
 SELECT *
 FROM with_tops
 WHERE
-  CASE WHEN $per_class THEN class_place IS NOT NULL ELSE slot_kind = 'overall' END
+  CASE
+    WHEN $per_class THEN class_place IS NOT NULL OR ($is_gate AND slot_kind = 'overall' AND n = 0)
+    ELSE slot_kind = 'overall'
+  END
   AND (NOT $by_unit OR $keeps_units OR unit_number = 1)

@@ -3,8 +3,8 @@ SELECT
   *,
   CASE
     WHEN score IS NOT NULL
-    THEN quantile_bin(
-      weight_left(all_pos, pos_reached) + weight_left(all_neg, neg_reached), all_pos + all_neg
+    THEN as_whole(
+      quantile_bin(weight_left(all_pos, pos_reached) + weight_left(all_neg, neg_reached), all_pos + all_neg)
     )
   END AS evalsql_place
 FROM segments

@@ -6,5 +6,5 @@ WITH near_edge AS (
 
 SELECT
   *,
-  CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS evalsql_place
+  as_whole(CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END) AS evalsql_place
 FROM near_edge

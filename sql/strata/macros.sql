@@ -26,8 +26,10 @@ CREATE MACRO squared_neg_weights() AS CASE WHEN $stratified THEN neg_weight_squa
 
 -- The cases that a result speaks for. Under --strata, those with no label are among them.
 CREATE MACRO cases_covered(labelled, mass) AS CASE WHEN $stratified THEN COALESCE(mass, 0) ELSE labelled END;
--- A result with a row for each bin or point keeps one for a blanked group, so that a gate can fail on it.
+-- Under --strata a group with no case was blanked.
 CREATE MACRO is_blanked(cases) AS $stratified AND cases = 0;
+-- A result with a row for each bin, point or class keeps one for a group with no case, so that a gate can fail on it.
+CREATE MACRO is_kept_empty(cases) AS $keeps_empty_groups AND cases = 0;
 
 -- A cell is thin if its variance is that of under five cases of the heaviest kind that could fall in it.
 -- One more such case would bring along the unlabelled ones that it stands for.

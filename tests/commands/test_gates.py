@@ -100,6 +100,25 @@ def test_gates_on_several_classes_count_the_rows_left_out(answer, command, subje
         assert {row["passed"] for row in found} == {passes}
 
 
+@every_way
+@pytest.mark.parametrize(
+    ("command", "subject", "options"),
+    [
+        *[(command, "n", {}) for command in ("calibration", "lift")],
+        *[(command, "tp", {}) for command in ("roc", "pr")],
+        ("metrics", "tp", {"multiclass": True, "prediction": "said"}),
+        ("metrics", "tp", {"class_score": "p_*", "classes": [0, 1]}),
+        ("confusion", "n", {"multiclass": True, "prediction": "said"}),
+    ],
+)
+def test_a_group_with_no_case_has_a_row_that_fails(answer, command, subject, options):
+    data = pd.DataFrame({"shop": [1, 1, 2], "label": pd.array([0, 1, None]), "said": [0, 1, 1]})
+    data = data.assign(score=[0.2, 0.9, 0.5], p_0=[0.8, 0.1, 0.5], p_1=[0.2, 0.9, 0.5])
+    found = answer(data, command, {"require": [f"{subject} >= 0"]}, by="shop", **options)
+    assert {(row["shop"], row["passed"]) for row in found} == {(1, True), (2, False)}
+    assert found[-1].get("class") is None
+
+
 def test_a_run_gives_the_reason_and_the_way_out(cli, tmp_path):
     unlabelled(3).to_csv(path := tmp_path / "scores.csv", index=False)
     outcome = cli("check", str(path), "--require", "auc > 0.5")

@@ -73,7 +73,7 @@
     "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases": ["placed_labels"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
     "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["class_cases"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
-    "class_measures": {"comment": "The rows that are shown: one for each class, or one for all.", "inputs": {"with_tops": ["over_classes"], "class_measures": ["with_tops"]}},
+    "class_measures": {"comment": "The rows that are shown: one for each class, or one for all. A gate keeps that one for a group with no case.", "inputs": {"with_tops": ["over_classes"], "class_measures": ["with_tops"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.", "inputs": {"class_rows": ["classified"]}},
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},

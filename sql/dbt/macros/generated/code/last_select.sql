@@ -31,8 +31,12 @@
       {% if ((key.kind == "slot") or ((key.kind == "class") and evalsql._options_numbers_classes(options))) %}
         {% set value = evalsql._spelling_by_number(value, evalsql._class_steps_names_of(options, dialect)) %}
       {% else %}
-        {% if (key.source in source.short_keys) %}
-          {% set value = ("CAST(" ~ (value if value is string else evalsql._py_str(value)) ~ " AS " ~ evalsql._py_str(source.types[("key", key.source)]) ~ ")") %}
+        {% if ((key.kind == "class") and request.output.requirements) %}
+          {% set value = ("NULLIF(" ~ (value if value is string else evalsql._py_str(value)) ~ ", '')") %}
+        {% else %}
+          {% if (key.source in source.short_keys) %}
+            {% set value = ("CAST(" ~ (value if value is string else evalsql._py_str(value)) ~ " AS " ~ evalsql._py_str(source.types[("key", key.source)]) ~ ")") %}
+          {% endif %}
         {% endif %}
       {% endif %}
     {% endif %}

@@ -10,6 +10,6 @@
 {% macro _step_score_bins_score_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "evalsql_place": "CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS evalsql_place",
+    "evalsql_place": "CAST(CASE WHEN edge = 0 OR score > edge / $bins THEN edge + 1 ELSE edge END AS $whole_type) AS evalsql_place",
   }, "rest": "FROM $input_near_edge", "comments": {} }]) }}
 {% endmacro %}
