@@ -12,6 +12,7 @@ from evalsql._commands.options import ACROSS, BASELINE, CATEGORY, Options, refus
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 
+_FOR_SCORES = ["ranked_beside_baseline", "counted_cases"]
 PER_BIN = Option("per_bin", "switch", "A row for each bin or category.", default=False)
 
 
@@ -50,7 +51,7 @@ def drift(
     return Request(
         Pipeline(
             "drift_by_bin" if per_bin else "drift",
-            plans=[] if category else ["ranked_beside_baseline", "counted_cases"],
+            plans=["ranged_counts"] + ([] if category else _FOR_SCORES),
             values={"bins": float(bins), "flags_low": options.lower_is_positive},
             thresholds=cuts.thresholds,
             guarded_at="running_counts",

@@ -116,7 +116,7 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
         "placements_only": all(name in CASES + AREAS + AUC_INTERVAL for name in metrics),
         "fitted": "fit" in needs,
     }
-    pipeline.plans = ["joined_fits"]
+    pipeline.plans = ["joined_fits", "ranged_points", "ranged_rounds"]
     pipeline.facts = [fact for fact, holds in facts.items() if holds]
     pipeline.values = {"has_cutoffs": len(cuts.tops) > 0, "has_auc": "ranks" in needs}
     pipeline.thresholds = cuts.thresholds
@@ -220,6 +220,7 @@ def with_intervals(request: Request, options: Options) -> Request:
     pipeline.by_unit = pipeline.by_unit or pipeline.keeps_units
     pipeline.by_cluster = pipeline.by_unit or options.is_weighted or options.cluster is not None
     if pipeline.by_cluster:
+        pipeline.plans.append("thinned_cases")
         pipeline.stand_ins.extend(
             [("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]
         )

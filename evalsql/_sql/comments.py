@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from evalsql._metrics import OF_TWO_CLASSES, OVER_CLASSES
-from evalsql._sql import files, templates
+from evalsql._sql import files, spreading, templates
 from evalsql._sql.intervals import kinds_of
 
 _BLOCK = r"((?:^ *--.*\n)+)"
@@ -19,6 +19,8 @@ _ABOVE_COLUMN = re.compile(
 
 def of_column(template: str, part: str, column: str) -> list[str]:
     """With no column, the comment above the part itself."""
+    if about := [said for end, said in spreading.ABOUT.items() if part.endswith("_" + end)]:
+        return [] if column else about
     if template in templates.GATHERED:
         found = _of_metrics()
         return found.get(column) or found.get(column.removeprefix("cluster_"), [])

@@ -10,6 +10,7 @@ from evalsql._sql.dialects import Dialect
 from evalsql._sql.spelling import filled
 from evalsql._sql.steps import Select
 
+_MANY_STEPS = 25
 _WHY_FENCED = (
     "Its last clause drops no row. It keeps the engine from writing each formula out again "
     "wherever a later step names it, which would take minutes and gigabytes."
@@ -84,11 +85,23 @@ def linked(composition: Composition, dialect: Dialect) -> dict[str, LinkedStep]:
             passed_on = needed[name] if "*" in link.selects[0].columns else []
             for source in link.inputs.values():
                 needed[source].extend(read + passed_on)
-    _spell_out_stars(links, needed)
+    _spell_out_stars(links, needed, composition, _is_too_deep(links, composition, dialect))
     return links
 
 
-def _spell_out_stars(links: dict[str, LinkedStep], needed: dict[str, list[str]]) -> None:
+def _is_too_deep(links: dict[str, LinkedStep], composition: Composition, dialect: Dialect) -> bool:
+    """For Spark's analyser, which gives up after 100 passes and spends one on each `*`."""
+    if dialect.name not in ("spark", "databricks"):
+        return False
+    return len([name for name in links if not _is_idle(name, links, composition)]) > _MANY_STEPS
+
+
+def _spell_out_stars(
+    links: dict[str, LinkedStep],
+    needed: dict[str, list[str]],
+    composition: Composition,
+    everywhere: bool,
+) -> None:
     """A column that has the name of one which `*` would pass on takes its place."""
     offered: dict[str, list[str]] = {}
     for name, link in links.items():
@@ -96,7 +109,9 @@ def _spell_out_stars(links: dict[str, LinkedStep], needed: dict[str, list[str]])
         own = [each for each in select.columns if each != "*"]
         passed = [each for source in link.inputs.values() for each in offered[source]]
         passed = passed if "*" in select.columns else []
-        if any(each in own for each in passed):
+        lists = [str(composition.parameters[each[1:]]) for each in passed if each.startswith("$")]
+        has_names = " AS " not in " ".join(lists) and name not in composition.given
+        if any(each in own for each in passed) or (everywhere and passed and own and has_names):
             passed = [each for each in passed if each not in own]
             passed = [each for each in passed if each.startswith("$") or each in needed[name]]
             columns = {each: select.columns.get(each, each) for each in passed + own}
@@ -120,7 +135,7 @@ def _collect(
         links[chosen] = LinkedStep(chosen, inputs, [])
     if chosen not in links:
         inner = [pair for pair in stand_ins if pair != (name, chosen)]
-        parts = steps.inputs_of(chosen)
+        parts = steps.inputs_of(chosen, composition.parameters.get("spreads", False))
         for part, read in parts.items():
             inputs = {
                 each: each if each in parts else _collect(each, inner, composition, links)
@@ -184,7 +199,8 @@ def with_clause(
 def _title(name: str, link: LinkedStep) -> str:
     """A layer of metrics is named for the first one that it adds."""
     if link.template in templates.LAYERED:
-        return "with_" + list(link.selects[0].columns)[1].removeprefix("evalsql_")
+        added = [name for name, sql in link.selects[0].columns.items() if sql != name]
+        return "with_" + added[0].removeprefix("evalsql_")
     return name
 
 

@@ -9,7 +9,7 @@ from functools import cache
 import sqlglot
 from sqlglot import exp
 
-from evalsql._sql import files, intervals
+from evalsql._sql import files, intervals, spreading
 from evalsql._sql.derivatives import written_out
 
 GATHERED = {
@@ -27,6 +27,12 @@ GATHERED = {
 
 LAYERED = ("measures", "intervals", "over_classes", "class_intervals")
 LAYERED_DEEPLY = ("intervals", "class_intervals")
+# Each with the switch under which that is so.
+_OVER_UNITS = {
+    "sums_by_cluster": "$stratified",
+    "sums_beside_clusters": "$spreads_units",
+    "intervals": "$spreads_units",
+}
 
 
 def parts(step: str) -> dict[str, exp.Query]:
@@ -50,6 +56,15 @@ def parts(step: str) -> dict[str, exp.Query]:
         return {step: _grouped(_aggregates(selects, "decisions", "independent_cases"), "decisions")}
     of_cases = _aggregates(selects, "decisions", "clustered")
     return _by_cluster(step, of_cases, _aggregates(selects, "cluster_sums"))
+
+
+def spread_parts(step: str) -> dict[str, exp.Query]:
+    """With the windows spread that have a row for each unit, of which there may be one a case."""
+    found = parts(step)
+    if step in _OVER_UNITS:
+        for name in [name for name, query in found.items() if query.find(exp.Window)]:
+            found = spreading.spread(found, name, "unit_shard", _OVER_UNITS[step])
+    return found
 
 
 @cache
@@ -127,6 +142,7 @@ def _by_cluster(
     Under --strata, a step between the two adds `stratum_NAME`, the sum over a cluster's stratum.
     """
     inner = [_sql("CASE WHEN cluster_key IS NULL THEN SUM(n) ELSE 1 END AS copies")]
+    inner.append(_sql("shard_of_key(cluster_key) + shard_of(solo_score) AS unit_shard"))
     outer = [column.copy() for column in of_cases]
     for column in outer:
         aggregate = next(column.find_all(exp.AggFunc))
@@ -146,7 +162,10 @@ def _by_cluster(
             step: _grouped(outer + of_clusters, "stratum_sums"),
         }
     totals = [column.transform(_over_the_group) for column in outer + of_clusters]
-    number = _sql("ROW_NUMBER() OVER (PARTITION BY $keys, $places ORDER BY copies) AS unit_number")
+    number = _sql(
+        "ROW_NUMBER() OVER (PARTITION BY $keys, $places "
+        "ORDER BY CASE WHEN $spreads_units THEN unit_shard ELSE copies END) AS unit_number"
+    )
     return {
         "unit_sums": _grouped([*alike, stratum, *inner], "clustered", *alike, stratum),
         "sums_beside_strata": exp.select("*", *beside).from_("unit_sums"),

@@ -30,11 +30,11 @@ class Select:
 
 
 @cache
-def inputs_of(template: str) -> dict[str, list[str]]:
+def inputs_of(template: str, may_spread: bool = True) -> dict[str, list[str]]:
     """For each of a template's parts, the steps that it reads."""
     return {
         part: list(dict.fromkeys(table.name for table in query.find_all(exp.Table)))
-        for part, query in templates.parts(template).items()
+        for part, query in templates.parts(template, may_spread).items()
     }
 
 
@@ -126,13 +126,15 @@ class _Piece:
 
 
 @cache
-def _pieces(dialect: Dialect, template: str, part: str) -> list[tuple[dict[str, _Piece], _Piece]]:
+def _pieces(
+    dialect: Dialect, template: str, part: str, may_spread: bool
+) -> list[tuple[dict[str, _Piece], _Piece]]:
     return [
         (
             {name_of(column): _Piece(column, dialect) for column in select.expressions},
             _Piece(rest_of(select), dialect),
         )
-        for select in branches(templates.parts(template)[part])
+        for select in branches(templates.parts(template, may_spread)[part])
     ]
 
 
@@ -140,7 +142,7 @@ def selects_of(
     dialect: Dialect, template: str, part: str, needed: list[str], switches: dict[str, bool]
 ) -> list[Select]:
     selects = []
-    for columns, rest in _pieces(dialect, template, part):
+    for columns, rest in _pieces(dialect, template, part, switches.get("spreads", False)):
         written = {name: columns[name].written(switches) for name in kept(list(columns), needed)}
         clauses, reads = rest.written(switches)
         reads = reads + [name for _, names in written.values() for name in names]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from evalsql._sql import gathering
+from evalsql._sql import gathering, spreading
 from evalsql._sql.files import SQL_FOLDER, parsed, queries_in
 from evalsql._sql.gathering import GATHERED, LAYERED, LAYERED_DEEPLY
 
@@ -31,15 +31,20 @@ def comment(template: str) -> str:
 
 
 @cache
-def parts(template: str) -> dict[str, exp.Query]:
-    """A template's own CTEs, then its main SELECT under its own name. Callers copy them."""
+def parts(template: str, may_spread: bool = True) -> dict[str, exp.Query]:
+    """A template's own CTEs, then its main SELECT under its own name. Callers copy them.
+
+    The steps that spread its windows take a while to write, so an engine may go without.
+    """
     if template in GATHERED:
-        return gathering.parts(template)
+        return gathering.spread_parts(template) if may_spread else gathering.parts(template)
     query = parsed(paths()[template])
     found = {cte.alias: cte.this for cte in query.ctes}
     query.set("with_", None)
     found[template] = query
-    repeated = _REPEATED.search(paths()[template].read_text(encoding="utf-8"))
+    text = paths()[template].read_text(encoding="utf-8")
+    found = spreading.as_marked(text, found) if may_spread else found
+    repeated = _REPEATED.search(text)
     return _unrolled(found, int(repeated[1]), repeated[2].split(", ")) if repeated else found
 
 

@@ -77,6 +77,7 @@ def _composition(
     )
     parameters = parameters_of(keys, list(groups), request, options, dialect)
     parameters.update(guard.parameters)
+    parameters.update(plans.spreading_parameters(request, options, facts))
     parameters["read_score"] = "evalsql_score"
     strata = stratum_columns(request, options, source, dialect)
     if options.multiclass:

@@ -174,16 +174,17 @@ def _of_slices(across: list[Key], request: Request, dialect: TextDialect) -> dic
 
 def _of_ties(
     keys: list[Key], request: Request, options: Options, dialect: TextDialect
-) -> dict[str, list[str]]:
+) -> dict[str, Any]:
     """Listed rows that are equally wrong go by each shown column: as a number, and then as text."""
     if not request.input.lists_rows:
         return {}
-    columns = columns_of(keys, ["show"], dialect)
-    columns += ["row_actual", "row_predicted"] if options.multiclass else []
+    shown = columns_of(keys, ["show"], dialect)
+    columns = shown + (["row_actual", "row_predicted"] if options.multiclass else [])
     texts = [dialect.expand("as_class", dialect.expand("as_plain_text", each)) for each in columns]
     names = [f"{kind}_{at + 1}" for at in range(len(columns)) for kind in ("number", "text")]
     terms = [f"{name} IS NULL ASC, {name}" for name in names]
     return {
+        "shown_shard": " + ".join([dialect.expand("shard_of", each) for each in shown] or ["0"]),
         "tie_texts": [
             f"{dialect.expand('byte_order', text)} AS text_{at + 1}"
             for at, text in enumerate(texts)
@@ -192,7 +193,7 @@ def _of_ties(
             dialect.expand("numeral_in", f"text_{at + 1}") + f" AS number_{at + 1}"
             for at in range(len(columns))
         ],
-        "tie_order": [" ASC, ".join(["sureness_rank", *terms])],
+        "tie_order": [" ASC, ".join(["0 - sureness", *terms])],
     }
 
 

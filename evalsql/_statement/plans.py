@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from evalsql._commands.options import Options
 from evalsql._commands.request import Request
@@ -65,9 +66,22 @@ def facts_of(
         "one_model": not request.input.is_paired,
         "several_thresholds": len(request.pipeline.thresholds) > 1,
         "shared_cutoffs": not options.has_own_cutoffs,
-        "long_curves": request.input.score_bins is None and "short_curves" not in source.facts,
+        # Cases that are kept apart in their clusters have a row each, however few the scores.
+        "long_curves": request.pipeline.by_cluster
+        or (request.input.score_bins is None and "short_curves" not in source.facts),
     }
     return [fact for fact, holds in facts.items() if holds] + request.pipeline.facts + source.facts
+
+
+def spreading_parameters(request: Request, options: Options, facts: list[str]) -> dict[str, Any]:
+    """For the steps that spread their windows over the tasks of a distributed engine."""
+    spreads = "distributed" in facts
+    return {
+        "spreads": spreads,
+        # Over several classes, the steps that this adds would be too many for Spark's analyser.
+        "spreads_units": spreads and request.pipeline.by_unit and not options.multiclass,
+        "fit_partition": ["range_unless_lead"] if spreads else [],
+    }
 
 
 def chosen(allowed: list[str], facts: list[str]) -> list[tuple[str, str]]:

@@ -20,6 +20,8 @@ from evalsql._statement.keys import models_in
 from evalsql._statement.own_thresholds import found_for_scores
 from evalsql._statement.source_sql import SourceSql
 
+_HASHED = 20
+
 
 def tag_steps(
     request: Request,
@@ -69,6 +71,7 @@ def tag_steps(
         "apart": apart,
         "cluster": ["evalsql_cluster"] if request.pipeline.by_cluster else [],
         "case_order": " ASC, ".join(apart[:1] if numbers else apart),
+        "case_shard": _case_shard(list(raws), list(numbers), dialect),
         "case_weight": _case_weight(request, options, source, dialect),
         "reads_sets": reads_sets,
         "lists_tags": len(options.classes) > 0,
@@ -92,6 +95,13 @@ def tag_steps(
         "top_accuracies": [],
     }
     return ClassSteps(given, stand_ins, parameters)
+
+
+def _case_shard(raws: list[str], numbers: list[str], dialect: TextDialect) -> str:
+    """From a few columns that tell cases apart. The factors tell columns of 0 and 1 apart."""
+    shards = [dialect.expand("shard_of", name) for name in raws[:_HASHED] + numbers[:2]]
+    terms = [f"{at + 1} * {shard}" for at, shard in enumerate(shards)]
+    return dialect.expand("shard_of", " + ".join(terms))
 
 
 def _small(about: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:

@@ -1,8 +1,10 @@
 -- Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.
+--
+-- Spread: covariances by unit_shard if $spreads_units
 WITH gap_metrics AS (
   SELECT
     $keys, $notes_of_both, metric_number, metric, n AS side_n, excluded_rate, evalsql_auc_margin,
-    cluster_key, copies, unit_number,
+    cluster_key, copies, unit_number, unit_shard,
     $listed_value AS side_value,
     $listed_low AS side_low,
     $listed_high AS side_high,

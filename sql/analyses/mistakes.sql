@@ -3,13 +3,20 @@ WITH wrong_rows AS (
   -- Without our input checks, a group with no case keeps one blank row, so that it cannot pass for flawless.
   SELECT
     $keys, row_actual, row_predicted, row_score, sureness,
-    CASE WHEN $guarded AND has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind
+    CASE WHEN $guarded AND has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind,
+    -- Only the worst rows of each heat go on to the one task that ranks a group's.
+    (shard_of(sureness) + $shown_shard) % 256 AS heat
   FROM judged_rows
   WHERE ($guarded AND has_cases = 0) OR kind IS NOT NULL
 ),
 
 ranked_rows AS (
-  SELECT *, RANK() OVER (PARTITION BY $groups, evalsql_kind ORDER BY sureness DESC) AS sureness_rank
+  SELECT
+    *,
+    CASE
+      WHEN $spreads THEN RANK() OVER (PARTITION BY $groups, evalsql_kind, heat ORDER BY sureness DESC)
+      ELSE RANK() OVER (PARTITION BY $groups, evalsql_kind ORDER BY sureness DESC)
+    END AS sureness_rank
   FROM wrong_rows
 ),
 
@@ -22,11 +29,17 @@ sortable_rows AS (
   SELECT *, $tie_numbers FROM worst_rows
 ),
 
+heats_of_rows AS (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY $groups, evalsql_kind, heat ORDER BY $tie_order) AS place_in_heat
+  FROM sortable_rows
+),
+
 placed_rows AS (
   SELECT
     *,
     ROW_NUMBER() OVER (PARTITION BY $groups, evalsql_kind ORDER BY $tie_order) AS evalsql_place
-  FROM sortable_rows
+  FROM heats_of_rows
+  WHERE NOT $spreads OR place_in_heat <= $limit
 )
 
 SELECT

@@ -1,8 +1,12 @@
 -- A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.
+--
+-- Spread: both_models by unit_shard if $spreads_units
+-- Spread: moved_strata by unit_shard if $spreads_units
+-- Spread: differences by unit_shard if $spreads_units
 WITH listed_sides AS (
   SELECT
     $keys, $unit, $stratum, $notes_of_both, metric_number, metric, is_decided, is_ranked, unit_number, copies,
-    n, n_excluded, excluded_rate, critical, evalsql_auc_margin,
+    unit_shard, n, n_excluded, excluded_rate, critical, evalsql_auc_margin,
     $listed_value AS value_b,
     $listed_influence AS influence,
     $listed_step AS step_b,

@@ -2,6 +2,8 @@
 -- A missing prediction leaves no case out: it equals no label, and so is wrong.
 -- Without our input checks, a fault leaves out every case of its group.
 -- A class's place is its number in --classes.
+--
+-- Spread: class_cases by shard_of(best_score) + shard_of(score_1) if $has_class_scores
 WITH placed_labels AS (
   SELECT *, $actual_place AS actual_place, $score_total AS score_total, $best_score AS best_score
   FROM class_names

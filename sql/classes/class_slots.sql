@@ -16,6 +16,8 @@
 -- The decision slot has the class as a second key. A case counts once in its actual class and, if the
 -- prediction is wrong, once more in the predicted class, as a false positive. `slot_side` says which.
 -- `slot_place` is the class's number in --classes, or the k of a top k.
+--
+-- Spread: scored_truth by shard_of(best_score) + shard_of(score_1)
 WITH scored_truth AS (
   SELECT
     *,

@@ -1,4 +1,6 @@
 -- Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.
+--
+-- Spread: judged_classes by shard_of(true_score) + $shown_shard
 SELECT
   $keys,
   CASE WHEN case_weight > 0 AND row_count > 0 AND (predicted IS NULL OR predicted <> actual) THEN 1 END AS kind,

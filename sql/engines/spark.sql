@@ -39,3 +39,5 @@ CREATE MACRO stop_with(words) AS as_whole(RAISE_ERROR(words));
 
 CREATE MACRO set_text(x) AS GET_JSON_OBJECT(TO_JSON(NAMED_STRUCT('tags', x)), '$.tags');
 CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, piece_pattern(), 1);
+
+CREATE MACRO shard_of(x) AS PMOD(HASH(x), 1024);

@@ -65,6 +65,11 @@ CREATE MACRO as_short(x) AS x;
 -- A double that a window can be partitioned by.
 CREATE MACRO partition_key(x) AS x;
 
+-- One of 1024 shards, for any value and for NULL. Only distributed engines use it.
+CREATE MACRO shard_of(x) AS as_whole(HASH(x) % 1024);
+-- The same for a user's key, of any type, in a SELECT that is grouped by it.
+CREATE MACRO shard_of_key(x) AS shard_of(x);
+
 -- An instant's date in UTC. A date, or a timestamp with no time zone, is taken as it is.
 CREATE MACRO day_of(x) AS CAST(x AS DATE);
 CREATE MACRO week_of(x) AS CAST(DATE_TRUNC('week', day_of(x)) AS DATE);

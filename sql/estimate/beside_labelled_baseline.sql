@@ -1,4 +1,7 @@
 -- How much of the labelled baseline scores below each score, and up to it.
+--
+-- Spread: labelled_ranks
+-- Spread: beside_labelled_baseline by range_of(score)
 WITH score_totals AS (
   -- Tied scores move together.
   SELECT

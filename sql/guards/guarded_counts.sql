@@ -5,6 +5,10 @@ WITH checked_counts AS (
     group_n + group_excluded AS all_rows,
     CASE
       -- Each category is counted apart, yet a fault in one is its whole group's.
+      -- The rows of a score know their group's fault already, and so may stay apart.
+      WHEN $has_categories AND $spreads
+      THEN MAX(CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END)
+        OVER (PARTITION BY $groups, CASE WHEN is_category() THEN 0 * point ELSE point END)
       WHEN $has_categories
       THEN MAX(CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END)
         OVER (PARTITION BY $groups)

@@ -25,7 +25,7 @@ CREATE MACRO is_bounded(x) AS ABS(x) <= as_double('1.79769313486231e308');
 
 -- The log of a probability that is kept off 0 and 1 by the precision of a double, as in scikit-learn.
 CREATE MACRO machine_epsilon() AS as_double('2.220446049250313e-16');
-CREATE MACRO clipped_log(p) AS LN(LEAST(GREATEST(p, machine_epsilon()), 1 - machine_epsilon()));
+CREATE MACRO clipped_log(p) AS LN(LEAST(GREATEST(p, machine_epsilon()), 1e0 - machine_epsilon()));
 
 -- Limits x so that its square neither overflows nor underflows. Some engines raise an error at either.
 CREATE MACRO safe_to_square(x) AS CASE WHEN ABS(x) < 1e-20 THEN 0 ELSE clip(x, -1e50, 1e50) END;

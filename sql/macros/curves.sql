@@ -17,3 +17,6 @@ CREATE MACRO stretch(tp, fp, positives, negatives) AS
 -- Whether the point that added `pos` and `neg` is in a later stretch than the point before it.
 CREATE MACRO enters_stretch(tp, fp, pos, neg, positives, negatives) AS
   stretch(tp, fp, positives, negatives) > stretch(tp - pos, fp - neg, positives, negatives);
+
+-- What sql/steps/best_point.sql ranks the points of a curve by.
+CREATE MACRO rounded_merit(merit) AS FLOOR(COALESCE(merit, -2) * 1e12 + 0.5);

@@ -1,10 +1,10 @@
--- Logistic regression, for the calibration slope and intercept: see sql/steps/newton_fits.sql.
+-- Logistic regression, for the calibration slope and intercept: see sql/steps/newton_rounds.sql.
 -- Numbers in Newton's rounds are written as doubles, such as 1e0. Spark's analyser gives up after
 -- 100 passes, and spends one on each conversion inside a function.
 
 -- Beyond 30 either way this is 0 or 1 to thirteen decimals, and exp could overflow.
 CREATE MACRO logistic(x) AS 1e0 / (1e0 + EXP(-LEAST(GREATEST(x, -3e1), 3e1)));
-CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1 - p);
+CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1e0 - p);
 
 -- Observed less expected positives, in a row with the weights `pos` and `neg` and the probability p.
 CREATE MACRO residual(pos, neg, p) AS pos - (pos + neg) * p;
@@ -15,7 +15,7 @@ CREATE MACRO information(pos, neg, x) AS (pos + neg) * logistic(x) * (1e0 - logi
 
 -- The fit starts from a linear discriminant. Scores of exactly 0 or 1 have logits near 36 either way
 -- and would dominate it, so it takes none that is more than 6 beyond both 0 and the prevalence's logit.
-CREATE MACRO winsorised(x, base_logit) AS clip(x, LEAST(base_logit, 0) - 6, GREATEST(base_logit, 0) + 6);
+CREATE MACRO winsorised(x, base_logit) AS clip(x, LEAST(base_logit, 0e0) - 6e0, GREATEST(base_logit, 0e0) + 6e0);
 -- The difference of the classes' means over the mean of their variances. `mean_squares` is of both, added.
 CREATE MACRO discriminant_slope(pos_mean, neg_mean, mean_squares) AS
   COALESCE(
@@ -52,3 +52,6 @@ CREATE MACRO next_slope(b, g_a, g_b, i_aa, i_ab, i_bb) AS
 CREATE MACRO shift_step(gradient, curvature) AS CASE WHEN curvature > 0e0 THEN gradient / curvature END;
 CREATE MACRO next_shift(shift, gradient, curvature) AS
   shift + clip(shift_step(gradient, curvature), -2e0, 2e0);
+
+-- A value that only the leading rows hold: see sql/plans/ranged_points.sql. Every range has such a row.
+CREATE MACRO of_lead(x) AS MAX(CASE WHEN range_unless_lead IS NULL THEN x END) OVER (PARTITION BY $keys, fit_range);

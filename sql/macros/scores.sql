@@ -19,3 +19,19 @@ CREATE MACRO shown_threshold(score) AS
 -- Under --thresholds each row has a cutoff of its own. One that is NULL flags nobody.
 CREATE MACRO found_thresholds() AS evalsql_found > 0 AND (NOT $of_two_models OR evalsql_rival_found > 0);
 CREATE MACRO meets_own(score, cutoff) AS CASE WHEN $flags_low THEN score <= cutoff ELSE score >= cutoff END;
+
+-- The number of a narrow range of scores. It rises with the score, on a log scale that spreads scores
+-- crowded near 0 or near 1. There are 1024 ranges to a unit of log. The offsets keep the four branches
+-- in order, since the log odds of a double lie between -745 and 37, and the log of a larger one is at most 710.
+-- NULL is in the range of 0. The numbers are doubles for the sake of Spark's analyser: see logistic.sql.
+CREATE MACRO range_of(score) AS
+  as_whole(
+    SIGN(COALESCE(score, 0e0)) * FLOOR(
+      1024e0 * CASE
+        WHEN score = 0e0 THEN 0e0
+        WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))
+        WHEN is_bounded(score) THEN 900e0 + LN(ABS(score))
+        ELSE 2000e0
+      END
+    )
+  );

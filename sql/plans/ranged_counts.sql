@@ -9,18 +9,7 @@ WITH ranged AS (
   SELECT
     *,
     -- Rises with the score, on a log scale that spreads scores crowded near 0 or near 1.
-    -- There are 1024 ranges to a unit of log. The offsets keep the four branches in order, since
-    -- the log odds of a double lie between -745 and 37, and the log of a larger one is at most 710.
-    CAST(
-      SIGN(score) * FLOOR(
-        1024 * CASE
-          WHEN score = 0 THEN 0
-          WHEN ABS(score) < 1 THEN 800 + LN(ABS(score) / (1 - ABS(score)))
-          WHEN is_bounded(score) THEN 900 + LN(ABS(score))
-          ELSE 2000
-        END
-      ) AS BIGINT
-    ) AS score_range
+    range_of(score) AS score_range
   FROM score_counts
 ),
 

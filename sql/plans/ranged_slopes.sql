@@ -11,7 +11,7 @@ WITH slopes_in_range AS (
     SUM(own_fall) OVER upwards AS range_falls,
     CASE
       WHEN COUNT(*) OVER upwards < COUNT(*) OVER (PARTITION BY $keys, score_range)
-      THEN COALESCE(score_range, 0)
+      THEN score_range
     END AS range_unless_top
   FROM precision_slopes
   WINDOW upwards AS (

@@ -1,5 +1,7 @@
 -- How much of its own group, and of the baseline, scores below each score and up to it.
 -- All groups share one order with the baseline, which therefore is never repeated.
+--
+-- Spread: beside_baseline by range_of(score)
 SELECT
   $keys,
   score, pos, flagged_pos, n, n_excluded,

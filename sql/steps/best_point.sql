@@ -21,15 +21,22 @@ WITH candidates AS (
   FROM curve
 ),
 
+-- Only the best point of each heat goes on to the one task that ranks a group's.
+heats AS (
+  SELECT
+    *,
+    ROW_NUMBER() OVER (PARTITION BY $keys, shard_of(place) ORDER BY rounded_merit(merit) DESC, place) AS place_in_heat
+  FROM candidates
+),
+
 preferred AS (
   SELECT
     *,
     -- Twelve decimals, so that rounding does not decide between equal candidates.
     -- A point that does not qualify gets -2, which is below any merit.
-    ROW_NUMBER() OVER (
-      PARTITION BY $keys ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place
-    ) AS preference
-  FROM candidates
+    ROW_NUMBER() OVER (PARTITION BY $keys ORDER BY rounded_merit(merit) DESC, place) AS preference
+  FROM heats
+  WHERE NOT $spreads OR place_in_heat = 1
 )
 
 SELECT * FROM preferred WHERE preference = 1

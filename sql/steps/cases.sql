@@ -22,6 +22,7 @@ SELECT
   CASE WHEN mass > 0 THEN evalsql_rival END AS rival,
   CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key,
   $stratum,
+  shard_of(evalsql_score) AS row_shard,
   guard_low, guard_high,
   CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos,
   CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg,

@@ -1,5 +1,7 @@
 -- A model with scores outside [0, 1] has no default threshold to count at.
 -- One group's scores may lie in [0, 1] by chance, so all of a model's groups decide.
+--
+-- Spread: defaulted_sums by unit_shard if $spreads_units
 SELECT
   *,
   CASE WHEN has_default_threshold(improper_scores) THEN tp END AS tp,

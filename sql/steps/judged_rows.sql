@@ -1,4 +1,6 @@
 -- Each row's `kind` of mistake: 1 for a false positive and 2 for a false negative.
+--
+-- Spread: judged_rows by shard_of(evalsql_score) + $shown_shard
 WITH decided_rows AS (
   SELECT
     *,

@@ -1,6 +1,8 @@
 -- For each case and each of two models, how much of the other class scores below it, ties as half.
 -- Sorting ties once with the negatives first and once with them last counts each tie one time
 -- in two. That needs ROWS frames only, and no partition by a score, which some engines refuse.
+--
+-- Spread: placements
 WITH sided AS (
   SELECT *, CASE WHEN pos > 0 THEN 1 ELSE 0 END AS is_positive FROM pair_counts
 )

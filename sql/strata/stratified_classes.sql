@@ -1,5 +1,8 @@
 -- Each labelled case also stands for the cases of its stratum that have no label.
 -- A row with no class scores belongs to no stratum, and has no weight.
+--
+-- Spread: sized_cells by shard_of(best_score) + shard_of(score_1) if $has_class_scores
+-- Spread: weighed_cells by shard_of(best_score) + shard_of(score_1) if $has_class_scores
 WITH scored_cells AS (
   SELECT *, CASE WHEN score_total IS NOT NULL AND row_weight IS NOT NULL THEN row_count END AS scored_cases
   FROM class_cases

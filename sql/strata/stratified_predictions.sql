@@ -1,5 +1,7 @@
 -- Each labelled case also stands for the cases of its stratum that have no label.
 -- A row with no score belongs to no stratum, and has no weight.
+--
+-- Spread: stratum_sizes by shard_of(evalsql_score)
 WITH scored_rows AS (
   SELECT
     *,

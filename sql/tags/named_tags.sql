@@ -1,6 +1,8 @@
 -- Each piece as a tag, or NULL if it is none.
 -- A tag is known by its number in --classes or, with no such list, by its name.
 -- Names that differ only in letter case are all spelled as one of the labels is.
+--
+-- Spread: named_tags by shard_of(case_number) if NOT $lists_tags
 WITH unquoted_tags AS (
   SELECT *, unquoted(evalsql_piece) AS bare_tag FROM tag_pieces
 ),

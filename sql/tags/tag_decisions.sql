@@ -1,5 +1,7 @@
 -- A row for each case and each of its tags, and one with no tag for the case as a whole.
 -- Without our input checks, a fault leaves out every case of its group.
+--
+-- Spread: tag_decisions by shard_of(case_number)
 WITH merged_tags AS (
   SELECT
     $groups, case_number, evalsql_tag, $cluster,

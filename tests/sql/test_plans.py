@@ -67,6 +67,8 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
 # DuckDB is not distributed, so these are forced.
 FORCED = ("ranged_counts", "ranged_slopes")
+# test_spreading.py runs these.
+SPREAD = {"ranged_points", "ranged_rounds", "thinned_cases"}
 # tests/engines runs these on the engines that choose them.
 NOT_FOR_DUCKDB = {"searched_bands", "stored_ranks"}
 # tests/commands/test_tags.py runs this, on a table that has lists.
@@ -144,7 +146,7 @@ def test_the_chosen_plans_give_the_plain_answer(chosen_runs, table, command, arg
 @pytest.mark.xdist_group("chosen_runs")
 def test_every_plan_for_duckdb_is_chosen_by_some_case(chosen_runs):
     used = {name for case in CHOSEN_FOR for each in chosen_runs(*case)[1] for name in each.plans}
-    assert set(plans.PLANS) - used == {*FORCED, *NOT_FOR_DUCKDB, *FOR_LISTS}
+    assert set(plans.PLANS) - used == {*FORCED, *SPREAD, *NOT_FOR_DUCKDB, *FOR_LISTS}
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,14 @@ def test_other_engines_get_only_portable_plans(monkeypatch, dialect, scores):
     for command, arguments in EVERY_COMMAND:
         with pytest.raises(StopIteration):
             getattr(Predictions("t", score=scores_for(command)), command)(**arguments).sql(dialect)
-    assert picked <= {"banded_cases", "counted_cases", "counted_scores", *FORCED, *NOT_FOR_DUCKDB}
+    assert picked <= {
+        "banded_cases",
+        "counted_cases",
+        "counted_scores",
+        *FORCED,
+        *SPREAD,
+        *NOT_FOR_DUCKDB,
+    }
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_no_alias_shadows_a_column_that_its_select_reads(template):
                     for c in select.find_all(exp.Column)
                     if id(c) not in own and c.parent_select is select
                 }
-                assert alias.alias not in others or "duckdb" in valid_when
+                assert alias.alias not in others or {"duckdb", "distributed"} & set(valid_when)
 
 
 def test_local_steps_have_names_of_their_own():

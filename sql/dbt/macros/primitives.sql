@@ -65,7 +65,7 @@
   {{ return(adapter.get_columns_in_relation(relation) | map(attribute='name') | list) }}
 {% endmacro %}
 
-{% macro _inputs_of(template) %}{{ return(evalsql._templates()[template].inputs) }}{% endmacro %}
+{% macro _inputs_of(template, may_spread) %}{{ return(evalsql._templates()[template].inputs) }}{% endmacro %}
 
 {% macro _comment_on(template) %}{{ return(evalsql._templates()[template].comment) }}{% endmacro %}
 

@@ -4,11 +4,11 @@
   {{ return({
     "sums": {"comment": "The sums over each group that its metrics are made of.", "inputs": {"sums": ["decisions"]}},
     "sums_with_squares": {"comment": "The sums over each group that its metrics and variances are made of.", "inputs": {"sums_with_squares": ["decisions"]}},
-    "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "stratum_sums": ["cluster_sums"], "sums_by_cluster": ["stratum_sums"]}},
-    "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_strata": ["unit_sums"], "sums_beside_clusters": ["sums_beside_strata"]}},
+    "sums_by_cluster": {"comment": "The sums over each cluster, and then over each group's clusters.", "inputs": {"cluster_sums": ["clustered"], "stratum_sums_in_shards": ["cluster_sums"], "stratum_sums_over_shards": ["stratum_sums_in_shards"], "stratum_sums": ["stratum_sums_over_shards"], "sums_by_cluster": ["stratum_sums"]}},
+    "sums_beside_clusters": {"comment": "The sums over each cluster, beside those over all of its group's.", "inputs": {"unit_sums": ["clustered"], "sums_beside_strata_in_shards": ["unit_sums"], "sums_beside_strata_over_shards": ["sums_beside_strata_in_shards"], "sums_beside_strata": ["sums_beside_strata_over_shards"], "sums_beside_clusters_in_shards": ["sums_beside_strata"], "sums_beside_clusters_over_shards": ["sums_beside_clusters_in_shards"], "sums_beside_clusters": ["sums_beside_clusters_over_shards"]}},
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
-    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1": ["sums"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
+    "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1_in_shards": ["sums"], "intervals_1_over_shards": ["intervals_1_in_shards"], "intervals_1": ["intervals_1_over_shards"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
     "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes_3": ["over_classes_2"], "over_classes_4": ["over_classes_3"], "over_classes": ["over_classes_4"]}},
     "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals_9": ["class_intervals_8"], "class_intervals": ["class_intervals_9"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
@@ -19,10 +19,10 @@
     "drift": {"comment": "How each group's scores or categories differ from the baseline's. It needs no label.", "inputs": {"side_sums": ["bin_shares"], "side_flags": ["side_sums"], "drift_beside": ["side_flags"], "drift": ["drift_beside"]}},
     "drift_by_bin": {"comment": "Each bin's part in a group's drift from the baseline. A group's `psi` add up to its whole one.", "inputs": {"listed_groups": ["numbered_bins"], "bins_of_baseline": ["numbered_bins"], "bins_of_both": ["numbered_bins", "listed_groups", "bins_of_baseline"], "merged_bins": ["bins_of_both"], "drift_by_bin": ["merged_bins"]}},
     "estimate": {"comment": "Each group's metrics as its scores lead one to expect them, beside the baseline's and the observed.", "inputs": {"scenario_values": ["measures", "listed_metrics"], "flips": ["scenario_values"], "bin_variances": ["flips"], "side_estimates": ["bin_variances"], "estimates_beside": ["side_estimates"], "estimate": ["estimates_beside"]}},
-    "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances": ["shared_clusters"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
+    "gaps": {"comment": "Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.", "inputs": {"gap_metrics": ["measures", "listed_metrics"], "shared_clusters": ["gap_metrics"], "covariances_in_shards": ["shared_clusters"], "covariances_over_shards": ["covariances_in_shards"], "covariances": ["covariances_over_shards"], "beside": ["covariances"], "distances": ["beside"], "ratio_terms": ["distances"], "gaps": ["ratio_terms"]}},
     "lift": {"comment": "Lift and cumulative gain per bin of about equal weight, from the most positive scores down.", "inputs": {"lift_bins": ["running_counts"], "bin_totals": ["lift_bins"], "lift": ["bin_totals"]}},
-    "mistakes": {"comment": "The worst wrong cases of each group.", "inputs": {"wrong_rows": ["judged_rows"], "ranked_rows": ["wrong_rows"], "worst_rows": ["ranked_rows"], "sortable_rows": ["worst_rows"], "placed_rows": ["sortable_rows"], "mistakes": ["placed_rows"]}},
-    "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models": ["listed_sides"], "moved_strata": ["both_models"], "differences": ["moved_strata"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
+    "mistakes": {"comment": "The worst wrong cases of each group.", "inputs": {"wrong_rows": ["judged_rows"], "ranked_rows": ["wrong_rows"], "worst_rows": ["ranked_rows"], "sortable_rows": ["worst_rows"], "heats_of_rows": ["sortable_rows"], "placed_rows": ["heats_of_rows"], "mistakes": ["placed_rows"]}},
+    "paired_metrics": {"comment": "A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.", "inputs": {"listed_sides": ["measures", "listed_metrics"], "both_models_in_shards": ["listed_sides"], "both_models_over_shards": ["both_models_in_shards"], "both_models": ["both_models_over_shards"], "moved_strata_in_shards": ["both_models"], "moved_strata_over_shards": ["moved_strata_in_shards"], "moved_strata": ["moved_strata_over_shards"], "differences_in_shards": ["moved_strata"], "differences_over_shards": ["differences_in_shards"], "differences": ["differences_over_shards"], "standard_errors": ["differences"], "deviates": ["standard_errors"], "paired_tails": ["deviates"], "paired_metrics": ["paired_tails"]}},
     "pr": {"comment": "The precision-recall curve: one point per distinct score, and no invented end point.", "inputs": {"pr": ["running_counts"]}},
     "problems": {"comment": "Each thing that the input checks would refuse, with the values that cause it in each group.", "inputs": {"commonest": ["predictions"], "usual": ["commonest"], "suspects": ["predictions", "usual", "possible_problems"], "offences": ["suspects"], "problems": ["faults", "possible_problems", "offences"]}},
     "roc": {"comment": "The ROC curve, from the origin to (1, 1).", "inputs": {"roc": ["curve"]}},
@@ -33,8 +33,8 @@
     "unlabelled_scores": {"comment": "Whether the cases with no label score differently from the others of their group, in level or in spread.", "inputs": {"cases_to_label": ["predictions"], "score_moments": ["cases_to_label"], "group_shifts": ["score_moments"], "pooled_shifts": ["group_shifts"], "unlabelled_scores": ["pooled_shifts"]}},
     "bands": {"comment": "Each case with a number that it shares with those that meet the same thresholds.", "inputs": {"bands": ["cases", "thresholds"]}},
     "baseline_bins": {"comment": "Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.", "inputs": {"baseline_bins": ["beside_baseline"]}},
-    "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline": ["running_counts"]}},
-    "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "preferred": ["candidates"], "best_point": ["preferred"]}},
+    "beside_baseline": {"comment": "How much of its own group, and of the baseline, scores below each score and up to it.", "inputs": {"beside_baseline_sharded": ["running_counts"], "beside_baseline_in_shards": ["beside_baseline_sharded"], "beside_baseline_over_shards": ["beside_baseline_in_shards"], "beside_baseline": ["beside_baseline_over_shards"]}},
+    "best_point": {"comment": "The point of each curve that the rule prefers.", "inputs": {"candidates": ["curve"], "heats": ["candidates"], "preferred": ["heats"], "best_point": ["preferred"]}},
     "bin_shares": {"comment": "Each bin's share of its group, and of the baseline. Each value of a --category is a bin.", "inputs": {"flagged_scores": ["baseline_bins"], "bin_sums": ["flagged_scores"], "bin_shares": ["bin_sums"]}},
     "binned_predictions": {"comment": "Each score replaced by one of some equal-width bins, so that only bins are ever sorted.", "inputs": {"binned_predictions": ["predictions", "score_ranges"]}},
     "case_segments": {"comment": "The segments of the ROC curve with the cases kept apart, each in its cluster.", "inputs": {"tied": ["running_counts"], "case_segments": ["tied"]}},
@@ -44,19 +44,21 @@
     "decisions": {"comment": "Whether each score is flagged at the threshold, as 1 or 0.", "inputs": {"decisions": ["fitted_segments"]}},
     "decisions_at_each": {"comment": "Whether each score is flagged at each threshold, as 1 or 0.", "inputs": {"decisions_at_each": ["fitted_segments", "thresholds"]}},
     "decisions_at_top": {"comment": "How much of each score is flagged, from 0 to 1, when only the top of each group is.", "inputs": {"budgeted": ["weighted_ranks", "tops"], "shared": ["budgeted"], "decisions_at_top": ["shared"]}},
-    "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums": ["sums"]}},
+    "defaulted_sums": {"comment": "A model with scores outside [0, 1] has no default threshold to count at.", "inputs": {"defaulted_sums_in_shards": ["sums"], "defaulted_sums_over_shards": ["defaulted_sums_in_shards"], "defaulted_sums": ["defaulted_sums_over_shards"]}},
+    "fit_points": {"comment": "The rows that the regressions of newton_rounds are fitted to.", "inputs": {"fit_points": ["segments"]}},
     "fitted_segments": {"comment": "The segments as they are. The calibration slope and intercept put newton_fits in this step's place.", "inputs": {"fitted_segments": ["segments"]}},
     "given_bins": {"comment": "Each score in the bin between whose edges it lies.", "inputs": {"given_bins": ["cases", "bin_edges"]}},
-    "judged_rows": {"comment": "Each row's `kind` of mistake: 1 for a false positive and 2 for a false negative.", "inputs": {"decided_rows": ["predictions"], "judged_rows": ["decided_rows"]}},
+    "judged_rows": {"comment": "Each row's `kind` of mistake: 1 for a false positive and 2 for a false negative.", "inputs": {"decided_rows": ["predictions"], "judged_rows_sharded": ["decided_rows"], "judged_rows_in_shards": ["judged_rows_sharded"], "judged_rows_over_shards": ["judged_rows_in_shards"], "judged_rows": ["judged_rows_over_shards"]}},
     "lowered": {"comment": "Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.", "inputs": {"near_decimal": ["predictions"], "lowered": ["near_decimal"]}},
     "lowered_predictions": {"comment": "The rows as they would be read back from their counts.", "inputs": {"lowered_predictions": ["lowered"]}},
     "moved_placements": {"comment": "How far each case's placement moves between two models, so that no pair of rows is ever formed.", "inputs": {"moved_placements": ["placements"]}},
-    "newton_fits": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["segments"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_fits": ["stepped_12"]}},
+    "newton_fits": {"comment": "Each row's fitted probabilities, and how far its residual moves each estimate.", "inputs": {"newton_fits": ["newton_rounds"]}},
+    "newton_rounds": {"comment": "Two logistic regressions of the label on the logit of the score, by Newton's method.", "inputs": {"logits": ["fit_points"], "moments": ["logits"], "started": ["moments"], "gradients_1": ["started"], "stepped_1": ["gradients_1"], "gradients_2": ["stepped_1"], "stepped_2": ["gradients_2"], "gradients_3": ["stepped_2"], "stepped_3": ["gradients_3"], "gradients_4": ["stepped_3"], "stepped_4": ["gradients_4"], "gradients_5": ["stepped_4"], "stepped_5": ["gradients_5"], "gradients_6": ["stepped_5"], "stepped_6": ["gradients_6"], "gradients_7": ["stepped_6"], "stepped_7": ["gradients_7"], "gradients_8": ["stepped_7"], "stepped_8": ["gradients_8"], "gradients_9": ["stepped_8"], "stepped_9": ["gradients_9"], "gradients_10": ["stepped_9"], "stepped_10": ["gradients_10"], "gradients_11": ["stepped_10"], "stepped_11": ["gradients_11"], "gradients_12": ["stepped_11"], "stepped_12": ["gradients_12"], "newton_rounds": ["stepped_12"]}},
     "numbered_bins": {"comment": "The groups that share a baseline get one number, which a join can match where their keys are NULL.", "inputs": {"bins_in_groups": ["bin_shares"], "numbered_bins": ["bins_in_groups"]}},
     "own_decisions": {"comment": "Whether each case was flagged at its own threshold, as 1 or 0. It holds while cases are kept apart.", "inputs": {"own_decisions": ["fitted_segments"]}},
     "pair_counts": {"comment": "One row per class and pair of scores.", "inputs": {"classed": ["cases"], "pair_counts": ["classed"]}},
     "paired_decisions": {"comment": "The weight that each of two models gets right.", "inputs": {"paired_decisions": ["cases"]}},
-    "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements": ["sided"]}},
+    "placements": {"comment": "For each case and each of two models, how much of the other class scores below it, ties as half.", "inputs": {"sided": ["pair_counts"], "placements_sharded": ["sided"], "placements_in_shards": ["placements_sharded"], "placements_over_shards": ["placements_in_shards"], "placements": ["placements_over_shards"]}},
     "precision_slopes": {"comment": "How each segment's part of average precision changes with one more case above it.", "inputs": {"precision_slopes": ["segments"]}},
     "precisions_below": {"comment": "How much one more case at each score would add to the positives' precisions, or take from them.", "inputs": {"precisions_below": ["slopes_below"]}},
     "quantile_bins": {"comment": "Each score in a bin, with the bins of about equal weight, from the lowest score up.", "inputs": {"quantile_bins": ["segments"]}},
@@ -70,27 +72,27 @@
     "thresholded_predictions": {"comment": "A row that found no threshold loses its label, and so is left out.", "inputs": {"thresholded_predictions": ["predictions"]}},
     "unsorted_cases": {"comment": "The cases as they are, in place of a step that would sort or merge them.", "inputs": {"unsorted_cases": ["cases"]}},
     "weighted_ranks": {"comment": "Each row's rank by weight: how much of its group scores at least as high, and how much ties with it.", "inputs": {"weighted_ranks": ["fitted_segments"]}},
-    "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases": ["placed_labels"]}},
+    "class_cases": {"comment": "Each case's predicted class, and its weight: NULL if the case is left out.", "inputs": {"placed_labels": ["class_names"], "class_cases_sharded": ["placed_labels"], "class_cases_in_shards": ["class_cases_sharded"], "class_cases_over_shards": ["class_cases_in_shards"], "class_cases": ["class_cases_over_shards"]}},
     "class_cells": {"comment": "The rows merged into the cells of the matrix first, so that a class's name is read once a cell.", "inputs": {"class_cells": ["classified"]}},
     "class_confusion": {"comment": "The cells of the confusion matrix that are not empty.", "inputs": {"all_cells": ["class_cases"], "cells_in_groups": ["all_cells"], "class_confusion": ["cells_in_groups"]}},
     "class_measures": {"comment": "The rows that are shown: one for each class, or one for all. A gate keeps that one for a group with no case.", "inputs": {"with_tops": ["over_classes"], "class_measures": ["with_tops"]}},
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.", "inputs": {"class_rows": ["classified"]}},
-    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth": ["class_cases"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
+    "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth_sharded": ["class_cases"], "scored_truth_in_shards": ["scored_truth_sharded"], "scored_truth_over_shards": ["scored_truth_in_shards"], "scored_truth": ["scored_truth_over_shards"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
     "grades": {"comment": "Agreement between classes that have an order. `grade` is a class's place in --classes, or its value.", "inputs": {"grades": ["placed_classes"]}},
-    "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes": ["class_cases"]}},
+    "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes_sharded": ["class_cases"], "judged_classes_in_shards": ["judged_classes_sharded"], "judged_classes_over_shards": ["judged_classes_in_shards"], "judged_classes": ["judged_classes_over_shards"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
-    "named_tags": {"comment": "Each piece as a tag, or NULL if it is none.", "inputs": {"unquoted_tags": ["tag_pieces"], "spelled_tags": ["unquoted_tags"], "named_tags": ["spelled_tags"]}},
-    "tag_cases": {"comment": "Each case's two sets of tags, and its weight: NULL if the case is left out.", "inputs": {"tag_cases": ["class_cells"]}},
-    "tag_decisions": {"comment": "A row for each case and each of its tags, and one with no tag for the case as a whole.", "inputs": {"merged_tags": ["named_tags"], "tag_decisions": ["merged_tags"]}},
+    "named_tags": {"comment": "Each piece as a tag, or NULL if it is none.", "inputs": {"unquoted_tags": ["tag_pieces"], "spelled_tags": ["unquoted_tags"], "named_tags_sharded": ["spelled_tags"], "named_tags_in_shards": ["named_tags_sharded"], "named_tags_over_shards": ["named_tags_in_shards"], "named_tags": ["named_tags_over_shards"]}},
+    "tag_cases": {"comment": "Each case's two sets of tags, and its weight: NULL if the case is left out.", "inputs": {"sharded_cases": ["class_cells"], "tag_cases": ["sharded_cases"]}},
+    "tag_decisions": {"comment": "A row for each case and each of its tags, and one with no tag for the case as a whole.", "inputs": {"merged_tags": ["named_tags"], "tag_decisions_sharded": ["merged_tags"], "tag_decisions_in_shards": ["tag_decisions_sharded"], "tag_decisions_over_shards": ["tag_decisions_in_shards"], "tag_decisions": ["tag_decisions_over_shards"]}},
     "tag_parts": {"comment": "Each case once for each part of it that may name tags.", "inputs": {"tag_parts": ["tag_cases", "case_parts"]}},
     "tag_slots": {"comment": "Each tag as a two-class problem, in the slots that the metrics need.", "inputs": {"tag_slots": ["tag_decisions", "slots"]}},
     "blanked_classes": {"comment": "A group with a stratum that has no label has no classes. Its overall row is shown in their place.", "inputs": {"blanked_classes": ["placed_classes"]}},
-    "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "sized_cells": ["scored_cells"], "weighed_cells": ["sized_cells"], "stratified_classes": ["weighed_cells"]}},
-    "stratified_predictions": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_rows": ["predictions"], "stratum_sizes": ["scored_rows"], "stratified_predictions": ["stratum_sizes"]}},
+    "stratified_classes": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_cells": ["class_cases"], "sized_cells_sharded": ["scored_cells"], "sized_cells_in_shards": ["sized_cells_sharded"], "sized_cells_over_shards": ["sized_cells_in_shards"], "sized_cells": ["sized_cells_over_shards"], "weighed_cells_sharded": ["sized_cells"], "weighed_cells_in_shards": ["weighed_cells_sharded"], "weighed_cells_over_shards": ["weighed_cells_in_shards"], "weighed_cells": ["weighed_cells_over_shards"], "stratified_classes": ["weighed_cells"]}},
+    "stratified_predictions": {"comment": "Each labelled case also stands for the cases of its stratum that have no label.", "inputs": {"scored_rows": ["predictions"], "stratum_sizes_sharded": ["scored_rows"], "stratum_sizes_in_shards": ["stratum_sizes_sharded"], "stratum_sizes_over_shards": ["stratum_sizes_in_shards"], "stratum_sizes": ["stratum_sizes_over_shards"], "stratified_predictions": ["stratum_sizes"]}},
     "awaited_cases": {"comment": "Each row as a score with its weight. Only a row of the baseline needs a label.", "inputs": {"weighed_rows": ["predictions"], "awaited_cases": ["weighed_rows"]}},
-    "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["awaited_cases"], "labelled_ranks": ["score_totals"], "beside_labelled_baseline": ["labelled_ranks"]}},
+    "beside_labelled_baseline": {"comment": "How much of the labelled baseline scores below each score, and up to it.", "inputs": {"score_totals": ["awaited_cases"], "labelled_ranks_sharded": ["score_totals"], "labelled_ranks_in_shards": ["labelled_ranks_sharded"], "labelled_ranks_over_shards": ["labelled_ranks_in_shards"], "labelled_ranks": ["labelled_ranks_over_shards"], "beside_labelled_baseline_sharded": ["labelled_ranks"], "beside_labelled_baseline_in_shards": ["beside_labelled_baseline_sharded"], "beside_labelled_baseline_over_shards": ["beside_labelled_baseline_in_shards"], "beside_labelled_baseline": ["beside_labelled_baseline_over_shards"]}},
     "bin_chances": {"comment": "Each group's bins, each with the chance of a positive that the baseline shows there.", "inputs": {"split_bins": ["baseline_bins"], "judged_bins": ["split_bins"], "whole_bins": ["judged_bins"], "counted_bins": ["whole_bins"], "sourced_bins": ["counted_bins"], "bin_chances": ["sourced_bins"]}},
     "imagined_sums": {"comment": "The sums that the metrics are made from, for each bin and scenario.", "inputs": {"ranked_bins": ["bin_chances"], "scenario_bins": ["ranked_bins", "scenarios"], "scenario_totals": ["scenario_bins"], "imagined_sums": ["scenario_totals"]}},
     "checked_sums": {"comment": "Whether each group has a fault.", "inputs": {"checked_sums": ["sums"]}},
@@ -104,8 +106,11 @@
     "histogram_cases": {"comment": "Each score counted under the strictest threshold that it meets.", "inputs": {"histograms": ["predictions"], "bars": ["histograms"], "usable_bars": ["bars"], "histogram_cases": ["usable_bars"]}},
     "joined_bands": {"comment": "Each case with the strictest threshold that it meets, by a merge of the two.", "inputs": {"joined_bands": ["cases", "thresholds"]}},
     "ranged_counts": {"comment": "For each score, what a threshold there would flag, summed within narrow ranges of scores first.", "inputs": {"ranged": ["score_counts"], "within_range": ["ranged"], "across_ranges": ["within_range"], "ranged_counts": ["across_ranges"]}},
+    "ranged_points": {"comment": "The scores in narrow bins. One row leads each bin, and stands for it at its mean logit.", "inputs": {"fit_ranges": ["segments"], "fit_bins_in_shards": ["fit_ranges"], "fit_bins_over_shards": ["fit_bins_in_shards"], "fit_bins": ["fit_bins_over_shards"], "ranged_points": ["fit_bins"]}},
+    "ranged_rounds": {"comment": "Each row takes the estimates from a leading row of its range, and its own weights back.", "inputs": {"ranged_rounds": ["newton_rounds"]}},
     "ranged_slopes": {"comment": "Those changes, summed from the lowest score up, within narrow ranges of scores first.", "inputs": {"slopes_in_range": ["precision_slopes"], "slopes_across_ranges": ["slopes_in_range"], "ranged_slopes": ["slopes_across_ranges"]}},
     "searched_bands": {"comment": "Each case with its place among the thresholds, by the engine's binary search.", "inputs": {"searched_bands": ["cases"]}},
+    "thinned_cases": {"comment": "The rows that add to no curve, merged into one a shard. The others stay apart.", "inputs": {"cases_in_shards": ["cases"], "thinned_cases": ["cases_in_shards"]}},
   }) }}
 {% endmacro %}
 
@@ -113,16 +118,24 @@
   {% if step == "_step_sums_sums" %}{{ return(evalsql._step_sums_sums(on)) }}{% endif %}
   {% if step == "_step_sums_with_squares_sums_with_squares" %}{{ return(evalsql._step_sums_with_squares_sums_with_squares(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_cluster_sums" %}{{ return(evalsql._step_sums_by_cluster_cluster_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_by_cluster_stratum_sums_in_shards" %}{{ return(evalsql._step_sums_by_cluster_stratum_sums_in_shards(on)) }}{% endif %}
+  {% if step == "_step_sums_by_cluster_stratum_sums_over_shards" %}{{ return(evalsql._step_sums_by_cluster_stratum_sums_over_shards(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_stratum_sums" %}{{ return(evalsql._step_sums_by_cluster_stratum_sums(on)) }}{% endif %}
   {% if step == "_step_sums_by_cluster_sums_by_cluster" %}{{ return(evalsql._step_sums_by_cluster_sums_by_cluster(on)) }}{% endif %}
   {% if step == "_step_sums_beside_clusters_unit_sums" %}{{ return(evalsql._step_sums_beside_clusters_unit_sums(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_strata_in_shards" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_strata_in_shards(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_strata_over_shards" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_strata_over_shards(on)) }}{% endif %}
   {% if step == "_step_sums_beside_clusters_sums_beside_strata" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_strata(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_clusters_in_shards" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_clusters_in_shards(on)) }}{% endif %}
+  {% if step == "_step_sums_beside_clusters_sums_beside_clusters_over_shards" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_clusters_over_shards(on)) }}{% endif %}
   {% if step == "_step_sums_beside_clusters_sums_beside_clusters" %}{{ return(evalsql._step_sums_beside_clusters_sums_beside_clusters(on)) }}{% endif %}
   {% if step == "_step_guarded_sums_guarded_sums" %}{{ return(evalsql._step_guarded_sums_guarded_sums(on)) }}{% endif %}
   {% if step == "_step_measures_measures_1" %}{{ return(evalsql._step_measures_measures_1(on)) }}{% endif %}
   {% if step == "_step_measures_measures_2" %}{{ return(evalsql._step_measures_measures_2(on)) }}{% endif %}
   {% if step == "_step_measures_measures_3" %}{{ return(evalsql._step_measures_measures_3(on)) }}{% endif %}
   {% if step == "_step_measures_measures" %}{{ return(evalsql._step_measures_measures(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_1_in_shards" %}{{ return(evalsql._step_intervals_intervals_1_in_shards(on)) }}{% endif %}
+  {% if step == "_step_intervals_intervals_1_over_shards" %}{{ return(evalsql._step_intervals_intervals_1_over_shards(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_1" %}{{ return(evalsql._step_intervals_intervals_1(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_2" %}{{ return(evalsql._step_intervals_intervals_2(on)) }}{% endif %}
   {% if step == "_step_intervals_intervals_3" %}{{ return(evalsql._step_intervals_intervals_3(on)) }}{% endif %}
@@ -176,6 +189,8 @@
   {% if step == "_step_estimate_estimate" %}{{ return(evalsql._step_estimate_estimate(on)) }}{% endif %}
   {% if step == "_step_gaps_gap_metrics" %}{{ return(evalsql._step_gaps_gap_metrics(on)) }}{% endif %}
   {% if step == "_step_gaps_shared_clusters" %}{{ return(evalsql._step_gaps_shared_clusters(on)) }}{% endif %}
+  {% if step == "_step_gaps_covariances_in_shards" %}{{ return(evalsql._step_gaps_covariances_in_shards(on)) }}{% endif %}
+  {% if step == "_step_gaps_covariances_over_shards" %}{{ return(evalsql._step_gaps_covariances_over_shards(on)) }}{% endif %}
   {% if step == "_step_gaps_covariances" %}{{ return(evalsql._step_gaps_covariances(on)) }}{% endif %}
   {% if step == "_step_gaps_beside" %}{{ return(evalsql._step_gaps_beside(on)) }}{% endif %}
   {% if step == "_step_gaps_distances" %}{{ return(evalsql._step_gaps_distances(on)) }}{% endif %}
@@ -188,11 +203,18 @@
   {% if step == "_step_mistakes_ranked_rows" %}{{ return(evalsql._step_mistakes_ranked_rows(on)) }}{% endif %}
   {% if step == "_step_mistakes_worst_rows" %}{{ return(evalsql._step_mistakes_worst_rows(on)) }}{% endif %}
   {% if step == "_step_mistakes_sortable_rows" %}{{ return(evalsql._step_mistakes_sortable_rows(on)) }}{% endif %}
+  {% if step == "_step_mistakes_heats_of_rows" %}{{ return(evalsql._step_mistakes_heats_of_rows(on)) }}{% endif %}
   {% if step == "_step_mistakes_placed_rows" %}{{ return(evalsql._step_mistakes_placed_rows(on)) }}{% endif %}
   {% if step == "_step_mistakes_mistakes" %}{{ return(evalsql._step_mistakes_mistakes(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_listed_sides" %}{{ return(evalsql._step_paired_metrics_listed_sides(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_both_models_in_shards" %}{{ return(evalsql._step_paired_metrics_both_models_in_shards(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_both_models_over_shards" %}{{ return(evalsql._step_paired_metrics_both_models_over_shards(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_both_models" %}{{ return(evalsql._step_paired_metrics_both_models(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_moved_strata_in_shards" %}{{ return(evalsql._step_paired_metrics_moved_strata_in_shards(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_moved_strata_over_shards" %}{{ return(evalsql._step_paired_metrics_moved_strata_over_shards(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_moved_strata" %}{{ return(evalsql._step_paired_metrics_moved_strata(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_differences_in_shards" %}{{ return(evalsql._step_paired_metrics_differences_in_shards(on)) }}{% endif %}
+  {% if step == "_step_paired_metrics_differences_over_shards" %}{{ return(evalsql._step_paired_metrics_differences_over_shards(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_differences" %}{{ return(evalsql._step_paired_metrics_differences(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_standard_errors" %}{{ return(evalsql._step_paired_metrics_standard_errors(on)) }}{% endif %}
   {% if step == "_step_paired_metrics_deviates" %}{{ return(evalsql._step_paired_metrics_deviates(on)) }}{% endif %}
@@ -233,8 +255,12 @@
   {% if step == "_step_unlabelled_scores_unlabelled_scores" %}{{ return(evalsql._step_unlabelled_scores_unlabelled_scores(on)) }}{% endif %}
   {% if step == "_step_bands_bands" %}{{ return(evalsql._step_bands_bands(on)) }}{% endif %}
   {% if step == "_step_baseline_bins_baseline_bins" %}{{ return(evalsql._step_baseline_bins_baseline_bins(on)) }}{% endif %}
+  {% if step == "_step_beside_baseline_beside_baseline_sharded" %}{{ return(evalsql._step_beside_baseline_beside_baseline_sharded(on)) }}{% endif %}
+  {% if step == "_step_beside_baseline_beside_baseline_in_shards" %}{{ return(evalsql._step_beside_baseline_beside_baseline_in_shards(on)) }}{% endif %}
+  {% if step == "_step_beside_baseline_beside_baseline_over_shards" %}{{ return(evalsql._step_beside_baseline_beside_baseline_over_shards(on)) }}{% endif %}
   {% if step == "_step_beside_baseline_beside_baseline" %}{{ return(evalsql._step_beside_baseline_beside_baseline(on)) }}{% endif %}
   {% if step == "_step_best_point_candidates" %}{{ return(evalsql._step_best_point_candidates(on)) }}{% endif %}
+  {% if step == "_step_best_point_heats" %}{{ return(evalsql._step_best_point_heats(on)) }}{% endif %}
   {% if step == "_step_best_point_preferred" %}{{ return(evalsql._step_best_point_preferred(on)) }}{% endif %}
   {% if step == "_step_best_point_best_point" %}{{ return(evalsql._step_best_point_best_point(on)) }}{% endif %}
   {% if step == "_step_bin_shares_flagged_scores" %}{{ return(evalsql._step_bin_shares_flagged_scores(on)) }}{% endif %}
@@ -255,43 +281,50 @@
   {% if step == "_step_decisions_at_top_budgeted" %}{{ return(evalsql._step_decisions_at_top_budgeted(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_shared" %}{{ return(evalsql._step_decisions_at_top_shared(on)) }}{% endif %}
   {% if step == "_step_decisions_at_top_decisions_at_top" %}{{ return(evalsql._step_decisions_at_top_decisions_at_top(on)) }}{% endif %}
+  {% if step == "_step_defaulted_sums_defaulted_sums_in_shards" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums_in_shards(on)) }}{% endif %}
+  {% if step == "_step_defaulted_sums_defaulted_sums_over_shards" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums_over_shards(on)) }}{% endif %}
   {% if step == "_step_defaulted_sums_defaulted_sums" %}{{ return(evalsql._step_defaulted_sums_defaulted_sums(on)) }}{% endif %}
+  {% if step == "_step_fit_points_fit_points" %}{{ return(evalsql._step_fit_points_fit_points(on)) }}{% endif %}
   {% if step == "_step_fitted_segments_fitted_segments" %}{{ return(evalsql._step_fitted_segments_fitted_segments(on)) }}{% endif %}
   {% if step == "_step_given_bins_given_bins" %}{{ return(evalsql._step_given_bins_given_bins(on)) }}{% endif %}
   {% if step == "_step_judged_rows_decided_rows" %}{{ return(evalsql._step_judged_rows_decided_rows(on)) }}{% endif %}
+  {% if step == "_step_judged_rows_judged_rows_sharded" %}{{ return(evalsql._step_judged_rows_judged_rows_sharded(on)) }}{% endif %}
+  {% if step == "_step_judged_rows_judged_rows_in_shards" %}{{ return(evalsql._step_judged_rows_judged_rows_in_shards(on)) }}{% endif %}
+  {% if step == "_step_judged_rows_judged_rows_over_shards" %}{{ return(evalsql._step_judged_rows_judged_rows_over_shards(on)) }}{% endif %}
   {% if step == "_step_judged_rows_judged_rows" %}{{ return(evalsql._step_judged_rows_judged_rows(on)) }}{% endif %}
   {% if step == "_step_lowered_near_decimal" %}{{ return(evalsql._step_lowered_near_decimal(on)) }}{% endif %}
   {% if step == "_step_lowered_lowered" %}{{ return(evalsql._step_lowered_lowered(on)) }}{% endif %}
   {% if step == "_step_lowered_predictions_lowered_predictions" %}{{ return(evalsql._step_lowered_predictions_lowered_predictions(on)) }}{% endif %}
   {% if step == "_step_moved_placements_moved_placements" %}{{ return(evalsql._step_moved_placements_moved_placements(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_logits" %}{{ return(evalsql._step_newton_fits_logits(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_moments" %}{{ return(evalsql._step_newton_fits_moments(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_started" %}{{ return(evalsql._step_newton_fits_started(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_1" %}{{ return(evalsql._step_newton_fits_gradients_1(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_1" %}{{ return(evalsql._step_newton_fits_stepped_1(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_2" %}{{ return(evalsql._step_newton_fits_gradients_2(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_2" %}{{ return(evalsql._step_newton_fits_stepped_2(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_3" %}{{ return(evalsql._step_newton_fits_gradients_3(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_3" %}{{ return(evalsql._step_newton_fits_stepped_3(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_4" %}{{ return(evalsql._step_newton_fits_gradients_4(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_4" %}{{ return(evalsql._step_newton_fits_stepped_4(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_5" %}{{ return(evalsql._step_newton_fits_gradients_5(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_5" %}{{ return(evalsql._step_newton_fits_stepped_5(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_6" %}{{ return(evalsql._step_newton_fits_gradients_6(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_6" %}{{ return(evalsql._step_newton_fits_stepped_6(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_7" %}{{ return(evalsql._step_newton_fits_gradients_7(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_7" %}{{ return(evalsql._step_newton_fits_stepped_7(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_8" %}{{ return(evalsql._step_newton_fits_gradients_8(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_8" %}{{ return(evalsql._step_newton_fits_stepped_8(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_9" %}{{ return(evalsql._step_newton_fits_gradients_9(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_9" %}{{ return(evalsql._step_newton_fits_stepped_9(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_10" %}{{ return(evalsql._step_newton_fits_gradients_10(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_10" %}{{ return(evalsql._step_newton_fits_stepped_10(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_11" %}{{ return(evalsql._step_newton_fits_gradients_11(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_11" %}{{ return(evalsql._step_newton_fits_stepped_11(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_gradients_12" %}{{ return(evalsql._step_newton_fits_gradients_12(on)) }}{% endif %}
-  {% if step == "_step_newton_fits_stepped_12" %}{{ return(evalsql._step_newton_fits_stepped_12(on)) }}{% endif %}
   {% if step == "_step_newton_fits_newton_fits" %}{{ return(evalsql._step_newton_fits_newton_fits(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_logits" %}{{ return(evalsql._step_newton_rounds_logits(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_moments" %}{{ return(evalsql._step_newton_rounds_moments(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_started" %}{{ return(evalsql._step_newton_rounds_started(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_1" %}{{ return(evalsql._step_newton_rounds_gradients_1(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_1" %}{{ return(evalsql._step_newton_rounds_stepped_1(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_2" %}{{ return(evalsql._step_newton_rounds_gradients_2(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_2" %}{{ return(evalsql._step_newton_rounds_stepped_2(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_3" %}{{ return(evalsql._step_newton_rounds_gradients_3(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_3" %}{{ return(evalsql._step_newton_rounds_stepped_3(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_4" %}{{ return(evalsql._step_newton_rounds_gradients_4(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_4" %}{{ return(evalsql._step_newton_rounds_stepped_4(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_5" %}{{ return(evalsql._step_newton_rounds_gradients_5(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_5" %}{{ return(evalsql._step_newton_rounds_stepped_5(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_6" %}{{ return(evalsql._step_newton_rounds_gradients_6(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_6" %}{{ return(evalsql._step_newton_rounds_stepped_6(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_7" %}{{ return(evalsql._step_newton_rounds_gradients_7(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_7" %}{{ return(evalsql._step_newton_rounds_stepped_7(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_8" %}{{ return(evalsql._step_newton_rounds_gradients_8(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_8" %}{{ return(evalsql._step_newton_rounds_stepped_8(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_9" %}{{ return(evalsql._step_newton_rounds_gradients_9(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_9" %}{{ return(evalsql._step_newton_rounds_stepped_9(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_10" %}{{ return(evalsql._step_newton_rounds_gradients_10(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_10" %}{{ return(evalsql._step_newton_rounds_stepped_10(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_11" %}{{ return(evalsql._step_newton_rounds_gradients_11(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_11" %}{{ return(evalsql._step_newton_rounds_stepped_11(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_gradients_12" %}{{ return(evalsql._step_newton_rounds_gradients_12(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_stepped_12" %}{{ return(evalsql._step_newton_rounds_stepped_12(on)) }}{% endif %}
+  {% if step == "_step_newton_rounds_newton_rounds" %}{{ return(evalsql._step_newton_rounds_newton_rounds(on)) }}{% endif %}
   {% if step == "_step_numbered_bins_bins_in_groups" %}{{ return(evalsql._step_numbered_bins_bins_in_groups(on)) }}{% endif %}
   {% if step == "_step_numbered_bins_numbered_bins" %}{{ return(evalsql._step_numbered_bins_numbered_bins(on)) }}{% endif %}
   {% if step == "_step_own_decisions_own_decisions" %}{{ return(evalsql._step_own_decisions_own_decisions(on)) }}{% endif %}
@@ -299,6 +332,9 @@
   {% if step == "_step_pair_counts_pair_counts" %}{{ return(evalsql._step_pair_counts_pair_counts(on)) }}{% endif %}
   {% if step == "_step_paired_decisions_paired_decisions" %}{{ return(evalsql._step_paired_decisions_paired_decisions(on)) }}{% endif %}
   {% if step == "_step_placements_sided" %}{{ return(evalsql._step_placements_sided(on)) }}{% endif %}
+  {% if step == "_step_placements_placements_sharded" %}{{ return(evalsql._step_placements_placements_sharded(on)) }}{% endif %}
+  {% if step == "_step_placements_placements_in_shards" %}{{ return(evalsql._step_placements_placements_in_shards(on)) }}{% endif %}
+  {% if step == "_step_placements_placements_over_shards" %}{{ return(evalsql._step_placements_placements_over_shards(on)) }}{% endif %}
   {% if step == "_step_placements_placements" %}{{ return(evalsql._step_placements_placements(on)) }}{% endif %}
   {% if step == "_step_precision_slopes_precision_slopes" %}{{ return(evalsql._step_precision_slopes_precision_slopes(on)) }}{% endif %}
   {% if step == "_step_precisions_below_precisions_below" %}{{ return(evalsql._step_precisions_below_precisions_below(on)) }}{% endif %}
@@ -316,6 +352,9 @@
   {% if step == "_step_unsorted_cases_unsorted_cases" %}{{ return(evalsql._step_unsorted_cases_unsorted_cases(on)) }}{% endif %}
   {% if step == "_step_weighted_ranks_weighted_ranks" %}{{ return(evalsql._step_weighted_ranks_weighted_ranks(on)) }}{% endif %}
   {% if step == "_step_class_cases_placed_labels" %}{{ return(evalsql._step_class_cases_placed_labels(on)) }}{% endif %}
+  {% if step == "_step_class_cases_class_cases_sharded" %}{{ return(evalsql._step_class_cases_class_cases_sharded(on)) }}{% endif %}
+  {% if step == "_step_class_cases_class_cases_in_shards" %}{{ return(evalsql._step_class_cases_class_cases_in_shards(on)) }}{% endif %}
+  {% if step == "_step_class_cases_class_cases_over_shards" %}{{ return(evalsql._step_class_cases_class_cases_over_shards(on)) }}{% endif %}
   {% if step == "_step_class_cases_class_cases" %}{{ return(evalsql._step_class_cases_class_cases(on)) }}{% endif %}
   {% if step == "_step_class_cells_class_cells" %}{{ return(evalsql._step_class_cells_class_cells(on)) }}{% endif %}
   {% if step == "_step_class_confusion_all_cells" %}{{ return(evalsql._step_class_confusion_all_cells(on)) }}{% endif %}
@@ -326,11 +365,17 @@
   {% if step == "_step_class_names_class_texts" %}{{ return(evalsql._step_class_names_class_texts(on)) }}{% endif %}
   {% if step == "_step_class_names_class_names" %}{{ return(evalsql._step_class_names_class_names(on)) }}{% endif %}
   {% if step == "_step_class_rows_class_rows" %}{{ return(evalsql._step_class_rows_class_rows(on)) }}{% endif %}
+  {% if step == "_step_class_slots_scored_truth_sharded" %}{{ return(evalsql._step_class_slots_scored_truth_sharded(on)) }}{% endif %}
+  {% if step == "_step_class_slots_scored_truth_in_shards" %}{{ return(evalsql._step_class_slots_scored_truth_in_shards(on)) }}{% endif %}
+  {% if step == "_step_class_slots_scored_truth_over_shards" %}{{ return(evalsql._step_class_slots_scored_truth_over_shards(on)) }}{% endif %}
   {% if step == "_step_class_slots_scored_truth" %}{{ return(evalsql._step_class_slots_scored_truth(on)) }}{% endif %}
   {% if step == "_step_class_slots_numbered_cases" %}{{ return(evalsql._step_class_slots_numbered_cases(on)) }}{% endif %}
   {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
   {% if step == "_step_grades_grades" %}{{ return(evalsql._step_grades_grades(on)) }}{% endif %}
+  {% if step == "_step_judged_classes_judged_classes_sharded" %}{{ return(evalsql._step_judged_classes_judged_classes_sharded(on)) }}{% endif %}
+  {% if step == "_step_judged_classes_judged_classes_in_shards" %}{{ return(evalsql._step_judged_classes_judged_classes_in_shards(on)) }}{% endif %}
+  {% if step == "_step_judged_classes_judged_classes_over_shards" %}{{ return(evalsql._step_judged_classes_judged_classes_over_shards(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
@@ -346,24 +391,46 @@
   {% if step == "_step_respelled_names_respelled_names" %}{{ return(evalsql._step_respelled_names_respelled_names(on)) }}{% endif %}
   {% if step == "_step_named_tags_unquoted_tags" %}{{ return(evalsql._step_named_tags_unquoted_tags(on)) }}{% endif %}
   {% if step == "_step_named_tags_spelled_tags" %}{{ return(evalsql._step_named_tags_spelled_tags(on)) }}{% endif %}
+  {% if step == "_step_named_tags_named_tags_sharded" %}{{ return(evalsql._step_named_tags_named_tags_sharded(on)) }}{% endif %}
+  {% if step == "_step_named_tags_named_tags_in_shards" %}{{ return(evalsql._step_named_tags_named_tags_in_shards(on)) }}{% endif %}
+  {% if step == "_step_named_tags_named_tags_over_shards" %}{{ return(evalsql._step_named_tags_named_tags_over_shards(on)) }}{% endif %}
   {% if step == "_step_named_tags_named_tags" %}{{ return(evalsql._step_named_tags_named_tags(on)) }}{% endif %}
+  {% if step == "_step_tag_cases_sharded_cases" %}{{ return(evalsql._step_tag_cases_sharded_cases(on)) }}{% endif %}
   {% if step == "_step_tag_cases_tag_cases" %}{{ return(evalsql._step_tag_cases_tag_cases(on)) }}{% endif %}
   {% if step == "_step_tag_decisions_merged_tags" %}{{ return(evalsql._step_tag_decisions_merged_tags(on)) }}{% endif %}
+  {% if step == "_step_tag_decisions_tag_decisions_sharded" %}{{ return(evalsql._step_tag_decisions_tag_decisions_sharded(on)) }}{% endif %}
+  {% if step == "_step_tag_decisions_tag_decisions_in_shards" %}{{ return(evalsql._step_tag_decisions_tag_decisions_in_shards(on)) }}{% endif %}
+  {% if step == "_step_tag_decisions_tag_decisions_over_shards" %}{{ return(evalsql._step_tag_decisions_tag_decisions_over_shards(on)) }}{% endif %}
   {% if step == "_step_tag_decisions_tag_decisions" %}{{ return(evalsql._step_tag_decisions_tag_decisions(on)) }}{% endif %}
   {% if step == "_step_tag_parts_tag_parts" %}{{ return(evalsql._step_tag_parts_tag_parts(on)) }}{% endif %}
   {% if step == "_step_tag_slots_tag_slots" %}{{ return(evalsql._step_tag_slots_tag_slots(on)) }}{% endif %}
   {% if step == "_step_blanked_classes_blanked_classes" %}{{ return(evalsql._step_blanked_classes_blanked_classes(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_scored_cells" %}{{ return(evalsql._step_stratified_classes_scored_cells(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_sized_cells_sharded" %}{{ return(evalsql._step_stratified_classes_sized_cells_sharded(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_sized_cells_in_shards" %}{{ return(evalsql._step_stratified_classes_sized_cells_in_shards(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_sized_cells_over_shards" %}{{ return(evalsql._step_stratified_classes_sized_cells_over_shards(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_sized_cells" %}{{ return(evalsql._step_stratified_classes_sized_cells(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_weighed_cells_sharded" %}{{ return(evalsql._step_stratified_classes_weighed_cells_sharded(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_weighed_cells_in_shards" %}{{ return(evalsql._step_stratified_classes_weighed_cells_in_shards(on)) }}{% endif %}
+  {% if step == "_step_stratified_classes_weighed_cells_over_shards" %}{{ return(evalsql._step_stratified_classes_weighed_cells_over_shards(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_weighed_cells" %}{{ return(evalsql._step_stratified_classes_weighed_cells(on)) }}{% endif %}
   {% if step == "_step_stratified_classes_stratified_classes" %}{{ return(evalsql._step_stratified_classes_stratified_classes(on)) }}{% endif %}
   {% if step == "_step_stratified_predictions_scored_rows" %}{{ return(evalsql._step_stratified_predictions_scored_rows(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_stratum_sizes_sharded" %}{{ return(evalsql._step_stratified_predictions_stratum_sizes_sharded(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_stratum_sizes_in_shards" %}{{ return(evalsql._step_stratified_predictions_stratum_sizes_in_shards(on)) }}{% endif %}
+  {% if step == "_step_stratified_predictions_stratum_sizes_over_shards" %}{{ return(evalsql._step_stratified_predictions_stratum_sizes_over_shards(on)) }}{% endif %}
   {% if step == "_step_stratified_predictions_stratum_sizes" %}{{ return(evalsql._step_stratified_predictions_stratum_sizes(on)) }}{% endif %}
   {% if step == "_step_stratified_predictions_stratified_predictions" %}{{ return(evalsql._step_stratified_predictions_stratified_predictions(on)) }}{% endif %}
   {% if step == "_step_awaited_cases_weighed_rows" %}{{ return(evalsql._step_awaited_cases_weighed_rows(on)) }}{% endif %}
   {% if step == "_step_awaited_cases_awaited_cases" %}{{ return(evalsql._step_awaited_cases_awaited_cases(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_score_totals" %}{{ return(evalsql._step_beside_labelled_baseline_score_totals(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_labelled_ranks_sharded" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks_sharded(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_labelled_ranks_in_shards" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks_in_shards(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_labelled_ranks_over_shards" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks_over_shards(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_labelled_ranks" %}{{ return(evalsql._step_beside_labelled_baseline_labelled_ranks(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline_sharded" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline_sharded(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline_in_shards" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline_in_shards(on)) }}{% endif %}
+  {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline_over_shards" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline_over_shards(on)) }}{% endif %}
   {% if step == "_step_beside_labelled_baseline_beside_labelled_baseline" %}{{ return(evalsql._step_beside_labelled_baseline_beside_labelled_baseline(on)) }}{% endif %}
   {% if step == "_step_bin_chances_split_bins" %}{{ return(evalsql._step_bin_chances_split_bins(on)) }}{% endif %}
   {% if step == "_step_bin_chances_judged_bins" %}{{ return(evalsql._step_bin_chances_judged_bins(on)) }}{% endif %}
@@ -398,8 +465,16 @@
   {% if step == "_step_ranged_counts_within_range" %}{{ return(evalsql._step_ranged_counts_within_range(on)) }}{% endif %}
   {% if step == "_step_ranged_counts_across_ranges" %}{{ return(evalsql._step_ranged_counts_across_ranges(on)) }}{% endif %}
   {% if step == "_step_ranged_counts_ranged_counts" %}{{ return(evalsql._step_ranged_counts_ranged_counts(on)) }}{% endif %}
+  {% if step == "_step_ranged_points_fit_ranges" %}{{ return(evalsql._step_ranged_points_fit_ranges(on)) }}{% endif %}
+  {% if step == "_step_ranged_points_fit_bins_in_shards" %}{{ return(evalsql._step_ranged_points_fit_bins_in_shards(on)) }}{% endif %}
+  {% if step == "_step_ranged_points_fit_bins_over_shards" %}{{ return(evalsql._step_ranged_points_fit_bins_over_shards(on)) }}{% endif %}
+  {% if step == "_step_ranged_points_fit_bins" %}{{ return(evalsql._step_ranged_points_fit_bins(on)) }}{% endif %}
+  {% if step == "_step_ranged_points_ranged_points" %}{{ return(evalsql._step_ranged_points_ranged_points(on)) }}{% endif %}
+  {% if step == "_step_ranged_rounds_ranged_rounds" %}{{ return(evalsql._step_ranged_rounds_ranged_rounds(on)) }}{% endif %}
   {% if step == "_step_ranged_slopes_slopes_in_range" %}{{ return(evalsql._step_ranged_slopes_slopes_in_range(on)) }}{% endif %}
   {% if step == "_step_ranged_slopes_slopes_across_ranges" %}{{ return(evalsql._step_ranged_slopes_slopes_across_ranges(on)) }}{% endif %}
   {% if step == "_step_ranged_slopes_ranged_slopes" %}{{ return(evalsql._step_ranged_slopes_ranged_slopes(on)) }}{% endif %}
   {% if step == "_step_searched_bands_searched_bands" %}{{ return(evalsql._step_searched_bands_searched_bands(on)) }}{% endif %}
+  {% if step == "_step_thinned_cases_cases_in_shards" %}{{ return(evalsql._step_thinned_cases_cases_in_shards(on)) }}{% endif %}
+  {% if step == "_step_thinned_cases_thinned_cases" %}{{ return(evalsql._step_thinned_cases_thinned_cases(on)) }}{% endif %}
 {% endmacro %}

@@ -28,6 +28,7 @@
   {% set stand_ins = (((((guard.outer + evalsql._plans_chosen(((request.pipeline.plans | list) + ["listed_tags"]), facts)) + request.pipeline.stand_ins) + ([("predictions", "thresholded_predictions")] if evalsql._options_has_own_cutoffs(options) else [])) + guard.inner) + evalsql._strata_stratum_stand_ins(request, options)) %}
   {% set parameters = evalsql._parameters_parameters_of(keys, (groups | list), request, options, dialect) %}
   {% do parameters.update(guard.parameters) %}
+  {% do parameters.update(evalsql._plans_spreading_parameters(request, options, facts)) %}
   {% do parameters.update({"read_score": "evalsql_score"}) %}
   {% set strata = evalsql._strata_stratum_columns(request, options, source, dialect) %}
   {% if options.multiclass %}

@@ -23,7 +23,7 @@
   {% endif %}
   {% if (chosen not in links) %}
     {% set inner = evalsql._composer_collect_2(stand_ins, name, chosen) %}
-    {% set parts = evalsql._inputs_of(chosen) %}
+    {% set parts = evalsql._inputs_of(chosen, composition.parameters.get("spreads", false)) %}
     {% for part, read in parts.items() %}
       {% set carried_.inputs = dict(evalsql._composer_collect_3(read, parts, inner, composition, links)) %}
       {% do links.update({part: evalsql._composer_LinkedStep(chosen, carried_.inputs, [])}) %}
@@ -68,147 +68,6 @@
   {% for name, value in composition.parameters.items() if (name in holes) %}
     {% do made_.append(evalsql._py_str(value)) %}
   {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars(links, needed) %}
-  {% set carried_ = namespace() %}
-  {% set offered = {} %}
-  {% for name, link in links.items() %}
-    {% set carried_.select = link.selects[0] %}
-    {% set carried_.own = evalsql._composer_spell_out_stars_1(carried_.select) %}
-    {% set carried_.passed = evalsql._composer_spell_out_stars_2(link, offered) %}
-    {% set carried_.passed = (carried_.passed if ("*" in carried_.select.columns) else []) %}
-    {% if (evalsql._composer_spell_out_stars_3(carried_.passed, carried_.own) | select | list | length > 0) %}
-      {% set carried_.passed = evalsql._composer_spell_out_stars_4(carried_.passed, carried_.own) %}
-      {% set carried_.passed = evalsql._composer_spell_out_stars_5(carried_.passed, needed, name) %}
-      {% set carried_.columns = dict(evalsql._composer_spell_out_stars_6(carried_.passed, carried_.own, carried_.select)) %}
-      {% do link.selects.pop() %}
-      {% do link.selects.append(dict(carried_.select, columns=carried_.columns)) %}
-    {% endif %}
-    {% do offered.update({name: (carried_.passed + carried_.own)}) %}
-  {% endfor %}
-  {{ return(none) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_1(select) %}
-  {% set made_ = [] %}
-  {% for each in select.columns if (each != "*") %}
-    {% do made_.append(each) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_2(link, offered) %}
-  {% set made_ = [] %}
-  {% for source in link.inputs.values() %}
-  {% for each in offered[source] %}
-    {% do made_.append(each) %}
-  {% endfor %}{% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_3(passed, own) %}
-  {% set made_ = [] %}
-  {% for each in passed %}
-    {% do made_.append((each in own)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_4(passed, own) %}
-  {% set made_ = [] %}
-  {% for each in passed if (each not in own) %}
-    {% do made_.append(each) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_5(passed, needed, name) %}
-  {% set made_ = [] %}
-  {% for each in passed if (each.startswith("$") or (each in needed[name])) %}
-    {% do made_.append(each) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_spell_out_stars_6(passed, own, select) %}
-  {% set made_ = [] %}
-  {% for each in (passed + own) %}
-    {% do made_.append((each, select.columns.get(each, each))) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_linked(composition, dialect) %}
-  {% set carried_ = namespace() %}
-  {% set links = {} %}
-  {% set last = evalsql._composer_collect(composition.template, composition.stand_ins, composition, links) %}
-  {% set switches = dict(evalsql._composer_linked_1(composition)) %}
-  {% set needed = dict(evalsql._composer_linked_2(links)) %}
-  {% do needed[last].extend(composition.outputs) %}
-  {% for name in (links | list)[::(-1)] %}
-    {% set carried_.link = links[name] %}
-    {% if (name in composition.given) %}
-      {% set carried_.columns = composition.given[name].columns %}
-      {% set carried_.wanted = evalsql._steps_kept((carried_.columns | list), needed[name]) %}
-      {% do carried_.link.selects.append(evalsql._steps_Select(dict(evalsql._composer_linked_3(carried_.wanted, carried_.columns)), "", {})) %}
-      {% for source in carried_.link.inputs.values() %}
-        {% set carried_.texts = (evalsql._composer_linked_4(carried_.wanted, carried_.columns) + [composition.given[name].rest]) %}
-        {% set carried_.own = evalsql._py_findall("evalsql_\\w+", " ".join(carried_.texts)) %}
-        {% do needed[source].extend((carried_.own + needed[name])) %}
-      {% endfor %}
-    {% else %}
-      {% do carried_.link.selects.extend(evalsql._selects_of(dialect, carried_.link.template, name, needed[name], switches)) %}
-      {% set carried_.read = evalsql._composer_linked_5(carried_.link, composition) %}
-      {% set carried_.passed_on = (needed[name] if ("*" in carried_.link.selects[0].columns) else []) %}
-      {% for source in carried_.link.inputs.values() %}
-        {% do needed[source].extend((carried_.read + carried_.passed_on)) %}
-      {% endfor %}
-    {% endif %}
-  {% endfor %}
-  {% do evalsql._composer_spell_out_stars(links, needed) %}
-  {{ return(links) }}
-{% endmacro %}
-
-{% macro _composer_linked_1(composition) %}
-  {% set made_ = [] %}
-  {% for name, on in composition.parameters.items() if (on is boolean) %}
-    {% do made_.append((name, on)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_linked_2(links) %}
-  {% set made_ = [] %}
-  {% for name in links %}
-    {% do made_.append((name, [])) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_linked_3(wanted, columns) %}
-  {% set made_ = [] %}
-  {% for each in wanted %}
-    {% do made_.append((each, columns[each])) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_linked_4(wanted, columns) %}
-  {% set made_ = [] %}
-  {% for each in wanted %}
-    {% do made_.append(columns[each]) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _composer_linked_5(link, composition) %}
-  {% set made_ = [] %}
-  {% for select in link.selects %}
-  {% for word in evalsql._composer_read_by(select, composition) %}
-    {% do made_.append(word) %}
-  {% endfor %}{% endfor %}
   {{ return(made_) }}
 {% endmacro %}
 
@@ -265,15 +124,190 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _composer_is_too_deep(links, composition, dialect) %}
+  {% if (dialect.name not in ("spark", "databricks")) %}
+    {{ return(false) }}
+  {% endif %}
+  {{ return(((evalsql._composer_is_too_deep_1(links, composition) | length) > 25)) }}
+{% endmacro %}
+
+{% macro _composer_is_too_deep_1(links, composition) %}
+  {% set made_ = [] %}
+  {% for name in links if (not evalsql._composer_is_idle(name, links, composition)) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars(links, needed, composition, everywhere) %}
+  {% set carried_ = namespace() %}
+  {% set offered = {} %}
+  {% for name, link in links.items() %}
+    {% set carried_.select = link.selects[0] %}
+    {% set carried_.own = evalsql._composer_spell_out_stars_1(carried_.select) %}
+    {% set carried_.passed = evalsql._composer_spell_out_stars_2(link, offered) %}
+    {% set carried_.passed = (carried_.passed if ("*" in carried_.select.columns) else []) %}
+    {% set carried_.lists = evalsql._composer_spell_out_stars_3(carried_.passed, composition) %}
+    {% set carried_.has_names = ((" AS " not in " ".join(carried_.lists)) and (name not in composition.given)) %}
+    {% if ((evalsql._composer_spell_out_stars_4(carried_.passed, carried_.own) | select | list | length > 0) or (everywhere and carried_.passed and carried_.own and carried_.has_names)) %}
+      {% set carried_.passed = evalsql._composer_spell_out_stars_5(carried_.passed, carried_.own) %}
+      {% set carried_.passed = evalsql._composer_spell_out_stars_6(carried_.passed, needed, name) %}
+      {% set carried_.columns = dict(evalsql._composer_spell_out_stars_7(carried_.passed, carried_.own, carried_.select)) %}
+      {% do link.selects.pop() %}
+      {% do link.selects.append(dict(carried_.select, columns=carried_.columns)) %}
+    {% endif %}
+    {% do offered.update({name: (carried_.passed + carried_.own)}) %}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_1(select) %}
+  {% set made_ = [] %}
+  {% for each in select.columns if (each != "*") %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_2(link, offered) %}
+  {% set made_ = [] %}
+  {% for source in link.inputs.values() %}
+  {% for each in offered[source] %}
+    {% do made_.append(each) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_3(passed, composition) %}
+  {% set made_ = [] %}
+  {% for each in passed if each.startswith("$") %}
+    {% do made_.append(evalsql._py_str(composition.parameters[each[1::]])) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_4(passed, own) %}
+  {% set made_ = [] %}
+  {% for each in passed %}
+    {% do made_.append((each in own)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_5(passed, own) %}
+  {% set made_ = [] %}
+  {% for each in passed if (each not in own) %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_6(passed, needed, name) %}
+  {% set made_ = [] %}
+  {% for each in passed if (each.startswith("$") or (each in needed[name])) %}
+    {% do made_.append(each) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_spell_out_stars_7(passed, own, select) %}
+  {% set made_ = [] %}
+  {% for each in (passed + own) %}
+    {% do made_.append((each, select.columns.get(each, each))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_linked(composition, dialect) %}
+  {% set carried_ = namespace() %}
+  {% set links = {} %}
+  {% set last = evalsql._composer_collect(composition.template, composition.stand_ins, composition, links) %}
+  {% set switches = dict(evalsql._composer_linked_1(composition)) %}
+  {% set needed = dict(evalsql._composer_linked_2(links)) %}
+  {% do needed[last].extend(composition.outputs) %}
+  {% for name in (links | list)[::(-1)] %}
+    {% set carried_.link = links[name] %}
+    {% if (name in composition.given) %}
+      {% set carried_.columns = composition.given[name].columns %}
+      {% set carried_.wanted = evalsql._steps_kept((carried_.columns | list), needed[name]) %}
+      {% do carried_.link.selects.append(evalsql._steps_Select(dict(evalsql._composer_linked_3(carried_.wanted, carried_.columns)), "", {})) %}
+      {% for source in carried_.link.inputs.values() %}
+        {% set carried_.texts = (evalsql._composer_linked_4(carried_.wanted, carried_.columns) + [composition.given[name].rest]) %}
+        {% set carried_.own = evalsql._py_findall("evalsql_\\w+", " ".join(carried_.texts)) %}
+        {% do needed[source].extend((carried_.own + needed[name])) %}
+      {% endfor %}
+    {% else %}
+      {% do carried_.link.selects.extend(evalsql._selects_of(dialect, carried_.link.template, name, needed[name], switches)) %}
+      {% set carried_.read = evalsql._composer_linked_5(carried_.link, composition) %}
+      {% set carried_.passed_on = (needed[name] if ("*" in carried_.link.selects[0].columns) else []) %}
+      {% for source in carried_.link.inputs.values() %}
+        {% do needed[source].extend((carried_.read + carried_.passed_on)) %}
+      {% endfor %}
+    {% endif %}
+  {% endfor %}
+  {% do evalsql._composer_spell_out_stars(links, needed, composition, evalsql._composer_is_too_deep(links, composition, dialect)) %}
+  {{ return(links) }}
+{% endmacro %}
+
+{% macro _composer_linked_1(composition) %}
+  {% set made_ = [] %}
+  {% for name, on in composition.parameters.items() if (on is boolean) %}
+    {% do made_.append((name, on)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_linked_2(links) %}
+  {% set made_ = [] %}
+  {% for name in links %}
+    {% do made_.append((name, [])) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_linked_3(wanted, columns) %}
+  {% set made_ = [] %}
+  {% for each in wanted %}
+    {% do made_.append((each, columns[each])) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_linked_4(wanted, columns) %}
+  {% set made_ = [] %}
+  {% for each in wanted %}
+    {% do made_.append(columns[each]) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_linked_5(link, composition) %}
+  {% set made_ = [] %}
+  {% for select in link.selects %}
+  {% for word in evalsql._composer_read_by(select, composition) %}
+    {% do made_.append(word) %}
+  {% endfor %}{% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _composer_LAYERED() %}
   {{ return(("measures", "intervals", "over_classes", "class_intervals")) }}
 {% endmacro %}
 
 {% macro _composer_title(name, link) %}
   {% if (link.template in evalsql._composer_LAYERED()) %}
-    {{ return(("with_" + evalsql._py_removeprefix((link.selects[0].columns | list)[1], "evalsql_"))) }}
+    {% set added = evalsql._composer_title_1(link) %}
+    {{ return(("with_" + evalsql._py_removeprefix(added[0], "evalsql_"))) }}
   {% endif %}
   {{ return(name) }}
+{% endmacro %}
+
+{% macro _composer_title_1(link) %}
+  {% set made_ = [] %}
+  {% for name, sql in link.selects[0].columns.items() if (sql != name) %}
+    {% do made_.append(name) %}
+  {% endfor %}
+  {{ return(made_) }}
 {% endmacro %}
 
 {% macro _composer_given_body(link, given, inputs, backslashes) %}

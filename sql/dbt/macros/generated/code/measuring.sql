@@ -33,6 +33,7 @@
   {% do pipeline.update({"by_unit": (pipeline.by_unit or pipeline.keeps_units)}) %}
   {% do pipeline.update({"by_cluster": (pipeline.by_unit or evalsql._options_is_weighted(options) or (options.cluster is not none))}) %}
   {% if pipeline.by_cluster %}
+    {% do pipeline.plans.append("thinned_cases") %}
     {% do pipeline.stand_ins.extend([("score_counts", "unsorted_cases"), ("pair_counts", "unsorted_cases")]) %}
     {% do pipeline.stand_ins.append(("segments", "case_segments")) %}
   {% endif %}
@@ -182,7 +183,7 @@
   {% set found = evalsql._measuring_of_two_1(metrics) %}
   {% set needs = evalsql._measuring_of_two_2(found) %}
   {% set facts = {"counts_only": (evalsql._measuring_of_two_3(needs) | reject | list | length == 0), "area_only": (evalsql._measuring_of_two_4(metrics) | reject | list | length == 0), "placements_only": (evalsql._measuring_of_two_5(metrics) | reject | list | length == 0), "fitted": ("fit" in needs)} %}
-  {% do pipeline.update({"plans": ["joined_fits"]}) %}
+  {% do pipeline.update({"plans": ["joined_fits", "ranged_points", "ranged_rounds"]}) %}
   {% do pipeline.update({"facts": evalsql._measuring_of_two_6(facts)}) %}
   {% do pipeline.update({"values": {"has_cutoffs": ((cuts.tops | length) > 0), "has_auc": ("ranks" in needs)}}) %}
   {% do pipeline.update({"thresholds": cuts.thresholds}) %}

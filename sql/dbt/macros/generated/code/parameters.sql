@@ -106,12 +106,12 @@
   {% if (not request.input.lists_rows) %}
     {{ return({}) }}
   {% endif %}
-  {% set columns = evalsql._keys_columns_of(keys, ["show"], dialect) %}
-  {% set columns = evalsql._py_added(columns, (["row_actual", "row_predicted"] if options.multiclass else [])) %}
+  {% set shown = evalsql._keys_columns_of(keys, ["show"], dialect) %}
+  {% set columns = (shown + (["row_actual", "row_predicted"] if options.multiclass else [])) %}
   {% set texts = evalsql._parameters_of_ties_1(columns, dialect) %}
   {% set names = evalsql._parameters_of_ties_2(columns) %}
   {% set terms = evalsql._parameters_of_ties_3(names) %}
-  {{ return({"tie_texts": evalsql._parameters_of_ties_4(texts, dialect), "tie_numbers": evalsql._parameters_of_ties_5(columns, dialect), "tie_order": [" ASC, ".join((["sureness_rank"] + (terms | list)))]}) }}
+  {{ return({"shown_shard": " + ".join((evalsql._parameters_of_ties_4(shown, dialect) or ["0"])), "tie_texts": evalsql._parameters_of_ties_5(texts, dialect), "tie_numbers": evalsql._parameters_of_ties_6(columns, dialect), "tie_order": [" ASC, ".join((["0 - sureness"] + (terms | list)))]}) }}
 {% endmacro %}
 
 {% macro _parameters_of_ties_1(columns, dialect) %}
@@ -139,7 +139,15 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_ties_4(texts, dialect) %}
+{% macro _parameters_of_ties_4(shown, dialect) %}
+  {% set made_ = [] %}
+  {% for each in shown %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "shard_of", each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_of_ties_5(texts, dialect) %}
   {% set made_ = [] %}
   {% for at, text in evalsql._py_enumerate(texts, 0) %}
     {% do made_.append((evalsql._py_str(evalsql._spelling_expand(dialect, "byte_order", text)) ~ " AS text_" ~ evalsql._py_str((at + 1)))) %}
@@ -147,7 +155,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_of_ties_5(columns, dialect) %}
+{% macro _parameters_of_ties_6(columns, dialect) %}
   {% set made_ = [] %}
   {% for at in range((columns | length)) %}
     {% do made_.append((evalsql._spelling_expand(dialect, "numeral_in", ("text_" ~ evalsql._py_str((at + 1)))) + (" AS number_" ~ evalsql._py_str((at + 1))))) %}

@@ -6,7 +6,7 @@
   {% set is_decimal = (evalsql._source_sql_stored_as(options, source) == "decimal") %}
   {% set searches = ("band_of" in dialect.patterns) %}
   {% set reweighs = (("balanced" in request.input.slots) or (options.multiclass and (not evalsql._options_has_class_scores(options)))) %}
-  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "one_server": ((dialect.name != "duckdb") and (not dialect.distributed)), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((not evalsql._options_is_weighted(options)) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.pipeline.by_cluster, "may_merge": (not request.pipeline.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._source_sql_stored_as(options, source) == "float") and (request.input.score_bins is none)), "counts_first": (("few_scores" in source.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (not request.input.is_paired), "several_thresholds": ((request.pipeline.thresholds | length) > 1), "shared_cutoffs": (not evalsql._options_has_own_cutoffs(options)), "long_curves": ((request.input.score_bins is none) and ("short_curves" not in source.facts))} %}
+  {% set facts = {"always": true, "duckdb": (dialect.name == "duckdb"), "one_server": ((dialect.name != "duckdb") and (not dialect.distributed)), "distributed": dialect.distributed, "searches": searches, "finds_bands": (searches or (dialect.name in ("duckdb", "sqlite", "mysql"))), "equal_weights": ((not evalsql._options_is_weighted(options)) and (options.count is none) and (not reweighs)), "only_scores": (not options.predictions), "by_cluster": request.pipeline.by_cluster, "may_merge": (not request.pipeline.by_cluster), "summed": is_summed, "exact_scores": (not is_decimal), "stored_floats": ((evalsql._source_sql_stored_as(options, source) == "float") and (request.input.score_bins is none)), "counts_first": (("few_scores" in source.facts) if (dialect.name == "duckdb") else (is_ranked and (is_summed or is_decimal))), "one_group": (not keys), "one_model": (not request.input.is_paired), "several_thresholds": ((request.pipeline.thresholds | length) > 1), "shared_cutoffs": (not evalsql._options_has_own_cutoffs(options)), "long_curves": (request.pipeline.by_cluster or ((request.input.score_bins is none) and ("short_curves" not in source.facts)))} %}
   {{ return(((evalsql._plans_facts_of_1(facts) + request.pipeline.facts) + source.facts)) }}
 {% endmacro %}
 
@@ -33,6 +33,8 @@
     "midrank_sums": {"replaces": "sums", "valid_when": ["duckdb", "equal_weights", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "narrowed_bins": {"replaces": "predictions", "valid_when": ["duckdb", "bins_fit_16_bits"], "faster_when": ["many_rows"]},
     "ranged_counts": {"replaces": "running_counts", "valid_when": ["always"], "faster_when": ["distributed", "long_curves"]},
+    "ranged_points": {"replaces": "fit_points", "valid_when": ["distributed"], "faster_when": ["always"]},
+    "ranged_rounds": {"replaces": "newton_rounds", "valid_when": ["distributed"], "faster_when": ["always"]},
     "ranged_slopes": {"replaces": "slopes_below", "valid_when": ["always"], "faster_when": ["distributed", "long_curves"]},
     "ranked_beside_baseline": {"replaces": "beside_baseline", "valid_when": ["duckdb", "equal_weights"], "faster_when": ["many_scores"]},
     "ranked_cases": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "placements_only", "one_model"], "faster_when": ["many_scores", "by_cluster"]},
@@ -42,6 +44,7 @@
     "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores", "one_server"]},
     "streamed_areas": {"replaces": "sums", "valid_when": ["duckdb", "one_group", "area_only", "may_merge"], "faster_when": ["many_scores"]},
     "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge", "shared_cutoffs"], "faster_when": ["many_scores"]},
+    "thinned_cases": {"replaces": "cases", "valid_when": ["distributed"], "faster_when": ["by_cluster"]},
     "unweighted_ranks": {"replaces": "weighted_ranks", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},
   }) }}
 {% endmacro %}
@@ -64,4 +67,9 @@
     {% do made_.append((fact in facts)) %}
   {% endfor %}
   {{ return(made_) }}
+{% endmacro %}
+
+{% macro _plans_spreading_parameters(request, options, facts) %}
+  {% set spreads = ("distributed" in facts) %}
+  {{ return({"spreads": spreads, "spreads_units": (spreads and request.pipeline.by_unit and (not options.multiclass)), "fit_partition": (["range_unless_lead"] if spreads else [])}) }}
 {% endmacro %}

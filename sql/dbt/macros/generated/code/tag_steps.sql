@@ -199,6 +199,28 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _tag_steps_case_shard(raws, numbers, dialect) %}
+  {% set shards = evalsql._tag_steps_case_shard_1(raws, numbers, dialect) %}
+  {% set terms = evalsql._tag_steps_case_shard_2(shards) %}
+  {{ return(evalsql._spelling_expand(dialect, "shard_of", " + ".join(terms))) }}
+{% endmacro %}
+
+{% macro _tag_steps_case_shard_1(raws, numbers, dialect) %}
+  {% set made_ = [] %}
+  {% for name in (raws[:20:] + numbers[:2:]) %}
+    {% do made_.append(evalsql._spelling_expand(dialect, "shard_of", name)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _tag_steps_case_shard_2(shards) %}
+  {% set made_ = [] %}
+  {% for at, shard in evalsql._py_enumerate(shards, 0) %}
+    {% do made_.append((evalsql._py_str((at + 1)) ~ " * " ~ (shard if shard is string else evalsql._py_str(shard)))) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _tag_steps_case_weight(request, options, source, dialect) %}
   {% set sets, numbers = ([], (evalsql._tag_steps_numbered("score", options) if evalsql._options_has_class_scores(options) else [])) %}
   {% if ((options.unlabelled is none) and evalsql._options_is_pattern(options.label)) %}
@@ -280,7 +302,7 @@
   {% set may_be_faulty = [options.weight, options.count, options.labels, options.model_column, options.thresholds] %}
   {% set faulty = evalsql._tag_steps_tag_steps_3(may_be_faulty) %}
   {% set slots = evalsql._class_steps_slot_numbers(kinds, options) %}
-  {% set parameters = dict((evalsql._tag_steps_of_sets(request, options, source, dialect).items() | list) + (evalsql._tag_steps_of_tag_columns(request, options, source, dialect).items() | list) + [("apart", apart)] + [("cluster", (["evalsql_cluster"] if request.pipeline.by_cluster else []))] + [("case_order", " ASC, ".join((apart[:1:] if numbers else apart)))] + [("case_weight", evalsql._tag_steps_case_weight(request, options, source, dialect))] + [("reads_sets", reads_sets)] + [("lists_tags", ((options.classes | length) > 0))] + [("listed_tag", evalsql._class_steps_as_listed("spelling", (not evalsql._words_case_matters(options.classes)), options, dialect))] + [("classes_from_labels", options.classes_from_labels)] + [("has_faulty_rows", ((faulty | length) > 0))] + [("has_label_columns", evalsql._options_is_pattern(options.label))] + [("decides_by_column", ((evalsql._tag_steps_tag_steps_4(options) | select | list | length > 0) or (((request.input.slots | length) > 0) and (not options.predictions))))] + [("has_tag_columns", evalsql._options_has_tag_columns(options))] + [("has_rankings", ("ranking" in kinds))] + [("only_rankings", (kinds == ["ranking"]))] + [("has_decisions", ("decision" in kinds))] + [("matches_sets", evalsql._tag_steps_matches_sets(request))] + [("overall_slot", evalsql._py_str(slots.get("overall", [0])[0]))] + [("decision_slot", evalsql._py_str(slots.get("decision", [0])[0]))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("class_place", "1")] + [("places_by_labels", false)] + [("tag_count", evalsql._py_str((options.classes | length)))] + [("top_accuracies", [])]) %}
+  {% set parameters = dict((evalsql._tag_steps_of_sets(request, options, source, dialect).items() | list) + (evalsql._tag_steps_of_tag_columns(request, options, source, dialect).items() | list) + [("apart", apart)] + [("cluster", (["evalsql_cluster"] if request.pipeline.by_cluster else []))] + [("case_order", " ASC, ".join((apart[:1:] if numbers else apart)))] + [("case_shard", evalsql._tag_steps_case_shard((raws | list), (numbers | list), dialect))] + [("case_weight", evalsql._tag_steps_case_weight(request, options, source, dialect))] + [("reads_sets", reads_sets)] + [("lists_tags", ((options.classes | length) > 0))] + [("listed_tag", evalsql._class_steps_as_listed("spelling", (not evalsql._words_case_matters(options.classes)), options, dialect))] + [("classes_from_labels", options.classes_from_labels)] + [("has_faulty_rows", ((faulty | length) > 0))] + [("has_label_columns", evalsql._options_is_pattern(options.label))] + [("decides_by_column", ((evalsql._tag_steps_tag_steps_4(options) | select | list | length > 0) or (((request.input.slots | length) > 0) and (not options.predictions))))] + [("has_tag_columns", evalsql._options_has_tag_columns(options))] + [("has_rankings", ("ranking" in kinds))] + [("only_rankings", (kinds == ["ranking"]))] + [("has_decisions", ("decision" in kinds))] + [("matches_sets", evalsql._tag_steps_matches_sets(request))] + [("overall_slot", evalsql._py_str(slots.get("overall", [0])[0]))] + [("decision_slot", evalsql._py_str(slots.get("decision", [0])[0]))] + [("kind_of_slot", evalsql._class_steps_kind_of_slot(kinds, options))] + [("class_place", "1")] + [("places_by_labels", false)] + [("tag_count", evalsql._py_str((options.classes | length)))] + [("top_accuracies", [])]) %}
   {{ return(evalsql._class_steps_ClassSteps(given, stand_ins, parameters)) }}
 {% endmacro %}
 

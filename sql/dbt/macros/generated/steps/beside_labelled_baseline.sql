@@ -16,19 +16,64 @@
   }, "rest": "FROM $input_awaited_cases\nGROUP BY $keys, score", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_beside_labelled_baseline_labelled_ranks_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "labelled_ranks_shard": "CAST(SIGN(COALESCE(score, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN score = 0e0 THEN 0e0\n    WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(score))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS labelled_ranks_shard",
+  }, "rest": "FROM $input_score_totals", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_beside_labelled_baseline_labelled_ranks_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "labelled_ranks_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, labelled_ranks_shard ORDER BY labelled_ranks_shard ASC) > 1 THEN labelled_ranks_shard END AS labelled_ranks_shard_unless_first",
+    "labelled_ranks_part": "SUM(pos + neg) OVER (PARTITION BY $keys, labelled_ranks_shard) AS labelled_ranks_part",
+  }, "rest": "FROM $input_labelled_ranks_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_beside_labelled_baseline_labelled_ranks_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "labelled_ranks_before": "CASE WHEN labelled_ranks_shard_unless_first IS NULL THEN SUM(labelled_ranks_part) OVER (PARTITION BY $keys, labelled_ranks_shard_unless_first ORDER BY labelled_ranks_shard DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS labelled_ranks_before",
+  }, "rest": "FROM $input_labelled_ranks_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_beside_labelled_baseline_labelled_ranks(on) %}
   {{ return([{"columns": {
     "*": "*",
     "improper": (("CASE WHEN NOT (0 - score BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper" if on["lower_is_positive"] else "CASE WHEN NOT (score BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper") if on["only_scores"] else (("CASE WHEN NOT (CASE WHEN $model_number <= $score_count THEN 0 - score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper" if on["lower_is_positive"] else "CASE WHEN NOT (CASE WHEN $model_number <= $score_count THEN score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper") if on["mixed_models"] else "CASE WHEN NOT (CAST(NULL AS $double_type) BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper")),
-    "pos_ranks": "pos * (\n  SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) - (pos + neg) / 2\n) AS pos_ranks",
-  }, "rest": "FROM $input_score_totals", "comments": {"pos_ranks": ["For each positive, how much of its group's labelled weight scores higher, with ties as half."]} }]) }}
+    "pos_ranks": ("pos * (\n  (\n    SUM(pos + neg) OVER (\n      PARTITION BY $keys, labelled_ranks_shard\n      ORDER BY score DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(labelled_ranks_before) OVER (PARTITION BY $keys, labelled_ranks_shard), 0)\n  ) - (pos + neg) / 2\n) AS pos_ranks" if on["spreads"] else "pos * (\n  SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) - (pos + neg) / 2\n) AS pos_ranks"),
+  }, "rest": "FROM $input_labelled_ranks_over_shards", "comments": {"pos_ranks": ["For each positive, how much of its group's labelled weight scores higher, with ties as half."]} }]) }}
+{% endmacro %}
+
+{% macro _step_beside_labelled_baseline_beside_labelled_baseline_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "beside_labelled_baseline_shard": "CAST(SIGN(COALESCE(score, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN score = 0e0 THEN 0e0\n    WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(score))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS beside_labelled_baseline_shard",
+  }, "rest": "FROM $input_labelled_ranks", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_beside_labelled_baseline_beside_labelled_baseline_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "beside_labelled_baseline_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $pooled, beside_labelled_baseline_shard ORDER BY beside_labelled_baseline_shard ASC) > 1 THEN beside_labelled_baseline_shard END AS beside_labelled_baseline_shard_unless_first",
+    "beside_labelled_baseline_part": "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard) AS beside_labelled_baseline_part",
+  }, "rest": "FROM $input_beside_labelled_baseline_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_beside_labelled_baseline_beside_labelled_baseline_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "beside_labelled_baseline_before": "CASE WHEN beside_labelled_baseline_shard_unless_first IS NULL THEN SUM(beside_labelled_baseline_part) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard_unless_first ORDER BY beside_labelled_baseline_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS beside_labelled_baseline_before",
+    "beside_labelled_baseline_whole": "CASE WHEN beside_labelled_baseline_shard_unless_first IS NULL THEN SUM(beside_labelled_baseline_part) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard_unless_first) END AS beside_labelled_baseline_whole",
+  }, "rest": "FROM $input_beside_labelled_baseline_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_beside_labelled_baseline(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "base_below": "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (\n  PARTITION BY $pooled\n  ORDER BY score ASC, evalsql_side ASC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) - CASE WHEN $side = 1 THEN mass ELSE 0 END AS base_below",
-    "base_upto": "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled ORDER BY score ASC, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS base_upto",
-    "base_total": "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled) AS base_total",
-  }, "rest": "FROM $input_labelled_ranks", "comments": {} }]) }}
+    "base_below": ("(\n  SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (\n    PARTITION BY $pooled, beside_labelled_baseline_shard\n    ORDER BY score ASC, evalsql_side ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + COALESCE(MAX(beside_labelled_baseline_before) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard), 0)\n) - CASE WHEN $side = 1 THEN mass ELSE 0 END AS base_below" if on["spreads"] else "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (\n  PARTITION BY $pooled\n  ORDER BY score ASC, evalsql_side ASC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) - CASE WHEN $side = 1 THEN mass ELSE 0 END AS base_below"),
+    "base_upto": ("SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (\n  PARTITION BY $pooled, beside_labelled_baseline_shard\n  ORDER BY score ASC, evalsql_side DESC\n  ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n) + COALESCE(MAX(beside_labelled_baseline_before) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard), 0) AS base_upto" if on["spreads"] else "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled ORDER BY score ASC, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS base_upto"),
+    "base_total": ("MAX(beside_labelled_baseline_whole) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard) AS base_total" if on["spreads"] else "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled) AS base_total"),
+  }, "rest": "FROM $input_beside_labelled_baseline_over_shards", "comments": {} }]) }}
 {% endmacro %}

@@ -14,6 +14,7 @@
     "rival": "CASE WHEN mass > 0 THEN evalsql_rival END AS rival",
     "cluster_key": "CASE WHEN mass > 0 THEN evalsql_cluster END AS cluster_key",
     "$stratum": "$stratum",
+    "row_shard": ("FARM_FINGERPRINT(FORMAT('%T', evalsql_score)) & 1023 AS row_shard" if on["adapter"] in ["bigquery"] else ("CRC32(TO_UTF8(COALESCE(CAST(evalsql_score AS $text_type), ''))) % 1024 AS row_shard" if on["adapter"] in ["trino", "athena"] else ("PMOD(HASH(evalsql_score), 1024) AS row_shard" if on["adapter"] in ["spark", "databricks"] else "CAST(HASH(evalsql_score) % 1024 AS $whole_type) AS row_shard"))),
     "guard_low": "guard_low",
     "guard_high": "guard_high",
     "pos": "CASE WHEN mass > 0 AND evalsql_label = 1 THEN mass ELSE 0 END AS pos",

@@ -12,6 +12,7 @@
     "cluster_key": "cluster_key",
     "copies": "copies",
     "unit_number": "unit_number",
+    "unit_shard": "unit_shard",
     "side_value": "$listed_value AS side_value",
     "side_low": "$listed_low AS side_low",
     "side_high": "$listed_high AS side_high",
@@ -26,12 +27,29 @@
   }, "rest": "FROM $input_gap_metrics", "comments": {"": ["A cluster with rows on both sides moves them both."]} }]) }}
 {% endmacro %}
 
+{% macro _step_gaps_covariances_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "covariances_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS covariances_shard_unless_first",
+    "covariances_part": "SUM(both_moved) OVER (PARTITION BY $keys, metric_number, unit_shard) AS covariances_part",
+    "covariances_part_2": "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number, unit_shard) AS covariances_part_2",
+  }, "rest": "FROM $input_shared_clusters", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_gaps_covariances_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "covariances_whole": "CASE WHEN covariances_shard_unless_first IS NULL THEN SUM(covariances_part) OVER (PARTITION BY $keys, metric_number, covariances_shard_unless_first) END AS covariances_whole",
+    "covariances_whole_2": "CASE WHEN covariances_shard_unless_first IS NULL THEN SUM(covariances_part_2) OVER (PARTITION BY $keys, metric_number, covariances_shard_unless_first) END AS covariances_whole_2",
+  }, "rest": "FROM $input_covariances_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_gaps_covariances(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "covariance": "SUM(both_moved) OVER (PARTITION BY $keys, metric_number) AS covariance",
-    "side_variance": "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS side_variance",
-  }, "rest": "FROM $input_shared_clusters", "comments": {} }]) }}
+    "covariance": (("MAX(covariances_whole) OVER (PARTITION BY $keys, metric_number, unit_shard) AS covariance" if on["spreads_units"] else "SUM(both_moved) OVER (PARTITION BY $keys, metric_number) AS covariance") if on["spreads"] else "SUM(both_moved) OVER (PARTITION BY $keys, metric_number) AS covariance"),
+    "side_variance": (("MAX(covariances_whole_2) OVER (PARTITION BY $keys, metric_number, unit_shard) AS side_variance" if on["spreads_units"] else "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS side_variance") if on["spreads"] else "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS side_variance"),
+  }, "rest": "FROM $input_covariances_over_shards", "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_beside(on) %}

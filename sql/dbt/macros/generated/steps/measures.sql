@@ -71,7 +71,7 @@
   {{ return([{"columns": {
     "*": "*",
     "evalsql_auc_margin": ("n * (auc - $clearly_under_chance) AS evalsql_auc_margin" if on["has_auc"] else "n * (CASE WHEN rough_auc < 0 THEN 0 WHEN rough_auc > 1 THEN 1 ELSE rough_auc END - $clearly_under_chance) AS evalsql_auc_margin"),
-    "normalized_entropy": "CASE\n  WHEN positives > 0 AND negatives > 0\n  THEN (0 - log_loss) / NULLIF(\n    prevalence * LN(\n      LEAST(\n        GREATEST(prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ) + (1 - prevalence) * LN(\n      LEAST(\n        GREATEST(1 - prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ),\n    0\n  )\nEND AS normalized_entropy",
+    "normalized_entropy": "CASE\n  WHEN positives > 0 AND negatives > 0\n  THEN (0 - log_loss) / NULLIF(\n    prevalence * LN(\n      LEAST(\n        GREATEST(prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1e0 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ) + (1 - prevalence) * LN(\n      LEAST(\n        GREATEST(1 - prevalence, CAST('2.220446049250313e-16' AS $double_type)),\n        1e0 - CAST('2.220446049250313e-16' AS $double_type)\n      )\n    ),\n    0\n  )\nEND AS normalized_entropy",
     "net_benefit": "(tp - fp * odds) / NULLIF(tp + fp + fn + tn, 0) AS net_benefit",
     "net_benefit_all": "(positives - negatives * odds) / NULLIF(positives + negatives, 0) AS net_benefit_all",
     "obuchowski_se": "SQRT(\n  CASE\n    WHEN gross_squares - deducted_squares <= 1e-12 * gross_squares THEN 0\n    ELSE gross_squares - deducted_squares\n  END\n) / NULLIF(positives * negatives, 0) AS obuchowski_se",

@@ -8,13 +8,14 @@
     "row_score": "row_score",
     "sureness": "sureness",
     "evalsql_kind": ("CASE WHEN has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind" if on["guarded"] else "kind AS evalsql_kind"),
-  }, "rest": ("FROM $input_judged_rows\nWHERE (has_cases = 0) OR kind IS NOT NULL" if on["guarded"] else "FROM $input_judged_rows\nWHERE kind IS NOT NULL"), "comments": {} }]) }}
+    "heat": ("MOD(((FARM_FINGERPRINT(FORMAT('%T', sureness)) & 1023) + $shown_shard), 256) AS heat" if on["adapter"] in ["bigquery"] else ("((CRC32(TO_UTF8(COALESCE(CAST(sureness AS $text_type), ''))) % 1024) + $shown_shard) % 256 AS heat" if on["adapter"] in ["trino", "athena"] else ("(PMOD(HASH(sureness), 1024) + $shown_shard) % 256 AS heat" if on["adapter"] in ["spark", "databricks"] else "(CAST(HASH(sureness) % 1024 AS $whole_type) + $shown_shard) % 256 AS heat"))),
+  }, "rest": ("FROM $input_judged_rows\nWHERE (has_cases = 0) OR kind IS NOT NULL" if on["guarded"] else "FROM $input_judged_rows\nWHERE kind IS NOT NULL"), "comments": {"heat": ["Only the worst rows of each heat go on to the one task that ranks a group's."]} }]) }}
 {% endmacro %}
 
 {% macro _step_mistakes_ranked_rows(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "sureness_rank": "RANK() OVER (PARTITION BY $groups, evalsql_kind ORDER BY sureness DESC) AS sureness_rank",
+    "sureness_rank": ("RANK() OVER (PARTITION BY $groups, evalsql_kind, heat ORDER BY sureness DESC) AS sureness_rank" if on["spreads"] else "RANK() OVER (PARTITION BY $groups, evalsql_kind ORDER BY sureness DESC) AS sureness_rank"),
   }, "rest": "FROM $input_wrong_rows", "comments": {} }]) }}
 {% endmacro %}
 
@@ -32,11 +33,18 @@
   }, "rest": "FROM $input_worst_rows", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_mistakes_heats_of_rows(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "place_in_heat": "ROW_NUMBER() OVER (PARTITION BY $groups, evalsql_kind, heat ORDER BY $tie_order ASC) AS place_in_heat",
+  }, "rest": "FROM $input_sortable_rows", "comments": {} }]) }}
+{% endmacro %}
+
 {% macro _step_mistakes_placed_rows(on) %}
   {{ return([{"columns": {
     "*": "*",
     "evalsql_place": "ROW_NUMBER() OVER (PARTITION BY $groups, evalsql_kind ORDER BY $tie_order ASC) AS evalsql_place",
-  }, "rest": "FROM $input_sortable_rows", "comments": {} }]) }}
+  }, "rest": ("FROM $input_heats_of_rows\nWHERE place_in_heat <= $limit" if on["spreads"] else "FROM $input_heats_of_rows"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_mistakes_mistakes(on) %}

@@ -14,9 +14,33 @@
   }, "rest": "FROM $input_unquoted_tags", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_named_tags_named_tags_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "named_tags_shard": ("FARM_FINGERPRINT(FORMAT('%T', case_number)) & 1023 AS named_tags_shard" if on["adapter"] in ["bigquery"] else ("CRC32(TO_UTF8(COALESCE(CAST(case_number AS $text_type), ''))) % 1024 AS named_tags_shard" if on["adapter"] in ["trino", "athena"] else ("PMOD(HASH(case_number), 1024) AS named_tags_shard" if on["adapter"] in ["spark", "databricks"] else "CAST(HASH(case_number) % 1024 AS $whole_type) AS named_tags_shard"))),
+  }, "rest": "FROM $input_spelled_tags", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_named_tags_named_tags_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "named_tags_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard ORDER BY named_tags_shard ASC) > 1 THEN named_tags_shard END AS named_tags_shard_unless_first",
+    "named_tags_part": ("MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part" if on["adapter"] in ["postgres"] else "MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part"),
+    "named_tags_part_2": ("MIN(spelling COLLATE \"C\") OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part_2" if on["adapter"] in ["postgres"] else "MIN(spelling) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part_2"),
+  }, "rest": "FROM $input_named_tags_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_named_tags_named_tags_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "named_tags_whole": "CASE WHEN named_tags_shard_unless_first IS NULL THEN MIN(named_tags_part) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard_unless_first) END AS named_tags_whole",
+    "named_tags_whole_2": "CASE WHEN named_tags_shard_unless_first IS NULL THEN MIN(named_tags_part_2) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard_unless_first) END AS named_tags_whole_2",
+  }, "rest": "FROM $input_named_tags_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_named_tags_named_tags(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "evalsql_tag": ((("CASE WHEN part = 'column' THEN part_place ELSE NULLIF($listed_tag, 0) END AS evalsql_tag" if on["reads_sets"] else "NULLIF(part_place, 0) AS evalsql_tag") if on["lists_tags"] else ("MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))) AS evalsql_tag" if on["classes_from_labels"] else "COALESCE(\n  MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))),\n  MIN(spelling COLLATE \"C\") OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))))\n) AS evalsql_tag")) if on["adapter"] in ["postgres"] else (("CASE WHEN part = 'column' THEN part_place ELSE NULLIF($listed_tag, 0) END AS evalsql_tag" if on["reads_sets"] else "NULLIF(part_place, 0) AS evalsql_tag") if on["lists_tags"] else ("MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))) AS evalsql_tag" if on["classes_from_labels"] else "COALESCE(\n  MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))),\n  MIN(spelling) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))))\n) AS evalsql_tag"))),
-  }, "rest": "FROM $input_spelled_tags", "comments": {} }]) }}
+    "evalsql_tag": ((("CASE WHEN part = 'column' THEN part_place ELSE NULLIF($listed_tag, 0) END AS evalsql_tag" if on["reads_sets"] else "NULLIF(part_place, 0) AS evalsql_tag") if on["lists_tags"] else (("MAX(named_tags_whole) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS evalsql_tag" if on["spreads"] else "MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))) AS evalsql_tag") if on["classes_from_labels"] else ("COALESCE(\n  MAX(named_tags_whole) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard),\n  MAX(named_tags_whole_2) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard)\n) AS evalsql_tag" if on["spreads"] else "COALESCE(\n  MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))),\n  MIN(spelling COLLATE \"C\") OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))))\n) AS evalsql_tag"))) if on["adapter"] in ["postgres"] else (("CASE WHEN part = 'column' THEN part_place ELSE NULLIF($listed_tag, 0) END AS evalsql_tag" if on["reads_sets"] else "NULLIF(part_place, 0) AS evalsql_tag") if on["lists_tags"] else (("MAX(named_tags_whole) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS evalsql_tag" if on["spreads"] else "MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))) AS evalsql_tag") if on["classes_from_labels"] else ("COALESCE(\n  MAX(named_tags_whole) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard),\n  MAX(named_tags_whole_2) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard)\n) AS evalsql_tag" if on["spreads"] else "COALESCE(\n  MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type)))),\n  MIN(spelling) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))))\n) AS evalsql_tag")))),
+  }, "rest": "FROM $input_named_tags_over_shards", "comments": {} }]) }}
 {% endmacro %}

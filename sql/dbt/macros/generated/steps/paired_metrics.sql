@@ -12,6 +12,7 @@
     "is_ranked": "is_ranked",
     "unit_number": "unit_number",
     "copies": "copies",
+    "unit_shard": "unit_shard",
     "n": "n",
     "n_excluded": "n_excluded",
     "excluded_rate": "excluded_rate",
@@ -25,31 +26,84 @@
   }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_paired_metrics_both_models_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "both_models_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $outer, metric_number, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS both_models_shard_unless_first",
+    "both_models_part": "MAX(CASE WHEN $side = 1 THEN value_b END) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part",
+    "both_models_part_2": "MAX(CASE WHEN $side = 1 THEN evalsql_auc_margin END) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_2",
+    "both_models_part_3": "MAX(step_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_3",
+    "both_models_part_4": "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_4",
+    "both_models_part_5": "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_5",
+  }, "rest": "FROM $input_listed_sides", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_both_models_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "both_models_whole": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole",
+    "both_models_whole_2": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part_2) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_2",
+    "both_models_whole_3": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part_3) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_3",
+    "both_models_whole_4": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part_4) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_4",
+    "both_models_whole_5": "CASE WHEN both_models_shard_unless_first IS NULL THEN MIN(both_models_part_5) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_5",
+  }, "rest": "FROM $input_both_models_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_paired_metrics_both_models(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "value_a": "MAX(CASE WHEN $side = 1 THEN value_b END) OVER (PARTITION BY $outer, metric_number) AS value_a",
-    "evalsql_first_auc_margin": "MAX(CASE WHEN $side = 1 THEN evalsql_auc_margin END) OVER (PARTITION BY $outer, metric_number) AS evalsql_first_auc_margin",
-    "step": "MAX(step_b) OVER (PARTITION BY $outer, metric_number) AS step",
-    "unseen": "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number) AS unseen",
-    "clusters": "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number) AS clusters",
+    "value_a": (("MAX(both_models_whole) OVER (PARTITION BY $outer, metric_number, unit_shard) AS value_a" if on["spreads_units"] else "MAX(CASE WHEN $side = 1 THEN value_b END) OVER (PARTITION BY $outer, metric_number) AS value_a") if on["spreads"] else "MAX(CASE WHEN $side = 1 THEN value_b END) OVER (PARTITION BY $outer, metric_number) AS value_a"),
+    "evalsql_first_auc_margin": (("MAX(both_models_whole_2) OVER (PARTITION BY $outer, metric_number, unit_shard) AS evalsql_first_auc_margin" if on["spreads_units"] else "MAX(CASE WHEN $side = 1 THEN evalsql_auc_margin END) OVER (PARTITION BY $outer, metric_number) AS evalsql_first_auc_margin") if on["spreads"] else "MAX(CASE WHEN $side = 1 THEN evalsql_auc_margin END) OVER (PARTITION BY $outer, metric_number) AS evalsql_first_auc_margin"),
+    "step": (("MAX(both_models_whole_3) OVER (PARTITION BY $outer, metric_number, unit_shard) AS step" if on["spreads_units"] else "MAX(step_b) OVER (PARTITION BY $outer, metric_number) AS step") if on["spreads"] else "MAX(step_b) OVER (PARTITION BY $outer, metric_number) AS step"),
+    "unseen": (("MAX(both_models_whole_4) OVER (PARTITION BY $outer, metric_number, unit_shard) AS unseen" if on["spreads_units"] else "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number) AS unseen") if on["spreads"] else "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number) AS unseen"),
+    "clusters": (("MAX(both_models_whole_5) OVER (PARTITION BY $outer, metric_number, unit_shard) AS clusters" if on["spreads_units"] else "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number) AS clusters") if on["spreads"] else "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number) AS clusters"),
     "moved": "SUM(CASE WHEN $side = 1 THEN influence ELSE 0 END) OVER (PARTITION BY $outer, metric_number, $same_unit) - influence AS moved",
-  }, "rest": "FROM $input_listed_sides", "comments": {} }]) }}
+  }, "rest": "FROM $input_both_models_over_shards", "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_moved_strata_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "moved_strata_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, $strata, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS moved_strata_shard_unless_first",
+    "moved_strata_part": "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata, unit_shard) AS moved_strata_part",
+  }, "rest": "FROM $input_both_models", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_moved_strata_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "moved_strata_whole": "CASE WHEN moved_strata_shard_unless_first IS NULL THEN SUM(moved_strata_part) OVER (PARTITION BY $keys, metric_number, $strata, moved_strata_shard_unless_first) END AS moved_strata_whole",
+  }, "rest": "FROM $input_moved_strata_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_moved_strata(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "stratum_moved": "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved",
-  }, "rest": "FROM $input_both_models", "comments": {"": ["How far all the labelled cases of a stratum move the difference."]} }]) }}
+    "stratum_moved": (("MAX(moved_strata_whole) OVER (PARTITION BY $keys, metric_number, $strata, unit_shard) AS stratum_moved" if on["spreads_units"] else "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved") if on["spreads"] else "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved"),
+  }, "rest": "FROM $input_moved_strata_over_shards", "comments": {"": ["How far all the labelled cases of a stratum move the difference."]} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_differences_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "differences_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS differences_shard_unless_first",
+    "differences_part": ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number, unit_shard) AS differences_part" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number, unit_shard) AS differences_part"),
+  }, "rest": (("FROM $input_moved_strata\nWHERE evalsql_side = 0" if on["spreads_units"] else "FROM $input_moved_strata") if on["spreads"] else "FROM $input_moved_strata"), "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_paired_metrics_differences_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "differences_whole": "CASE WHEN differences_shard_unless_first IS NULL THEN SUM(differences_part) OVER (PARTITION BY $keys, metric_number, differences_shard_unless_first) END AS differences_whole",
+  }, "rest": "FROM $input_differences_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_differences(on) %}
   {{ return([{"columns": {
     "*": "*",
     "diff": "CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff",
-    "diff_variance": ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number) AS diff_variance" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance"),
-  }, "rest": "FROM $input_moved_strata\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it. Sums that are taken in another order differ by rounding error, which is no difference."]} }]) }}
+    "diff_variance": (("MAX(differences_whole) OVER (PARTITION BY $keys, metric_number, unit_shard) AS diff_variance" if on["spreads_units"] else ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number) AS diff_variance" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance")) if on["spreads"] else ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number) AS diff_variance" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number) AS diff_variance")),
+  }, "rest": "FROM $input_differences_over_shards\nWHERE evalsql_side = 0", "comments": {"": ["The variance of a difference is the sum of the squares of how far each cluster moves it. Sums that are taken in another order differ by rounding error, which is no difference."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_standard_errors(on) %}

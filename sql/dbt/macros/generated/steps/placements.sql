@@ -7,6 +7,36 @@
   }, "rest": "FROM $input_pair_counts", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_placements_placements_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "placements_shard": "CAST(SIGN(COALESCE(score, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN score = 0e0 THEN 0e0\n    WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(score))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS placements_shard",
+    "placements_shard_2": "CAST(SIGN(COALESCE(rival, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN rival = 0e0 THEN 0e0\n    WHEN ABS(rival) < 1e0 THEN 800e0 + LN(ABS(rival) / (1e0 - ABS(rival)))\n    WHEN ABS(rival) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(rival))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS placements_shard_2",
+  }, "rest": "FROM $input_sided", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_placements_placements_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "placements_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, placements_shard ORDER BY placements_shard ASC) > 1 THEN placements_shard END AS placements_shard_unless_first",
+    "placements_part": "SUM(neg) OVER (PARTITION BY $keys, placements_shard) AS placements_part",
+    "placements_part_2": "SUM(pos) OVER (PARTITION BY $keys, placements_shard) AS placements_part_2",
+    "placements_shard_unless_first_2": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, placements_shard_2 ORDER BY placements_shard_2 ASC) > 1 THEN placements_shard_2 END AS placements_shard_unless_first_2",
+    "placements_part_3": "SUM(neg) OVER (PARTITION BY $keys, placements_shard_2) AS placements_part_3",
+    "placements_part_4": "SUM(pos) OVER (PARTITION BY $keys, placements_shard_2) AS placements_part_4",
+  }, "rest": "FROM $input_placements_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_placements_placements_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "placements_before": "CASE WHEN placements_shard_unless_first IS NULL THEN SUM(placements_part) OVER (PARTITION BY $keys, placements_shard_unless_first ORDER BY placements_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before",
+    "placements_before_2": "CASE WHEN placements_shard_unless_first IS NULL THEN SUM(placements_part_2) OVER (PARTITION BY $keys, placements_shard_unless_first ORDER BY placements_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_2",
+    "placements_before_3": "CASE WHEN placements_shard_unless_first_2 IS NULL THEN SUM(placements_part_3) OVER (PARTITION BY $keys, placements_shard_unless_first_2 ORDER BY placements_shard_2 ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_3",
+    "placements_before_4": "CASE WHEN placements_shard_unless_first_2 IS NULL THEN SUM(placements_part_4) OVER (PARTITION BY $keys, placements_shard_unless_first_2 ORDER BY placements_shard_2 ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_4",
+  }, "rest": "FROM $input_placements_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_placements_placements(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
@@ -20,7 +50,7 @@
     "n_excluded": "n_excluded",
     "guard_low": "guard_low",
     "guard_high": "guard_high",
-    "below_a": "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_a",
-    "below_b": "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_b",
-  }, "rest": "FROM $input_sided", "comments": {} }]) }}
+    "below_a": ("CASE\n  WHEN is_positive = 1\n  THEN (\n    SUM(neg) OVER (\n      PARTITION BY $keys, placements_shard\n      ORDER BY score ASC, is_positive ASC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before) OVER (PARTITION BY $keys, placements_shard), 0)\n  ) + (\n    SUM(neg) OVER (\n      PARTITION BY $keys, placements_shard\n      ORDER BY score ASC, is_positive DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before) OVER (PARTITION BY $keys, placements_shard), 0)\n  )\n  ELSE (\n    SUM(pos) OVER (\n      PARTITION BY $keys, placements_shard\n      ORDER BY score ASC, is_positive ASC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_2) OVER (PARTITION BY $keys, placements_shard), 0)\n  ) + (\n    SUM(pos) OVER (\n      PARTITION BY $keys, placements_shard\n      ORDER BY score ASC, is_positive DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_2) OVER (PARTITION BY $keys, placements_shard), 0)\n  )\nEND / 2 AS below_a" if on["spreads"] else "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY score ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_a"),
+    "below_b": ("CASE\n  WHEN is_positive = 1\n  THEN (\n    SUM(neg) OVER (\n      PARTITION BY $keys, placements_shard_2\n      ORDER BY rival ASC, is_positive ASC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_3) OVER (PARTITION BY $keys, placements_shard_2), 0)\n  ) + (\n    SUM(neg) OVER (\n      PARTITION BY $keys, placements_shard_2\n      ORDER BY rival ASC, is_positive DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_3) OVER (PARTITION BY $keys, placements_shard_2), 0)\n  )\n  ELSE (\n    SUM(pos) OVER (\n      PARTITION BY $keys, placements_shard_2\n      ORDER BY rival ASC, is_positive ASC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_4) OVER (PARTITION BY $keys, placements_shard_2), 0)\n  ) + (\n    SUM(pos) OVER (\n      PARTITION BY $keys, placements_shard_2\n      ORDER BY rival ASC, is_positive DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(placements_before_4) OVER (PARTITION BY $keys, placements_shard_2), 0)\n  )\nEND / 2 AS below_b" if on["spreads"] else "CASE\n  WHEN is_positive = 1\n  THEN SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(neg) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\n  ELSE SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive ASC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  ) + SUM(pos) OVER (\n    PARTITION BY $keys\n    ORDER BY rival ASC, is_positive DESC\n    ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n  )\nEND / 2 AS below_b"),
+  }, "rest": "FROM $input_placements_over_shards", "comments": {} }]) }}
 {% endmacro %}

@@ -3,8 +3,8 @@
 {% macro _step_ranged_counts_ranged(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "score_range": "CAST(SIGN(score) * FLOOR(\n  1024 * CASE\n    WHEN score = 0 THEN 0\n    WHEN ABS(score) < 1 THEN 800 + LN(ABS(score) / (1 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900 + LN(ABS(score))\n    ELSE 2000\n  END\n) AS $whole_type) AS score_range",
-  }, "rest": "FROM $input_score_counts", "comments": {} }]) }}
+    "score_range": "CAST(SIGN(COALESCE(score, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN score = 0e0 THEN 0e0\n    WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(score))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS score_range",
+  }, "rest": "FROM $input_score_counts", "comments": {"score_range": ["Rises with the score, on a log scale that spreads scores crowded near 0 or near 1."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_within_range(on) %}

@@ -5,7 +5,7 @@
     "*": "*",
     "range_lifts": "SUM(own_lift) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_lifts",
     "range_falls": "SUM(own_fall) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_falls",
-    "range_unless_top": "CASE\n  WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) < COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN COALESCE(score_range, 0)\nEND AS range_unless_top",
+    "range_unless_top": "CASE WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) < COUNT(*) OVER (PARTITION BY $keys, score_range) THEN score_range END AS range_unless_top",
   }, "rest": "FROM $input_precision_slopes", "comments": {} }]) }}
 {% endmacro %}
 

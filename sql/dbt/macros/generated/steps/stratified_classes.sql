@@ -7,19 +7,65 @@
   }, "rest": "FROM $input_class_cases", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_stratified_classes_sized_cells_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "sized_cells_shard": ("(FARM_FINGERPRINT(FORMAT('%T', best_score)) & 1023) + (FARM_FINGERPRINT(FORMAT('%T', score_1)) & 1023) AS sized_cells_shard" if on["adapter"] in ["bigquery"] else ("(CRC32(TO_UTF8(COALESCE(CAST(best_score AS $text_type), ''))) % 1024) + (CRC32(TO_UTF8(COALESCE(CAST(score_1 AS $text_type), ''))) % 1024) AS sized_cells_shard" if on["adapter"] in ["trino", "athena"] else ("PMOD(HASH(best_score), 1024) + PMOD(HASH(score_1), 1024) AS sized_cells_shard" if on["adapter"] in ["spark", "databricks"] else "CAST(HASH(best_score) % 1024 AS $whole_type) + CAST(HASH(score_1) % 1024 AS $whole_type) AS sized_cells_shard"))),
+  }, "rest": "FROM $input_scored_cells", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_classes_sized_cells_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "sized_cells_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, $strata, sized_cells_shard ORDER BY sized_cells_shard ASC) > 1 THEN sized_cells_shard END AS sized_cells_shard_unless_first",
+    "sized_cells_part": "SUM(scored_cases) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS sized_cells_part",
+    "sized_cells_part_2": "SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS sized_cells_part_2",
+  }, "rest": "FROM $input_sized_cells_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_classes_sized_cells_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "sized_cells_whole": "CASE WHEN sized_cells_shard_unless_first IS NULL THEN SUM(sized_cells_part) OVER (PARTITION BY $groups, $strata, sized_cells_shard_unless_first) END AS sized_cells_whole",
+    "sized_cells_whole_2": "CASE WHEN sized_cells_shard_unless_first IS NULL THEN SUM(sized_cells_part_2) OVER (PARTITION BY $groups, $strata, sized_cells_shard_unless_first) END AS sized_cells_whole_2",
+  }, "rest": "FROM $input_sized_cells_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_stratified_classes_sized_cells(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "stratum_cases": "SUM(scored_cases) OVER (PARTITION BY $groups, $strata) AS stratum_cases",
-    "stratum_labelled": "SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $groups, $strata) AS stratum_labelled",
-  }, "rest": "FROM $input_scored_cells", "comments": {"": ["How many cases each row's stratum has, and how many of them have a label."]} }]) }}
+    "stratum_cases": (("MAX(sized_cells_whole) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS stratum_cases" if on["has_class_scores"] else "SUM(scored_cases) OVER (PARTITION BY $groups, $strata) AS stratum_cases") if on["spreads"] else "SUM(scored_cases) OVER (PARTITION BY $groups, $strata) AS stratum_cases"),
+    "stratum_labelled": (("MAX(sized_cells_whole_2) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS stratum_labelled" if on["has_class_scores"] else "SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $groups, $strata) AS stratum_labelled") if on["spreads"] else "SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $groups, $strata) AS stratum_labelled"),
+  }, "rest": "FROM $input_sized_cells_over_shards", "comments": {"": ["How many cases each row's stratum has, and how many of them have a label."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_classes_weighed_cells_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "weighed_cells_shard": ("(FARM_FINGERPRINT(FORMAT('%T', best_score)) & 1023) + (FARM_FINGERPRINT(FORMAT('%T', score_1)) & 1023) AS weighed_cells_shard" if on["adapter"] in ["bigquery"] else ("(CRC32(TO_UTF8(COALESCE(CAST(best_score AS $text_type), ''))) % 1024) + (CRC32(TO_UTF8(COALESCE(CAST(score_1 AS $text_type), ''))) % 1024) AS weighed_cells_shard" if on["adapter"] in ["trino", "athena"] else ("PMOD(HASH(best_score), 1024) + PMOD(HASH(score_1), 1024) AS weighed_cells_shard" if on["adapter"] in ["spark", "databricks"] else "CAST(HASH(best_score) % 1024 AS $whole_type) + CAST(HASH(score_1) % 1024 AS $whole_type) AS weighed_cells_shard"))),
+  }, "rest": "FROM $input_sized_cells", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_classes_weighed_cells_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "weighed_cells_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, weighed_cells_shard ORDER BY weighed_cells_shard ASC) > 1 THEN weighed_cells_shard END AS weighed_cells_shard_unless_first",
+    "weighed_cells_part": "MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups, weighed_cells_shard) AS weighed_cells_part",
+  }, "rest": "FROM $input_weighed_cells_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_classes_weighed_cells_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "weighed_cells_whole": "CASE WHEN weighed_cells_shard_unless_first IS NULL THEN MAX(weighed_cells_part) OVER (PARTITION BY $groups, weighed_cells_shard_unless_first) END AS weighed_cells_whole",
+  }, "rest": "FROM $input_weighed_cells_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_weighed_cells(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "sampling_weight": "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight",
-  }, "rest": "FROM $input_sized_cells", "comments": {"": ["A stratum with no label leaves out every case of its group."]} }]) }}
+    "sampling_weight": (("CASE\n  WHEN MAX(weighed_cells_whole) OVER (PARTITION BY $groups, weighed_cells_shard) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight" if on["has_class_scores"] else "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight") if on["spreads"] else "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight"),
+  }, "rest": "FROM $input_weighed_cells_over_shards", "comments": {"": ["A stratum with no label leaves out every case of its group."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_stratified_classes(on) %}

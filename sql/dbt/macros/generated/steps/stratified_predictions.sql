@@ -7,12 +7,36 @@
   }, "rest": "FROM $input_predictions", "comments": {} }]) }}
 {% endmacro %}
 
+{% macro _step_stratified_predictions_stratum_sizes_sharded(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "stratum_sizes_shard": ("FARM_FINGERPRINT(FORMAT('%T', evalsql_score)) & 1023 AS stratum_sizes_shard" if on["adapter"] in ["bigquery"] else ("CRC32(TO_UTF8(COALESCE(CAST(evalsql_score AS $text_type), ''))) % 1024 AS stratum_sizes_shard" if on["adapter"] in ["trino", "athena"] else ("PMOD(HASH(evalsql_score), 1024) AS stratum_sizes_shard" if on["adapter"] in ["spark", "databricks"] else "CAST(HASH(evalsql_score) % 1024 AS $whole_type) AS stratum_sizes_shard"))),
+  }, "rest": "FROM $input_scored_rows", "comments": {"": ["A window over a whole group would run in one task, so the rows go into shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_predictions_stratum_sizes_in_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "stratum_sizes_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, $strata, stratum_sizes_shard ORDER BY stratum_sizes_shard ASC) > 1 THEN stratum_sizes_shard END AS stratum_sizes_shard_unless_first",
+    "stratum_sizes_part": "SUM(scored_cases) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_sizes_part",
+    "stratum_sizes_part_2": "SUM(CASE WHEN evalsql_label IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_sizes_part_2",
+  }, "rest": "FROM $input_stratum_sizes_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+{% endmacro %}
+
+{% macro _step_stratified_predictions_stratum_sizes_over_shards(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "stratum_sizes_whole": "CASE WHEN stratum_sizes_shard_unless_first IS NULL THEN SUM(stratum_sizes_part) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard_unless_first) END AS stratum_sizes_whole",
+    "stratum_sizes_whole_2": "CASE WHEN stratum_sizes_shard_unless_first IS NULL THEN SUM(stratum_sizes_part_2) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard_unless_first) END AS stratum_sizes_whole_2",
+  }, "rest": "FROM $input_stratum_sizes_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+{% endmacro %}
+
 {% macro _step_stratified_predictions_stratum_sizes(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "stratum_cases": "SUM(scored_cases) OVER (PARTITION BY $keys, $strata) AS stratum_cases",
-    "stratum_labelled": "SUM(CASE WHEN evalsql_label IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $keys, $strata) AS stratum_labelled",
-  }, "rest": "FROM $input_scored_rows", "comments": {"": ["How many cases each row's stratum has, and how many of them have a label."]} }]) }}
+    "stratum_cases": ("MAX(stratum_sizes_whole) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_cases" if on["spreads"] else "SUM(scored_cases) OVER (PARTITION BY $keys, $strata) AS stratum_cases"),
+    "stratum_labelled": ("MAX(stratum_sizes_whole_2) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_labelled" if on["spreads"] else "SUM(CASE WHEN evalsql_label IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $keys, $strata) AS stratum_labelled"),
+  }, "rest": "FROM $input_stratum_sizes_over_shards", "comments": {"": ["How many cases each row's stratum has, and how many of them have a label."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_predictions_stratified_predictions(on) %}
