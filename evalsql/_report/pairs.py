@@ -9,6 +9,9 @@ from evalsql._report.runner import Runner, rows_of
 from evalsql._report.shown_metrics import shown_for
 from evalsql._sources.thresholds import Thresholds
 
+MOST_ROWS_FOR_ALL_TESTS = 200_000
+"""`compare --metric` sorts a row for each case, model and metric, so it is slow on many scores."""
+
 
 def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
     """`compare` sets the first model against the others, so each takes its turn as the first."""
@@ -55,6 +58,13 @@ def _against_later(
         answer = runner.run(title, "compare", options, metric=metrics, threshold=shared)
         return rows_of(answer.relation)
 
+    def quickly(metric: str, options: Options, **cut: object) -> list[Row]:
+        answer = runner.run(f"the paired test of {first}'s {metric}", "compare", options, **cut)
+        return rows_of(answer.relation.project(f"*, '{metric}' AS metric, {metric}_diff AS diff"))
+
+    if scores and runner.evaluation.profile.rows > MOST_ROWS_FOR_ALL_TESTS:
+        rows = quickly("auc", replace(later, predictions=[], thresholds=None)) if scores[1:] else []
+        return rows + quickly("accuracy", later, threshold=shared, thresholds=later.thresholds)
     if not predictions:
         return compare(first, later, metrics)
     of_scores = replace(later, predictions=[])

@@ -125,6 +125,8 @@ def comparison(figures: Figures) -> Table:
     ]
     note = "Each pair is tested on the cases that both models have"
     note += ", at each one's threshold" * bool(figures.options.scores) + f". {_bold(figures)}"
+    if "recall" not in metrics and not figures.options.multiclass:
+        note += " With this many rows, the other tests are slow: evalsql compare --metric has them."
     columns = [Column(_TITLES[name]) for name in (*metrics, "n")]
     return Table(_keys("Models") + columns, cells, note)
 

@@ -234,7 +234,7 @@ def test_a_tag_with_no_score_is_refused():
         ("counts", {}, SCORED, "one tag at a time"),
         ("estimate", {"baseline": "weight > 1"}, SCORED, "one tag at a time"),
         ("mistakes", {}, SETS, "For one tag"),
-        ("report", {"show": "label"}, SETS, "takes no --multilabel"),
+        ("report", {"show": "label"}, SETS, "one class each"),
     ],
     ids=name_of,
 )

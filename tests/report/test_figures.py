@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 
-from evalsql._report import slider
+from evalsql._report import pairs, slider
 from tests.report.gathered import calibrated, gathered, said
 from tests.support import name_of
 
@@ -144,6 +144,19 @@ def test_each_model_is_compared_at_its_own_threshold():
     ]
     assert [pair.tests["recall"][side] for side in ("value_a", "value_b")] == pytest.approx(
         [metrics.recall_score(data.label, each) for each in (data.score >= 0.6, data.old >= 0.2)]
+    )
+
+
+@pytest.mark.parametrize("cuts", [[0.6, 0.2], [0.4, 0.4]], ids=str)
+def test_many_rows_get_the_quick_paired_tests(monkeypatch, cuts):
+    monkeypatch.setattr(pairs, "MOST_ROWS_FOR_ALL_TESTS", 100)
+    data = calibrated(500).assign(old=lambda data: data.score * data.w.clip(upper=1), rule=1)
+    found = gathered(data, cuts, score=["score", "old"], prediction="rule").pairs
+    flags = data.score >= cuts[0], data.old >= cuts[1], data.rule
+    new, old, rule = (metrics.accuracy_score(data.label, each) for each in flags)
+    areas = [metrics.roc_auc_score(data.label, each) for each in (data.score, data.old)]
+    assert [row["diff"] for pair in found for row in pair.tests.values()] == pytest.approx(
+        [areas[0] - areas[1], new - old, new - rule, old - rule]
     )
 
 
