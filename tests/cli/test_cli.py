@@ -49,7 +49,7 @@ def test_version(cli):
         (["auc", "--max-fpr", "5"], ["from 0 to 1"]),
         (["auc", "--level", "95"], ["such as 0.95"]),
         (["auc", "--time", "day"], ["--every"]),
-        (["auc", "--time", "day", "--every", "hour"], ["--every takes day", "not 'hour'"]),
+        (["auc", "--time", "day", "--every", "minute"], ["--every takes hour", "not 'minute'"]),
         (["auc", "--format", "xml"], ["markdown"]),
         (["auc", "-o", "out.xyz"], ["--format"]),
         (["auc", "-o", "absent/out.csv"], ["folder"]),
