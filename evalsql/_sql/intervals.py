@@ -182,7 +182,8 @@ class _OfSums:
         if by_cluster:
             x, y = (self._squarable(each, exp.column(f"cluster_{each}")) for each in (a, b))
             stratum_y = self._squarable(b, exp.column(f"stratum_{b}"))
-            self._of_clusters[name] = exp.Sum(this=call("covariation", x, y, stratum_y))
+            of_a_row = map(exp.column, ("copies", "sampling_factor"))
+            self._of_clusters[name] = exp.Sum(this=call("covariation", x, y, stratum_y, *of_a_row))
         elif a in _COUNTS and b in _COUNTS:
             # A case adds 1 to one count, and nothing to the others.
             return exp.column(a) if a == b else ZERO
@@ -291,8 +292,9 @@ class _OfClasses(_OfSums):
 
     def variance_by_influence(self) -> exp.Expr:
         name = self._name
-        self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence)")
-        seen = _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum)")
+        self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence, slot_kind)")
+        of_a_row = "copies, sampling_factor, slot_kind"
+        seen = _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum, {of_a_row})")
         step = self.one_case_step() if self._metric.is_skewed else ZERO
         return total([seen, times(step, step)])
 

@@ -41,7 +41,8 @@ differences AS (
   SELECT
     *,
     CASE WHEN ABS(value_a - value_b) <= 1e-12 * ABS(value_a) THEN 0 ELSE value_a - value_b END AS diff,
-    SUM(covariation(moved, moved, stratum_moved)) OVER (PARTITION BY $keys, metric_number) AS diff_variance
+    SUM(covariation(moved, moved, stratum_moved, copies, sampling_factor))
+      OVER (PARTITION BY $keys, metric_number) AS diff_variance
   FROM moved_strata
   WHERE evalsql_side = 0
 ),

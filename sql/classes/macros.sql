@@ -23,9 +23,11 @@ CREATE MACRO weighted_mean(x, support) AS
 
 -- A cluster moves a sum over the classes by as much as it moves each of its own. It has one overall row.
 CREATE MACRO summed_over_cluster(x) AS COALESCE(SUM(x) OVER (PARTITION BY $groups, $same_unit), 0);
-CREATE MACRO summed_over_stratum(x) AS SUM(if_kind(slot_kind, 'overall', x)) OVER (PARTITION BY $groups, $strata);
-CREATE MACRO variance_over_clusters(influence, of_stratum) AS
-  SUM(if_kind(slot_kind, 'overall', covariation(influence, influence, of_stratum))) OVER (PARTITION BY $groups);
+CREATE MACRO summed_over_stratum(x, slot_kind) AS
+  SUM(if_kind(slot_kind, 'overall', x)) OVER (PARTITION BY $groups, $strata);
+CREATE MACRO variance_over_clusters(influence, of_stratum, copies, sampling_factor, slot_kind) AS
+  SUM(if_kind(slot_kind, 'overall', covariation(influence, influence, of_stratum, copies, sampling_factor)))
+    OVER (PARTITION BY $groups);
 
 -- For respelled_names.sql, which looks for several classes in one name, such as 'cat;dog'.
 CREATE MACRO with_commas(x) AS REPLACE(REPLACE(x, ';', ','), '|', ',');

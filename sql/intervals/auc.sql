@@ -19,12 +19,13 @@ SELECT
     ELSE newcombe_size
   END AS auc_wilson_size,
   -- Under --strata, the AUC if a thin sample had found one more case, which is ranked at chance.
-  after_unseen_case(auc) AS auc_after_unseen,
+  after_unseen_case(auc, positives, negatives, unseen_positives, unseen_negatives) AS auc_after_unseen,
   size_after_move(auc, auc_after_unseen, COALESCE(delong_size, newcombe_size)) AS auc_size_after_unseen,
   CASE
     WHEN $stratified AND excess(auc, auc_after_unseen) > 0
-    THEN LEAST(auc_seen_low(), wilson_low(auc_after_unseen, auc_size_after_unseen, critical))
-    ELSE auc_seen_low()
+    THEN LEAST(auc_seen_low(auc, auc_wilson_size, critical, auc_critical, auc_se),
+      wilson_low(auc_after_unseen, auc_size_after_unseen, critical))
+    ELSE auc_seen_low(auc, auc_wilson_size, critical, auc_critical, auc_se)
   END AS auc_low,
   COALESCE(wilson_high(auc, auc_wilson_size, critical), clip(auc + auc_critical * auc_se, 0, 1)) AS auc_high,
   2 * auc_low - 1 AS gini_low,

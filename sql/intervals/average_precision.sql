@@ -1,8 +1,10 @@
 -- Average precision has Wilson's interval, at no more than the number of positives.
 -- A case moves it by its own precision, and by what it does to that of each positive below it.
 SELECT
-  SUM(covariation(cluster_precision_moves, cluster_precision_moves, stratum_precision_moves)) AS cluster_move_squares,
-  SUM(covariation(cluster_precision_moves, cluster_positives, stratum_positives)) AS cluster_move_products,
+  SUM(covariation(cluster_precision_moves, cluster_precision_moves,
+    stratum_precision_moves, copies, sampling_factor)) AS cluster_move_squares,
+  SUM(covariation(cluster_precision_moves, cluster_positives, stratum_positives, copies, sampling_factor))
+    AS cluster_move_products,
   ratio(cluster_precision_moves - average_precision * cluster_positives, positives)
     AS average_precision_influence,
   ratio(

@@ -9,7 +9,7 @@ CREATE MACRO wilson_high(p, size, z) AS
 -- One class's share of DeLong's variance: the sample variance of its placements over its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS
   CASE WHEN size > 1 THEN excess(mean_square, mean * mean) / (size - 1) END;
-CREATE MACRO auc_seen_low() AS
+CREATE MACRO auc_seen_low(auc, auc_wilson_size, critical, auc_critical, auc_se) AS
   COALESCE(wilson_low(auc, auc_wilson_size, critical), clip(auc - auc_critical * auc_se, 0, 1));
 
 -- The product of two of a cluster's sums. A row of `cluster_sums` may stand for several `copies` of a

@@ -19,8 +19,10 @@ SELECT
   MAX(if_thin(stratum_pos_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_positives,
   MAX(if_thin(stratum_neg_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_negatives,
   -- Such a case has the mean score of its stratum, in the one where that would be the most wrong.
-  MIN(CASE WHEN stratum_pos_cases < 5 AND cluster_greatest_weight > 1 THEN stratum_mean_score() END)
+  MIN(CASE WHEN stratum_pos_cases < 5 AND cluster_greatest_weight > 1
+    THEN stratum_mean_score(stratum_score_sum, stratum_positives, stratum_negatives) END)
     AS unseen_pos_score,
-  MAX(CASE WHEN stratum_neg_cases < 5 AND cluster_greatest_weight > 1 THEN stratum_mean_score() END)
+  MAX(CASE WHEN stratum_neg_cases < 5 AND cluster_greatest_weight > 1
+    THEN stratum_mean_score(stratum_score_sum, stratum_positives, stratum_negatives) END)
     AS unseen_neg_score
 FROM cluster_sums

@@ -17,7 +17,8 @@ CREATE MACRO shown_threshold(score) AS
   CASE WHEN gives_scores() THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
 
 -- Under --thresholds each row has a cutoff of its own. One that is NULL flags nobody.
-CREATE MACRO found_thresholds() AS evalsql_found > 0 AND (NOT $of_two_models OR evalsql_rival_found > 0);
+CREATE MACRO found_thresholds(evalsql_found, evalsql_rival_found) AS
+  evalsql_found > 0 AND (NOT $of_two_models OR evalsql_rival_found > 0);
 CREATE MACRO meets_own(score, cutoff) AS CASE WHEN $flags_low THEN score <= cutoff ELSE score >= cutoff END;
 
 -- The number of a narrow range of scores. It rises with the score, on a log scale that spreads scores

@@ -2,13 +2,13 @@
 -- A cluster's a and b are its sums of placements less their class's mean. Their squares are
 -- expanded here, so that one pass does. The two classes' placements fall as each other's rise.
 SELECT
-  SUM(covariation(cluster_pos_places, cluster_pos_places, stratum_pos_places)) AS a_a,
-  SUM(covariation(cluster_pos_places, cluster_neg_places, stratum_neg_places)) AS a_b,
-  SUM(covariation(cluster_neg_places, cluster_neg_places, stratum_neg_places)) AS b_b,
-  SUM(covariation(cluster_pos_places, cluster_positives, stratum_positives)) AS a_pos,
-  SUM(covariation(cluster_pos_places, cluster_negatives, stratum_negatives)) AS a_neg,
-  SUM(covariation(cluster_neg_places, cluster_positives, stratum_positives)) AS b_pos,
-  SUM(covariation(cluster_neg_places, cluster_negatives, stratum_negatives)) AS b_neg,
+  SUM(covariation(cluster_pos_places, cluster_pos_places, stratum_pos_places, copies, sampling_factor)) AS a_a,
+  SUM(covariation(cluster_pos_places, cluster_neg_places, stratum_neg_places, copies, sampling_factor)) AS a_b,
+  SUM(covariation(cluster_neg_places, cluster_neg_places, stratum_neg_places, copies, sampling_factor)) AS b_b,
+  SUM(covariation(cluster_pos_places, cluster_positives, stratum_positives, copies, sampling_factor)) AS a_pos,
+  SUM(covariation(cluster_pos_places, cluster_negatives, stratum_negatives, copies, sampling_factor)) AS a_neg,
+  SUM(covariation(cluster_neg_places, cluster_positives, stratum_positives, copies, sampling_factor)) AS b_pos,
+  SUM(covariation(cluster_neg_places, cluster_negatives, stratum_negatives, copies, sampling_factor)) AS b_neg,
   ratio(pos_places, positives) AS mean_a,
   ratio(neg_places, negatives) AS mean_b,
   ratio(as_double(pos_clusters), pos_clusters - 1) AS pos_scale,

@@ -4,12 +4,12 @@
 -- Replaces: sums
 -- Valid when: duckdb, one_group, area_only, may_merge
 -- Faster when: many_scores
-WITH sorted_cases AS (
+WITH falling_cases AS (
   -- A case has one class, and counts or is left out, so two signed numbers carry all four through the sort.
   SELECT score, pos - neg AS signed_weight, n - n_excluded AS signed_count FROM cases ORDER BY score DESC
 ),
 
-streamed AS (
+streamed_sums AS (
   SELECT
     signed_weight, signed_count,
     CASE
@@ -17,7 +17,7 @@ streamed AS (
       WHEN score = LAG(score) OVER () OR score = LEAD(score) OVER () THEN score
     END AS tied_score,
     FSUM(GREATEST(-signed_weight, 0)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
-  FROM sorted_cases
+  FROM falling_cases
 ),
 
 -- A row for each score that is tied, and one for all the others together.
@@ -30,7 +30,7 @@ tie_sums AS (
     SUM(GREATEST(-signed_count, 0)) AS left_out,
     MAX(fp) AS neg_reached,
     FSUM(GREATEST(signed_weight, 0) * fp) AS untied_losses
-  FROM streamed
+  FROM streamed_sums
   GROUP BY tied_score
 )
 

@@ -6,7 +6,7 @@ WITH scored_rows AS (
   SELECT
     *,
     CASE
-      WHEN evalsql_score IS NOT NULL AND (NOT $own_cutoffs OR found_thresholds()) THEN evalsql_count
+      WHEN evalsql_score IS NOT NULL AND (NOT $own_cutoffs OR found_thresholds(evalsql_found, evalsql_rival_found)) THEN evalsql_count
     END AS scored_cases
   FROM predictions
 ),

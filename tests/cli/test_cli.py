@@ -223,7 +223,7 @@ def test_a_signal_leaves_no_draft(tmp_path, number):
     query = "SELECT range % 2 AS label, sin(range) AS score FROM range(8000000)"
     process = subprocess.Popen([*COMMAND, "roc", "--query", query, "-o", tmp_path / "roc.json"])
     try:
-        while not os.listdir(tmp_path):
+        while not list(tmp_path.glob(".*/*")):
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(number)
