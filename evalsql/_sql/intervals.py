@@ -292,7 +292,8 @@ class _OfClasses(_OfSums):
 
     def variance_by_influence(self) -> exp.Expr:
         name = self._name
-        self._of_clusters[f"{name}_of_stratum"] = _sql(f"summed_over_stratum({name}_influence, slot_kind)")
+        of_stratum = _sql(f"summed_over_stratum({name}_influence, slot_kind)")
+        self._of_clusters[f"{name}_of_stratum"] = of_stratum
         of_a_row = "copies, sampling_factor, slot_kind"
         seen = _sql(f"variance_over_clusters({name}_influence, {name}_of_stratum, {of_a_row})")
         step = self.one_case_step() if self._metric.is_skewed else ZERO
