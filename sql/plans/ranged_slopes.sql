@@ -27,7 +27,7 @@ slopes_across_ranges AS (
     CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER below END AS falls_below
   FROM slopes_in_range
   WINDOW below AS (
-    PARTITION BY $keys, range_unless_top ORDER BY score
+    PARTITION BY $keys, range_unless_top ORDER BY score_range
     ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
   )
 )

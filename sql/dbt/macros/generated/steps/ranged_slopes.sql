@@ -12,8 +12,8 @@
 {% macro _step_ranged_slopes_slopes_across_ranges(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "lifts_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_lifts) OVER (PARTITION BY $keys, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS lifts_below",
-    "falls_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER (PARTITION BY $keys, range_unless_top ORDER BY score ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS falls_below",
+    "lifts_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_lifts) OVER (PARTITION BY $keys, range_unless_top ORDER BY score_range ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS lifts_below",
+    "falls_below": "CASE WHEN range_unless_top IS NULL THEN SUM(range_falls) OVER (PARTITION BY $keys, range_unless_top ORDER BY score_range ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS falls_below",
   }, "rest": "FROM $input_slopes_in_range", "comments": {} }]) }}
 {% endmacro %}
 
