@@ -3,12 +3,14 @@
 import signal
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from evalsql._engines import interrupts
 from evalsql._engines.base import Rows, failure
 from evalsql._sql.dialects import Dialect
+
+_PASSES, _ENOUGH_PASSES = "spark.sql.analyzer.maxIterations", 300
 
 
 class Spark:
@@ -19,11 +21,26 @@ class Spark:
     def fetch(self, sql: str) -> Rows:
         try:
             # Py4J may turn Ctrl-C into a network error, which `calling` turns back.
-            with interrupts.calling(lambda: None, signal.SIGINT.__eq__), self._cancelled_if_left():
+            with (
+                interrupts.calling(lambda: None, signal.SIGINT.__eq__),
+                self._cancelled_if_left(),
+                self._analysing_longer(),
+            ):
                 frame = self._session.sql(sql)
                 return Rows(list(frame.columns), [tuple(row) for row in frame.collect()])
         except Exception as error:  # PySpark and Py4J share no base class.
             raise failure(self.dialect.name, error) from None
+
+    @contextmanager
+    def _analysing_longer(self) -> Iterator[None]:
+        """The analyser takes about two passes a CTE, and by default gives up after 100."""
+        with ExitStack() as restoring:
+            # Some clusters forbid the setting, and most statements need none.
+            with suppress(Exception):
+                usual = self._session.conf.get(_PASSES)
+                self._session.conf.set(_PASSES, max(int(usual), _ENOUGH_PASSES))
+                restoring.callback(self._session.conf.set, _PASSES, usual)
+            yield
 
     @contextmanager
     def _cancelled_if_left(self) -> Iterator[None]:

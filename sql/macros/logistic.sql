@@ -54,4 +54,5 @@ CREATE MACRO next_shift(shift, gradient, curvature) AS
   shift + clip(shift_step(gradient, curvature), -2e0, 2e0);
 
 -- A value that only the leading rows hold: see sql/plans/ranged_points.sql. Every range has such a row.
-CREATE MACRO of_lead(x) AS MAX(CASE WHEN range_unless_lead IS NULL THEN x END) OVER (PARTITION BY $keys, fit_range);
+CREATE MACRO of_lead(x, fit_range, range_unless_lead) AS
+  MAX(CASE WHEN range_unless_lead IS NULL THEN x END) OVER (PARTITION BY $keys, fit_range);
