@@ -176,6 +176,9 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: 
     if options.multilabel and not options.predictions:
         _cut_the_tags(request, cuts, [name for name in found if found[name].needs == "matrix"])
     pipeline.stand_ins.append(("measures", "class_measures"))
+    pipeline.stand_ins.extend(
+        [("placed_classes", "graded_classes")] if takes_grades(request) else []
+    )
     pipeline.values["per_class"] = per_class
     output.types = {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}
     output.types["an_ungraded"] = a_class

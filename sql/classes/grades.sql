@@ -1,12 +1,9 @@
--- Agreement between classes that have an order. `grade` is a class's place in --classes, or its value.
+-- Agreement between classes that have an order. Their grades are from graded_classes.sql.
 -- Its columns are gathered with those of over_classes.sql.
 SELECT
-  if_listed(class_place, $class_grade) AS own_grade,
-  -- Counted from the lowest, so that large values lose no digits in their squares.
-  own_grade - MIN(own_grade) OVER (PARTITION BY $groups) AS grade,
   COALESCE(NULLIF(MAX(grade) OVER (PARTITION BY $groups), 0), 1) AS grade_range,
-  counted_over_classes(if_kind(slot_kind, 'decision', CASE WHEN own_grade IS NULL THEN 1 END)) AS ungraded,
-  MIN(if_kind(slot_kind, 'decision', CASE WHEN own_grade IS NULL THEN evalsql_class END)) OVER (PARTITION BY $groups)
+  counted_over_classes(if_kind(slot_kind, 'decision', CASE WHEN grade IS NULL THEN 1 END)) AS ungraded,
+  MIN(if_kind(slot_kind, 'decision', CASE WHEN grade IS NULL THEN evalsql_class END)) OVER (PARTITION BY $groups)
     AS an_ungraded,
 
   of_slot(slot_kind, 'distance', mean_score) AS seen_distance,
@@ -15,8 +12,6 @@ SELECT
   summed_over_cluster(if_kind(slot_kind, 'squared_distance', mean_score_influence)) AS seen_square_influence,
 
   -- What chance would give: the distance from every label to every prediction, and its square.
-  distance_to(grade, tp + fp) AS to_predictions,
-  distance_to(grade, positives) AS to_labels,
   summed_over_classes(positives * to_predictions) AS chance_distance,
   summed_over_cluster(cluster_positives * to_predictions + (cluster_tp + cluster_fp) * to_labels)
     AS chance_distance_influence,

@@ -47,12 +47,14 @@ CREATE MACRO is_stray(piece, spelling, word, as_labelled, worded_labels) AS
   piece = 0 AND spelling IS NOT NULL AND as_labelled IS NULL AND NOT means_missing(word, worded_labels);
 
 -- For grades.sql: the sum of the distances from a grade to the cases that each class has a `mass` of.
-CREATE MACRO below_less_above(grade, x) AS
-  2 * COALESCE(
-    SUM(once_a_class(x)) OVER (
-      PARTITION BY $groups ORDER BY grade ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
-    ),
-    0
-  ) - summed_over_classes(x);
+-- A class's rows go in a fixed order, since an engine may sort ties differently for each running sum.
+CREATE MACRO summed_up_to(grade, x) AS
+  CASE
+    WHEN $by_unit THEN SUM(once_a_class(x)) OVER (
+      PARTITION BY $groups ORDER BY grade, $unit_number ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+    )
+    ELSE SUM(x) OVER (PARTITION BY $groups ORDER BY grade ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+  END;
+CREATE MACRO below_less_above(grade, x) AS 2 * COALESCE(summed_up_to(grade, x), 0) - summed_over_classes(x);
 CREATE MACRO distance_to(grade, mass) AS
   grade * below_less_above(grade, CASE WHEN grade IS NOT NULL THEN mass END) - below_less_above(grade, grade * mass);

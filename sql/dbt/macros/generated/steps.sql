@@ -9,8 +9,8 @@
     "guarded_sums": {"comment": "No case counts in a group that has a fault: n is 0, and each metric NULL.", "inputs": {"guarded_sums": ["checked_sums"]}},
     "measures": {"comment": "The metrics, each from the columns before it.", "inputs": {"measures_1": ["sums"], "measures_2": ["measures_1"], "measures_3": ["measures_2"], "measures": ["measures_3"]}},
     "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1_in_shards": ["sums"], "intervals_1_over_shards": ["intervals_1_in_shards"], "intervals_1": ["intervals_1_over_shards"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
-    "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes_3": ["over_classes_2"], "over_classes_4": ["over_classes_3"], "over_classes": ["over_classes_4"]}},
-    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals_8": ["class_intervals_7"], "class_intervals_9": ["class_intervals_8"], "class_intervals": ["class_intervals_9"]}},
+    "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes": ["over_classes_2"]}},
+    "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals": ["class_intervals_7"]}},
     "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Each requirement against each group's metrics.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
@@ -79,7 +79,8 @@
     "class_names": {"comment": "Each label and prediction as the name of its class, or NULL.", "inputs": {"class_texts": ["class_cells"], "class_names": ["class_texts"]}},
     "class_rows": {"comment": "The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.", "inputs": {"class_rows": ["classified"]}},
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth_sharded": ["class_cases"], "scored_truth_in_shards": ["scored_truth_sharded"], "scored_truth_over_shards": ["scored_truth_in_shards"], "scored_truth": ["scored_truth_over_shards"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
-    "grades": {"comment": "Agreement between classes that have an order. `grade` is a class's place in --classes, or its value.", "inputs": {"grades": ["placed_classes"]}},
+    "graded_classes": {"comment": "Each class's grade, and how far that is from all predictions and from all labels.", "inputs": {"class_grades": ["placed_classes"], "graded_classes": ["class_grades"]}},
+    "grades": {"comment": "Agreement between classes that have an order. Their grades are from graded_classes.sql.", "inputs": {"grades": ["placed_classes"]}},
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes_sharded": ["class_cases"], "judged_classes_in_shards": ["judged_classes_sharded"], "judged_classes_over_shards": ["judged_classes_in_shards"], "judged_classes": ["judged_classes_over_shards"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
@@ -147,8 +148,6 @@
   {% if step == "_step_intervals_intervals" %}{{ return(evalsql._step_intervals_intervals(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_3" %}{{ return(evalsql._step_over_classes_over_classes_3(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_4" %}{{ return(evalsql._step_over_classes_over_classes_4(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_1" %}{{ return(evalsql._step_class_intervals_class_intervals_1(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_2" %}{{ return(evalsql._step_class_intervals_class_intervals_2(on)) }}{% endif %}
@@ -157,8 +156,6 @@
   {% if step == "_step_class_intervals_class_intervals_5" %}{{ return(evalsql._step_class_intervals_class_intervals_5(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_6" %}{{ return(evalsql._step_class_intervals_class_intervals_6(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals_7" %}{{ return(evalsql._step_class_intervals_class_intervals_7(on)) }}{% endif %}
-  {% if step == "_step_class_intervals_class_intervals_8" %}{{ return(evalsql._step_class_intervals_class_intervals_8(on)) }}{% endif %}
-  {% if step == "_step_class_intervals_class_intervals_9" %}{{ return(evalsql._step_class_intervals_class_intervals_9(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals" %}{{ return(evalsql._step_class_intervals_class_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
@@ -372,6 +369,8 @@
   {% if step == "_step_class_slots_numbered_cases" %}{{ return(evalsql._step_class_slots_numbered_cases(on)) }}{% endif %}
   {% if step == "_step_class_slots_cases_in_slots" %}{{ return(evalsql._step_class_slots_cases_in_slots(on)) }}{% endif %}
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
+  {% if step == "_step_graded_classes_class_grades" %}{{ return(evalsql._step_graded_classes_class_grades(on)) }}{% endif %}
+  {% if step == "_step_graded_classes_graded_classes" %}{{ return(evalsql._step_graded_classes_graded_classes(on)) }}{% endif %}
   {% if step == "_step_grades_grades" %}{{ return(evalsql._step_grades_grades(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes_sharded" %}{{ return(evalsql._step_judged_classes_judged_classes_sharded(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes_in_shards" %}{{ return(evalsql._step_judged_classes_judged_classes_in_shards(on)) }}{% endif %}
@@ -379,8 +378,6 @@
   {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_3" %}{{ return(evalsql._step_over_classes_over_classes_3(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_4" %}{{ return(evalsql._step_over_classes_over_classes_4(on)) }}{% endif %}
   {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
   {% if step == "_step_placed_classes_placed_classes" %}{{ return(evalsql._step_placed_classes_placed_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}

@@ -9,6 +9,18 @@
   {{ return(none) }}
 {% endmacro %}
 
+{% macro _measuring_takes_grades(request) %}
+  {{ return((evalsql._measuring_takes_grades_1(request) | select | list | length > 0)) }}
+{% endmacro %}
+
+{% macro _measuring_takes_grades_1(request) %}
+  {% set made_ = [] %}
+  {% for slot in request.input.slots %}
+    {% do made_.append(slot.endswith("distance")) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _measuring_FOR_AREAS() %}
   {{ return(["midrank_sums", "streamed_areas", "stored_ranks", "ranked_cases", "ranked_segments"]) }}
 {% endmacro %}
@@ -64,6 +76,7 @@
     {% do evalsql._measuring_cut_the_tags(request, cuts, evalsql._measuring_of_classes_3(found)) %}
   {% endif %}
   {% do pipeline.stand_ins.append(("measures", "class_measures")) %}
+  {% do pipeline.stand_ins.extend(([("placed_classes", "graded_classes")] if evalsql._measuring_takes_grades(request) else [])) %}
   {% do pipeline["values"].update({"per_class": per_class}) %}
   {% do output.update({"types": {"support": "mass", "an_unpredicted": a_class, "an_unlabelled": a_class}}) %}
   {% do output.types.update({"an_ungraded": a_class}) %}
@@ -379,18 +392,6 @@
   {% set made_ = [] %}
   {% for at, name in evalsql._py_enumerate(metrics, 0) %}
     {% do made_.append({"metric_number": (at + 1), "metric": name, "is_decided": (1 if (found[at].needs == "matrix") else 0), "is_ranked": (1 if (found[at].interval == "auc") else 0)}) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
-{% macro _measuring_takes_grades(request) %}
-  {{ return((evalsql._measuring_takes_grades_1(request) | select | list | length > 0)) }}
-{% endmacro %}
-
-{% macro _measuring_takes_grades_1(request) %}
-  {% set made_ = [] %}
-  {% for slot in request.input.slots %}
-    {% do made_.append(slot.endswith("distance")) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
