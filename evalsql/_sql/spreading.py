@@ -49,7 +49,9 @@ def spread(
         return parts
     switches = ["$spreads", condition] if condition else ["$spreads"]
     switch = " AND ".join(switches)
-    steps = _Steps(part, by)
+    # A numbered layer of metrics lends its steps' columns the name of its first one with a window.
+    first = next(each.alias for each in select.selects if each.find(exp.Window))
+    steps = _Steps(part, first if part[-1].isdigit() else part, by)
     for window in windows:
         window.replace(
             _parsed(f"CASE WHEN {switch} THEN {steps.taken(window)} ELSE {_text(window)} END")
@@ -66,6 +68,7 @@ class _Steps:
     """The columns of the steps before a part: for each step, their names by their SQL."""
 
     part: str
+    prefix: str
     by: str
     columns: dict[str, dict[str, str]] = field(default_factory=lambda: {end: {} for end in ABOUT})
 
@@ -124,7 +127,7 @@ class _Steps:
         return sql if sql.isidentifier() else self._named("sharded", "shard", sql)
 
     def _named(self, step: str, kind: str, sql: str) -> str:
-        named, stem = self.columns[step], f"{self.part}_{kind}"
+        named, stem = self.columns[step], f"{self.prefix}_{kind}"
         taken = sum(bool(re.fullmatch(rf"{stem}(_\d+)?", name)) for name in named.values())
         return named.setdefault(sql, f"{stem}_{taken + 1}" if taken else stem)
 

@@ -100,7 +100,7 @@ def tag_steps(
 def _case_shard(raws: list[str], numbers: list[str], dialect: TextDialect) -> str:
     """From a few columns that tell cases apart. The factors tell columns of 0 and 1 apart."""
     shards = [dialect.expand("shard_of", name) for name in raws[:_HASHED] + numbers[:2]]
-    terms = [f"{at + 1} * {shard}" for at, shard in enumerate(shards)]
+    terms = [f"{at + 2} * {shard}" for at, shard in enumerate(shards)]
     return dialect.expand("shard_of", " + ".join(terms))
 
 

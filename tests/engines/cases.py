@@ -234,8 +234,8 @@ OPTIONS = [
     ),
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
-    ("calibration", {"require": ["n > 0"]}, {"by": "segment", "max_excluded": 0.05}),
-    ("confusion", {"require": ["n > 0"]}, ANSWERS | {"by": "segment", "max_excluded": 0.05}),
+    ("calibration", {"require": ["n > 0"]}, {"by": "order", "max_excluded": 0.07}),
+    ("confusion", {"require": ["n > 0"]}, ANSWERS | {"by": "order", "max_excluded": 0.05}),
     ("gaps", {"baseline": "rating < 3", "require": ["baseline_n > 0"]}, {"by": "rating"}),
     (
         "drift",

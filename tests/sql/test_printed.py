@@ -76,6 +76,9 @@ def test_the_examples_are_current(name):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_printed_sql_is_narrow_and_does_nothing_idle(dialect):
     for command, arguments, options in CALLS:
+        # Redshift cannot split a set of tags.
+        if dialect == "redshift" and options.get("multilabel") and "prediction" in options:
+            continue
         assert_reads_well(query_for("scored", command, arguments, **options).sql(dialect))
 
 

@@ -216,7 +216,7 @@
 {% macro _tag_steps_case_shard_2(shards) %}
   {% set made_ = [] %}
   {% for at, shard in evalsql._py_enumerate(shards, 0) %}
-    {% do made_.append((evalsql._py_str((at + 1)) ~ " * " ~ (shard if shard is string else evalsql._py_str(shard)))) %}
+    {% do made_.append((evalsql._py_str((at + 2)) ~ " * " ~ (shard if shard is string else evalsql._py_str(shard)))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
