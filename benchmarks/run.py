@@ -140,6 +140,11 @@ def past_memory(usual_path, path, rows):
     met = ratio <= 25 and ours["gigabytes"] < 3
     name = f"auc, {rows:,} rows, --memory-limit 2GB"
     show(name, ours, f"{ratio:.1f}x the time of a tenth", "at most 25x and 3 GB", met)
+    limited = large | {"task": "summary", "memory_limit": "2GB"}
+    (summary,) = side_by_side([("evalsql", limited)], rounds=1, repeats=1)
+    verify("past memory", summary["answers"][:1], reference["answers"])
+    ratio = f"{summary['seconds'] / ours['seconds']:.1f}x the time of that auc"
+    show(name.replace("auc", "summary"), summary, ratio, "", True)
 
 
 def daily_counts(path, rows, rounds):
