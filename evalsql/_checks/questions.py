@@ -14,6 +14,8 @@ from evalsql._sql.scan import question
 _CHEAP_TO_SAMPLE = ("postgres", "clickhouse", "spark", "databricks")
 _STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
 _SAMPLE_ROWS = 20_000
+FEW_ROWS = 100_000
+"""Up to here every plan is instant, so the plainest SQL is the best."""
 
 
 def how_stored(engine: Engine, table: Table, options: Options) -> dict[str, str]:

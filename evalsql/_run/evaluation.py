@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from evalsql._checks import models_in_rows, refusals, shared_labels
-from evalsql._checks.profile import Profile, missing_numbers, profile_of
+from evalsql._checks.missing_numbers import missing_numbers
+from evalsql._checks.profile import Profile
+from evalsql._checks.profiling import profile_of
 from evalsql._commands.options import Options, as_stored, with_classes
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine

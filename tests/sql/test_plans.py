@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalsql import Predictions
-from evalsql._checks import profile
+from evalsql._checks import questions
 from evalsql._sql import verifier
 from evalsql._sql.dialects import DIALECTS
 from evalsql._statement import checked_source, plans
@@ -107,7 +107,7 @@ def run(source, command, arguments, options, *, only=None, sort_above=None):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(verifier, "verify", watch)
         if only is None:
-            patch.setattr(profile, "FEW_ROWS", 0)
+            patch.setattr(questions, "FEW_ROWS", 0)
             patch.setattr(checked_source, "SORT_ABOVE", sort_above)
         else:
             forced = [(plans.PLANS[name].replaces, name) for name in only]
