@@ -7,6 +7,7 @@ from typing import Any
 from sqlglot import exp
 
 from evalsql._checks.refusals import Columns, Combination
+from evalsql._checks.tally import COPIES, is_tally
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._commands.words import MISSING
@@ -43,7 +44,8 @@ def scan_of(
     weights = [number(name) for name in (options.weight, options.count) if name is not None]
     mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
     missing = [dialect.value(word) for word in (*MISSING, ".")]
-    scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing})
+    shared = {"mass": mass, "missing": missing, "is_tally": exp.convert(is_tally(table))}
+    scan = Scan("column_profile", dialect, shared)
     # In DuckDB, text was checked when it was read, and plans need the number of groups.
     in_duckdb = dialect is DUCKDB
     is_sliced = request is not None and bool(request.input.column_sets)
@@ -86,7 +88,8 @@ def combinations_of(
     groups = list(values)
     if "exact_spelling" in dialect.macros:
         groups += [dialect.call("exact_spelling", value) for value in values]
-    select = table.read(scan.select([exp.Count(this=exp.Star()), *values]))
+    count = exp.Sum(this=exp.column(COPIES)) if is_tally(table) else exp.Count(this=exp.Star())
+    select = table.read(scan.select([count, *values]))
     select = select.group_by(*groups).order_by("evalsql_1 DESC").limit(limit) if groups else select
     rows = engine.fetch(dialect.render(select)).rows
     if not (rows and rows[0][0]):

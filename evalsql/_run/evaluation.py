@@ -11,6 +11,7 @@ from evalsql._checks import models_in_rows, refusals, shared_labels
 from evalsql._checks.missing_numbers import missing_numbers
 from evalsql._checks.profile import Profile
 from evalsql._checks.profiling import profile_of
+from evalsql._checks.tally import COPIES, tally_of
 from evalsql._commands.options import Options, as_stored, with_classes
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
@@ -44,10 +45,15 @@ class Evaluation:
     """Those that came up while the source was opened."""
     request: Request | None
     """The request that the source was checked for, or None if it was checked for any."""
+    tally: Table | None = None
+    """A count of each of the table's different rows, which statements read in its place."""
 
     def statement(self, request: Request, options: Options, dialect: Dialect) -> Statement:
         refusals.refuse_improper_scores(request, self.profile.improper_score(options))
-        source_sql = source_sql_of(self.table, self.profile, request, options, dialect)
+        options = replace(options, count=COPIES) if self.tally else options
+        source_sql = source_sql_of(
+            self.tally or self.table, self.profile, request, options, dialect
+        )
         return builder.build(request, options, source_sql, dialect)
 
     def run(self, request: Request, options: Options) -> Answer:
@@ -110,7 +116,10 @@ class Evaluation:
 
 @contextmanager
 def opened(
-    source: Source, options: Options, prepare: Callable[[Options], Request] | None = None
+    source: Source,
+    options: Options,
+    prepare: Callable[[Options], Request] | None = None,
+    for_printing: bool = False,
 ) -> Iterator[Evaluation]:
     """Open the source and check it. The checks run each time, since the data may have changed.
 
@@ -118,20 +127,23 @@ def opened(
     for the request only then. Without it, the source is checked for any request.
     """
     warnings: list[str] = []
+    is_ours = source.database is None and not source.is_relation
     with ExitStack() as stack:
         engine, table = source.open(stack, as_stored(options), warnings.append)
         if options.model_column is not None:
             options = models_in_rows.with_found_models(engine, table, options, warnings.append)
             if table.thresholds:
                 table.thresholds.refuse_other_models(options.scores)
-            is_ours = source.database is None and not source.is_relation
             table = models_in_rows.checked_wide_table(engine, table, options, may_keep=is_ours)
 
         def checked(table: Table) -> Evaluation:
             settled = _settled(options, table)
             request = prepare(settled) if prepare else None
-            profile = profile_of(engine, table, settled, request)
-            return Evaluation(engine, table, settled, profile, warnings, request)
+            tally = None
+            if request and is_ours and not for_printing:
+                tally = tally_of(engine, table, settled, request)
+            profile = profile_of(engine, tally or table, settled, request)
+            return Evaluation(engine, table, settled, profile, warnings, request, tally)
 
         try:
             evaluation = checked(table)

@@ -96,8 +96,8 @@ class Job:
         return self.command.name == "check" or bool(self.gate)
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[Evaluation, Request]]:
-        with opened(self.source, self.options, self.prepare) as evaluation:
+    def _opened(self, for_printing: bool = False) -> Iterator[tuple[Evaluation, Request]]:
+        with opened(self.source, self.options, self.prepare, for_printing) as evaluation:
             assert evaluation.request is not None
             yield evaluation, evaluation.request
 
@@ -151,7 +151,7 @@ class Job:
     def _checked_sql(self, dialect: Dialect | None) -> tuple[str, list[str]]:
         if spark_frames.is_frame(self.source.labels):
             raise OptionError("Printed SQL needs a name for --labels. Give a table or a view.")
-        with self._opened() as (evaluation, request):
+        with self._opened(for_printing=True) as (evaluation, request):
             table, options, own = evaluation.table, evaluation.options, evaluation.engine.dialect
             dialect = dialect or own
             if table.temporary:

@@ -1,7 +1,10 @@
 -- What the input checks learn about one column: $raw as it is stored, $value as we read it.
 -- The columns wanted of this, for each of the user's columns, are gathered into one scan.
 SELECT
-  COUNT($value) AS present,
+  CASE
+    WHEN $is_tally THEN SUM(CASE WHEN $value IS NULL THEN 0 ELSE evalsql_copies END)
+    ELSE COUNT($value)
+  END AS present,
   COUNT(CASE WHEN $mass > 0 THEN $value END) AS usable,
   MIN($value) AS lowest,
   MAX($value) AS highest,

@@ -11,13 +11,24 @@ WITH falling_cases AS (
 
 streamed_sums AS (
   SELECT
-    signed_weight, signed_count,
-    CASE
-      WHEN LEAD(score) OVER () > score THEN ERROR('DuckDB did not keep the sorted scores in order')
-      WHEN score = LAG(score) OVER () OR score = LEAD(score) OVER () THEN score
-    END AS tied_score,
-    FSUM(GREATEST(-signed_weight, 0)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
+    score, signed_weight, signed_count,
+    LAG(score) OVER () AS score_before,
+    LEAD(score) OVER () AS next_score,
+    FSUM(GREATEST(-signed_weight, 0)) OVER so_far AS fp,
+    -- Numbering the rows is much quicker than a second sum.
+    CASE WHEN $counted THEN SUM(GREATEST(signed_count, 0)) OVER so_far ELSE ROW_NUMBER() OVER () END AS seen
   FROM falling_cases
+  WINDOW so_far AS (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+),
+
+-- A negative that ties with no other case is all in the running sums, so it need not go on.
+telling_cases AS (
+  SELECT *, CASE WHEN score = score_before OR score = next_score THEN score END AS tied_score
+  FROM streamed_sums
+  WHERE CASE
+    WHEN next_score > score THEN ERROR('DuckDB did not keep the sorted scores in order')
+    ELSE signed_weight >= 0 OR score = score_before OR score = next_score OR next_score IS NULL
+  END
 ),
 
 -- A row for each score that is tied, and one for all the others together.
@@ -26,18 +37,19 @@ tie_sums AS (
     tied_score,
     FSUM(GREATEST(signed_weight, 0)) AS pos,
     FSUM(GREATEST(-signed_weight, 0)) AS neg,
-    SUM(GREATEST(signed_count, 0)) AS counted,
+    MAX(seen) AS seen_in_all,
+    COUNT(CASE WHEN signed_count <= 0 THEN 1 END) AS no_cases,
     SUM(GREATEST(-signed_count, 0)) AS left_out,
     MAX(fp) AS neg_reached,
     FSUM(GREATEST(signed_weight, 0) * fp) AS untied_losses
-  FROM streamed_sums
+  FROM telling_cases
   GROUP BY tied_score
 )
 
 SELECT
-  COALESCE(SUM(counted), 0) AS n,
+  COALESCE(CASE WHEN $counted THEN MAX(seen_in_all) ELSE MAX(seen_in_all) - SUM(no_cases) END, 0) AS n,
   COALESCE(SUM(left_out), 0) AS n_excluded,
   FSUM(pos) AS positives,
-  FSUM(neg) AS negatives,
+  MAX(neg_reached) AS negatives,
   FSUM(CASE WHEN tied_score IS NULL THEN untied_losses ELSE pos * (neg_reached - neg / 2) END) AS losses
 FROM tie_sums
