@@ -40,7 +40,7 @@ def parameters_of(
         "of_two_models": request.input.is_paired,
         "flags_low": False,
         "is_gate": len(request.output.requirements) > 0,
-        "keeps_empty_groups": len(request.output.requirements) + len(options.strata) > 0,
+        "most_left_out": request.output.limits.get("evalsql_left_out", 1.0),
         "at_top": "tops" in request.pipeline.tables,
         "lower_is_positive": is_negated(request, options),
         "of_tags": options.multilabel,
@@ -224,15 +224,17 @@ def tables_of(
 ) -> dict[str, list[dict[str, Any]]]:
     cutoffs = enumerate(_cutoffs(request, options))
     columns = range(len(options.across))
+    numbered = [(at + 1, each) for at, each in enumerate(request.input.column_sets)]
+    numbered += [(0, [])] if numbered and request.output.requirements else []
     return {
         "thresholds": [{"evalsql_place": at + 1, "tried_cutoff": each} for at, each in cutoffs],
         "score_ends": source.score_ends,
         "column_sets": [
             {
-                "column_set": number + 1,
+                "column_set": number,
                 **{f"keeps_{at}": 1 if at in column_set else 0 for at in columns},
             }
-            for number, column_set in enumerate(request.input.column_sets)
+            for number, column_set in numbered
         ],
         **request.pipeline.tables,
     }

@@ -1,6 +1,7 @@
 -- The slices in which a mean loss is highest, against the other rows or the baseline's.
 -- The finest cells are summed in one scan. Each `column_set` is some of the --across columns, and the
 -- cells are rolled up once for each. Sets of fewer columns have lower numbers, and win a tie.
+-- A gate adds the set 0, of no columns. It gives a group that lacks too many rows, and has no slice, a row to fail.
 WITH finest_cells AS (
   SELECT
     *,
@@ -25,7 +26,9 @@ cells_in_slices AS (
     CASE WHEN $of_log_loss THEN log_cubes WHEN $of_brier THEN error_cubes ELSE loss END AS cubes
   FROM finest_cells
   CROSS JOIN column_sets
-  WHERE size > 0
+  WHERE
+    (size > 0 AND NOT is_whole_group(column_set))
+    OR (is_whole_group(column_set) AND NOT reaches($most_left_out, share_excluded))
 ),
 
 slice_sums AS (
@@ -33,7 +36,7 @@ slice_sums AS (
     $outer, $side, $slices, column_set,
     MAX(summed_auc_margin) AS evalsql_auc_margin,
     MAX(share_excluded) AS excluded_rate,
-    SUM(size) AS n,
+    SUM(CASE WHEN is_whole_group(column_set) THEN NULL ELSE size END) AS n,
     SUM(loss) AS slice_loss,
     SUM(squares) AS slice_squares,
     SUM(cubes) AS slice_cubes
@@ -71,13 +74,16 @@ tried AS (
     ratio(joint_loss, joint_n) AS joint_mean,
     SQRT(ratio(joint_n, n * (joint_n - n))) AS spread_per_sd,
     SQRT(excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2))) AS sd,
-    COUNT(*) OVER (PARTITION BY $outer) AS slices_tried
+    COUNT(n) OVER (PARTITION BY $outer) AS slices_tried
   FROM against
   WHERE
     (NOT $has_baseline OR evalsql_side = 0)
-    AND n >= $min_n
-    AND joint_n - n >= $min_n
-    AND excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
+    AND (
+      is_whole_group(column_set)
+      OR n >= $min_n
+      AND joint_n - n >= $min_n
+      AND excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
+    )
 ),
 
 worse AS (
@@ -93,15 +99,22 @@ worse AS (
     -- Nine decimals, so that rounding does not decide between slices of the same rows.
     ROW_NUMBER() OVER (
       PARTITION BY $outer
-      ORDER BY FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5) DESC, column_set, $slice_order
+      ORDER BY
+        CASE
+          WHEN is_whole_group(column_set) THEN -1
+          ELSE FLOOR(ratio(value - rest_value, spread_per_sd) * 1e9 + 0.5)
+        END DESC,
+        column_set, $slice_order
     ) AS evalsql_place
   FROM tried
-  WHERE excess(value, rest_value) > 0
+  WHERE excess(value, rest_value) > 0 OR is_whole_group(column_set)
 ),
 -- The normal tail is far too thin where errors are rare.
 -- Wilson and Hilferty's cube root corrects z for its skew.
 rooted AS (
-  SELECT *, EXP(LN(1 + skew * z / 2) / 3) AS root FROM worse WHERE evalsql_place <= $most_slices
+  SELECT *, EXP(LN(1 + skew * z / 2) / 3) AS root
+  FROM worse
+  WHERE evalsql_place <= CASE WHEN is_whole_group(column_set) THEN 1 ELSE $most_slices END
 ),
 corrected AS (
   SELECT *, 3 * z / (root * root + root + 1) + skew / 6 AS deviate FROM rooted
@@ -113,8 +126,11 @@ SELECT
   $outer,
   $shown_columns,
   evalsql_place,
-  $sliced_by AS sliced_by,
+  CASE WHEN is_whole_group(column_set) THEN NULL ELSE $sliced_by END AS sliced_by,
   evalsql_auc_margin, excluded_rate,
   n, value, rest_value, z,
-  LEAST(1, two_sided_p(deviate, u) / 2 * slices_tried) AS p_value
+  CASE
+    WHEN is_whole_group(column_set) THEN NULL
+    ELSE LEAST(1, two_sided_p(deviate, u) / 2 * slices_tried)
+  END AS p_value
 FROM slice_tails

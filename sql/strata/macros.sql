@@ -31,7 +31,7 @@ CREATE MACRO cases_covered(labelled, mass) AS CASE WHEN $stratified THEN COALESC
 -- Under --strata a group with no case was blanked.
 CREATE MACRO is_blanked(cases) AS $stratified AND cases = 0;
 -- A result with a row for each bin, point or class keeps one for a group with no case, so that a gate can fail on it.
-CREATE MACRO is_kept_empty(cases) AS $keeps_empty_groups AND cases = 0;
+CREATE MACRO is_kept_empty(cases) AS ($is_gate OR $stratified) AND cases = 0;
 
 -- A cell is thin if its variance is that of under five cases of the heaviest kind that could fall in it.
 -- One more such case would bring along the unlabelled ones that it stands for.

@@ -1,6 +1,5 @@
 """A tally of a file's rows must give the rows and the warnings that the file gives."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -119,6 +119,30 @@ def test_a_group_with_no_case_has_a_row_that_fails(answer, command, subject, opt
     assert found[-1].get("class") is None
 
 
+@every_way
+@pytest.mark.parametrize("labelled", [0, 10])
+def test_a_group_with_too_few_labels_for_a_slice_fails_a_gate_on_slices(answer, labelled):
+    """The second shop has no slice to test, and the third no errors."""
+    data = synthetic(2, size=300).astype({"label": "Int64"})
+    shops = [data, data.assign(label=data.label[:labelled]), data.assign(score=data.label)]
+    data = pd.concat([each.assign(shop=at + 1) for at, each in enumerate(shops)])
+    arguments = {"across": "segment", "require": ["n > 0"]}
+    *of_first, lacking = answer(data, "slices", arguments, by="shop")
+    assert {(row["shop"], row["passed"]) for row in of_first} == {(1, True)}
+    assert lacking == dict.fromkeys(lacking) | {"shop": 2, "passed": False}
+    assert answer(data, "slices", arguments, by="shop", max_excluded=1) == of_first
+    ungated = answer(data, "slices", {"across": "segment"}, by="shop")
+    assert [row | {"passed": True} for row in ungated] == of_first
+
+
+def test_a_group_with_no_slice_is_shown_with_the_reason(cli, tmp_path):
+    unlabelled(9).assign(shop=1).to_csv(path := tmp_path / "scores.csv", index=False)
+    outcome = cli("slices", path, "--across", "shop", "--require", "n > 0", "--format", "table")
+    assert outcome.status == 1
+    assert "none found" in outcome.out
+    assert "more than 20% of a group's rows" in outcome.err
+
+
 def test_a_run_gives_the_reason_and_the_way_out(cli, tmp_path):
     unlabelled(3).to_csv(path := tmp_path / "scores.csv", index=False)
     outcome = cli("check", str(path), "--require", "auc > 0.5")

@@ -235,6 +235,11 @@ OPTIONS = [
     # Gates that lack evidence, and scores that have no default threshold.
     ("check", {"require": ["n > 0", "recall > 0"]}, {"by": "segment", "max_excluded": 0.05}),
     ("calibration", {"require": ["n > 0"]}, {"by": "order", "max_excluded": 0.07}),
+    (
+        "slices",
+        {"across": "order", "min_n": 12, "require": ["p_value > 0.01"]},
+        {"by": "segment", "max_excluded": 0.05},
+    ),
     ("confusion", {"require": ["n > 0"]}, ANSWERS | {"by": "order", "max_excluded": 0.05}),
     ("gaps", {"baseline": "rating < 3", "require": ["baseline_n > 0"]}, {"by": "rating"}),
     (

@@ -110,6 +110,9 @@ def _read_sample(reader, within, rows):
     return reader(weighted, options=options | {"weight": strata.WEIGHT})
 
 
+_OF_A_SLICE = ("sliced_by", "n", "value", "rest_value", "z", "p_value")
+
+
 def _has_evidence(evidence, require, options):
     subjects = {each.split()[0] for each in require}
     is_required = subjects & {"excluded_rate", "n_excluded", "missing_rate"}
@@ -160,9 +163,10 @@ def expected_rows(table, command, arguments, options):
                 scope = Scope(rows, before, reader, is_multiclass(options), category)
                 is_judged = require and command not in ("counts", "drift")
                 usual = {"evidence": {"left_out": scope.excluded(rows)[1] if is_judged else 0}}
-                found += [
-                    key | period | names | usual | r for r in _rows_of(command, scope, arguments)
-                ]
+                own = _rows_of(command, scope, arguments)
+                if command == "slices" and not _has_evidence(usual["evidence"], require, options):
+                    own = own or [dict.fromkeys([*listed(arguments["across"]), *_OF_A_SLICE])]
+                found += [key | period | names | usual | row for row in own]
     sound = [_has_evidence(row.pop("evidence"), require, options) for row in found]
     found = [{name: _plain(value) for name, value in row.items()} for row in found]
     for row, has_evidence in zip(found, sound, strict=True) if require else ():

@@ -53,6 +53,8 @@ def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
 
 
 def _conditions(view: View, row: Row) -> list[str]:
+    if row["sliced_by"] is None:
+        return ["none found"]
     valued = {name for name in view.across if row[name] is not None}
     names = next(each for each in _readings(row["sliced_by"], view.across) if valued <= set(each))
     return [

@@ -279,7 +279,7 @@
   {% set numbers_cases = (options.multiclass and request.pipeline.by_unit) %}
   {% set own_cutoffs = evalsql._options_has_own_cutoffs(options) %}
   {% set decided = (["solo_decisions"] if own_cutoffs else []) %}
-  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", (((request.pipeline.thresholds | length) > 0) or own_cutoffs))] + [("own_cutoffs", own_cutoffs)] + [("of_two_models", request.input.is_paired)] + [("flags_low", false)] + [("is_gate", ((request.output.requirements | length) > 0))] + [("keeps_empty_groups", (((request.output.requirements | length) + (options.strata | length)) > 0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("of_tags", options.multilabel)] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("by_unit", request.pipeline.by_unit)] + [("keeps_units", request.pipeline.keeps_units)] + [("counts_only", ("counts_only" in request.pipeline.facts))] + [("numbers_cases", numbers_cases)] + [("paired", (request.input.is_paired and (not numbers_cases)))] + [("has_sides", (request.input.has_sides and (not numbers_cases)))] + [("weighted", evalsql._options_is_weighted(options))] + [("has_pools", ((evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect) | length) > 0))] + [("given_weights", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or (evalsql._options_is_weighted(options) and (options.count is not none))))] + [("joined", evalsql._options_matches_rows(options))] + [("has_categories", ((options.categories | length) > 0))] + [("only_categories", ((options.categories | length) == (evalsql._options_models(options) | length)))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
+  {% set values = dict([("has_cutoffs", false)] + [("has_threshold", (((request.pipeline.thresholds | length) > 0) or own_cutoffs))] + [("own_cutoffs", own_cutoffs)] + [("of_two_models", request.input.is_paired)] + [("flags_low", false)] + [("is_gate", ((request.output.requirements | length) > 0))] + [("most_left_out", request.output.limits.get("evalsql_left_out", 1.0))] + [("at_top", ("tops" in request.pipeline.tables))] + [("lower_is_positive", evalsql._first_step_is_negated(request, options))] + [("of_tags", options.multilabel)] + [("clustered", (options.cluster is not none))] + [("by_cluster", request.pipeline.by_cluster)] + [("by_unit", request.pipeline.by_unit)] + [("keeps_units", request.pipeline.keeps_units)] + [("counts_only", ("counts_only" in request.pipeline.facts))] + [("numbers_cases", numbers_cases)] + [("paired", (request.input.is_paired and (not numbers_cases)))] + [("has_sides", (request.input.has_sides and (not numbers_cases)))] + [("weighted", evalsql._options_is_weighted(options))] + [("has_pools", ((evalsql._keys_columns_of(keys, evalsql._parameters_POOLED(), dialect) | length) > 0))] + [("given_weights", (options.weight is not none))] + [("counted", (options.count is not none))] + [("multiplies", (options.multiclass or (evalsql._options_is_weighted(options) and (options.count is not none))))] + [("joined", evalsql._options_matches_rows(options))] + [("has_categories", ((options.categories | length) > 0))] + [("only_categories", ((options.categories | length) == (evalsql._options_models(options) | length)))] + [("has_baseline", (options.baseline is not none))] + [("only_scores", (options.multiclass or (not options.predictions)))] + [("mixed_models", (((options.scores | length) > 0) and ((options.predictions | length) > 0)))] + [("score_count", (options.scores | length))] + [("clearly_under_chance", 0.45)] + [("z", evalsql._z(options.level))] + (request.pipeline["values"].items() | list)) %}
   {% set carried = request.warnings.passed_on %}
   {{ return(dict((dict(evalsql._parameters_parameters_of_1(values, dialect)).items() | list) + (evalsql._parameters_of_keys(keys, groups, request, dialect).items() | list) + (evalsql._parameters_of_ties(keys, request, options, dialect).items() | list) + (evalsql._parameters_of_cutoffs(request, options, dialect).items() | list) + (evalsql._strata_stratum_parameters(request, options, dialect).items() | list) + [("listed_value", evalsql._parameters_listed("", request, dialect))] + (dict(evalsql._parameters_parameters_of_2(request, dialect)).items() | list) + [("solo_decisions", decided)] + [("unit", (evalsql._parameters_UNIT() + decided))] + [("same_unit", ((evalsql._keys_same_unit(dialect) + decided) + evalsql._strata_stratum_names(request, options, dialect)))] + [("unit_number", "unit_number")] + [("model_number", evalsql._parameters_model_number(keys, request))] + [("notes", carried)] + [("greatest_notes", evalsql._parameters_parameters_of_3(carried))] + [("notes_of_both", evalsql._parameters_parameters_of_4(carried, keys, dialect))] + [("tie", evalsql._spelling_expand(dialect, "partition_key", "score"))] + [("model_name", evalsql._last_select_model_name(request, options, dialect))] + [("cutoff_key", (["evalsql_cutoff"] if own_cutoffs else []))] + [("weight_key", (["weight"] if options.weight else []))] + [("double_type", evalsql._spelling_type_of(dialect, "as_double"))] + [("text_type", evalsql._spelling_type_of(dialect, "as_text"))] + [("whole_type", evalsql._spelling_type_of(dialect, "as_whole"))])) }}
 {% endmacro %}
@@ -319,10 +319,20 @@
 {% macro _parameters_tables_of(request, options, source) %}
   {% set cutoffs = evalsql._py_enumerate(evalsql._parameters_cutoffs(request, options), 0) %}
   {% set columns = range((options.across | length)) %}
-  {{ return(dict([("thresholds", evalsql._parameters_tables_of_1(cutoffs))] + [("score_ends", source.score_ends)] + [("column_sets", evalsql._parameters_tables_of_3(request, columns))] + (request.pipeline.tables.items() | list))) }}
+  {% set numbered = evalsql._parameters_tables_of_1(request) %}
+  {% set numbered = evalsql._py_added(numbered, ([(0, [])] if (numbered and request.output.requirements) else [])) %}
+  {{ return(dict([("thresholds", evalsql._parameters_tables_of_2(cutoffs))] + [("score_ends", source.score_ends)] + [("column_sets", evalsql._parameters_tables_of_4(numbered, columns))] + (request.pipeline.tables.items() | list))) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_1(cutoffs) %}
+{% macro _parameters_tables_of_1(request) %}
+  {% set made_ = [] %}
+  {% for at, each in evalsql._py_enumerate(request.input.column_sets, 0) %}
+    {% do made_.append(((at + 1), each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _parameters_tables_of_2(cutoffs) %}
   {% set made_ = [] %}
   {% for at, each in cutoffs %}
     {% do made_.append({"evalsql_place": (at + 1), "tried_cutoff": each}) %}
@@ -330,7 +340,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_2(columns, column_set) %}
+{% macro _parameters_tables_of_3(columns, column_set) %}
   {% set made_ = [] %}
   {% for at in columns %}
     {% do made_.append((("keeps_" ~ (at if at is string else evalsql._py_str(at))), (1 if (at in column_set) else 0))) %}
@@ -338,10 +348,10 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _parameters_tables_of_3(request, columns) %}
+{% macro _parameters_tables_of_4(numbered, columns) %}
   {% set made_ = [] %}
-  {% for number, column_set in evalsql._py_enumerate(request.input.column_sets, 0) %}
-    {% do made_.append(dict([("column_set", (number + 1))] + (dict(evalsql._parameters_tables_of_2(columns, column_set)).items() | list))) %}
+  {% for number, column_set in numbered %}
+    {% do made_.append(dict([("column_set", number)] + (dict(evalsql._parameters_tables_of_3(columns, column_set)).items() | list))) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -22,7 +22,7 @@
     "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
     "cubes": ("log_cubes AS cubes" if on["of_log_loss"] else ("error_cubes AS cubes" if on["of_brier"] else "loss AS cubes")),
-  }, "rest": "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE size > 0", "comments": {} }]) }}
+  }, "rest": ("FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE (size > 0 AND NOT (column_set = 0))\n  OR ((column_set = 0) AND NOT ($most_left_out >= share_excluded - 1e-12))" if on["is_gate"] else "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE size > 0"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slice_sums(on) %}
@@ -33,7 +33,7 @@
     "column_set": "column_set",
     "evalsql_auc_margin": "MAX(summed_auc_margin) AS evalsql_auc_margin",
     "excluded_rate": "MAX(share_excluded) AS excluded_rate",
-    "n": "SUM(size) AS n",
+    "n": ("SUM(CASE WHEN column_set = 0 THEN NULL ELSE size END) AS n" if on["is_gate"] else "SUM(size) AS n"),
     "slice_loss": "SUM(loss) AS slice_loss",
     "slice_squares": "SUM(squares) AS slice_squares",
     "slice_cubes": "SUM(cubes) AS slice_cubes",
@@ -58,8 +58,8 @@
     "joint_mean": "joint_loss / NULLIF(joint_n, 0) AS joint_mean",
     "spread_per_sd": "SQRT(joint_n / NULLIF(n * (joint_n - n), 0)) AS spread_per_sd",
     "sd": "SQRT(\n  CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END\n) AS sd",
-    "slices_tried": "COUNT(*) OVER (PARTITION BY $outer) AS slices_tried",
-  }, "rest": ("FROM $input_against\nWHERE (evalsql_side = 0)\n  AND n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0" if on["has_baseline"] else "FROM $input_against\nWHERE n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0"), "comments": {} }]) }}
+    "slices_tried": "COUNT(n) OVER (PARTITION BY $outer) AS slices_tried",
+  }, "rest": (("FROM $input_against\nWHERE (evalsql_side = 0)\n  AND (\n    (column_set = 0)\n    OR n >= $min_n\n    AND joint_n - n >= $min_n\n    AND CASE\n      WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n      THEN 0\n      ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n    END > 0\n  )" if on["is_gate"] else "FROM $input_against\nWHERE (evalsql_side = 0)\n  AND (\n    n >= $min_n\n    AND joint_n - n >= $min_n\n    AND CASE\n      WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n      THEN 0\n      ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n    END > 0\n  )") if on["has_baseline"] else ("FROM $input_against\nWHERE (column_set = 0)\n  OR n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0" if on["is_gate"] else "FROM $input_against\nWHERE n >= $min_n\n  AND joint_n - n >= $min_n\n  AND CASE\n    WHEN (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2) <= 1e-12 * (joint_squares / NULLIF(joint_n, 0))\n    THEN 0\n    ELSE (joint_squares / NULLIF(joint_n, 0)) - POWER(joint_loss / NULLIF(joint_n, 0), 2)\n  END > 0")), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_worse(on) %}
@@ -67,15 +67,15 @@
     "*": "*",
     "z": "(value - rest_value) / NULLIF(sd * spread_per_sd, 0) AS z",
     "skew": "GREATEST(\n  (\n    ((joint_cubes / NULLIF(joint_n, 0)) - joint_mean * (3 * sd * sd + joint_mean * joint_mean)) / NULLIF(sd * sd * sd, 0)\n  ) * spread_per_sd * ((joint_n - 2 * n) / NULLIF(joint_n, 0)),\n  0\n) AS skew",
-    "evalsql_place": "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, column_set ASC, $slice_order ASC\n) AS evalsql_place",
-  }, "rest": "FROM $input_tried\nWHERE CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0", "comments": {"skew": ["The skew of z, were the slice's cases drawn at random from both sides."], "evalsql_place": ["Nine decimals, so that rounding does not decide between slices of the same rows."]} }]) }}
+    "evalsql_place": ("ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY CASE\n    WHEN column_set = 0 THEN -1\n    ELSE FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5)\n  END DESC, column_set ASC, $slice_order ASC\n) AS evalsql_place" if on["is_gate"] else "ROW_NUMBER() OVER (\n  PARTITION BY $outer\n  ORDER BY FLOOR(((value - rest_value) / NULLIF(spread_per_sd, 0)) * 1e9 + 0.5) DESC, column_set ASC, $slice_order ASC\n) AS evalsql_place"),
+  }, "rest": ("FROM $input_tried\nWHERE CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0\n  OR (column_set = 0)" if on["is_gate"] else "FROM $input_tried\nWHERE CASE WHEN value - rest_value <= 1e-12 * value THEN 0 ELSE value - rest_value END > 0"), "comments": {"skew": ["The skew of z, were the slice's cases drawn at random from both sides."], "evalsql_place": ["Nine decimals, so that rounding does not decide between slices of the same rows."]} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_rooted(on) %}
   {{ return([{"columns": {
     "*": "*",
     "root": "EXP(LN(1 + skew * z / 2) / 3) AS root",
-  }, "rest": "FROM $input_worse\nWHERE evalsql_place <= $most_slices", "comments": {} }]) }}
+  }, "rest": ("FROM $input_worse\nWHERE evalsql_place <= CASE WHEN column_set = 0 THEN 1 ELSE $most_slices END" if on["is_gate"] else "FROM $input_worse\nWHERE evalsql_place <= $most_slices"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_corrected(on) %}
@@ -97,13 +97,13 @@
     "$outer": "$outer",
     "$shown_columns": "$shown_columns",
     "evalsql_place": "evalsql_place",
-    "sliced_by": "$sliced_by AS sliced_by",
+    "sliced_by": ("CASE WHEN column_set = 0 THEN NULL ELSE $sliced_by END AS sliced_by" if on["is_gate"] else "$sliced_by AS sliced_by"),
     "evalsql_auc_margin": "evalsql_auc_margin",
     "excluded_rate": "excluded_rate",
     "n": "n",
     "value": "value",
     "rest_value": "rest_value",
     "z": "z",
-    "p_value": "LEAST(\n  1,\n  CASE\n    WHEN ABS(deviate) > 37 THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value",
+    "p_value": ("CASE\n  WHEN column_set = 0 THEN NULL\n  ELSE LEAST(\n    1,\n    CASE\n      WHEN ABS(deviate) > 37 THEN 0\n      ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n        3.0767721989474e-01 + u * (\n          2.6615300104188e-01 + u * (\n            1.9812224704745e-01 + u * (\n              1.2541326798136e-01 + u * (\n                6.6008132154885e-02 + u * (\n                  2.7647386930124e-02 + u * (\n                    8.3181527590925e-03 + u * (\n                      1.1977228050126e-03 + u * (\n                        -3.1971852973737e-04 + u * (\n                          -2.1892387774486e-04 + u * (\n                            -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                          )\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    END / 2 * slices_tried\n  )\nEND AS p_value" if on["is_gate"] else "LEAST(\n  1,\n  CASE\n    WHEN ABS(deviate) > 37 THEN 0\n    ELSE (u + 1) / 2 * EXP(0 - deviate * deviate / 2) * (\n      3.0767721989474e-01 + u * (\n        2.6615300104188e-01 + u * (\n          1.9812224704745e-01 + u * (\n            1.2541326798136e-01 + u * (\n              6.6008132154885e-02 + u * (\n                2.7647386930124e-02 + u * (\n                  8.3181527590925e-03 + u * (\n                    1.1977228050126e-03 + u * (\n                      -3.1971852973737e-04 + u * (\n                        -2.1892387774486e-04 + u * (\n                          -2.2332183822058e-05 + u * (2.1057160120627e-05 + u * (4.8056392452524e-06 - u * 2.0188029861143e-06))\n                        )\n                      )\n                    )\n                  )\n                )\n              )\n            )\n          )\n        )\n      )\n    )\n  END / 2 * slices_tried\n) AS p_value"),
   }, "rest": "FROM $input_slice_tails", "comments": {} }]) }}
 {% endmacro %}
