@@ -8,7 +8,8 @@ from evalsql._api import array_keywords
 from evalsql._api.query import Query
 from evalsql._api.report import Report
 from evalsql._api.result import CheckResult, Result
-from evalsql._commands.options import OF_SOURCES, SHARED, shared_options
+from evalsql._commands.option_rules import shared_options
+from evalsql._commands.options import OF_SOURCES, SHARED
 from evalsql._errors import OptionError
 from evalsql._run.job import Job
 from evalsql._run.wording import errors_with_keywords, with_keywords

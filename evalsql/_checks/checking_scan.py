@@ -44,8 +44,8 @@ def scan_of(
     weights = [number(name) for name in (options.weight, options.count) if name is not None]
     mass = weights[0] * weights[1] if len(weights) == 2 else next(iter(weights), exp.convert(1))
     missing = [dialect.value(word) for word in (*MISSING, ".")]
-    shared = {"mass": mass, "missing": missing, "is_tally": exp.convert(is_tally(table))}
-    scan = Scan("column_profile", dialect, shared)
+    tallied = exp.convert(is_tally(table))
+    scan = Scan("column_profile", dialect, {"mass": mass, "missing": missing, "is_tally": tallied})
     # In DuckDB, text was checked when it was read, and plans need the number of groups.
     in_duckdb = dialect is DUCKDB
     is_sliced = request is not None and bool(request.input.column_sets)

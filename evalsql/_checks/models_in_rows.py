@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 
 from sqlglot import exp
 
-from evalsql._commands.options import Options, Role, with_models
+from evalsql._commands.option_rules import with_models
+from evalsql._commands.options import Options, Role
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, listed, shown, suggestion
 from evalsql._sources import pivot

@@ -2,8 +2,9 @@
 
 from evalsql._commands.command import command
 from evalsql._commands.display import Display
+from evalsql._commands.option_rules import refuse_strata
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import Options, refuse_strata
+from evalsql._commands.options import Options
 from evalsql._commands.request import (
     Input,
     Output,

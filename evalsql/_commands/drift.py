@@ -7,8 +7,9 @@ from evalsql._commands.binned import BINS
 from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
+from evalsql._commands.option_rules import refuse_strata
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import ACROSS, BASELINE, CATEGORY, Options, refuse_strata
+from evalsql._commands.options import ACROSS, BASELINE, CATEGORY, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 
@@ -84,5 +85,6 @@ def _of_bins(options: Options) -> Output:
             "evalsql_left_out": "group_missing_rise",
         },
         sorted_by=["shown_bin"] if options.scores else [],
+        lists_categories=True,
         display=Display("psi share baseline_share score_low score_high", kept="bin"),
     )

@@ -9,7 +9,8 @@ from evalsql._commands.cuts import THRESHOLD, one_cut
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import METRIC
 from evalsql._commands.metric_names import metric_named, metrics_in
-from evalsql._commands.options import ACROSS, BASELINE, Options, refuse_strata
+from evalsql._commands.option_rules import refuse_strata
+from evalsql._commands.options import ACROSS, BASELINE, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 from evalsql._metrics import OF_TWO_CLASSES, Metric

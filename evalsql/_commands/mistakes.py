@@ -5,8 +5,9 @@ from typing import Any
 from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, one_cut
 from evalsql._commands.display import Display
+from evalsql._commands.option_rules import refuse_strata
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import SHOW, Options, refuse_strata
+from evalsql._commands.options import SHOW, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings
 from evalsql._errors import OptionError
 

@@ -95,6 +95,8 @@ class Output:
     """For a column that the steps call by another name, that name."""
     sorted_by: list[str] = field(default_factory=list)
     """The template's columns that order a group's rows, if it has several."""
+    lists_categories: bool = False
+    """Whether each value of a --category has a row."""
     requirements: list[Requirement] = field(default_factory=list)
     """Of --require, which the last column, `passed`, answers."""
     limits: dict[str, float] = field(default_factory=dict)

@@ -11,8 +11,9 @@ from evalsql._commands.measuring import (
     measuring,
     warn_of_unused,
 )
+from evalsql._commands.option_rules import refuse_strata
 from evalsql._commands.option_values import Option
-from evalsql._commands.options import ACROSS, BASELINE, Options, refuse_strata
+from evalsql._commands.options import ACROSS, BASELINE, Options
 from evalsql._commands.request import (
     Request,
 )

@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 from itertools import pairwise
 
-from evalsql._commands.options import Options, shared_options
+from evalsql._commands.option_rules import shared_options
+from evalsql._commands.options import Options
 from evalsql._commands.request import Output, Pipeline, Request
 from evalsql._report import histogram, thresholds
 from evalsql._report.figures import Histogram, Model

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyRelation
 
-from evalsql._commands.options import Options, shared_options
+from evalsql._commands.option_rules import shared_options
+from evalsql._commands.options import Options
 from evalsql._commands.slices import MAX_COLUMNS
 from evalsql._report.figures import Groups, Model, Row
 from evalsql._report.runner import Runner, among, excerpt, keyed, rows_of

@@ -12,7 +12,8 @@ from evalsql._checks.missing_numbers import missing_numbers
 from evalsql._checks.profile import Profile
 from evalsql._checks.profiling import profile_of
 from evalsql._checks.tally import COPIES, tally_of
-from evalsql._commands.options import Options, as_stored, with_classes
+from evalsql._commands.option_rules import as_stored, with_classes
+from evalsql._commands.options import Options
 from evalsql._commands.request import Request
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck, translated_errors

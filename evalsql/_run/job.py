@@ -12,8 +12,9 @@ from evalsql._checks.models_in_rows import wide_table
 from evalsql._commands import COMMANDS
 from evalsql._commands.command import Command, own_options
 from evalsql._commands.gate import REQUIRE, gated
+from evalsql._commands.option_rules import as_stored, shared_options, with_classes
 from evalsql._commands.option_values import checked
-from evalsql._commands.options import SHARED, Options, as_stored, shared_options, with_classes
+from evalsql._commands.options import SHARED, Options
 from evalsql._commands.request import Request, option_warnings
 from evalsql._engines import duck
 from evalsql._errors import OptionError

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evalsql._commands.options import Options, Role, Wanted, flag_defining, with_classes
+from evalsql._commands.option_rules import with_classes
+from evalsql._commands.options import Options, Role, Wanted, flag_defining
 from evalsql._engines.base import Engine
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, OptionError, listed, shown

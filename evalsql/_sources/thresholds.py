@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evalsql._commands.options import Options, Role, shared_options
+from evalsql._commands.option_rules import shared_options
+from evalsql._commands.options import Options, Role
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, listed, shown

@@ -51,9 +51,9 @@ def _joined(block: str) -> str:
 def _of_metrics() -> dict[str, list[str]]:
     """For each column, the first line of its file and then its own comment."""
     found = {}
-    paths = [*files.queries_in("metrics"), *files.queries_in("intervals")]
+    folders = ("metrics", "intervals", "class_metrics")
     catalogues = [*OF_TWO_CLASSES.items(), *OVER_CLASSES.items()]
-    for path in [*paths, *(templates.paths()[name] for name in ("over_classes", "grades"))]:
+    for path in [path for folder in folders for path in files.queries_in(folder)]:
         text = path.read_text(encoding="utf-8")
         metrics = [
             each.column or name for name, each in catalogues if each.interval in kinds_of(path)

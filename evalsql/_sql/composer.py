@@ -30,6 +30,20 @@ class BuiltStep:
 
 
 @dataclass(frozen=True)
+class Hints:
+    """For the engine's planner. They change no result."""
+
+    rereads: bool = False
+    """Whether a step that is read a few times is computed each time, and not kept in memory."""
+    kept: Sequence[str] = ()
+    """The steps that are kept in memory, if any step is read twice."""
+    fence: str = ""
+    """A clause that drops no row, but keeps the engine from merging a step into the next."""
+    fenced: Sequence[str] = ()
+    """The steps that end in it, besides the layers of an interval."""
+
+
+@dataclass(frozen=True)
 class Composition:
     template: str
     outputs: list[str]
@@ -42,14 +56,7 @@ class Composition:
 
     A stand-in that reads the step's own name gets the next stand-in, or else the plain step.
     """
-    rereads: bool = False
-    """Whether a step that is read a few times is computed each time, and not kept in memory."""
-    kept: Sequence[str] = ()
-    """The steps that are kept in memory, if any step is read twice."""
-    fence: str = ""
-    """A clause that drops no row, but keeps the engine from merging a step into the next."""
-    fenced: Sequence[str] = ()
-    """The steps that end in it, besides the layers of an interval."""
+    hints: Hints
 
 
 @dataclass(frozen=True)
@@ -162,12 +169,13 @@ def with_clause(
         for name, value in composition.parameters.items()
         if not isinstance(value, bool)
     }
+    hints = composition.hints
     sources = [source for link in links.values() for source in link.inputs.values()]
     names: dict[str, str] = {}
     ctes: list[str] = []
     said: list[str] = []
     for name, link in links.items():
-        if name not in composition.kept and _is_idle(name, links, composition):
+        if name not in hints.kept and _is_idle(name, links, composition):
             names[name] = names[next(iter(link.inputs.values()))]
             continue
         # The prefix keeps us clear of the user's tables; many are called `predictions`.
@@ -181,19 +189,21 @@ def with_clause(
             fillings = {**holes, **inputs}
             selects = [_select(each, fillings, said, backslashes) for each in link.selects]
             body = "\n  UNION ALL\n  ".join(selects)
-            if composition.fence and link.template in templates.LAYERED_DEEPLY:
+            if hints.fence and link.template in templates.LAYERED_DEEPLY:
                 about.append(_WHY_FENCED)
-                body += "\n  " + composition.fence
-        body += "\n  " + composition.fence if name in composition.fenced else ""
+                body += "\n  " + hints.fence
+        body += "\n  " + hints.fence if name in hints.fenced else ""
         lines = [line for each in _unsaid(about, said) for line in layout.comment_lines(each)]
-        hint = " NOT MATERIALIZED" if composition.rereads and 1 < sources.count(name) < 8 else ""
-        hint = (
-            " MATERIALIZED"
-            if name in composition.kept and len(set(sources)) < len(sources)
-            else hint
-        )
+        hint = _materialisation(name, sources, hints)
         ctes.append("\n".join([*lines, f"{names[name]} AS{hint} (\n  {body}\n)"]))
     return "WITH\n" + ",\n".join(ctes), names[list(links)[-1]]
+
+
+def _materialisation(name: str, sources: list[str], hints: Hints) -> str:
+    """`sources` has each step once for each of its readers."""
+    if name in hints.kept and len(set(sources)) < len(sources):
+        return " MATERIALIZED"
+    return " NOT MATERIALIZED" if hints.rereads and 1 < sources.count(name) < 8 else ""
 
 
 def _title(name: str, link: LinkedStep) -> str:

@@ -1,4 +1,4 @@
-"""Gathers the columns of sql/metrics and sql/intervals into the steps that compute them.
+"""Gathers the columns of sql/metrics, sql/class_metrics and sql/intervals into steps.
 
 All aggregates go into one GROUP BY. Any other column goes after the columns that it names.
 """
@@ -74,10 +74,7 @@ def _of_metrics() -> list[exp.Query]:
 
 @cache
 def _of_classes() -> list[exp.Query]:
-    return [
-        files.parsed(files.SQL_FOLDER / f"classes/{name}.sql")
-        for name in ("over_classes", "grades")
-    ]
+    return [files.parsed(path) for path in files.queries_in("class_metrics")]
 
 
 @cache

@@ -50,7 +50,9 @@ def question(
 ) -> str:
     """A statement for all of a template's columns."""
     wanted = templates.parts(template)[template].named_selects
-    composition = composer.Composition(template, wanted, dict(rows), parameters, [])
+    composition = composer.Composition(
+        template, wanted, dict(rows), parameters, [], composer.Hints()
+    )
     ctes, last = composer.with_clause(
         composer.linked(composition, dialect), composition, dialect.backslashes
     )

@@ -13,17 +13,12 @@ from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
 from evalsql._statement.first_step import first_steps, score_in
 from evalsql._statement.guard import guard_of
+from evalsql._statement.hints import hints_for
 from evalsql._statement.keys import Key, group_columns, keys_of
 from evalsql._statement.parameters import parameters_of, tables_of
 from evalsql._statement.source_sql import SourceSql, stored_as
 from evalsql._statement.strata import stratum_columns, stratum_stand_ins
 from evalsql._statement.tag_steps import tag_steps
-
-_FENCES = {
-    "postgres": "OFFSET 0",
-    "sqlite": "LIMIT -1 OFFSET 0",
-    "mysql": "LIMIT 18446744073709551615",
-}
 
 
 @dataclass(frozen=True)
@@ -91,40 +86,30 @@ def _composition(
         stand_ins += steps.stand_ins
     else:
         given = first_steps(request, options, {**groups, **strata}, source, dialect)
-    converts_later = any(plan in ("counted_cases", "stored_ranks") for _, plan in stand_ins)
-    if converts_later and stored_as(options, source) and request.input.score_bins is None:
-        place = (Role.NUMBER, options.scores[0])
-        stored = source.columns[place]
-        if stored_as(options, source) == "float" and ("sums", "stored_ranks") not in stand_ins:
-            stored = dialect.expand("one_zero", stored)
+    plans_used = [pair[1] for pair in stand_ins]
+    stored = _score_left_as_stored(plans_used, request, options, source, dialect)
+    if stored:
         given["predictions"].columns["evalsql_score"] = stored
+        place = (Role.NUMBER, options.scores[0])
         later = replace(source, columns={place: "evalsql_score"})
         parameters["read_score"] = score_in(place, request, options, later, dialect)
     tables = tables_of(request, options, source)
     given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
-    takes_hints = dialect.name == "duckdb" or (dialect.name == "postgres" and source.is_checked)
-    rereads = takes_hints and source.rereadable
-    # DuckDB would otherwise keep the rows before it, each with the scores of all classes.
-    kept = ["class_slots", "tag_slots"] if dialect.name == "duckdb" else []
-    # It is small, and each of its three readers would scan the source again.
-    kept += ["numbered_bins"] if takes_hints else []
-    # Likewise, with two readers each.
-    kept += ["baseline_curves", "fit_logits"] if dialect.name == "duckdb" else []
-    # The plan for lists reads the cases three times, and they are sorted if they need numbers.
-    kept += ["tag_cases"] if dialect.name == "duckdb" and request.pipeline.by_unit else []
-    fence = _FENCES.get(dialect.name, "")
-    if dialect.name == "postgres" and not source.is_checked:
-        # Unlike OFFSET, this lets a filter on a view through to the table's index.
-        fence = "ORDER BY 1"
-    # PostgreSQL would convert a score again for each of its many uses in the sums of this warning.
-    sums_rows = "evalsql_auc_margin" in outputs and not request.input.sorts_scores
-    fenced = ["predictions", "cases"] if dialect.name == "postgres" and sums_rows else []
-    # These would write the reading of a tag out again for each of its uses.
-    fenced += ["tag_parts", "unquoted_tags", "spelled_tags"] if fence else []
-    template = request.pipeline.template
-    return Composition(
-        template, outputs, given, parameters, stand_ins, rereads, kept, fence, fenced
-    )
+    hints = hints_for(request, outputs, source, dialect)
+    return Composition(request.pipeline.template, outputs, given, parameters, stand_ins, hints)
+
+
+def _score_left_as_stored(
+    plans_used: list[str], request: Request, options: Options, source: SourceSql, dialect: Dialect
+) -> str:
+    """Its SQL, if a plan counts or ranks the scores first, and so has fewer or none to convert."""
+    kind = stored_as(options, source)
+    converts_later = "counted_cases" in plans_used or "stored_ranks" in plans_used
+    if not (kind and converts_later and request.input.score_bins is None):
+        return ""
+    stored = source.columns[Role.NUMBER, options.scores[0]]
+    is_grouped = kind == "float" and "stored_ranks" not in plans_used
+    return dialect.expand("one_zero", stored) if is_grouped else stored
 
 
 def _small_table(name: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:

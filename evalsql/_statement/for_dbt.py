@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from evalsql._commands.option_rules import refuse_strata, shared_options
 from evalsql._commands.option_values import Option, checked
-from evalsql._commands.options import SHARED, Options, refuse_strata, shared_options
+from evalsql._commands.options import SHARED, Options
 from evalsql._commands.request import Input, Output, Pipeline, Request, Warnings, option_warnings
 from evalsql._commands.time_zones import check_zone
 from evalsql._errors import OptionError

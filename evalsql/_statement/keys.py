@@ -50,8 +50,8 @@ def keys_of(request: Request, options: Options) -> list[Key]:
     if options.baseline is not None or request.input.has_sides:
         keys.append(Key("side", None, "evalsql_side"))
     if options.categories:
-        is_shown = request.pipeline.template == "drift_by_bin"
-        keys.append(Key("category", "category" if is_shown else None, "evalsql_category"))
+        name = "category" if request.output.lists_categories else None
+        keys.append(Key("category", name, "evalsql_category"))
     keys += [
         Key("show", name, f"evalsql_shown_{at + 1}", name)
         for at, name in enumerate(options.shown_columns if request.input.lists_rows else [])

@@ -6,7 +6,7 @@ from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request, Requirement
 from evalsql._metrics import OF_TWO_CLASSES
 from evalsql._sql.spelling import TextDialect, by_number
-from evalsql._statement.class_steps import names_of, order_of
+from evalsql._statement.class_order import names_of, order_of
 from evalsql._statement.keys import Key, columns_of, models_in
 from evalsql._statement.source_sql import SourceSql
 

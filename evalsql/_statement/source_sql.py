@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evalsql._commands.options import Options, as_stored, bracketed
+from evalsql._commands.option_rules import as_stored
+from evalsql._commands.options import Options, bracketed
 from evalsql._sources import pivot, shaping, stored_counts, threshold_table
 from evalsql._sources.threshold_table import ThresholdTable
 from evalsql._sql.spelling import TextDialect

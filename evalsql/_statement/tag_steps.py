@@ -8,16 +8,13 @@ from evalsql._commands.words import case_matters
 from evalsql._sources.tag_sets import flag_in, given_set, pieces_of, text_of_set
 from evalsql._sql.composer import BuiltStep
 from evalsql._sql.spelling import TextDialect, by_number, nested
-from evalsql._statement.class_steps import (
-    ClassSteps,
-    as_listed,
-    kind_of_slot,
-    picked,
-    slot_numbers,
-)
+from evalsql._statement.class_order import as_listed
+from evalsql._statement.class_scores import picked
+from evalsql._statement.class_steps import ClassSteps
 from evalsql._statement.first_step import from_source, score_in
 from evalsql._statement.keys import models_in
 from evalsql._statement.own_thresholds import found_for_scores
+from evalsql._statement.slots import kind_of_slot, slot_numbers
 from evalsql._statement.source_sql import SourceSql
 
 _HASHED = 20

@@ -78,12 +78,10 @@ tried AS (
   FROM against
   WHERE
     (NOT $has_baseline OR evalsql_side = 0)
-    AND (
-      is_whole_group(column_set)
-      OR n >= $min_n
-      AND joint_n - n >= $min_n
-      AND excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
-    )
+    AND n >= $min_n
+    AND joint_n - n >= $min_n
+    AND excess(ratio(joint_squares, joint_n), POWER(ratio(joint_loss, joint_n), 2)) > 0
+    OR is_whole_group(column_set) AND (NOT $has_baseline OR evalsql_side = 0)
 ),
 
 worse AS (

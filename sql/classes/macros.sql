@@ -1,6 +1,6 @@
 -- The macros of the steps in this folder.
 
--- For over_classes.sql. Each is x on some rows and NULL on the others, which an aggregate then skips.
+-- For sql/class_metrics. Each is x on some rows and NULL on the others, which an aggregate then skips.
 CREATE MACRO if_kind(slot_kind, wanted, x) AS CASE WHEN slot_kind = wanted THEN x END;
 CREATE MACRO if_listed(class_place, x) AS CASE WHEN class_place IS NOT NULL THEN x END;
 
@@ -46,7 +46,7 @@ CREATE MACRO means_missing(word, worded_labels) AS worded_labels = 0 AND word = 
 CREATE MACRO is_stray(piece, spelling, word, as_labelled, worded_labels) AS
   piece = 0 AND spelling IS NOT NULL AND as_labelled IS NULL AND NOT means_missing(word, worded_labels);
 
--- For grades.sql: the sum of the distances from a grade to the cases that each class has a `mass` of.
+-- For sql/class_metrics/grades.sql: the sum of the distances from a grade to the cases that each class has a `mass` of.
 -- A class's rows go in a fixed order, since an engine may sort ties differently for each running sum.
 CREATE MACRO summed_up_to(grade, x) AS
   CASE

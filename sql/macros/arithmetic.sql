@@ -6,7 +6,10 @@ CREATE MACRO ratio(part, whole) AS part / NULLIF(whole, 0);
 CREATE MACRO clip(x, low, high) AS CASE WHEN x < low THEN low WHEN x > high THEN high ELSE x END;
 
 -- Whole counts add up exactly. Under weights, a relative difference this small is rounding error.
-CREATE MACRO tolerance() AS CASE WHEN $weighted THEN 1e-12 ELSE 0 END;
+CREATE MACRO tolerance() AS 1e-12;
+-- A limit with room for that error.
+CREATE MACRO nudged_up(x, room) AS CASE WHEN $weighted THEN x + room ELSE x END;
+CREATE MACRO nudged_down(x, room) AS CASE WHEN $weighted THEN x - room ELSE x END;
 
 -- What is left of a total weight. Rounding error counts as 0, so that a curve ends at exactly (1, 1).
 CREATE MACRO weight_left(total, so_far) AS

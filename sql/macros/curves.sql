@@ -2,7 +2,7 @@
 
 -- The bin of a score that has the weight `ahead`, out of `total`, before it. Ties are never split.
 CREATE MACRO quantile_bin(ahead, total) AS
-  LEAST($bins, 1 + FLOOR($bins * ahead / NULLIF(total, 0) + $bins * tolerance()));
+  LEAST($bins, 1 + FLOOR(nudged_up($bins * ahead / NULLIF(total, 0), $bins * tolerance())));
 
 -- Thinning cuts the ROC curve's path from (0, 0) to (1, 1) into equal stretches, and keeps the first
 -- point in each. It needs no pass over the curve of its own.

@@ -5,7 +5,7 @@ SELECT
   CASE
     WHEN score IS NOT NULL AND base_total > 0 THEN as_whole(
       2 * quantile_bin(base_below, base_total)
-      + CASE WHEN $bins * (base_upto - base_below) > base_total * (1 + $bins * tolerance()) THEN 1 ELSE 0 END
+      + CASE WHEN $bins * (base_upto - base_below) > nudged_up(base_total, $bins * base_total * tolerance()) THEN 1 ELSE 0 END
     )
   END AS bin
 FROM beside_baseline

@@ -6,12 +6,12 @@ WITH candidates AS (
     *,
     CASE
       WHEN $by_max_fpr
-      THEN CASE WHEN fpr_of(fp, tn) <= $bound + tolerance() THEN recall_of(tp, fn) END
+      THEN CASE WHEN fpr_of(fp, tn) <= nudged_up($bound, tolerance()) THEN recall_of(tp, fn) END
       WHEN $by_min_precision
-      THEN CASE WHEN precision_of(tp, fp) >= $bound - tolerance() THEN recall_of(tp, fn) END
+      THEN CASE WHEN precision_of(tp, fp) >= nudged_down($bound, tolerance()) THEN recall_of(tp, fn) END
       WHEN $by_budget
-      THEN CASE WHEN tp + fp <= $bound * (1 + tolerance()) THEN recall_of(tp, fn) END
-      WHEN $by_min_recall THEN CASE WHEN recall_of(tp, fn) >= $bound - tolerance() THEN 1 END
+      THEN CASE WHEN tp + fp <= nudged_up($bound, $bound * tolerance()) THEN recall_of(tp, fn) END
+      WHEN $by_min_recall THEN CASE WHEN recall_of(tp, fn) >= nudged_down($bound, tolerance()) THEN 1 END
       WHEN $by_f1 THEN f1_of(tp, fp, fn)
       WHEN $by_youden THEN youden_of(tp, fp, fn, tn)
       -- Flagging nobody has no MCC, but it beats a negative one.

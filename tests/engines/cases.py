@@ -237,7 +237,7 @@ OPTIONS = [
     ("calibration", {"require": ["n > 0"]}, {"by": "order", "max_excluded": 0.07}),
     (
         "slices",
-        {"across": "order", "min_n": 12, "require": ["p_value > 0.01"]},
+        {"across": "order", "min_n": 5, "require": ["p_value > 0.01"]},
         {"by": "segment", "max_excluded": 0.05},
     ),
     ("confusion", {"require": ["n > 0"]}, ANSWERS | {"by": "order", "max_excluded": 0.05}),

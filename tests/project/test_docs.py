@@ -12,7 +12,7 @@ import evalsql
 from evalsql._cli import app
 from evalsql._commands import COMMANDS
 from evalsql._commands.metric_names import metric_named
-from evalsql._commands.options import shared_options
+from evalsql._commands.option_rules import shared_options
 from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_CLASSES, OVER_TAGS
 from evalsql._run.job import request_for
 from evalsql._sql.dialects import DIALECTS

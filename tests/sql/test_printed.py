@@ -49,6 +49,7 @@ NO_OPS = {
     "a CASE with one outcome": r"THEN (\w+)\s+ELSE \1\s+END",
     "ELSE NULL": r"ELSE NULL\b",
     "a product with 1": r"\* 1(?![\w.])|(?<![\w.-])1 \* ",
+    "a product with 0": r"\* 0(?![\w.])",
     "a name for itself": r"(?<!DISTINCT)[ ,] (\w+) AS \1\b",
     "a fault that cannot be": r"\b0 AS fault|MAX\(0\)",
     "a number that is no quantity": r"1e99",

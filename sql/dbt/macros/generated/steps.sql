@@ -80,7 +80,6 @@
     "class_rows": {"comment": "The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.", "inputs": {"class_rows": ["classified"]}},
     "class_slots": {"comment": "Each case as several cases of two classes, one for each slot that the metrics need.", "inputs": {"scored_truth_sharded": ["class_cases"], "scored_truth_in_shards": ["scored_truth_sharded"], "scored_truth_over_shards": ["scored_truth_in_shards"], "scored_truth": ["scored_truth_over_shards"], "numbered_cases": ["scored_truth"], "cases_in_slots": ["numbered_cases", "slots"], "class_slots": ["cases_in_slots"]}},
     "graded_classes": {"comment": "Each class's grade, and how far that is from all predictions and from all labels.", "inputs": {"class_grades": ["placed_classes"], "graded_classes": ["class_grades"]}},
-    "grades": {"comment": "Agreement between classes that have an order. Their grades are from graded_classes.sql.", "inputs": {"grades": ["placed_classes"]}},
     "judged_classes": {"comment": "Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.", "inputs": {"judged_classes_sharded": ["class_cases"], "judged_classes_in_shards": ["judged_classes_sharded"], "judged_classes_over_shards": ["judged_classes_in_shards"], "judged_classes": ["judged_classes_over_shards"]}},
     "placed_classes": {"comment": "The metrics of each slot, with its kind and its class's place: see class_slots.sql.", "inputs": {"placed_classes": ["measures"]}},
     "respelled_names": {"comment": "Names that differ only in letter case, all spelled as one of the labels is.", "inputs": {"sides": [], "spellings": ["class_names", "sides"], "pieces": ["spellings"], "respelled": ["pieces"], "chosen_names": ["respelled"], "respelled_names": ["chosen_names"]}},
@@ -371,14 +370,10 @@
   {% if step == "_step_class_slots_class_slots" %}{{ return(evalsql._step_class_slots_class_slots(on)) }}{% endif %}
   {% if step == "_step_graded_classes_class_grades" %}{{ return(evalsql._step_graded_classes_class_grades(on)) }}{% endif %}
   {% if step == "_step_graded_classes_graded_classes" %}{{ return(evalsql._step_graded_classes_graded_classes(on)) }}{% endif %}
-  {% if step == "_step_grades_grades" %}{{ return(evalsql._step_grades_grades(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes_sharded" %}{{ return(evalsql._step_judged_classes_judged_classes_sharded(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes_in_shards" %}{{ return(evalsql._step_judged_classes_judged_classes_in_shards(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes_over_shards" %}{{ return(evalsql._step_judged_classes_judged_classes_over_shards(on)) }}{% endif %}
   {% if step == "_step_judged_classes_judged_classes" %}{{ return(evalsql._step_judged_classes_judged_classes(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_1" %}{{ return(evalsql._step_over_classes_over_classes_1(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes_2" %}{{ return(evalsql._step_over_classes_over_classes_2(on)) }}{% endif %}
-  {% if step == "_step_over_classes_over_classes" %}{{ return(evalsql._step_over_classes_over_classes(on)) }}{% endif %}
   {% if step == "_step_placed_classes_placed_classes" %}{{ return(evalsql._step_placed_classes_placed_classes(on)) }}{% endif %}
   {% if step == "_step_respelled_names_sides" %}{{ return(evalsql._step_respelled_names_sides(on)) }}{% endif %}
   {% if step == "_step_respelled_names_spellings" %}{{ return(evalsql._step_respelled_names_spellings(on)) }}{% endif %}

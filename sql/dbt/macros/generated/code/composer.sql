@@ -4,8 +4,12 @@
   {{ return({"about": about, "columns": columns, "rest": rest, "reads": reads}) }}
 {% endmacro %}
 
-{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, rereads=false, kept=(), fence="", fenced=()) %}
-  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "rereads": rereads, "kept": kept, "fence": fence, "fenced": fenced}) }}
+{% macro _composer_Hints(rereads=false, kept=(), fence="", fenced=()) %}
+  {{ return({"rereads": rereads, "kept": kept, "fence": fence, "fenced": fenced}) }}
+{% endmacro %}
+
+{% macro _composer_Composition(template, outputs, given, parameters, stand_ins, hints) %}
+  {{ return({"template": template, "outputs": outputs, "given": given, "parameters": parameters, "stand_ins": stand_ins, "hints": hints}) }}
 {% endmacro %}
 
 {% macro _composer_LinkedStep(template, inputs, selects) %}
@@ -413,15 +417,23 @@
   {{ return(("intervals", "class_intervals")) }}
 {% endmacro %}
 
+{% macro _composer_materialisation(name, sources, hints) %}
+  {% if ((name in hints.kept) and ((evalsql._py_set(sources) | length) < (sources | length))) %}
+    {{ return(" MATERIALIZED") }}
+  {% endif %}
+  {{ return((" NOT MATERIALIZED" if (hints.rereads and ((1 < sources.count(name)) and (sources.count(name) < 8))) else "")) }}
+{% endmacro %}
+
 {% macro _composer_with_clause(links, composition, backslashes) %}
   {% set carried_ = namespace() %}
   {% set holes = dict(evalsql._composer_with_clause_1(composition)) %}
+  {% set hints = composition.hints %}
   {% set sources = evalsql._composer_with_clause_2(links) %}
   {% set names = {} %}
   {% set ctes = [] %}
   {% set said = [] %}
   {% for name, link in links.items() %}
-    {% if ((name not in composition.kept) and evalsql._composer_is_idle(name, links, composition)) %}
+    {% if ((name not in hints.kept) and evalsql._composer_is_idle(name, links, composition)) %}
       {% do names.update({name: names[(link.inputs.values() | first)]}) %}
       {% continue %}
     {% endif %}
@@ -435,15 +447,14 @@
       {% set carried_.fillings = dict((holes.items() | list) + (carried_.inputs.items() | list)) %}
       {% set carried_.selects = evalsql._composer_with_clause_4(link, carried_.fillings, said, backslashes) %}
       {% set carried_.body = "\n  UNION ALL\n  ".join(carried_.selects) %}
-      {% if (composition.fence and (link.template in evalsql._composer_LAYERED_DEEPLY())) %}
+      {% if (hints.fence and (link.template in evalsql._composer_LAYERED_DEEPLY())) %}
         {% do carried_.about.append("Its last clause drops no row. It keeps the engine from writing each formula out again wherever a later step names it, which would take minutes and gigabytes.") %}
-        {% set carried_.body = evalsql._py_added(carried_.body, ("\n  " + composition.fence)) %}
+        {% set carried_.body = evalsql._py_added(carried_.body, ("\n  " + hints.fence)) %}
       {% endif %}
     {% endif %}
-    {% set carried_.body = evalsql._py_added(carried_.body, (("\n  " + composition.fence) if (name in composition.fenced) else "")) %}
+    {% set carried_.body = evalsql._py_added(carried_.body, (("\n  " + hints.fence) if (name in hints.fenced) else "")) %}
     {% set carried_.lines = evalsql._composer_with_clause_5(carried_.about, said) %}
-    {% set carried_.hint = (" NOT MATERIALIZED" if (composition.rereads and ((1 < sources.count(name)) and (sources.count(name) < 8))) else "") %}
-    {% set carried_.hint = (" MATERIALIZED" if ((name in composition.kept) and ((evalsql._py_set(sources) | length) < (sources | length))) else carried_.hint) %}
+    {% set carried_.hint = evalsql._composer_materialisation(name, sources, hints) %}
     {% do ctes.append("\n".join(((carried_.lines | list) + [(evalsql._py_str(names[name]) ~ " AS" ~ (carried_.hint if carried_.hint is string else evalsql._py_str(carried_.hint)) ~ " (\n  " ~ (carried_.body if carried_.body is string else evalsql._py_str(carried_.body)) ~ "\n)")]))) %}
   {% endfor %}
   {{ return((("WITH\n" + ",\n".join(ctes)), names[(links | list)[(-1)]])) }}

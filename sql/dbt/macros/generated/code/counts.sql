@@ -10,7 +10,7 @@
   {% if options.cluster %}
     {{ evalsql._refuse("counts keeps clusters apart only as groups. Give the column to --by.") }}
   {% endif %}
-  {% do evalsql._options_refuse_strata(options, "counts keeps strata as groups. Give the column to --by.") %}
+  {% do evalsql._option_rules_refuse_strata(options, "counts keeps strata as groups. Give the column to --by.") %}
   {% if options.total %}
     {{ evalsql._refuse("--total would count each case twice. Counts add up without it.") }}
   {% endif %}

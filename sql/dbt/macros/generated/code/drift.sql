@@ -6,7 +6,7 @@
 
 {% macro _drift_of_bins(options) %}
   {% set of_scores = (["bin", "score_low", "score_high"] if options.scores else []) %}
-  {{ return(evalsql._request_Output(((of_scores | list) + ["share"] + ["baseline_share"] + ["psi"]), types={"bin": "whole"}, inner_names={"bin": "shown_bin", "share": "evalsql_share", "evalsql_left_out": "group_missing_rise"}, sorted_by=(["shown_bin"] if options.scores else []), display=evalsql._display_Display("psi share baseline_share score_low score_high", kept="bin"))) }}
+  {{ return(evalsql._request_Output(((of_scores | list) + ["share"] + ["baseline_share"] + ["psi"]), types={"bin": "whole"}, inner_names={"bin": "shown_bin", "share": "evalsql_share", "evalsql_left_out": "group_missing_rise"}, sorted_by=(["shown_bin"] if options.scores else []), lists_categories=true, display=evalsql._display_Display("psi share baseline_share score_low score_high", kept="bin"))) }}
 {% endmacro %}
 
 {% macro _drift_of_groups(options) %}
@@ -26,7 +26,7 @@
 
 {% macro _drift_drift(options, baseline, across, category, per_bin, bins, threshold, thresholds) %}
   {% do evalsql._across_need_baseline("drift", baseline) %}
-  {% do evalsql._options_refuse_strata(options, "drift counts every row, labelled or not.") %}
+  {% do evalsql._option_rules_refuse_strata(options, "drift counts every row, labelled or not.") %}
   {% if (options.predictions or options.confidence or options.multiclass) %}
     {{ evalsql._refuse("In drift, give each number to --score, and each class to --category.") }}
   {% endif %}

@@ -23,7 +23,7 @@
 
 {% macro _estimate_estimate(options, baseline, across, metric, threshold, bins) %}
   {% do evalsql._across_need_baseline("estimate", baseline) %}
-  {% do evalsql._options_refuse_strata(options, "estimate is for labels that are late. For a sample, use summary.") %}
+  {% do evalsql._option_rules_refuse_strata(options, "estimate is for labels that are late. For a sample, use summary.") %}
   {% if options.multilabel %}
     {{ evalsql._refuse("estimate is for two classes. Take one tag at a time, by its own columns.") }}
   {% endif %}

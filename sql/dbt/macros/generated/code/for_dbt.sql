@@ -12,7 +12,7 @@
   {% for name in unknown %}
     {{ evalsql._refuse(("unknown argument `" ~ (name if name is string else evalsql._py_str(name)) ~ "`. The arguments are " ~ evalsql._py_str(", ".join(given)) ~ ".")) }}
   {% endfor %}
-  {{ return(evalsql._options_shared_options(given, reads_labels)) }}
+  {{ return(evalsql._option_rules_shared_options(given, reads_labels)) }}
 {% endmacro %}
 
 {% macro _for_dbt_TIME() %}
@@ -28,7 +28,7 @@
 {% endmacro %}
 
 {% macro _for_dbt_to_count(stored, time, days, pending, timezone, dialect) %}
-  {% set zone = evalsql._option_values_checked(evalsql._options_SHARED()["timezone"], timezone) %}
+  {% set zone = evalsql._option_values_checked(evalsql._option_rules_SHARED()["timezone"], timezone) %}
   {% if (zone is not none) %}
     {% do evalsql._time_zones_check_zone(zone) %}
   {% endif %}
@@ -80,7 +80,7 @@
   {% if options.multiclass %}
     {{ evalsql._refuse("valid_predictions is for two classes. For more, use gate with 'n > 0'.") }}
   {% endif %}
-  {% do evalsql._options_refuse_strata(options, "valid_predictions looks at single rows. Use gate with 'n > 0'.") %}
+  {% do evalsql._option_rules_refuse_strata(options, "valid_predictions looks at single rows. Use gate with 'n > 0'.") %}
   {% set faults = evalsql._guard_faults_of(options, false) %}
   {% do faults.update({"no_usable_rows": "No row has a label, a score and some weight."}) %}
   {% set rows = evalsql._for_dbt_valid_predictions_1(faults) %}

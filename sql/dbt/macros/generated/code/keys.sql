@@ -37,8 +37,8 @@
     {% do keys.append(evalsql._keys_Key("side", none, "evalsql_side")) %}
   {% endif %}
   {% if options.categories %}
-    {% set is_shown = (request.pipeline.template == "drift_by_bin") %}
-    {% do keys.append(evalsql._keys_Key("category", ("category" if is_shown else none), "evalsql_category")) %}
+    {% set carried_.name = ("category" if request.output.lists_categories else none) %}
+    {% do keys.append(evalsql._keys_Key("category", carried_.name, "evalsql_category")) %}
   {% endif %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_keys_of_3(request, options)) %}
   {% set keys = evalsql._py_added(keys, evalsql._keys_class_keys(request, options)) %}

@@ -4,8 +4,8 @@
   {{ return({"template": template, "stand_ins": stand_ins, "plans": plans, "facts": facts, "values": values, "tables": tables, "thresholds": thresholds, "metrics": metrics, "listed": listed, "has_places": has_places, "by_cluster": by_cluster, "by_unit": by_unit, "keeps_units": keeps_units, "guarded_at": guarded_at}) }}
 {% endmacro %}
 
-{% macro _request_Output(columns, types={}, inner_names={}, sorted_by=[], requirements=[], limits={}, left_out_of={}, display=none) %}
-  {{ return({"columns": columns, "types": types, "inner_names": inner_names, "sorted_by": sorted_by, "requirements": requirements, "limits": limits, "left_out_of": left_out_of, "display": display}) }}
+{% macro _request_Output(columns, types={}, inner_names={}, sorted_by=[], lists_categories=false, requirements=[], limits={}, left_out_of={}, display=none) %}
+  {{ return({"columns": columns, "types": types, "inner_names": inner_names, "sorted_by": sorted_by, "lists_categories": lists_categories, "requirements": requirements, "limits": limits, "left_out_of": left_out_of, "display": display}) }}
 {% endmacro %}
 
 {% macro _request_Request(pipeline, output, input={"is_paired": false, "has_sides": false, "across": "", "column_sets": [], "slots": [], "score_bins": none, "sorts_scores": false, "ranks_only": false, "has_direction": true, "needs_probabilities": false, "lists_rows": false, "keeps_all_rows": false, "awaits_labels": false}, warnings={"of_options": [], "reviews": [], "columns": [], "passed_on": []}) %}

@@ -39,7 +39,7 @@
   {% if (options.weight or options.cluster) %}
     {{ evalsql._refuse("slices tests independent cases, so it takes no --weight or --cluster.") }}
   {% endif %}
-  {% do evalsql._options_refuse_strata(options, "slices tests cases of equal weight. Use gaps or summary with --by.") %}
+  {% do evalsql._option_rules_refuse_strata(options, "slices tests cases of equal weight. Use gaps or summary with --by.") %}
   {% if (options.multiclass and (metric != "error_rate")) %}
     {% set mode = ("--multilabel" if options.multilabel else "--multiclass") %}
     {{ evalsql._refuse(("Under " ~ (mode if mode is string else evalsql._py_str(mode)) ~ ", slices takes only the metric error_rate.")) }}

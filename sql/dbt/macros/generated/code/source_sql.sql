@@ -52,7 +52,7 @@
 {% endmacro %}
 
 {% macro _source_sql_of_relation(relation, options, dialect) %}
-  {% set long = evalsql._source_sql_of_stored_rows(relation, evalsql._options_as_stored(options), dialect) %}
+  {% set long = evalsql._source_sql_of_stored_rows(relation, evalsql._option_rules_as_stored(options), dialect) %}
   {% if (options.model_column is none) %}
     {{ return(long) }}
   {% endif %}

@@ -3,6 +3,6 @@
 {% macro _step_baseline_bins_baseline_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "bin": ("CASE\n  WHEN score IS NOT NULL AND base_total > 0\n  THEN CAST(2 * LEAST($bins, 1 + FLOOR($bins * base_below / NULLIF(base_total, 0) + $bins * 1e-12)) + CASE WHEN $bins * (base_upto - base_below) > base_total * (1 + $bins * 1e-12) THEN 1 ELSE 0 END AS $whole_type)\nEND AS bin" if on["weighted"] else "CASE\n  WHEN score IS NOT NULL AND base_total > 0\n  THEN CAST(2 * LEAST($bins, 1 + FLOOR($bins * base_below / NULLIF(base_total, 0) + $bins * 0)) + CASE WHEN $bins * (base_upto - base_below) > base_total * (1 + $bins * 0) THEN 1 ELSE 0 END AS $whole_type)\nEND AS bin"),
+    "bin": ("CASE\n  WHEN score IS NOT NULL AND base_total > 0\n  THEN CAST(2 * LEAST($bins, 1 + FLOOR(($bins * base_below / NULLIF(base_total, 0)) + ($bins * 1e-12))) + CASE WHEN $bins * (base_upto - base_below) > base_total + ($bins * base_total * 1e-12) THEN 1 ELSE 0 END AS $whole_type)\nEND AS bin" if on["weighted"] else "CASE\n  WHEN score IS NOT NULL AND base_total > 0\n  THEN CAST(2 * LEAST($bins, 1 + FLOOR($bins * base_below / NULLIF(base_total, 0))) + CASE WHEN $bins * (base_upto - base_below) > base_total THEN 1 ELSE 0 END AS $whole_type)\nEND AS bin"),
   }, "rest": "FROM $input_beside_baseline", "comments": {} }]) }}
 {% endmacro %}

@@ -3,6 +3,6 @@
 {% macro _step_quantile_bins_quantile_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "evalsql_place": ("CASE\n  WHEN score IS NOT NULL\n  THEN CAST(LEAST(\n    $bins,\n    1 + FLOOR(\n      $bins * (\n        CASE WHEN all_pos - pos_reached <= all_pos * 1e-12 THEN 0 ELSE all_pos - pos_reached END + CASE WHEN all_neg - neg_reached <= all_neg * 1e-12 THEN 0 ELSE all_neg - neg_reached END\n      ) / NULLIF(all_pos + all_neg, 0) + $bins * 1e-12\n    )\n  ) AS $whole_type)\nEND AS evalsql_place" if on["weighted"] else "CASE\n  WHEN score IS NOT NULL\n  THEN CAST(LEAST(\n    $bins,\n    1 + FLOOR(\n      $bins * ((all_pos - pos_reached) + (all_neg - neg_reached)) / NULLIF(all_pos + all_neg, 0) + $bins * 0\n    )\n  ) AS $whole_type)\nEND AS evalsql_place"),
+    "evalsql_place": ("CASE\n  WHEN score IS NOT NULL\n  THEN CAST(LEAST(\n    $bins,\n    1 + FLOOR(\n      (\n        $bins * (\n          CASE WHEN all_pos - pos_reached <= all_pos * 1e-12 THEN 0 ELSE all_pos - pos_reached END + CASE WHEN all_neg - neg_reached <= all_neg * 1e-12 THEN 0 ELSE all_neg - neg_reached END\n        ) / NULLIF(all_pos + all_neg, 0)\n      ) + ($bins * 1e-12)\n    )\n  ) AS $whole_type)\nEND AS evalsql_place" if on["weighted"] else "CASE\n  WHEN score IS NOT NULL\n  THEN CAST(LEAST(\n    $bins,\n    1 + FLOOR($bins * ((all_pos - pos_reached) + (all_neg - neg_reached)) / NULLIF(all_pos + all_neg, 0))\n  ) AS $whole_type)\nEND AS evalsql_place"),
   }, "rest": "FROM $input_segments", "comments": {} }]) }}
 {% endmacro %}

@@ -1,5 +1,4 @@
 -- Agreement between classes that have an order. Their grades are from graded_classes.sql.
--- Its columns are gathered with those of over_classes.sql.
 SELECT
   COALESCE(NULLIF(MAX(grade) OVER (PARTITION BY $groups), 0), 1) AS grade_range,
   counted_over_classes(if_kind(slot_kind, 'decision', CASE WHEN grade IS NULL THEN 1 END)) AS ungraded,

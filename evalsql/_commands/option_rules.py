@@ -1,0 +1,245 @@
+"""Turns the shared options, as a user gave them, into `Options`, and refuses those that clash."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from evalsql._commands.option_values import checked
+from evalsql._commands.options import (
+    ACROSS,
+    BASELINE,
+    CATEGORY,
+    IS_BASELINE,
+    MAX_CLASSES,
+    OF_MODELS_IN_ROWS,
+    PERIODS,
+    SHARED,
+    SHOW,
+    Options,
+    bracketed,
+)
+from evalsql._commands.time_zones import check_zone
+from evalsql._commands.words import class_name, word_of, words_of
+from evalsql._errors import OptionError, shown
+
+
+def shared_options(given: Mapping[str, Any], reads_labels: bool = True) -> Options:
+    values = {name: checked(option, given.get(option.name)) for name, option in SHARED.items()}
+    values.update({each.name: checked(each, given.get(each.name)) for each in (ACROSS, BASELINE)})
+    values["categories"] = checked(CATEGORY, given.get("category"))
+    values["shown_columns"] = checked(SHOW, given.get("show"))
+    values["thresholds"] = given.get("thresholds")
+    values["reads_labels"] = reads_labels
+    if values["baseline"] is not None:
+        sql = f"CASE WHEN {bracketed(values['baseline'])} THEN 1 ELSE 0 END"
+        values["derived"].append(f"{IS_BASELINE}={sql}")
+    if values["confidence"] is not None:
+        if len(values["predictions"]) != 1 or values["scores"]:
+            raise OptionError("--confidence goes with one --prediction, and no --score.")
+        values["confident_in"] = values["predictions"][0]
+        values.update({"scores": [values["confidence"]], "predictions": []})
+    named = values["scores"] + values["predictions"] + values["categories"]
+    if not named and values["class_score"] is None:
+        values["scores"] = ["score"]
+    if values["multilabel"]:
+        if values["multiclass"]:
+            raise OptionError(
+                "Give --multiclass for one class a case, or --multilabel for several."
+            )
+        # A tag is a key, as a class is, so all that serves several classes serves tags.
+        values["multiclass"] = True
+    if values["classes"] == ["labels"]:
+        if values["scores"] or values["class_score"] is not None or not values["multiclass"]:
+            raise OptionError(
+                "`--classes labels` goes with --multiclass and --prediction. "
+                "For scores, name the classes in their order."
+            )
+        values.update({"classes": [], "classes_from_labels": True})
+    values["lists_classes"] = len(values["classes"]) > 0
+    options = Options(**values)
+    is_listed = len(options.classes) > 2 and options.may_imply_classes
+    if options.multiclass or options.class_score is not None or is_listed:
+        options = with_classes(options, options.classes)
+    _check_repeats(options)
+    _check_periods(options)
+    _check_two_classes(options)
+    if options.total and not options.by:
+        raise OptionError("--total adds up the groups of --by, so it needs --by.")
+    if not 0 < options.level < 1:
+        raise OptionError(
+            f"--level takes a number between 0 and 1, such as 0.95, not {given['level']}."
+        )
+    _check_sources(options)
+    _check_strata(options)
+    _check_patterns(options, given.get("model") is not None)
+    return _with_model_options(options, given)
+
+
+def _check_repeats(options: Options) -> None:
+    both = "--by and --across" if options.across else "--by"
+    for flags, names in (
+        (both, options.by + options.across),
+        (f"--score and --{'category' if options.categories else 'prediction'}", options.models),
+        ("--strata", options.strata),
+    ):
+        repeated = [name for name in names if names.count(name) > 1]
+        if repeated:
+            raise OptionError(f"{shown(repeated[0])} is given twice in {flags}. Give it once.")
+
+
+def _check_periods(options: Options) -> None:
+    if (options.time is None) != (options.every is None):
+        raise OptionError(f"--time and --every go together; --every is {'|'.join(PERIODS)}.")
+    if options.timezone is not None:
+        if options.time is None:
+            raise OptionError("--timezone says where periods start, so it needs --time.")
+        check_zone(options.timezone)
+
+
+def _check_two_classes(options: Options) -> None:
+    if options.one_vs_rest and (options.positive is None or options.negative is not None):
+        raise OptionError("--one-vs-rest needs --positive, and does not go with --negative.")
+    if options.lower_is_positive and not options.scores:
+        raise OptionError("--lower-is-positive is for --score, not for --prediction.")
+    words_of([label for label in (options.positive, options.negative) if label is not None])
+
+
+def _check_sources(options: Options) -> None:
+    if options.on and options.labels is None:
+        raise OptionError("--on joins a second source. Name that with --labels.")
+    if options.confidence and (options.lower_is_positive or options.one_vs_rest or options.classes):
+        raise OptionError(
+            "--confidence gives the probability of one of two classes, so it does not go with "
+            "--lower-is-positive, --one-vs-rest or --classes."
+        )
+    for text in options.derived:
+        if not re.fullmatch(r"(?s)\s*[^=\s][^=]*=\s*\S.*", text):
+            raise OptionError(f"--column takes NAME=SQL, such as 'mass=w * k', not {shown(text)}.")
+    if len(options.definitions) < len(options.derived):
+        raise OptionError("--column defines one name twice. Give each its own.")
+    words = {class_name(each) if options.multiclass else word_of(each) for each in options.classes}
+    if options.classes and (len(words) < max([2, len(options.classes)]) or "" in words):
+        raise OptionError("--classes takes two or more different classes, such as no,yes.")
+
+
+def _check_strata(options: Options) -> None:
+    if not options.strata:
+        return
+    if options.multilabel:
+        raise OptionError(
+            "--strata does not go with --multilabel. Put each labelled row's sampling weight in "
+            "--weight instead, and keep only those rows with --where."
+        )
+    if options.weight is not None or options.cluster is not None:
+        raise OptionError(
+            "--strata works out its own weights, for independent cases, so it takes no --weight "
+            "or --cluster. To use those, put each row's sampling weight in --weight instead."
+        )
+    if options.unlabelled:
+        raise OptionError(
+            "--strata estimates the labels that are missing, and --unlabelled takes them as "
+            "negative. Give one of the two."
+        )
+    if options.label in options.strata:
+        raise OptionError(
+            "--strata cannot be the label, which the unlabelled rows lack. For rows that were "
+            "sampled by their label, use --weight."
+        )
+
+
+def refuse_strata(options: Options, reason: str) -> None:
+    """For a command whose answer weights cannot correct."""
+    if options.strata:
+        raise OptionError(f"--strata does not apply: {reason}")
+
+
+def _check_patterns(options: Options, has_model_rows: bool) -> None:
+    """Those that stand for the tags' columns of 0 and 1."""
+    for pattern in [name for name in options.column_patterns if name != options.class_score]:
+        if pattern.count("*") > 1 or (pattern == "*" and not options.classes):
+            raise OptionError(
+                f"{shown(pattern)} must have one *, which stands for the tag, as in 'y_*'. "
+                "A bare * needs --classes."
+            )
+        is_elsewhere = options.labels is not None and pattern == options.label
+        others = {
+            "--model": has_model_rows,
+            "--labels": is_elsewhere,
+            "`--classes labels`": options.classes_from_labels,
+        }
+        for flag in [flag for flag, is_given in others.items() if is_given]:
+            raise OptionError(
+                f"{flag} takes each set of tags in one column, and {shown(pattern)} is several."
+            )
+
+
+def with_classes(options: Options, classes: list[str]) -> Options:
+    """As --multiclass, which the options or the source's class scores call for."""
+    for_two = {
+        "--positive": options.positive is not None,
+        "--negative": options.negative is not None,
+        "--one-vs-rest": options.one_vs_rest,
+        "--lower-is-positive": options.lower_is_positive,
+        "--confidence": options.confidence,
+        "--unlabelled": options.unlabelled and not options.multilabel,
+    }
+    mode = "--multilabel" if options.multilabel else "--multiclass"
+    for flag in [flag for flag, is_given in for_two.items() if is_given]:
+        raise OptionError(f"{flag} is for two classes, not for {mode} or class scores.")
+    if len(classes) > MAX_CLASSES:
+        raise OptionError(f"{mode} takes at most {MAX_CLASSES:,} classes.")
+    pattern = options.class_score
+    if pattern is not None and (pattern.count("*") != 1 or (pattern == "*" and not classes)):
+        raise OptionError(
+            "--class-score takes a pattern with one *, which stands for the class, such as 'p_*'. "
+            "A bare * needs --classes."
+        )
+    sets = options.scores + ([] if pattern is None else [pattern])
+    if len(sets) > 1 or (sets and len(options.predictions) > 1):
+        raise OptionError(
+            "Class scores are one model's: give one --score that is a list, or --class-score, "
+            "and at most one --prediction."
+        )
+    return replace(options, multiclass=True, classes=classes)
+
+
+def _with_model_options(options: Options, given: Mapping[str, Any]) -> Options:
+    model, ids, names = [checked(each, given.get(each.name)) for each in OF_MODELS_IN_ROWS]
+    if model is None:
+        if ids or names:
+            raise OptionError("--id and --models go with --model, the column of the models' names.")
+        return options
+    if not ids:
+        raise OptionError("--model needs --id, to say which rows are one case.")
+    if len(options.models) > 1 or options.confidence or options.has_class_scores:
+        raise OptionError(
+            "--model takes one --score or one --prediction, and no --confidence or class scores."
+        )
+    if model in ids + options.by:
+        raise OptionError(f"{shown(model)} is the --model, so it cannot be in --id or --by too.")
+    if len(names) == 1 or [name for name in names if not name or names.count(name) > 1]:
+        raise OptionError("--models takes two or more different models, such as new,old.")
+    long = replace(options, model_column=model, ids=ids)
+    return with_models(long, names) if names else long
+
+
+def with_models(options: Options, names: list[str]) -> Options:
+    """As if each model of --model had a column of its own, by its name."""
+    taken = (options.label,) if options.predictions else (options.weight, options.count)
+    for name in [name for name in names if name in taken]:
+        raise OptionError(
+            f"{shown(name)} names both a model and a column. Rename one with --column."
+        )
+    if options.predictions:
+        return replace(options, predictions=names, shared_column=options.predictions[0])
+    return replace(options, scores=names, shared_column=options.scores[0])
+
+
+def as_stored(options: Options) -> Options:
+    """Those that name the source's own columns, as they were before `with_models`."""
+    if options.shared_column is None:
+        return options
+    if options.predictions:
+        return replace(options, predictions=[options.shared_column], shared_column=None)
+    return replace(options, scores=[options.shared_column], shared_column=None)
