@@ -99,7 +99,8 @@ class Survey:
     def number(self, field: Field, number_fields: Collection[Field]) -> exp.Expr:
         found = self.found[field]
         if "no_number" not in found:
-            return DUCKDB.call("plain_number", cell(field))
+            # As text, since a syntax tree for each of thousands of class scores takes seconds.
+            return verbatim(DUCKDB.expand("plain_number", DUCKDB.named(field.name)))
         if found["no_number"] is not None and not found["some_number"]:
             raise InputError(
                 f"{shown(field.header)} holds {shown(found['no_number'])}, and no number at all. "
