@@ -21,7 +21,7 @@ evalsql_predictions AS (
     NULLIF(evalsql_actual, 1) AS evalsql_other_label
   FROM evalsql_converted
 ),
--- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+-- Input checks for each row: a group is faulty if its smallest guard_low is below its largest guard_high.
 evalsql_guard_values AS (
   SELECT *, evalsql_other_label AS guard_low, evalsql_other_label AS guard_high FROM evalsql_predictions
 ),
@@ -50,7 +50,7 @@ evalsql_counted_cases AS (
     CAST(all_rows - usable_rows AS DOUBLE PRECISION) AS n_excluded
   FROM evalsql_usable_by_score
 ),
--- For each score, what a threshold there would flag, beside the group's totals.
+-- The true and false positives when each score is used as the threshold, beside the group's totals.
 evalsql_counted_down AS (
   SELECT *, SUM(neg) OVER (ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
   FROM evalsql_counted_cases
@@ -63,19 +63,19 @@ evalsql_segments AS (
 -- The sums over each group that its metrics are made of.
 evalsql_sums AS (
   SELECT
-    -- The share of positive-negative pairs that are ranked rightly, with a tie as half.
+    -- The AUC: the share of positive-negative pairs in which the positive scores higher, with a tie counting half.
     SUM(rise * placement) AS losses,
-    -- How many cases there are of each kind.
+    -- The numbers of cases, in total, by class and by cell of the confusion matrix.
     COALESCE(SUM(n), 0) AS n,
     COALESCE(SUM(n_excluded), 0) AS n_excluded,
     SUM(pos) AS positives,
     SUM(neg) AS negatives,
-    -- For the guard.
+    -- For the input checks: the group is faulty if least_guard is below greatest_guard.
     MIN(guard_low) AS least_guard,
     MAX(guard_high) AS greatest_guard
   FROM evalsql_segments
 ),
--- Whether each group has a fault.
+-- Whether each group has faulty input.
 evalsql_checked_sums AS (
   SELECT *, n + n_excluded AS all_rows, CASE WHEN least_guard < greatest_guard THEN 1 ELSE 0 END AS faulty
   FROM evalsql_sums
@@ -94,7 +94,7 @@ evalsql_guarded_sums AS (
 evalsql_with_auc AS (
   SELECT
     *,
-    -- Rounding must not take it outside [0, 1].
+    -- Clipped so that rounding error cannot take the AUC outside [0, 1].
     LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives) / NULLIF(positives * negatives, 0) AS auc
   FROM evalsql_guarded_sums
 ),

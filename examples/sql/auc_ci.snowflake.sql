@@ -22,7 +22,7 @@ evalsql_predictions AS (
     NULLIF(evalsql_actual, 1) AS evalsql_other_label
   FROM evalsql_converted
 ),
--- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+-- Input checks for each row: a group is faulty if its smallest guard_low is below its largest guard_high.
 evalsql_guard_values AS (
   SELECT *, evalsql_other_label AS guard_low, evalsql_other_label AS guard_high FROM evalsql_predictions
 ),
@@ -51,7 +51,7 @@ evalsql_counted_cases AS (
     CAST(all_rows - usable_rows AS DOUBLE) AS n_excluded
   FROM evalsql_usable_by_score
 ),
--- For each score, what a threshold there would flag, beside the group's totals.
+-- The true and false positives when each score is used as the threshold, beside the group's totals.
 evalsql_counted_down AS (
   SELECT
     *,
@@ -61,7 +61,7 @@ evalsql_counted_down AS (
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS fp
   FROM evalsql_counted_cases
 ),
--- A total is the last running sum: a second sum of the same weights could round differently.
+-- Class totals are taken from the running sums, because summing the weights again could round differently.
 evalsql_running_counts AS (
   SELECT *, MAX(fp) OVER (PARTITION BY evalsql_key_1) AS negatives FROM evalsql_counted_down
 ),
@@ -81,25 +81,25 @@ evalsql_segments AS (
 evalsql_sums_with_squares AS (
   SELECT
     evalsql_key_1,
-    -- The share of positive-negative pairs that are ranked rightly, with a tie as half.
+    -- The AUC: the share of positive-negative pairs in which the positive scores higher, with a tie counting half.
     SUM(rise * placement) AS losses,
-    -- How many cases there are of each kind.
+    -- The numbers of cases, in total, by class and by cell of the confusion matrix.
     COALESCE(SUM(n), 0) AS n,
     COALESCE(SUM(n_excluded), 0) AS n_excluded,
     SUM(pos) AS positives,
     SUM(neg) AS negatives,
-    -- For the guard.
+    -- For the input checks: the group is faulty if least_guard is below greatest_guard.
     MIN(guard_low) AS least_guard,
     MAX(guard_high) AS greatest_guard,
     -- DeLong's standard error of the AUC, from the squares of the cases' placements.
     SUM(rise * placement * placement) AS pos_squares,
-    -- Summed by parts: each rise raises the placement of every negative below it, and by half that of those tied with
-    -- it.
+    -- Summed by parts, this is the sum of the negatives' squared placements, using only scores that have positives.
+    -- Each positive adds 1 to the placement of every negative below it, and a half to each one tied with it.
     SUM(rise * ((all_neg - neg_reached) * (2 * pos_reached - rise) + run * (pos_reached - 3 * rise / 4))) AS neg_squares
   FROM evalsql_segments
   GROUP BY evalsql_key_1
 ),
--- Whether each group has a fault.
+-- Whether each group has faulty input.
 evalsql_checked_sums AS (
   SELECT *, n + n_excluded AS all_rows, CASE WHEN least_guard < greatest_guard THEN 1 ELSE 0 END AS faulty
   FROM evalsql_sums_with_squares
@@ -121,11 +121,11 @@ evalsql_guarded_sums AS (
 evalsql_with_auc AS (
   SELECT
     *,
-    -- Rounding must not take it outside [0, 1].
+    -- Clipped so that rounding error cannot take the AUC outside [0, 1].
     LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives) / NULLIF(positives * negatives, 0) AS auc,
-    -- What all intervals share: the critical value, and how much evidence each class holds.
+    -- What all intervals share: the critical value, and the effective sample size of each class.
     CAST('1.9599639845400536' AS DOUBLE) AS critical,
-    -- How many cases each class counts as, if a cluster tells no more than one case does.
+    -- The effective size of each class if the cases within each cluster were perfectly correlated (Kish's formula).
     positives AS pos_least_size,
     negatives AS neg_least_size
   FROM evalsql_guarded_sums
@@ -134,7 +134,7 @@ evalsql_with_gini AS (
   SELECT
     *,
     2 * auc - 1 AS gini,
-    -- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
+    -- The AUC's confidence interval, which on ordinary data is DeLong's normal interval, as in pROC.
     critical AS auc_critical
   FROM evalsql_with_auc
 ),
@@ -165,7 +165,7 @@ evalsql_with_auc_se AS (
 evalsql_with_pos_size AS (
   SELECT
     *,
-    -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
+    -- The effective size of each class. If the standard error is 0 or undefined, a cluster counts as one case.
     pos_least_size AS pos_size,
     neg_least_size AS neg_size,
     (auc * (1 - auc)) / NULLIF(POWER(auc_se * auc_critical / critical, 2), 0) AS delong_size
@@ -183,7 +183,8 @@ evalsql_with_newcombe_size AS (
 evalsql_with_auc_wilson_size AS (
   SELECT
     *,
-    -- Sizes under weights are not whole, and rounding must not decide.
+    -- The sample size for Wilson's interval, or NULL where there is enough data for DeLong's. The limit of 30 cases per
+    -- class is written 29.5 because effective sizes are not whole numbers and carry rounding error.
     CASE
       WHEN LEAST(pos_size, neg_size) > 29.5 AND delong_size * LEAST(auc, 1 - auc) >= 15 THEN NULL
       WHEN delong_size < newcombe_size THEN delong_size

@@ -6,7 +6,7 @@
 -- A group gives n = 0 and NULL metrics if there are two or more labels besides the positive one, or if a weight is
 -- negative, or the largest is not between 1e-50 and 1e50.
 WITH
--- The four cells of the confusion matrix, one a row.
+-- The four cells of the confusion matrix, one per row.
 evalsql_cells AS (
   SELECT 1 AS cell
   UNION ALL
@@ -34,11 +34,11 @@ evalsql_predictions AS (
     NULLIF(evalsql_actual, 1) AS evalsql_other_label
   FROM evalsql_converted
 ),
--- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+-- Input checks for each row: a group is faulty if its smallest guard_low is below its largest guard_high.
 evalsql_row_faults AS (
   SELECT
     *,
-    -- 1 for a row that holds a value that it must not.
+    -- 1 for a row with an invalid value.
     CASE WHEN evalsql_weight < 0 OR evalsql_weight > 1e50 THEN 1 ELSE 0 END AS fault
   FROM evalsql_predictions
 ),
@@ -49,7 +49,7 @@ evalsql_guard_values AS (
     CASE WHEN fault = 1 THEN 1 ELSE evalsql_other_label END AS guard_high
   FROM evalsql_row_faults
 ),
--- Each row as a score with the weight that it adds to either class.
+-- Each row's score, with its weight in pos if it is a positive or in neg if it is a negative.
 evalsql_weighed AS (
   SELECT
     *,
@@ -74,19 +74,19 @@ evalsql_decisions AS (
 -- The sums over each group that its metrics are made of.
 evalsql_sums AS (
   SELECT
-    -- How many cases there are of each kind.
+    -- The numbers of cases, in total, by class and by cell of the confusion matrix.
     SUM(pos) AS positives,
     SUM(neg) AS negatives,
     SUM(pos * flagged) AS tp,
     SUM(neg * flagged) AS fp,
     SUM(pos * (1 - flagged)) AS fn,
     SUM(neg * (1 - flagged)) AS tn,
-    -- For the guard.
+    -- For the input checks: the group is faulty if least_guard is below greatest_guard.
     MIN(guard_low) AS least_guard,
     MAX(guard_high) AS greatest_guard
   FROM evalsql_decisions
 ),
--- Whether each group has a fault.
+-- Whether each group has faulty input.
 evalsql_checked_sums AS (
   SELECT
     *,

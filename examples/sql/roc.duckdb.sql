@@ -31,11 +31,11 @@ evalsql_predictions AS (
     NULLIF(evalsql_actual, 1) AS evalsql_other_label
   FROM evalsql_converted
 ),
--- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
+-- Input checks for each row: a group is faulty if its smallest guard_low is below its largest guard_high.
 evalsql_guard_values AS (
   SELECT *, evalsql_other_label AS guard_low, evalsql_other_label AS guard_high FROM evalsql_predictions
 ),
--- Each row as a score with the weight that it adds to either class.
+-- Each row's score, with its weight in pos if it is a positive or in neg if it is a negative.
 evalsql_weighed AS (
   SELECT *, CASE WHEN evalsql_label IS NOT NULL AND evalsql_score IS NOT NULL THEN evalsql_count END AS mass
   FROM evalsql_guard_values
@@ -48,13 +48,13 @@ evalsql_cases AS (
     CASE WHEN mass > 0 AND evalsql_label = 0 THEN mass ELSE 0 END AS neg
   FROM evalsql_weighed
 ),
--- One row per distinct score, which is what makes ties come out right.
+-- One row per distinct score, so that tied cases cross a threshold together.
 evalsql_score_counts AS (
   SELECT score, MIN(guard_low) AS guard_low, MAX(guard_high) AS guard_high, SUM(pos) AS pos, SUM(neg) AS neg
   FROM evalsql_cases
   GROUP BY score
 ),
--- For each score, what a threshold there would flag, beside the group's totals.
+-- The true and false positives when each score is used as the threshold, beside the group's totals.
 evalsql_counted_down AS (
   SELECT
     *,
@@ -63,7 +63,7 @@ evalsql_counted_down AS (
     COUNT(score) OVER (ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS point
   FROM evalsql_score_counts
 ),
--- A total is the last running sum: a second sum of the same weights could round differently.
+-- Class totals are taken from the running sums, because summing the weights again could round differently.
 evalsql_running_counts AS (
   SELECT
     *,
@@ -74,7 +74,7 @@ evalsql_running_counts AS (
     MAX(guard_high) OVER () AS group_high
   FROM evalsql_counted_down
 ),
--- A group that has a fault shrinks to one row, in which all its cases are left out.
+-- Reduces a group with faulty input to one row, which counts all its cases as excluded.
 evalsql_checked_counts AS (
   SELECT *, CASE WHEN group_low < group_high THEN 1 ELSE 0 END AS faulty FROM evalsql_running_counts
 ),

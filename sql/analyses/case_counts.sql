@@ -34,9 +34,9 @@ SELECT
   CASE WHEN $lower_is_positive AND gives_scores() THEN 0 - kept_score ELSE kept_score END AS score,
   $weight_key,
   CASE
-    -- Stored blank, a faulty group would pass for one that waits for its labels, so we stop.
-    -- An engine that cannot stop gives -1, which no reader takes.
-    -- The words hold a column, so that no planner works them out beforehand.
+    -- A group with faulty input stops the statement: stored without labels, it would look as if its labels were still
+    -- to come. An engine that cannot raise an error gives the count -1, which is refused when it is read back. The
+    -- message includes a column so that the query planner cannot evaluate it, and fail, in advance.
     WHEN $may_stop AND faulty = 1 THEN stop_with(
       CASE
         WHEN faulty = 1

@@ -1,5 +1,5 @@
--- Each requirement against each group's metrics.
--- NULL fails, and so does having no cases at all.
+-- Whether each group's metrics meet each requirement.
+-- A requirement fails if its metric is NULL, or if there are no cases at all.
 WITH measured AS (
   SELECT
     $keys,

@@ -1,4 +1,4 @@
--- A paired test of two models: DeLong's of their AUCs, or McNemar's of their decisions.
+-- A paired test of two models: DeLong's test of their AUCs, or McNemar's test of their accuracies.
 WITH tested AS (
   SELECT
     *,
@@ -6,7 +6,8 @@ WITH tested AS (
     CASE WHEN $of_decisions THEN steadied_diff ELSE auc_diff END AS centre,
     CASE
       WHEN $of_decisions THEN steadied_se * t_critical(clusters, critical) * SQRT(bias_correction(clusters))
-      -- A standard error of 0 on a few cases proves little, so allow for one disagreement each way.
+      -- A standard error of 0 would give an interval of no width. Use instead the standard error that one extra case in
+      -- favour of each model would give.
       WHEN auc_diff_se = 0 THEN auc_critical * SQRT(2e0) * auc_step
       ELSE auc_critical * auc_diff_se
     END AS margin,

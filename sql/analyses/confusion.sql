@@ -1,4 +1,4 @@
--- The four cells of the confusion matrix, one a row.
+-- The four cells of the confusion matrix, one per row.
 WITH cells AS (
   SELECT 1 AS cell UNION ALL SELECT 2 AS cell UNION ALL SELECT 3 AS cell UNION ALL SELECT 4 AS cell
 )

@@ -1,7 +1,8 @@
 -- How each group's scores or categories differ from the baseline's. It needs no label.
 WITH
--- A group has no row for a bin that it leaves empty, yet that bin adds to its PSI. So `psi_if_empty` is
--- what a side's bins would add if they were empty. The baseline's, less the group's, is the missing part.
+-- Totals for each group and for its baseline. A bin that a group leaves empty has no row, but still adds to the
+-- population stability index (PSI). `psi_if_empty` is what the bins that do have rows would add if they were empty, so
+-- the baseline's value minus the group's is the PSI of the group's empty bins.
 side_sums AS (
   SELECT
     $groups,
@@ -54,5 +55,5 @@ SELECT
   END AS psi,
   of_scores(ABS(of_others(widest_gap))) AS ks
 FROM drift_beside
--- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
+-- Keep one row per group: the row of its non-baseline cases, or the baseline's row if it has no such cases.
 WHERE evalsql_side = evalsql_vanished

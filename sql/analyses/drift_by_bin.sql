@@ -1,6 +1,6 @@
--- Each bin's part in a group's drift from the baseline. A group's `psi` add up to its whole one.
+-- Each bin's contribution to its group's population stability index (PSI), which is the sum over the bins.
 WITH
--- One row a group: one of its other rows or, if it has only baseline rows and so has vanished, of those.
+-- One row per group, taken from its non-baseline rows, or from the baseline's if it has no others.
 listed_groups AS (
   SELECT $groups, pool_number, evalsql_vanished, has_baseline, group_mass, missing_rise
   FROM numbered_bins
@@ -13,7 +13,7 @@ bins_of_baseline AS (
   WHERE evalsql_side = 1 AND bin IS NOT NULL
 ),
 
--- A group has no row for a bin that it leaves empty, so it is given all of its baseline's too.
+-- A bin that a group leaves empty has no row, so add every bin of its baseline with a share of 0.
 bins_of_both AS (
   SELECT
     $groups, $category, bin_number, own_share, base_share, bin_low, bin_high,

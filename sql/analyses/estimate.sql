@@ -1,17 +1,18 @@
--- Each group's metrics as its scores lead one to expect them, beside the baseline's and the observed.
+-- Each group's metrics as estimated from its scores, beside the baseline's values and the observed ones.
 WITH scenario_values AS (
   SELECT
     *,
     $listed_value AS scenario_value,
-    -- Ranks differ within a bin, so the AUC's move does too. This is its deviation, were they evenly spread.
-    -- A bin with an odd number has only one score.
+    -- The effect of one label on the AUC depends on the case's rank within its bin. This is the standard deviation of
+    -- that effect, for evenly spread ranks. Odd-numbered bins hold a single score, so theirs is 0.
     CASE
       WHEN is_ranked = 1 AND bin = 2 * FLOOR(as_double(bin) / 2)
       THEN (1 - least_value) * ratio(mass / SQRT(12e0), positives * negatives)
       ELSE 0
     END AS unevenness,
-    -- The variance of one label, estimated without bias. A single case says nothing about it. A bin with
-    -- one class is not certain: it gets that of two exceptions on its side of the threshold.
+    -- An unbiased estimate of the variance of one label in this bin. With only one baseline case, use the maximum of
+    -- 0.25. If the bin's baseline cases are all of one class, the estimate would be 0, so use p (1 - p) with p = 2 / (n
+    -- + 4), where n counts the baseline cases on the same side of the threshold.
     CASE
       WHEN known_cases < 1.5 THEN 0.25
       WHEN chance > 0 AND chance < 1 THEN chance * (1 - chance) * ratio(known_cases, known_cases - 1)
@@ -35,7 +36,7 @@ flips AS (
     MAX(CASE WHEN scenario = 2 THEN auc END) AS likely_auc,
     MAX(CASE WHEN scenario = 2 THEN prevalence END) AS likely_prevalence,
     MAX(CASE WHEN scenario = 2 THEN unevenness END) AS move_deviation,
-    -- How far the metric moves for each unit of weight whose label flips.
+    -- The change in the metric per unit of weight that turns from negative to positive in this bin.
     ratio(
       MAX(CASE WHEN scenario = 4 THEN scenario_value END) - MAX(CASE WHEN scenario = 3 THEN scenario_value END),
       MAX(case_weight)
@@ -48,7 +49,8 @@ flips AS (
 bin_variances AS (
   SELECT
     *,
-    -- Each label is a matter of chance. So is the bin's share of positives, which moves all its rows at once.
+    -- The variance that this bin adds to the metric. One part comes from each label being random. The other comes from
+    -- sampling error in the baseline's share of positives, which affects all the bin's rows together.
     label_variance * (
       own_squares * (move * move + move_deviation * move_deviation)
       + ratio(own_mass * move * SUM(own_mass * move) OVER (PARTITION BY $keys, metric_number, source_bin), source_cases)
@@ -67,7 +69,7 @@ side_estimates AS (
     MAX(likely_value) AS side_expected,
     MAX(likely_prevalence) AS side_prevalence,
     SUM(own_n) * (MAX(likely_auc) - $clearly_under_chance) AS side_margin,
-    -- There is no interval if one label can leave the metric undefined.
+    -- The interval's half-width. It is NULL if changing one label could make the metric undefined.
     CASE
       WHEN any_row(own_mass > 0 AND added_variance IS NULL) = 0 THEN $z * SQRT(ABS(SUM(added_variance)))
     END AS reach
@@ -81,7 +83,8 @@ estimates_beside AS (
     of_others(side_expected) AS expected,
     MIN(evalsql_side) OVER same AS evalsql_vanished,
     MAX(of_baseline(side_observed)) OVER same AS baseline_value,
-    -- Bins hide the order within them, which the AUC counts. The baseline shows what that is worth.
+    -- The baseline's observed value minus its estimate. This measures the error from ignoring the order of scores
+    -- within a bin, which matters to the AUC. The interval is extended by this amount.
     COALESCE(MAX(of_baseline(side_observed - side_expected)) OVER same, 0) AS hidden_by_bins,
     MAX(of_baseline(side_prevalence)) OVER same AS evalsql_baseline_prevalence,
     MAX(of_baseline(side_margin)) OVER same AS baseline_margin,
@@ -101,5 +104,5 @@ SELECT
   GREATEST(COALESCE(left_out_share, 0), evalsql_baseline_excluded) AS worst_excluded,
   GREATEST(COALESCE(unlabelled_share, 0), evalsql_baseline_excluded) AS worst_unlabelled
 FROM estimates_beside
--- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
+-- Keep one row per group: the row of its non-baseline cases, or the baseline's row if it has no such cases.
 WHERE evalsql_side = evalsql_vanished

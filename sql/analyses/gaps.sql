@@ -1,4 +1,4 @@
--- Each group's metrics beside the baseline's. The intervals join the two sides' own, after Newcombe.
+-- Each group's metrics against the baseline's, with intervals that combine the two sides' own by Newcombe's method.
 --
 -- Spread: covariances by unit_shard if $spreads_units
 WITH gap_metrics AS (
@@ -13,7 +13,8 @@ WITH gap_metrics AS (
   CROSS JOIN listed_metrics
 ),
 
--- A cluster with rows on both sides moves them both.
+-- A cluster with rows in both the group and the baseline makes their metrics covary. It adds the product of its
+-- influences on the two to their covariance.
 shared_clusters AS (
   SELECT
     *,
@@ -59,12 +60,12 @@ distances AS (
     CASE WHEN $keeps_units THEN correlation_of(covariance, side_variance, baseline_variance) ELSE 0 END
       AS correlation
   FROM beside
-  -- One row a group: that of its other rows or, if it has only baseline rows and so has vanished, theirs.
+  -- Keep one row per group: the row of its non-baseline cases, or the baseline's row if it has no such cases.
   WHERE evalsql_side = evalsql_vanished
 ),
 
--- A ratio's ends are the r at which the interval of value - r * baseline_value ends at 0 (Donner and Zou).
--- Each is a root of a quadratic, whose terms these are.
+-- The confidence limits of the ratio are the values of r at which the interval of value - r * baseline_value has an end
+-- at 0 (Donner and Zou). Each limit is a root of a quadratic in r, and these are the coefficients.
 ratio_terms AS (
   SELECT
     *,

@@ -1,10 +1,11 @@
--- The worst wrong cases of each group.
+-- Each group's most confident wrong predictions.
 WITH wrong_rows AS (
-  -- Without our input checks, a group with no case keeps one blank row, so that it cannot pass for flawless.
+  -- The misclassified rows. Where the statement checks its own input, a group with no usable case keeps one blank row,
+  -- so that it does not look like a group with no mistakes.
   SELECT
     $keys, row_actual, row_predicted, row_score, sureness,
     CASE WHEN $guarded AND has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind,
-    -- Only the worst rows of each heat go on to the one task that ranks a group's.
+    -- One of 256 shards. Each is ranked in parallel, and only its worst rows enter the group's final ranking.
     (shard_of(sureness) + $shown_shard) % 256 AS heat
   FROM judged_rows
   WHERE ($guarded AND has_cases = 0) OR kind IS NOT NULL
@@ -20,7 +21,7 @@ ranked_rows AS (
   FROM wrong_rows
 ),
 
--- Only the worst rows need their ties broken. Engines agree on the order of numbers, and of bytes.
+-- Keep the worst rows, and prepare to break their ties by numeric and byte order, on which all engines agree.
 worst_rows AS (
   SELECT *, $tie_texts FROM ranked_rows WHERE sureness_rank <= $limit
 ),

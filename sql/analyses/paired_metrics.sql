@@ -1,4 +1,5 @@
--- A paired test of each metric. Side 1 has the first model's cases, and side 0 the same cases by its rival.
+-- A paired test of the difference in each metric between two models that are evaluated on the same cases.
+-- `evalsql_side` is 1 for the first model's rows and 0 for the second's.
 --
 -- Spread: both_models by unit_shard if $spreads_units
 -- Spread: moved_strata by unit_shard if $spreads_units
@@ -30,13 +31,13 @@ both_models AS (
   WINDOW pair AS (PARTITION BY $outer, metric_number)
 ),
 
--- How far all the labelled cases of a stratum move the difference.
+-- The total influence of each stratum's labelled cases on the difference between the models.
 moved_strata AS (
   SELECT *, SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata) AS stratum_moved FROM both_models
 ),
 
--- The variance of a difference is the sum of the squares of how far each cluster moves it.
--- Sums that are taken in another order differ by rounding error, which is no difference.
+-- The difference between the models, and its variance: the sum of the clusters' squared influences on it. A relative
+-- difference of up to 1e-12 is rounding error, and counts as 0.
 differences AS (
   SELECT
     *,
@@ -47,14 +48,15 @@ differences AS (
   WHERE evalsql_side = 0
 ),
 
--- Models that differ on under ten cases are allowed one more each way, after Bonett and Price.
+-- The standard error of the difference. If the models disagree on fewer than about ten cases, add the variance of one
+-- more disagreement in each direction (Bonett and Price). `step` is the effect of one case on the metric.
 standard_errors AS (
   SELECT
     *,
     SQRT(
       CASE
         WHEN diff IS NULL THEN NULL
-        -- A thin sample may have missed a case that only one model scores well.
+        -- A sparsely labelled stratum may hide a case that only one model scores well, so add that case's variance.
         WHEN $stratified AND NOT $of_classes AND is_decided = 0 AND unseen > 0 THEN diff_variance + unseen * unseen
         WHEN diff_variance + 2 * step * step <= 1e-24 * value_a * value_a THEN 0
         WHEN (is_decided = 1 AND excess(10 * step * step, diff_variance) > 0)

@@ -1,4 +1,4 @@
--- The precision-recall curve: one point per distinct score, and no invented end point.
+-- The precision-recall curve, with one point per distinct score and no artificial point at recall 0.
 SELECT
   $keys,
   point AS evalsql_place,

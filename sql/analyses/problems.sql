@@ -1,4 +1,4 @@
--- Each thing that the input checks would refuse, with the values that cause it in each group.
+-- Each problem found in the input, with the values that cause it in each group.
 WITH commonest AS (
   SELECT evalsql_other_label AS label_seen
   FROM predictions

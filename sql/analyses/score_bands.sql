@@ -1,6 +1,6 @@
--- The cases in narrow bands of scores, as a small table that is exact at each band's lowest score.
--- A band ends at every even step and at every logarithmic one, so that neither rare positives
--- nor an outlier put most cases into one.
+-- A small summary of the cases in narrow bands of scores, exact for a threshold at any band's lowest score.
+-- Bands are cut on both a linear and a logarithmic grid, so that most cases do not fall into one band when the scores
+-- crowd near 0 or there is an outlier.
 WITH sized AS (
   SELECT
     *,
@@ -12,8 +12,9 @@ WITH sized AS (
   WHERE score IS NOT NULL
 ),
 
--- There are 200 logarithmic steps to a unit of log, and 2 below -12. The 2376 makes those two lines
--- meet there, and the 4000 keeps the result above 0, so that it can take the score's sign.
+-- The band number adds the positions on the two grids. The logarithmic grid has 200 steps per unit of
+-- log, but only 2 below -12. The 2376 makes the two pieces meet at -12, and the 4000 keeps the position
+-- above 0, so that it can take the score's sign.
 narrow_bands AS (
   SELECT
     *,
@@ -57,7 +58,9 @@ band_classes AS (
   CROSS JOIN band_parts
 ),
 
--- Intervals need the sum of the squared weights too. One heavy case and light others keep both sums.
+-- Intervals also need the sum of the squared weights. Representing a band's cases of one class as one
+-- heavy case and equally light others preserves both that sum and the total weight. `lightening` is how
+-- far each light case is below the mean weight.
 band_spreads AS (
   SELECT
     *,

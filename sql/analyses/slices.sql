@@ -1,7 +1,8 @@
--- The slices in which a mean loss is highest, against the other rows or the baseline's.
--- The finest cells are summed in one scan. Each `column_set` is some of the --across columns, and the
--- cells are rolled up once for each. Sets of fewer columns have lower numbers, and win a tie.
--- A gate adds the set 0, of no columns. It gives a group that lacks too many rows, and has no slice, a row to fail.
+-- The slices whose mean loss most exceeds that of the other rows, or that of the same slice in the baseline.
+-- One scan sums the cells, which are the combinations of values of all --across columns. Each `column_set` is a subset
+-- of those columns, and the cells are rolled up once for each. Smaller sets have lower numbers and win ties.
+-- Checking requirements adds set 0, which has no columns. It gives a group with too many excluded rows a row that
+-- fails, even if the group has no slice to report.
 WITH finest_cells AS (
   SELECT
     *,
@@ -88,13 +89,13 @@ worse AS (
   SELECT
     *,
     ratio(value - rest_value, sd * spread_per_sd) AS z,
-    -- The skew of z, were the slice's cases drawn at random from both sides.
+    -- The skewness that z would have if the slice were a random sample of the joint cases, or 0 if negative.
     GREATEST(
       ratio(ratio(joint_cubes, joint_n) - joint_mean * (3 * sd * sd + joint_mean * joint_mean), sd * sd * sd)
       * spread_per_sd * ratio(joint_n - 2 * n, joint_n),
       0
     ) AS skew,
-    -- Nine decimals, so that rounding does not decide between slices of the same rows.
+    -- The slice's rank, worst first. Rounding to nine decimals makes slices that hold the same rows tie.
     ROW_NUMBER() OVER (
       PARTITION BY $outer
       ORDER BY
@@ -107,8 +108,8 @@ worse AS (
   FROM tried
   WHERE excess(value, rest_value) > 0 OR is_whole_group(column_set)
 ),
--- The normal tail is far too thin where errors are rare.
--- Wilson and Hilferty's cube root corrects z for its skew.
+-- Where errors are rare, z is skewed and a normal p-value would be far too small. The Wilson-Hilferty cube-root
+-- transformation corrects for the skew.
 rooted AS (
   SELECT *, EXP(LN(1 + skew * z / 2) / 3) AS root
   FROM worse

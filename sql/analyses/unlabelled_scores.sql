@@ -1,5 +1,5 @@
--- Whether the cases with no label score differently from the others of their group, in level or in spread.
--- It gives a row for each model of which that is so. Only groups that lack many labels are looked at.
+-- Tests whether unlabelled cases differ from the labelled cases of their group in the mean or spread of their scores.
+-- It gives a row for each model where they do. Only groups with a large share of unlabelled cases are tested.
 WITH cases_to_label AS (
   SELECT
     $keys,
@@ -26,7 +26,8 @@ score_moments AS (
   GROUP BY $keys
 ),
 
--- Were the labels missing by chance, each shift would be 0 but for the variance of a draw without replacement.
+-- Each shift is a sum over the unlabelled cases minus its expected value if labels were missing at random. It would
+-- then have mean 0 and the variance of a sample drawn without replacement.
 group_shifts AS (
   SELECT
     *,
@@ -59,7 +60,7 @@ pooled_shifts AS (
   WINDOW same_model AS (PARTITION BY $model_key)
 )
 
--- Chance gives a z beyond 3.3 about once in a thousand times.
+-- A z beyond 3.3 in either direction has a p-value of about 0.001.
 SELECT *
 FROM pooled_shifts
 WHERE group_number = 1 AND evalsql_unlabelled >= $fewest AND (ABS(level_z) > 3.3 OR ABS(spread_z) > 3.3)

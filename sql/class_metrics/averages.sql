@@ -1,5 +1,6 @@
--- The metrics over all classes, from those of each class against the rest.
--- Windows bring the slots' rows together. Like a file in sql/metrics, a column may use those before it.
+-- The metrics over all classes, combined from each class's one-vs-rest metrics.
+-- The input has rows for each two-class problem, or slot (see classes/class_slots.sql), and windows combine them. As in
+-- sql/metrics, a column may use earlier columns.
 SELECT
   of_slot(slot_kind, 'overall', excluded_rate) AS overall_excluded,
   summed_over_classes(if_kind(slot_kind, 'decision', tp)) AS all_right,
@@ -23,8 +24,8 @@ SELECT
   MAX(if_kind(slot_kind, 'ranking', auc)) OVER same_class AS class_auc,
   MAX(if_kind(slot_kind, 'ranking', average_precision)) OVER same_class AS class_average_precision,
 
-  -- The classes that an average leaves out: how many, and one of them.
-  -- The number of a ranking slot is also its class's number in --classes.
+  -- The classes that an average leaves out because their metric is undefined: a count, and one example. For an
+  -- undefined AUC, the example is given by its position in the list of classes.
   counted_over_classes(if_listed(class_place, CASE WHEN tp + fp = 0 THEN 1 END)) AS unpredicted,
   MIN(if_listed(class_place, CASE WHEN tp + fp = 0 THEN evalsql_class END)) OVER everyone
     AS an_unpredicted,
@@ -35,16 +36,17 @@ SELECT
   MIN(if_kind(slot_kind, 'ranking', CASE WHEN positives = 0 AND negatives > 0 THEN evalsql_slot END))
     OVER everyone AS an_undefined_area,
 
-  -- Under --multilabel, where a case may be in the support of any number of tags.
+  -- The total weight of the cases. With multilabel data the tags' supports do not add up to this, since
+  -- a case can have any number of tags.
   summed_over_classes(if_kind(slot_kind, 'overall', positives)) AS all_case_weight,
   summed_over_classes(if_kind(slot_kind, 'decision', fp)) AS all_extra,
   summed_over_classes(if_kind(slot_kind, 'decision', fn)) AS all_missed,
   precision_of(all_right, all_extra) AS micro_precision,
   recall_of(all_right, all_missed) AS micro_recall,
   f1_of(all_right, all_extra, all_missed) AS micro_f1,
-  -- The tags are those of all groups and models together, so that their losses can be compared.
+  -- The number of tags. It is counted over all groups and models, so that their Hamming losses are comparable.
   CASE WHEN $lists_tags THEN $tag_count ELSE MAX(if_kind(slot_kind, 'decision', tag_number)) OVER () END AS all_tags,
-  -- A group in which no case has or gets a tag has no decisions to add up.
+  -- The error counts are NULL in a group where no case has a true or predicted tag, and its loss is 0.
   ratio(COALESCE(all_extra + all_missed, 0), all_case_weight * all_tags) AS hamming_loss,
 
   weight_left(CASE WHEN $of_tags THEN all_case_weight ELSE all_support END, positives + fp) AS class_tn,
@@ -62,16 +64,17 @@ SELECT
   fpr_of(fp, class_tn) AS class_fpr,
   npv_of(fn, class_tn) AS class_npv,
 
-  -- How many cases would tell as much about an average over the classes, were they of equal size.
+  -- The effective sample size of a macro average: the number of classes times the harmonic mean of their sizes.
   balanced(if_listed(class_place, ratio(1e0, pos_cases))) AS balanced_cases,
   balanced(if_listed(class_place, ratio(1e0, pos_least_size))) AS balanced_size,
-  -- The same for a figure that pools the tags. At the least, a case's tags together tell as much as one.
+  -- The sample size of a micro average: the number of true tags over all cases, and at least 1. The fallback size after
+  -- it allows for the tags of one case being perfectly correlated.
   GREATEST(COALESCE(summed_over_classes(if_kind(slot_kind, 'decision', pos_cases)), 0), 1) AS tagged_cases,
   LEAST(decided_size, COALESCE(summed_over_classes(if_kind(slot_kind, 'decision', pos_least_size)), 1))
     AS tagged_size,
   of_slot(slot_kind, 'overall', pos_cases) * all_tags AS decided_cases,
   of_slot(slot_kind, 'overall', pos_least_size) AS decided_size,
-  -- A mean over the cases has the interval of its own slot.
+  -- Log loss is a mean over cases, so it takes the interval already computed from the true classes' scores.
   of_slot(slot_kind, 'true_score', log_loss_low) AS class_log_loss_low,
   of_slot(slot_kind, 'true_score', log_loss_high) AS class_log_loss_high,
   summed_over_cluster(if_kind(slot_kind, 'true_score', log_loss_influence)) AS class_log_loss_influence,

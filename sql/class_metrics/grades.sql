@@ -1,4 +1,5 @@
--- Agreement between classes that have an order. Their grades are from graded_classes.sql.
+-- Agreement between ordered classes, from the distance between the true and the predicted class.
+-- A class's grade is its position on the scale: see classes/graded_classes.sql.
 SELECT
   COALESCE(NULLIF(MAX(grade) OVER (PARTITION BY $groups), 0), 1) AS grade_range,
   counted_over_classes(if_kind(slot_kind, 'decision', CASE WHEN grade IS NULL THEN 1 END)) AS ungraded,
@@ -10,7 +11,7 @@ SELECT
   of_slot(slot_kind, 'squared_distance', mean_score) AS seen_square,
   summed_over_cluster(if_kind(slot_kind, 'squared_distance', mean_score_influence)) AS seen_square_influence,
 
-  -- What chance would give: the distance from every label to every prediction, and its square.
+  -- The disagreement expected by chance: the distance summed over every pairing of a label with a prediction.
   summed_over_classes(positives * to_predictions) AS chance_distance,
   summed_over_cluster(cluster_positives * to_predictions + (cluster_tp + cluster_fp) * to_labels)
     AS chance_distance_influence,

@@ -1,7 +1,7 @@
--- Each case's predicted class, and its weight: NULL if the case is left out.
--- A missing prediction leaves no case out: it equals no label, and so is wrong.
--- Without our input checks, a fault leaves out every case of its group.
--- A class's place is its number in --classes.
+-- Each case's predicted class and its weight, which is NULL if the case is left out.
+-- A case with a missing prediction is kept, and counts as wrong.
+-- Where the statement checks its own input, one faulty row leaves out every case of its group.
+-- `actual_place` is the position of the true class in --classes.
 --
 -- Spread: class_cases by shard_of(best_score) + shard_of(score_1) if $has_class_scores
 WITH placed_labels AS (

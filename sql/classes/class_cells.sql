@@ -1,5 +1,5 @@
--- The rows merged into the cells of the matrix first, so that a class's name is read once a cell.
--- `$apart` is what keeps rows in different cells: their classes, and any cluster, weight or count.
+-- Identical rows merged and counted first, so that class names are parsed once per cell of the confusion matrix.
+-- `$apart` lists the columns that must match for rows to merge: their classes, and any cluster, weight or count.
 SELECT
   $groups,
   $apart,

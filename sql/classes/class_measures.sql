@@ -1,4 +1,5 @@
--- The rows that are shown: one for each class, or one for all. A gate keeps that one for a group with no case.
+-- The result rows: one per class, or one for all classes together.
+-- When requirements are checked per class, a group with no cases keeps its overall row, so that it can fail.
 WITH with_tops AS (
   SELECT *, $top_accuracies FROM over_classes
 )

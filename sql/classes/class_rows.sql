@@ -1,4 +1,5 @@
--- The rows stay apart: those with class scores are seldom alike, and `mistakes` lists each.
+-- The input rows with their weights and counts, each kept as a row of its own.
+-- Merging gains little when rows have class scores, and `mistakes` needs to list single rows.
 SELECT
   *,
   ROW_NUMBER() OVER (ORDER BY evalsql_raw_0) AS row_in_source,

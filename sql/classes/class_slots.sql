@@ -1,6 +1,6 @@
--- Each case as several cases of two classes, one for each slot that the metrics need.
--- A slot is one two-class problem. Its number, `evalsql_slot`, is a key, so every later step serves
--- any number of classes unchanged.
+-- Each multiclass case recast as a case of each two-class problem, or slot, that the metrics need.
+-- The slot's number, `evalsql_slot`, is a grouping key, so the later two-class steps work unchanged for
+-- any number of classes.
 --
 --   slot_kind   slots         a case is positive  its score                                 gives
 --   overall     one           always              1 if the prediction is right              accuracy
@@ -8,14 +8,14 @@
 --   ranking     one a class   if of that class    that class's score                        AUC
 --   balanced    one a class   if of that class    the same, with every class weighing 1     hand_till_auc
 --   true_score  one           always              its true class's score                    log loss
---   squared_error  one        always              1 less the root of half its Brier score   its interval
+--   squared_error  one        always              1 - SQRT(its Brier score / 2)             Brier's interval
 --   distance    one           always              how far the prediction is from the label  linear_kappa
 --   squared_distance  one     always              the square of that                        quadratic_kappa
 --   top2, ...   one for each  always              1 if its true class is among the first 2  top2_accuracy
 --
--- The decision slot has the class as a second key. A case counts once in its actual class and, if the
--- prediction is wrong, once more in the predicted class, as a false positive. `slot_side` says which.
--- `slot_place` is the class's number in --classes, or the k of a top k.
+-- The decision slot is also grouped by class. A case counts once in its actual class and, if the prediction is wrong,
+-- once more in the predicted class, as a false positive. `slot_side` says which of the two a row is.
+-- `slot_place` is the class's position in --classes, or the k of a top-k accuracy.
 --
 -- Spread: scored_truth by shard_of(best_score) + shard_of(score_1)
 WITH scored_truth AS (
@@ -25,10 +25,10 @@ WITH scored_truth AS (
     $classes_ahead AS classes_ahead,
     ABS($actual_grade - $predicted_grade) AS grades_apart,
     CASE
-      -- Probabilities that were rounded may miss a total of 1 by 0.01. The last digit allows for doubles.
+      -- Rounded probabilities may sum to 1 only within 0.01. The extra 1e-9 allows for floating-point error.
       WHEN $least_score >= 0 AND best_score <= 1 AND ABS(score_total - 1) <= 0.010000001
       THEN true_score
-      -- Any score above 1 would do here: it makes log_loss NULL.
+      -- The scores are not probabilities. Any value above 1 marks that, and makes log_loss NULL.
       ELSE 2
     END AS true_probability,
     SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place) AS class_size,
@@ -36,7 +36,8 @@ WITH scored_truth AS (
   FROM class_cases
 ),
 
--- Cases that are alike share a number, by which an interval finds them again in each slot.
+-- Number the cases, with one number for identical cases, so that an interval can match a case's rows
+-- across the two-class problems.
 numbered_cases AS (
   SELECT *, DENSE_RANK() OVER (PARTITION BY $outer ORDER BY $case_order) AS case_number FROM scored_truth
 ),

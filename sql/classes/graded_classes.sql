@@ -1,8 +1,8 @@
--- Each class's grade, and how far that is from all predictions and from all labels.
--- MariaDB would sort these running sums wrongly beside a window over another partition.
+-- Each class's position on the ordered scale, or grade, and its total distance to all predictions and to all labels.
+-- This is a separate step because MariaDB sorts running sums wrongly beside a window over another partition.
 WITH class_grades AS (
-  -- A grade is a class's place in --classes, or its value.
-  -- It counts from the lowest, so that large values lose no digits in their squares.
+  -- A grade is the class's position in the list of classes, or its numeric value. The lowest grade is subtracted, so
+  -- that large values do not lose precision when squared.
   SELECT
     *,
     if_listed(class_place, $class_grade) - MIN(if_listed(class_place, $class_grade)) OVER (PARTITION BY $groups)

@@ -1,4 +1,4 @@
--- Among several classes there is one `kind` of mistake. The lower the true class's score, the worse it is.
+-- Marks each misclassified case, and rates the mistake as worse the lower the true class's score is.
 --
 -- Spread: judged_classes by shard_of(true_score) + $shown_shard
 SELECT

@@ -1,7 +1,8 @@
--- Names that differ only in letter case, all spelled as one of the labels is.
--- With no list of classes and no input checks, this also finds the names that the checks refuse.
--- Each cell of the matrix becomes a row for each `side` and `piece`, and is put together again at the end.
--- Piece 0 is a side's whole name. Pieces 1 and 2 are the first two parts of a name that has a separator.
+-- Gives class names that differ only in letter case one spelling, taken from the labels where possible.
+-- With no list of classes and no separate input checks, it also marks the names that those checks would refuse.
+-- Each input row is expanded to a row per `side` (label, prediction, or second model's prediction) and
+-- `piece`, and merged again at the end. Piece 0 is the whole name. Pieces 1 and 2 are the first two
+-- parts of a name with a separator.
 WITH sides AS (
   SELECT 'label' AS side, 0 AS piece
   UNION ALL SELECT 'label' AS side, 1 AS piece
@@ -90,9 +91,9 @@ SELECT
     ELSE MAX(
       CASE
         WHEN names_class = 1 AND is_list(spelling, ranges) THEN 1
-        -- A label has the same value in another spelling, as 010 has of 10.
+        -- The prediction matches a label as a number but not as text, such as 010 and 10.
         WHEN stray = 1 AND numeral IS NOT NULL AND labels_of_value > 0 THEN 1
-        -- So many strays are free text, and would swamp an average over the classes.
+        -- This many predicted names that match no label suggest free text, and would swamp a macro average.
         WHEN $averages_strays AND stray = 1 AND strays >= $many_strays AND strays > label_classes
         THEN 1
         WHEN $given_weights OR $counted OR $joined THEN fault

@@ -11,7 +11,7 @@ CREATE MACRO clock_of(x, zone) AS
   END;
 CREATE MACRO hour_of(x) AS DATETIME_TRUNC(x, HOUR);
 
--- WEEK starts on Sunday.
+-- Weeks start on Monday, so this uses ISOWEEK. WEEK would start on Sunday.
 CREATE MACRO week_of(x) AS DATE_TRUNC(day_of(x), ISOWEEK);
 CREATE MACRO month_of(x) AS DATE_TRUNC(day_of(x), MONTH);
 CREATE MACRO quarter_of(x) AS DATE_TRUNC(day_of(x), QUARTER);

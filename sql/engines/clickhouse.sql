@@ -1,6 +1,6 @@
 CREATE MACRO holds_number(x) AS NOT isNaN(as_double(x));
 
--- A CASE with NULL would fail on an array, which cannot be NULL here.
+-- Turns NaN into NULL. A plain CASE giving NULL would fail on an array column, since arrays cannot be NULL here.
 CREATE MACRO key_in(x) AS arrayElementOrNull([x], CASE WHEN x <> x THEN 2 ELSE 1 END);
 
 -- Adding 0 turns -0.0, which would be a score of its own, into 0.0.
@@ -11,7 +11,7 @@ CREATE MACRO as_float(x) AS toFloat32(x);
 
 CREATE MACRO word_in(x) AS lowerUTF8(TRIM(as_text(x)));
 
--- Every time has a zone here, so a clock's reading is given as that time in UTC.
+-- Every timestamp has a time zone here, so the local time is returned as a UTC timestamp with the same digits.
 CREATE MACRO clock_of(x, zone) AS
   toDateTime64(
     CASE WHEN toTypeName(x) LIKE '%DateTime%' THEN toString(toDateTime64(x, 6, zone)) ELSE toString(x) END,
@@ -37,5 +37,5 @@ CREATE MACRO one_zero(x) AS CASE WHEN x = 0 THEN ABS(x) ELSE x END;
 
 CREATE MACRO set_text(x) AS toString(x);
 CREATE MACRO pieces_of(x) AS extractAll(assumeNotNull(x), piece_pattern());
--- SUBSTRING counts bytes here, and a negative length leaves so many off.
+-- SUBSTRING counts bytes here. A length of -1 drops the last byte.
 CREATE MACRO without_ends(x) AS SUBSTRING(x, 2, -1);

@@ -17,7 +17,8 @@ CREATE MACRO as_printed(x) AS
     ELSE to_digits(x, 9)
   END;
 
--- An aggregate would widen a FLOAT. As text it keeps its digits, and a word is still no number.
+-- An aggregate would widen a FLOAT to a DOUBLE and change its digits. Text keeps them, and keeps
+-- non-numbers as they are.
 CREATE MACRO kept_digits(x) AS CASE WHEN holds_number(x) THEN as_text(as_printed(x)) ELSE as_text(x) END;
 
 -- The default collation would put 'a', 'A', 'á' and 'a ' in one group.
@@ -28,10 +29,10 @@ CREATE MACRO word_in(x) AS exact_spelling(LOWER(TRIM(as_text(x))));
 CREATE MACRO as_class(x) AS CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin;
 CREATE MACRO is_numeral(x) AS REGEXP_INSTR(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$') > 0;
 
--- A sort reads only the first max_sort_length bytes of a value, so keys go by their digest.
+-- A sort reads only the first max_sort_length bytes of a value, so keys are compared by their hash.
 CREATE MACRO exact_key(x) AS UNHEX(SHA2(x, 256));
 
--- A BIT column would be compared with x'01' as a number, and x'01' be read as 0.
+-- Without the cast, a BIT column is compared with x'01' as a number, and x'01' is read as 0.
 CREATE MACRO as_bytes(x) AS CAST(x AS BINARY);
 
 CREATE MACRO hour_of(x) AS DATE_ADD(CAST(day_of(x) AS DATETIME), INTERVAL (EXTRACT(HOUR FROM x)) HOUR);
@@ -42,8 +43,8 @@ CREATE MACRO year_of(x) AS MAKEDATE(EXTRACT(YEAR FROM x), 1);
 
 CREATE MACRO at_path(x, path) AS NULLIF(JSON_UNQUOTE(JSON_EXTRACT(x, path)), 'null');
 
--- With no regular expression to split by, a set becomes a JSON array. Quoted names are one already,
--- or become one with double quotes in place of Python's single ones.
+-- MySQL cannot split by a regular expression, so a set of tags is turned into a JSON array. A list of double-quoted
+-- names needs only brackets, and a Python list also needs its single quotes replaced.
 CREATE MACRO bracketed(x) AS CONCAT('[', x, ']');
 CREATE MACRO pieces_of(x) AS
   CASE

@@ -3,7 +3,7 @@ CREATE MACRO holds_number(x) AS as_double(x) <> as_double('NaN');
 CREATE MACRO number_in(x) AS NULLIF(as_double(x), as_double('NaN'));
 CREATE MACRO printed_number_in(x) AS NULLIF(as_printed(x), as_double('NaN'));
 
--- A boolean has no cast to a double, but a literal takes any type.
+-- A boolean cannot be cast to a double, but the untyped literals '0' and '1' compare with booleans and numbers alike.
 CREATE MACRO label_in(x) AS
   CASE WHEN x = '0' THEN 0 WHEN x = '1' THEN 1 ELSE number_in(as_text(x)) END;
 

@@ -1,5 +1,5 @@
--- There is no function for a value's type, so this asks whether x is the REAL that it prints as.
--- Redshift prints six digits of a REAL; one that needs more is only widened.
+-- Redshift has no function for a value's type, so x is treated as a REAL if its text, read as a REAL, equals x.
+-- Redshift prints six digits of a REAL. A value that needs more is simply cast to a double.
 CREATE MACRO as_printed(x) AS
   CASE
     WHEN NOT ABS(as_double(x)) BETWEEN 1e-30 AND 1e30 THEN as_double(x)
@@ -7,7 +7,7 @@ CREATE MACRO as_printed(x) AS
     ELSE as_double(x)
   END;
 
--- Only an instant prints with an offset after its time of day.
+-- Only a timestamp with a time zone prints with an offset after its time of day.
 CREATE MACRO clock_of(x, zone) AS
   CASE
     WHEN as_text(x) LIKE '%:%+%' OR as_text(x) LIKE '%:%-%' THEN TIMEZONE(zone, CAST(x AS TIMESTAMPTZ))

@@ -23,5 +23,5 @@ CREATE MACRO field_of(x, name) AS GET(x, name);
 -- A boolean has no cast to a double.
 CREATE MACRO label_in(x) AS spelled_label(x);
 
--- Every group captures here, and the first is the one that is taken.
+-- Snowflake has no non-capturing groups, so the pattern's are made ordinary ones, and group 1 is extracted.
 CREATE MACRO pieces_of(x) AS REGEXP_EXTRACT_ALL(x, REPLACE(piece_pattern(), '?:', ''), 1, 1, 'e', 1);

@@ -25,7 +25,7 @@ CREATE MACRO clock_of(x, zone) AS
     ELSE CAST(x AS TIMESTAMP_NTZ)
   END;
 
--- DATE_TRUNC would make it an instant in the session's time zone.
+-- DATE_TRUNC would return a timestamp in the session's time zone, so the text is cut instead.
 CREATE MACRO hour_of(x) AS CAST(SUBSTRING(as_text(x), 1, 13) || ':00:00' AS TIMESTAMP_NTZ);
 CREATE MACRO week_of(x) AS TRUNC(day_of(x), 'WEEK');
 CREATE MACRO month_of(x) AS TRUNC(day_of(x), 'MONTH');
@@ -34,7 +34,7 @@ CREATE MACRO year_of(x) AS TRUNC(day_of(x), 'YEAR');
 
 CREATE MACRO element_of(x, i) AS GET(x, i);
 
--- dbt-spark turns ANSI mode off, and without it no cast fails.
+-- Raises the error explicitly: dbt-spark turns ANSI mode off, and then a bad cast gives NULL instead of failing.
 CREATE MACRO stop_with(words) AS as_whole(RAISE_ERROR(words));
 
 CREATE MACRO set_text(x) AS GET_JSON_OBJECT(TO_JSON(NAMED_STRUCT('tags', x)), '$.tags');

@@ -1,4 +1,4 @@
--- Any column may hold text, and a cast turns any word into 0. A word never equals its cast.
+-- Any column may hold text, and a cast turns non-numeric text into 0. Only a number equals its own cast.
 CREATE MACRO holds_number(x) AS as_double(x) = x;
 
 -- A column declared with COLLATE NOCASE would put 'a' and 'A' in one group.
@@ -23,8 +23,8 @@ CREATE MACRO year_of(x) AS DATE(day_of(x), 'start of year');
 
 CREATE MACRO at_path(x, path) AS JSON_EXTRACT(x, path);
 
--- With no regular expression to split by, a set becomes a JSON array. Quoted names are one already,
--- or become one with double quotes in place of Python's single ones.
+-- SQLite cannot split by a regular expression, so a set of tags is turned into a JSON array. A list of double-quoted
+-- names needs only brackets, and a Python list also needs its single quotes replaced.
 CREATE MACRO bracketed(x) AS '[' || x || ']';
 CREATE MACRO pieces_of(x) AS
   CASE

@@ -1,23 +1,24 @@
--- How the first step reads a user's columns. Each file beside this one redefines, in that engine's
--- own SQL, the macros that it needs otherwise. None may assume a column's type.
+-- The default macros with which the first step reads a user's columns.
+-- Each other file in this folder overrides those that its engine needs to. No macro may assume a column's type.
 
 CREATE MACRO as_double(x) AS CAST(x AS DOUBLE);
 CREATE MACRO as_whole(x) AS CAST(x AS BIGINT);
 CREATE MACRO as_text(x) AS CAST(x AS TEXT);
 
--- Words are no number, so the cast fails and its error quotes them. Where it cannot fail, this is -1.
+-- Raises an error by casting a message to an integer: the engine's error quotes the message. On an engine whose casts
+-- never fail, the result is -1.
 CREATE MACRO stop_with(words) AS COALESCE(as_whole(words), 0) - 1;
 
--- False for NaN, whether an engine sorts it above every number or compares it with none.
+-- False for NaN, whether the engine sorts NaN above every number or makes every comparison with it false.
 CREATE MACRO holds_number(x) AS -ABS(as_double(x)) <= 0;
 
--- The double that prints as x does. A float32 0.7, merely widened, is less than 0.7.
+-- The double with the same decimal digits as x. A plain cast of the float32 0.7 gives slightly less than 0.7.
 CREATE MACRO as_printed(x) AS as_double(x);
 CREATE MACRO through_text(x) AS as_double(as_text(x));
 
 CREATE MACRO number_in(x) AS CASE WHEN holds_number(x) THEN as_double(x) END;
 CREATE MACRO printed_number_in(x) AS CASE WHEN holds_number(x) THEN as_printed(x) END;
--- A stored float, where an engine would group -0.0 apart from 0.0.
+-- Turns -0.0 into 0.0 on engines that would put them in different groups.
 CREATE MACRO one_zero(x) AS x;
 
 -- A label that is a number, or a boolean for 1 and 0. NaN is NULL.
@@ -27,24 +28,24 @@ CREATE MACRO spelled_label(x) AS
 
 CREATE MACRO word_in(x) AS LOWER(TRIM(as_text(x)));
 
--- Where an engine can tell a NaN from the text 'NaN', it makes it NULL: both print as missing.
+-- A grouping key. Engines that can tell a NaN from the text 'NaN' turn it into NULL, since both print as missing.
 CREATE MACRO key_in(x) AS x;
 
--- A key as --thresholds matches it: letter for letter, whatever its type on either side.
+-- A key as exact text, so that it matches the --thresholds table whatever the two columns' types are.
 CREATE MACRO key_text(x) AS as_plain_text(x);
 
--- Aggregates over the rows of one case: a value that is not NULL, and whether there are two.
+-- Aggregates over the rows of one case: any value that is not NULL, and whether the values differ.
 CREATE MACRO one_of(x) AS MAX(x);
 CREATE MACRO are_mixed(x) AS MIN(x) <> MAX(x);
 
--- A class as it is grouped and compared, and as it is sorted: byte for byte.
+-- A class name for grouping and comparing (`as_class`) and for sorting (`byte_order`), byte for byte.
 CREATE MACRO as_class(x) AS x;
 CREATE MACRO byte_order(x) AS x;
 
--- Text in which 1.0 is 1. Trino prints it as 1.0E0, but a bare 1E3 may be anybody's code.
+-- Whether text is a plain number, so that 1.0 and 1 can be one class. Trino's 1.0E0 counts, but 1E3 may be a code.
 CREATE MACRO is_numeral(x) AS REGEXP_MATCHES(x, '^-?[0-9]{1,15}([.][0-9]*(E[0-9])?)?$');
 CREATE MACRO numeral_in(x) AS CASE WHEN is_numeral(x) THEN as_double(x) END;
--- Zeros in front make a code, so 010 is not 10.
+-- A name with leading zeros is a code and not a number, so 010 stays distinct from 10.
 CREATE MACRO is_padded(x) AS
   SUBSTRING(REPLACE(x, '-', ''), 1, 2) IN ('00', '01', '02', '03', '04', '05', '06', '07', '08', '09');
 CREATE MACRO class_in(x) AS
@@ -56,10 +57,10 @@ CREATE MACRO class_in(x) AS
   END;
 CREATE MACRO as_plain_text(x) AS as_text(x);
 
--- A value within 1e-12 of a bound equals it, so that rounding never decides a release.
+-- x >= bound with a tolerance of 1e-12, so that rounding error never decides whether a requirement is met.
 CREATE MACRO reaches(x, bound) AS x >= bound - 1e-12;
 
--- A whole number of our own that fits 16 bits.
+-- An internal integer that fits in 16 bits, for engines that sort a narrower type faster.
 CREATE MACRO as_short(x) AS x;
 
 -- A double that a window can be partitioned by.
@@ -70,37 +71,37 @@ CREATE MACRO shard_of(x) AS as_whole(HASH(x) % 1024);
 -- The same for a user's key, of any type, in a SELECT that is grouped by it.
 CREATE MACRO shard_of_key(x) AS shard_of(x);
 
--- An instant's date in UTC. A date, or a timestamp with no time zone, is taken as it is.
+-- A timestamp's date in UTC. A date, or a timestamp with no time zone, is not converted.
 CREATE MACRO day_of(x) AS CAST(x AS DATE);
 CREATE MACRO week_of(x) AS CAST(DATE_TRUNC('week', day_of(x)) AS DATE);
 CREATE MACRO month_of(x) AS CAST(DATE_TRUNC('month', day_of(x)) AS DATE);
 CREATE MACRO quarter_of(x) AS CAST(DATE_TRUNC('quarter', day_of(x)) AS DATE);
 CREATE MACRO year_of(x) AS CAST(DATE_TRUNC('year', day_of(x)) AS DATE);
 
--- An engine that has time zones defines clock_of(x, zone): what a clock there shows at an instant,
--- and any other time as it is. Its result has no zone, and is what hour_of is then given.
+-- An engine that has time zones defines clock_of(x, zone). It converts a timestamp with a time zone to the local time
+-- in `zone`, and leaves any other time unchanged. The result has no zone, and is the input of hour_of.
 CREATE MACRO hour_of(x) AS DATE_TRUNC('hour', CAST(x AS TIMESTAMP));
 
--- 1 - x, and exactly the decimal that a person expects where x has at most twelve: 1 - 0.9 is 0.1.
+-- 1 - x, without floating-point error if x has at most twelve decimals: 1 - 0.9 gives exactly 0.1.
 CREATE MACRO complement(x) AS
   CASE
     WHEN FLOOR(x * 1e12 + 0.5) / 1e12 = x THEN (1e12 - FLOOR(x * 1e12 + 0.5)) / 1e12 ELSE 1 - x
   END;
 
--- An engine that has nested data also defines element_of(x, i), which counts from 0, and
--- field_of(x, name) unless a dot will do; or else at_path(x, path), for a path as JSON spells it.
+-- An engine with nested data also defines element_of(x, i), which counts from 0, and, unless x.name works, field_of(x,
+-- name). Alternatively it defines at_path(x, path), which takes a JSON path.
 
--- A set of tags as text, whether it is stored as that or as a list. A list quotes its names.
+-- A set of tags as text, whether it is stored as text or as a list. A list's names come out in quotes.
 CREATE MACRO set_text(x) AS as_text(x);
--- A name in quotes, or all up to the next separator. An engine that can split a set into such pieces
--- defines pieces_of(x).
+-- Matches one tag of a set: a quoted name, or everything up to the next separator. An engine that can split a set into
+-- its tags defines pieces_of(x).
 CREATE MACRO piece_pattern() AS
   '("(?:[^"\\]|\\.)*"|''(?:[^''\\]|\\.)*''|[^,;|\s][^,;|]*)(?:[,;|\s]|$)';
 CREATE MACRO without_ends(x) AS SUBSTRING(x, 2, LENGTH(x) - 2);
--- Python's list as JSON. An apostrophe inside a name stays.
+-- Turns a Python list into JSON by replacing the single quotes around names. An apostrophe inside a name stays.
 CREATE MACRO requoted(x) AS
   REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(x, '[''', '["'), ''']', '"]'), ''',', '",'), ', ''', ', "'), ',''', ',"');
--- A name without the quotes around it, and without the backslashes that those called for.
+-- A quoted name without its outer quotes and backslash escapes.
 CREATE MACRO inside_quotes(x) AS
   REPLACE(REPLACE(REPLACE(without_ends(x), '\"', '"'), '\''', ''''), '\\', '\');
 CREATE MACRO unescaped(x) AS inside_quotes(x);

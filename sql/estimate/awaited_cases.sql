@@ -1,10 +1,10 @@
--- Each row as a score with its weight. Only a row of the baseline needs a label.
--- A row that is left out, or weighs nothing, has a NULL score.
+-- Each row's score and weight, where only the baseline's rows need a label.
+-- A row that is left out, or has zero weight, gets a NULL score.
 WITH weighed_rows AS (
   SELECT
     *,
     CASE
-      -- Its group will be blanked, and it could overflow a sum before that.
+      -- Drop an invalid weight now, before it can overflow a sum. Its group's results will be NULL anyway.
       WHEN $carries_guard AND $weighted AND is_bad_weight(evalsql_weight) THEN NULL
       WHEN $checks_across AND spoiled = 1 THEN NULL
       WHEN is_usable(evalsql_score, evalsql_label) THEN CASE WHEN $weighted THEN evalsql_weight * evalsql_count ELSE evalsql_count END
@@ -19,7 +19,7 @@ SELECT
   CASE WHEN row_mass > 0 THEN row_mass ELSE 0 END AS mass,
   CASE WHEN row_mass > 0 AND evalsql_label = 1 THEN row_mass ELSE 0 END AS pos,
   CASE WHEN row_mass > 0 AND evalsql_label = 0 THEN row_mass ELSE 0 END AS neg,
-  -- The sum of its cases' squared weights.
+  -- The sum of the squared weights of the cases in this row.
   CASE
     WHEN NOT $weighted AND row_mass > 0 THEN row_mass
     -- Some engines raise an error if a square is too small to hold.

@@ -1,9 +1,9 @@
--- How much of the labelled baseline scores below each score, and up to it.
+-- For each score, the weight of the labelled baseline cases that score below it, and at or below it.
 --
 -- Spread: labelled_ranks
 -- Spread: beside_labelled_baseline by range_of(score)
 WITH score_totals AS (
-  -- Tied scores move together.
+  -- One row per distinct score, so that tied cases get the same rank and bin.
   SELECT
     $keys,
     score,
@@ -24,7 +24,8 @@ labelled_ranks AS (
   SELECT
     *,
     is_improper(score) AS improper,
-    -- For each positive, how much of its group's labelled weight scores higher, with ties as half.
+    -- The rank sum of the positives at this score. A rank is the group's labelled weight that scores
+    -- higher, with ties counting half.
     pos * (
       SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
       - (pos + neg) / 2

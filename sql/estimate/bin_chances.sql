@@ -1,6 +1,6 @@
--- Each group's bins, each with the chance of a positive that the baseline shows there.
+-- Each group's score bins, with the probability of a positive in each, estimated from the baseline's labels.
 WITH split_bins AS (
-  -- The threshold cuts one bin in two.
+  -- Totals per bin. The bin that contains the threshold is split in two there.
   SELECT
     $keys,
     bin,
@@ -23,7 +23,7 @@ WITH split_bins AS (
 judged_bins AS (
   SELECT
     *,
-    -- It is NULL for a model with no threshold, whose bins are then put together again.
+    -- NULL for a model with no threshold, so that the next step merges the split bin again.
     CASE WHEN $has_threshold OR has_default_threshold(improper_scores) THEN meets_threshold END AS flagged,
     CASE
       WHEN is_faulty(
@@ -54,7 +54,7 @@ whole_bins AS (
 counted_bins AS (
   SELECT
     *,
-    -- The bins that have cases in the baseline are numbered from 1.
+    -- A running count of the bins that have baseline cases, which numbers those bins from 1.
     SUM(has_baseline_cases(mass)) OVER (
       PARTITION BY $pooled ORDER BY bin, flagged, evalsql_side DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS filled_so_far,
@@ -67,7 +67,8 @@ counted_bins AS (
 sourced_bins AS (
   SELECT
     *,
-    -- An empty bin takes the chance of its neighbour away from the threshold, or else of the other.
+    -- The bin whose baseline cases supply the probability. A bin with none uses the nearest one that has some, looking
+    -- first away from the threshold.
     as_whole(
       clip(filled_so_far + CASE WHEN is_filled = 0 AND flagged = 1 THEN 1 ELSE 0 END, 1, filled_bins)
     ) AS source_bin,
@@ -79,9 +80,9 @@ sourced_bins AS (
 SELECT
   *,
   ratio(SUM(known_pos) OVER same_source, SUM(known_mass) OVER same_source) AS chance,
-  -- How many cases of equal weight the chance rests on.
+  -- The effective number of baseline cases behind the probability (Kish's effective sample size).
   ratio(POWER(SUM(known_mass) OVER same_source, 2), SUM(baseline_part(squares)) OVER same_source) AS known_cases,
-  -- The weight of one of the group's own cases.
+  -- The typical weight of one of the group's cases in this bin: the weighted mean of the weights.
   ratio(squares, mass) AS case_weight
 FROM sourced_bins
 WINDOW same_source AS (PARTITION BY $pooled, source_bin)

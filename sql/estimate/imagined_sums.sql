@@ -1,8 +1,8 @@
--- The sums that the metrics are made from, for each bin and scenario.
+-- The group's confusion counts and rank sums under four scenarios for the labels, repeated for each bin.
 WITH ranked_bins AS (
   SELECT
     *,
-    -- A bin's rows share one chance, so their order within it does not change the expected AUC.
+    -- The bin's midrank. Its rows share one probability, so their order does not change the expected AUC.
     SUM(mass) OVER (
       PARTITION BY $keys ORDER BY bin DESC, flagged DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) - mass / 2 AS bin_rank
@@ -10,8 +10,8 @@ WITH ranked_bins AS (
 ),
 
 scenario_bins AS (
-  -- Scenario 1 has the labels that are known. In 2, each row is positive by its chance.
-  -- 3 and 4 are as 2, but for one case of this bin, which turns out negative in 3 and positive in 4.
+  -- Scenario 1 uses the known labels. Scenario 2 counts each row as partly positive, by its bin's probability.
+  -- Scenarios 3 and 4 are like 2, except that one case of this bin is negative in 3 and positive in 4.
   SELECT
     *,
     CASE WHEN scenario = 1 THEN seen_pos ELSE mass * chance END AS as_pos,
@@ -44,6 +44,6 @@ SELECT
   excess(all_fp, gained * flagged) AS fp,
   excess(all_fn, 0 - gained * (1 - flagged)) AS fn,
   excess(all_tn, gained * (1 - flagged)) AS tn,
-  -- The pairs that are ranked wrongly, from the positives' ranks, after Mann and Whitney.
+  -- The positive-negative pairs that are ranked wrongly, from the positives' rank sum (Mann-Whitney U).
   all_ranks + gained * bin_rank - (all_pos + gained) * (all_pos + gained) / 2 AS losses
 FROM scenario_totals

@@ -1,16 +1,16 @@
--- The parts of `estimate`.
+-- The macros of the `estimate` command.
 
 -- Only a row of the baseline needs a label.
 CREATE MACRO is_usable(score, label) AS score IS NOT NULL AND ($side = 0 OR label IS NOT NULL);
 
--- 1 for a score that is no probability.
+-- 1 for a score outside [0, 1].
 CREATE MACRO is_improper(score) AS CASE WHEN NOT is_probability(shown_threshold(score)) THEN 1 ELSE 0 END;
 
--- A group that the guard finds faulty counts for nothing.
+-- 0 in a group with faulty input, and otherwise x.
 CREATE MACRO unless_faulty(faulty, x) AS CASE WHEN $carries_guard AND faulty = 1 THEN 0 ELSE x END;
 
 -- 1 for a bin of the baseline that has cases.
 CREATE MACRO has_baseline_cases(mass) AS CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END;
 
--- The double before x. Only DuckDB's plan needs it.
+-- The largest double below x. Only plans/bucketed_beside_baseline.sql needs it.
 CREATE MACRO just_under(x) AS NEXTAFTER(x, as_double('-inf'));

@@ -1,5 +1,5 @@
--- Whether each group has a fault.
--- Its sums may be in several rows: bins, or the cells of slices.
+-- Whether each group has faulty input.
+-- A group's sums may span several rows, such as bins or the cells of slices. Windows then combine them.
 SELECT
   *,
   n + n_excluded AS all_rows,

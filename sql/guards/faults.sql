@@ -1,5 +1,5 @@
--- One row that says, with 1 or 0, what is wrong with the input of any model.
--- The `other` columns hold each label or predicted class that is not the positive one.
+-- One row with a flag for each kind of input problem, which is 1 if any model has that problem.
+-- The `evalsql_other_` columns hold a row's label or predicted class when it is not the positive class.
 WITH seen AS (
   SELECT
     MIN(evalsql_label) AS least_label,

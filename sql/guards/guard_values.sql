@@ -1,10 +1,11 @@
--- The guard: a group is faulty if its least guard_low is below its greatest guard_high.
--- This is for SQL that runs without our input checks, and cannot raise their errors.
--- The steps carry the two along as a MIN and a MAX, so the table is scanned once.
+-- Input checks for each row: a group is faulty if its smallest guard_low is below its largest guard_high.
+-- This is for printed SQL and dbt, which run without the Python input checks and so cannot raise their errors.
+-- An invalid row gets 0 and 1. Other rows may get their non-positive label in both columns, so that two different such
+-- labels in a group also show as a fault. Later steps carry the MIN and the MAX, so the table is scanned once.
 WITH row_faults AS (
   SELECT
     *,
-    -- 1 for a row that holds a value that it must not.
+    -- 1 for a row with an invalid value.
     CASE
       WHEN $stratified AND stratum_fault = 1 THEN 1
       WHEN $usual_labels AND is_unusual(evalsql_other_label) THEN 1

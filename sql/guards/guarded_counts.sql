@@ -1,11 +1,11 @@
--- A group that has a fault shrinks to one row, in which all its cases are left out.
+-- Reduces a group with faulty input to one row, which counts all its cases as excluded.
 WITH checked_counts AS (
   SELECT
     *,
     group_n + group_excluded AS all_rows,
     CASE
-      -- Each category is counted apart, yet a fault in one is its whole group's.
-      -- The rows of a score know their group's fault already, and so may stay apart.
+      -- Each category has its own counts, but a fault in one category applies to the whole group. Rows of scores
+      -- already carry their group's fault, so a distributed engine need not put them in one partition.
       WHEN $has_categories AND $spreads
       THEN MAX(CASE WHEN is_faulty(group_low, group_high, positives, negatives) THEN 1 ELSE 0 END)
         OVER (PARTITION BY $groups, CASE WHEN is_category() THEN 0 * point ELSE point END)

@@ -1,5 +1,5 @@
--- No row counts if the labels have a fault.
--- Only all groups together can show which text is the negative label, so this takes a second scan.
+-- Sets every label to NULL if the labels are faulty anywhere in the input, so that no row is counted.
+-- Which text is the negative label can only be told from all groups together, so this takes a second scan.
 SELECT
   $keys,
   evalsql_number,

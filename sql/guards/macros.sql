@@ -1,13 +1,13 @@
--- The faults in the input that a statement can find by itself.
+-- The input checks that a statement can make by itself, in SQL.
 
--- What the input checks would refuse in a single row. A weight above 1e50 could overflow a product of
--- sums, and a double soon stops holding every whole number above 1e15.
+-- Invalid weights and counts. A weight above 1e50 could overflow a product of sums, and a count above 1e15 is close to
+-- where doubles stop representing every integer.
 CREATE MACRO is_bad_weight(weight) AS weight < 0 OR weight > 1e50;
 CREATE MACRO is_bad_count(cases) AS
   cases < 0 OR cases > 1e15 OR CASE WHEN cases BETWEEN 0 AND 1e15 THEN cases <> FLOOR(cases) END;
 -- Beside a positive label of 1, the usual negative labels are 0 and -1.
 CREATE MACRO is_unusual(label) AS label NOT IN (0, -1);
--- `label_rows` is how many rows of --labels the row was joined to. It is 2 for a faulty --id.
+-- 1 for an invalid row. `label_rows` is how many rows of --labels it was joined to, or 2 for a faulty --id.
 CREATE MACRO row_fault(weight, cases, label_rows) AS
   CASE
     WHEN $given_weights AND is_bad_weight(weight) THEN 1

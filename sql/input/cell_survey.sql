@@ -1,7 +1,7 @@
--- What a column of text holds, over all its rows: a sample would miss the first decimal far down.
--- The columns wanted of this are gathered into one scan. Faults count only in rows that are $kept.
+-- What a text column holds. All rows are read, since a sample could miss a lone decimal far down the file.
+-- The caller picks the columns it needs from here and runs them in one scan. Faults count only in rows that are $kept.
 SELECT
-  -- Cheap, and all that a clean file needs.
+  -- These first checks are cheap, and a clean file needs no others.
   COUNT(CASE WHEN plain_number($cell) IS NULL AND is_given($cell) THEN 1 END) AS not_plain,
   COUNT(
     CASE WHEN COALESCE(is_huge(plain_number($cell)), TRUE) AND is_given($cell) THEN 1 END
@@ -10,7 +10,7 @@ SELECT
   COUNT(CASE WHEN iso_time($cell) IS NULL AND is_given($cell) THEN 1 END) AS not_iso,
   COUNT(CASE WHEN plain_number($cell) IS NULL AND is_blank($cell) THEN 1 END) AS blanks,
 
-  -- A key is a number only if that changes no spelling, so 007 and 1.10 stay text.
+  -- A key column is read as numbers only if every value prints back unchanged, so 007 and 1.10 stay text.
   BOOL_AND(
     as_text(TRY_CAST(tidy_text($cell) AS BIGINT)) IS NOT DISTINCT FROM tidy_text($cell)
   ) AS spelled_as_integers,
@@ -45,7 +45,8 @@ SELECT
   MIN(
     CASE WHEN $kept AND spelled_time($cell, $day_first) <> spelled_time($cell, $month_first) THEN $cell END
   ) AS two_dates,
-  -- 26-04-03 and 26-04-25 are as good a column of dates with the year first.
+  -- An example of an ambiguous date, if every value (such as 26-04-03) could also start with a two-digit year, and
+  -- those years would span less than a decade.
   CASE
     WHEN BOOL_AND(year_first($cell) IS NOT NULL OR NOT is_given($cell))
       AND YEAR(MAX(year_first($cell))) - YEAR(MIN(year_first($cell))) < 10
@@ -59,14 +60,14 @@ SELECT
     END
   ) AS no_date,
 
-  -- For the columns of a filter, which need a type.
+  -- The next checks choose a type for a column that a filter reads.
   BOOL_OR(REGEXP_MATCHES($cell, '^\s*0\d')) AS has_leading_zero,
   BOOL_OR(REGEXP_MATCHES($cell, '[.,]\d*[1-9]')) AS has_fraction,
   BOOL_AND(TRY_CAST(TRIM($cell) AS HUGEINT) = plain_number($cell) AND NOT CONTAINS($cell, '.')) AS is_whole,
   BOOL_AND(LOWER(trimmed($cell)) IN ('true', 'false') OR NOT is_given($cell)) AS is_boolean,
   BOOL_OR(is_given($cell)) AS has_values,
   BOOL_OR(has_offset($cell) AND iso_time($cell) IS NOT NULL) AS has_offsets,
-  -- Apart from some faulty cells, or one placeholder such as '?', however often that comes.
+  -- True if at least half the values are numbers, or if there are numbers and all other values are one placeholder.
   2 * COUNT(point_number($cell)) >= GREATEST(COUNT(CASE WHEN is_given($cell) THEN 1 END), 1)
     OR COUNT(point_number($cell)) > 0
     AND MIN(CASE WHEN point_number($cell) IS NULL AND is_given($cell) THEN $cell END)

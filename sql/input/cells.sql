@@ -1,4 +1,4 @@
--- How DuckDB reads a cell of text as people type it, and writes one.
+-- How DuckDB parses numbers, dates and keys from hand-typed text, and escapes text for output.
 
 CREATE MACRO trimmed(x) AS REGEXP_REPLACE(x, '^[\s\x{A0}]+|[\s\x{A0}]+$', '', 'g');
 CREATE MACRO is_blank(x) AS COALESCE(trimmed(x), '') = '';
@@ -45,19 +45,21 @@ CREATE MACRO comma_number(x) AS COALESCE(with_comma(x), with_point(x));
 
 -- From 2^53 up, a double no longer holds every integer.
 CREATE MACRO is_huge(x) AS ABS(x) BETWEEN 9007199254740992 AND 1.7976931348623157e308;
--- Without a sign, a fraction of zeros or separators. Three zeros after a mark are thousands.
+-- An integer's digits, without sign, leading zeros, thousands separators or a fraction such as .00. Exactly three zeros
+-- after a point or comma are read as thousands.
 CREATE MACRO whole_digits(x) AS
   REGEXP_REPLACE(
     REGEXP_REPLACE(digits_in(x), '^[-+]?0*|[.,](0{0,2}|0{4,})$', '', 'g'), '[.,](\d{3})\b', '\1', 'g'
   );
 
--- Few functions take an instant in nanoseconds, as pandas writes it, and a cast would round it up.
+-- Truncates a timestamp to seconds. Few functions accept pandas' nanosecond timestamps, and a cast could round up.
 CREATE MACRO whole_second(x) AS DATE_TRUNC('second', x);
 
 CREATE MACRO has_offset(x) AS REGEXP_MATCHES(x, ':[\d.]+ ?([+-]\d|[A-Za-z])');
 CREATE MACRO utc_instant(x) AS TIMEZONE('UTC', x);
 
--- Only with the year first: a cast reads 03/04/26 as the year 3. It also ignores an offset.
+-- Casts only dates that start with a four-digit year, since a cast reads 03/04/26 as the year 3. A time with a UTC
+-- offset is converted separately, since a plain cast ignores the offset.
 CREATE MACRO iso_time(x) AS iso_time_in(x, 'UTC');
 CREATE MACRO iso_time_in(x, zone) AS
   CASE
@@ -67,8 +69,8 @@ CREATE MACRO iso_time_in(x, zone) AS
     ELSE TRY_CAST(x AS TIMESTAMP)
   END;
 
--- The formats have slashes, whatever the cell has between the parts of its date.
--- A leading y marks a date that starts with four digits, since %Y alone takes any number.
+-- A date's separators are replaced by slashes before it is matched against `formats`. A date that starts with a
+-- four-digit year also gets the prefix y, since %Y alone would accept a year of any length.
 CREATE MACRO year_marked(x) AS REGEXP_REPLACE(trimmed(x), '^(\d{4}[-./]|\d{8}$)', 'y\1');
 CREATE MACRO spelled_time(x, formats) AS spelled_time_in(x, formats, 'UTC');
 CREATE MACRO spelled_time_in(x, formats, zone) AS
@@ -84,7 +86,8 @@ CREATE MACRO year_first(x) AS
     REGEXP_REPLACE(trimmed(x), '^(\d\d)[-./](\d\d?)[-./](\d\d?)\b.*', 'y\1/\2/\3'), 'y%y/%m/%d'
   );
 
--- For CSV output. A spreadsheet would run '=1+1', though not '-1', and a terminal obeys escapes.
+-- Makes text safe in CSV output. Text that a spreadsheet would run as a formula ('=1+1', but not '-1') gets a leading
+-- apostrophe, and control characters that a terminal would act on are replaced.
 CREATE MACRO inert_text(x) AS
   CASE
     WHEN REGEXP_MATCHES(x, '^(\s*[-+=@]|[\t\r])') AND NOT REGEXP_FULL_MATCH(x, '-[\d.]+') THEN ''''
@@ -92,5 +95,5 @@ CREATE MACRO inert_text(x) AS
   END
   || REGEXP_REPLACE(REPLACE(x, CHR(27), '\x1b'), '[\x00-\x08\x0B-\x0C\x0E-\x1F\x7F-\x9F]', '�', 'g');
 
--- A key of a join as text, in which 7.0 is 7.
+-- A join key as text, with 7.0 written as 7 so that the two match.
 CREATE MACRO join_key(x) AS REGEXP_REPLACE(tidy_text(as_text(x)), '^(-?\d+)\.0+$', '\1');

@@ -1,5 +1,5 @@
--- What the input checks learn about one column: $raw as it is stored, $value as we read it.
--- The columns wanted of this, for each of the user's columns, are gathered into one scan.
+-- Statistics of one input column, for the input checks.
+-- $raw is the stored value and $value the parsed one. The statistics needed for all columns are taken in one scan.
 SELECT
   CASE
     WHEN $is_tally THEN SUM(CASE WHEN $value IS NULL THEN 0 ELSE evalsql_copies END)

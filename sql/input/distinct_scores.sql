@@ -1,4 +1,4 @@
--- Chao's estimate of how many distinct scores there are, from how many in a sample recur.
+-- Chao's estimate of the number of distinct scores, from how many occur once and twice in a sample.
 -- It only chooses a plan, so a poor estimate costs time and never changes a result.
 WITH repeats AS (
   SELECT COUNT(*) AS times FROM raw_scores GROUP BY evalsql_raw

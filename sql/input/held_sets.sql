@@ -1,4 +1,4 @@
--- The sets of one column, each once, since far fewer differ than there are rows.
+-- The distinct tag sets of one column with their row counts, so that each set is parsed only once.
 WITH counted_sets AS (
   SELECT evalsql_raw, COUNT(*) AS evalsql_rows FROM raw_sets GROUP BY evalsql_raw
 )

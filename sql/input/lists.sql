@@ -1,6 +1,6 @@
 -- How DuckDB reads a list of scores, in the forms that tools write.
 
--- `[0.03, 0.97]`, `[0.03 0.97]` or `tensor([[0.03, 0.97]], device='cuda:0')`. NULL if it is none.
+-- The items of `[0.03, 0.97]`, `[0.03 0.97]` or `tensor([[0.03, 0.97]], device='cuda:0')`. NULL for other text.
 CREATE MACRO items_in(x) AS
   CASE
     WHEN REGEXP_FULL_MATCH(x, '\s*(\w+\()?\[+[^\[\]]*\]+([,)][^\[\]]*)?\s*')
@@ -27,5 +27,5 @@ CREATE MACRO dense(x) AS
     )
   END;
 
--- A label such as [1]. A longer list stays whole, to be refused as the class that it is not.
+-- Unwraps a label such as [1]. A longer list is kept whole as text, so that the label checks refuse it.
 CREATE MACRO only_element(x) AS CASE WHEN LEN(x) = 1 THEN as_text(LIST_EXTRACT(x, 1)) ELSE as_text(x) END;

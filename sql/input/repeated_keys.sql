@@ -1,4 +1,4 @@
--- A key that the labels hold more than once.
+-- A join key that occurs more than once in the table of labels.
 SELECT $label_keys, COUNT(*) AS times
 FROM label_keys
 WHERE ($has_keys) = TRUE

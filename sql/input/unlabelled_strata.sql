@@ -1,4 +1,5 @@
--- The largest strata that have no label, or else any one, beside how many strata and cases there are.
+-- The largest strata with no labelled case, with the total numbers of strata and cases.
+-- If every stratum has labels, one row is still returned to carry the totals.
 WITH each_stratum AS (
   SELECT $keys, $strata, MAX(stratum_cases) AS cases, MAX(stratum_labelled) AS labelled
   FROM sized_rows

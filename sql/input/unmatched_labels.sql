@@ -1,4 +1,4 @@
--- How many labels there are, how many of them have no prediction, and the most that one has.
+-- How many labels there are, how many match no prediction, and the most predictions that match one label.
 WITH matched AS (
   SELECT COUNT(*) AS times FROM source_keys INNER JOIN label_keys ON $same_keys GROUP BY $label_keys
 ),

@@ -1,10 +1,10 @@
--- The AUC's interval. On ordinary data it is DeLong's normal one, as in pROC.
--- With few cases or an AUC near 1, DeLong's variance is often far too low, and may be 0.
--- The interval is then Wilson's, at no more than the size that Newcombe's variance allows.
+-- The AUC's confidence interval, which on ordinary data is DeLong's normal interval, as in pROC.
+-- With few cases or an AUC near 0 or 1, DeLong's variance is often far too low, and may be 0. Wilson's interval is then
+-- used, with the smaller of the effective sample sizes that DeLong's and Newcombe's variances imply.
 SELECT
   LEAST(pos_clusters, neg_clusters) AS auc_clusters,
   t_critical(auc_clusters, critical) AS auc_critical,
-  -- How many cases each class counts as. With no variance to go by, a cluster counts as one.
+  -- The effective size of each class. If the standard error is 0 or undefined, a cluster counts as one case.
   CASE WHEN $clustered AND auc_se > 0 THEN as_double(pos_cases) ELSE pos_least_size END AS pos_size,
   CASE WHEN $clustered AND auc_se > 0 THEN as_double(neg_cases) ELSE neg_least_size END AS neg_size,
   ratio(auc * (1 - auc), POWER(auc_se * auc_critical / critical, 2)) AS delong_size,
@@ -12,13 +12,14 @@ SELECT
     WHEN auc_se IS NOT NULL THEN pos_size * neg_size
       / (1 + ((pos_size + neg_size) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
   END AS newcombe_size,
-  -- Sizes under weights are not whole, and rounding must not decide.
+  -- The sample size for Wilson's interval, or NULL where there is enough data for DeLong's. The limit of 30 cases per
+  -- class is written 29.5 because effective sizes are not whole numbers and carry rounding error.
   CASE
     WHEN LEAST(pos_size, neg_size) > 29.5 AND delong_size * LEAST(auc, 1 - auc) >= 15 THEN NULL
     WHEN delong_size < newcombe_size THEN delong_size
     ELSE newcombe_size
   END AS auc_wilson_size,
-  -- Under --strata, the AUC if a thin sample had found one more case, which is ranked at chance.
+  -- For a stratified sample, the AUC if a sparsely labelled stratum had shown one more case, ranked at random.
   after_unseen_case(auc, positives, negatives, unseen_positives, unseen_negatives) AS auc_after_unseen,
   size_after_move(auc, auc_after_unseen, COALESCE(delong_size, newcombe_size)) AS auc_size_after_unseen,
   CASE
@@ -30,7 +31,8 @@ SELECT
   COALESCE(wilson_high(auc, auc_wilson_size, critical), clip(auc + auc_critical * auc_se, 0, 1)) AS auc_high,
   2 * auc_low - 1 AS gini_low,
   2 * auc_high - 1 AS gini_high,
-  -- A cluster moves the AUC by its placements less their means. Each class's part has DeLong's scale.
+  -- A cluster's influence on the AUC: its DeLong placement values minus their class means. Each class's part is scaled
+  -- by the square root of k / (k - 1), where k clusters contain that class.
   ratio(
     SQRT(neg_scale) * (cluster_neg_places - mean_b * cluster_negatives)
     - SQRT(pos_scale) * (cluster_pos_places - mean_a * cluster_positives),

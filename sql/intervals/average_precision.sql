@@ -1,5 +1,5 @@
--- Average precision has Wilson's interval, at no more than the number of positives.
--- A case moves it by its own precision, and by what it does to that of each positive below it.
+-- Wilson's interval for average precision, with an effective sample size of at most the number of positives.
+-- A case affects the metric through its own precision, and by changing the precision of each positive ranked below it.
 SELECT
   SUM(covariation(cluster_precision_moves, cluster_precision_moves,
     stratum_precision_moves, copies, sampling_factor)) AS cluster_move_squares,
@@ -33,7 +33,8 @@ SELECT
       CASE WHEN $clustered THEN as_double(pos_cases) ELSE pos_least_size END
     )
   END AS average_precision_size,
-  -- Under --strata, its value if a thin sample had found one more positive, at the precision of chance.
+  -- For a stratified sample, the average precision if a sparsely labelled stratum had shown one more positive, with a
+  -- precision equal to the prevalence.
   ratio(precisions + unseen_positives * prevalence, positives + unseen_positives) AS precision_after_unseen,
   ABS(average_precision - precision_after_unseen) AS average_precision_unseen,
   ratio(

@@ -1,6 +1,6 @@
--- Balanced accuracy's interval squares and adds the distances to the ends of its two rates' intervals.
+-- The interval of balanced accuracy, from those of recall and specificity by Newcombe's square-and-add method.
 SELECT
-  -- Only a cluster that holds both classes can make the two rates move together.
+  -- Recall and specificity are correlated only through clusters that hold both classes.
   CASE
     WHEN $clustered THEN correlation_of(
       2 * balanced_accuracy_variance - (recall_variance + specificity_variance) / 2,

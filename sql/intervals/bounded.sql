@@ -1,8 +1,8 @@
--- The effective size of a bounded metric: that of a share which varies as much within its range.
+-- The effective sample size of a bounded metric, treated as a proportion of its range with the same variance.
 --
 -- For each metric of the kind: bounded
 SELECT
-  -- Where it has no variance but rounding error, one cluster's step gives the size.
+  -- The fallback size, used if the variance is about 0. It comes from how much one cluster can change the metric.
   CASE
     WHEN is_counted() THEN ratio(span(), one_cluster_step())
     ELSE ratio(positives + negatives, GREATEST(pos_unit, neg_unit))

@@ -1,5 +1,5 @@
--- A metric's variance is the sum of the squares of how far each cluster moves it.
--- A case with no cluster is one by itself. The derivatives come from the metric's formula.
+-- A metric's variance by the delta method: the sum of each cluster's squared influence on the metric.
+-- A case with no cluster is its own cluster. The derivatives are generated from the metric's formula.
 --
 -- For each metric of the kind: share, bounded, logarithmic, normal, balanced
 SELECT

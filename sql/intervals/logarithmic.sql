@@ -2,7 +2,7 @@
 --
 -- For each metric of the kind: logarithmic
 SELECT
-  -- Beyond this the ends say nothing, and would overflow.
+  -- NULL if the margin on the log scale is 500 or more, where the limits would be useless and could overflow.
   CASE WHEN metric_margin < 500 * metric THEN EXP(ratio(metric_margin, metric)) END AS metric_factor,
   metric / metric_factor AS metric_low,
   metric * metric_factor AS metric_high

@@ -1,23 +1,23 @@
--- The parts of confidence intervals and of tests.
+-- The formulas shared by confidence intervals and significance tests.
 
--- Wilson's bounds for a share p of `size` cases, rearranged to be exactly 0 at 0 and 1 at 1.
+-- Wilson's bounds for a proportion p of `size` cases, rearranged to give exactly 0 at p = 0 and 1 at p = 1.
 CREATE MACRO wilson_term(p, size, z) AS z * z / 2 + z * SQRT(size * p * (1 - p) + z * z / 4);
 CREATE MACRO wilson_low(p, size, z) AS size * p * p / (size * p + wilson_term(p, size, z));
 CREATE MACRO wilson_high(p, size, z) AS
   1 - size * (1 - p) * (1 - p) / (size * (1 - p) + wilson_term(p, size, z));
 
--- One class's share of DeLong's variance: the sample variance of its placements over its size.
+-- One class's term of DeLong's variance: the sample variance of its placement values, divided by its size.
 CREATE MACRO variance_of_mean(mean_square, mean, size) AS
   CASE WHEN size > 1 THEN excess(mean_square, mean * mean) / (size - 1) END;
 CREATE MACRO auc_seen_low(auc, auc_wilson_size, critical, auc_critical, auc_se) AS
   COALESCE(wilson_low(auc, auc_wilson_size, critical), clip(auc - auc_critical * auc_se, 0, 1));
 
--- The product of two of a cluster's sums. A row of `cluster_sums` may stand for several `copies` of a
--- case that is in no cluster. Each copy then adds (x / copies) (y / copies).
+-- The product of two sums of one cluster. A row of `cluster_sums` may instead total several identical unclustered
+-- cases, its `copies`. Each then adds (x / copies) (y / copies), which makes x y / copies in all.
 CREATE MACRO cross_product(x, y, copies) AS ratio(x * y, copies);
 
--- Under 30 clusters, their variance is corrected for its bias, and Student's t stands in for z.
--- Few engines have that distribution, so `z_from_t` is Wallace's approximation. `student_t` inverts it.
+-- With fewer than 30 clusters, the variance is multiplied by k / (k - 1) and Student's t replaces z.
+-- Few engines have the t distribution, so `z_from_t` is Wallace's approximation and `student_t` is its inverse.
 CREATE MACRO has_few_clusters(clusters) AS $clustered AND clusters BETWEEN 2 AND 29;
 CREATE MACRO bias_correction(clusters) AS
   CASE WHEN $clustered AND clusters < 30 THEN ratio(as_double(clusters), clusters - 1) ELSE 1e0 END;
@@ -31,7 +31,7 @@ CREATE MACRO z_from_t(clusters, t) AS
     THEN wallace_factor(clusters) * SQRT((clusters - 1) * LN(1 + t * t / (clusters - 1)))
     ELSE t
   END;
--- The same two corrections, applied to an effective sample size. They stop at `least_size`.
+-- Applies both small-sample corrections by shrinking an effective sample size, but not below `least_size`.
 CREATE MACRO corrected_size(clusters, size, least_size) AS
   CASE
     WHEN has_few_clusters(clusters) THEN LEAST(
@@ -41,20 +41,22 @@ CREATE MACRO corrected_size(clusters, size, least_size) AS
     ELSE size
   END;
 
--- A cell of the confusion matrix with under 5 cases is thin: its interval allows for one more case.
+-- The weight of the extra case that an interval allows for in a confusion-matrix cell with fewer than 5 cases.
 CREATE MACRO if_thin(cases, weight) AS CASE WHEN cases < 5 THEN weight ELSE 0 END;
--- The effective size once that case has moved a share from p, which adds the move's square to its variance.
+-- The effective sample size after that extra case changes a proportion from p to `moved`. The squared
+-- change is added to the variance.
 CREATE MACRO size_after_move(p, moved, size) AS
   COALESCE(ratio(moved * (1 - moved), ratio(p * (1 - p), size) + (moved - p) * (moved - p)), size);
 
--- The margin of a sum, from those of its two parts. With no variance to go by, they are uncorrelated.
+-- The margin of error of a sum, from the margins a and b of its terms. Their correlation is taken as 0
+-- if either variance is about 0.
 CREATE MACRO squared_and_added(a, b, correlation) AS SQRT(ABS(a * a + b * b + 2 * correlation * a * b));
 CREATE MACRO correlation_of(covariance, variance_a, variance_b) AS
   CASE
     WHEN variance_a > 1e-20 AND variance_b > 1e-20 THEN COALESCE(covariance, 0) / SQRT(variance_a * variance_b)
     ELSE 0
   END;
--- The roots of a r^2 - 2 b r + c are this over a, and c over this.
+-- The roots of a r^2 - 2 b r + c = 0 are root_term / a and c / root_term.
 CREATE MACRO root_term(a, b, c) AS b + SQRT(excess(b * b, a * c));
 
 -- The two-sided p-value of a normal z, where u is tail_argument(z). Few engines have erfc, so this is
@@ -72,7 +74,7 @@ CREATE MACRO two_sided_p(z, u) AS
     )
   END;
 
--- What one more case above a segment does to its `rise` times its precision: a positive lifts that, and a
--- negative makes it fall.
+-- How one more case ranked above a ROC segment changes the summed precision of the segment's `rise` positives. A
+-- positive raises it by the first amount, and a negative lowers it by the second.
 CREATE MACRO lift_by_positive(rise, tp, fp) AS COALESCE(ratio(rise * fp, POWER(tp + fp, 2)), 0);
 CREATE MACRO fall_by_negative(rise, tp, fp) AS COALESCE(ratio(rise * tp, POWER(tp + fp, 2)), 0);

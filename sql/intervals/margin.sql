@@ -1,4 +1,4 @@
--- The margin of a normal interval. A variance of 0 says nothing of the next case, and gives none.
+-- The half-width of a normal interval, or NULL if the variance is 0, since a width of 0 would be misleading.
 --
 -- For each metric of the kind: logarithmic, normal
 SELECT

@@ -1,11 +1,11 @@
 -- The standard error of a difference of accuracies, and the statistic that gives its p-value.
--- Where the models disagree on under ten cases, or on all, one disagreement is added each way,
--- after Bonett and Price.
+-- If the models disagree on fewer than ten cases, or one model is always right and the other always wrong, one
+-- disagreement is added in each direction (Bonett and Price). The `steadied_` columns include that adjustment.
 SELECT
   SUM(CASE WHEN right_a <> right_b THEN row_cases ELSE 0 END) AS disagreements,
   CASE
     WHEN accuracy_diff IS NULL THEN NULL
-    -- Under --strata, the disagreements that count are those of the most thinly labelled stratum.
+    -- In a stratified sample, count disagreements in units of the largest sampling weight.
     WHEN $stratified AND gain_squares < 9.5 * greatest_weight * greatest_weight THEN greatest_weight
     WHEN CASE WHEN $by_cluster THEN disagreements ELSE only_a + only_b END < 10 OR ABS(accuracy_diff) = 1
     THEN CASE WHEN $by_cluster THEN ratio(positives + negatives, pos_cases + neg_cases) ELSE 1 END

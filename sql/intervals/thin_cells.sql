@@ -1,5 +1,6 @@
--- Under unequal weights, a cell of under five cases says little of what it may hold.
--- So intervals also reach as far as one more case there would take them, at its class's mean weight.
+-- The weight of one extra case that intervals allow for in each sparse cell of the confusion matrix.
+-- Under unequal weights, a cell with fewer than five cases gives an unreliable variance. Intervals are therefore
+-- widened to cover one more case in that cell, with the mean weight of its class.
 SELECT
   SUM(CASE WHEN pos > 0 THEN row_cases ELSE 0 END) AS pos_cases,
   SUM(CASE WHEN neg > 0 THEN row_cases ELSE 0 END) AS neg_cases,

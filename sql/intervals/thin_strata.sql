@@ -1,5 +1,5 @@
--- Under --strata, a sample that finds few cases of some kind, or none, may have passed many by.
--- Each `unseen` weight is what one more such case would add. It takes the place of that in thin_cells.sql.
+-- For a stratified sample, the weight that one more labelled case would add where few cases of its kind were found.
+-- Such a sample may have missed many of them. These `unseen_` weights replace the mean weights of thin_cells.sql.
 SELECT
   SUM(cross_product(cluster_positives, cluster_positives, copies)) AS pos_weight_squares,
   SUM(cross_product(cluster_negatives, cluster_negatives, copies)) AS neg_weight_squares,
@@ -9,7 +9,8 @@ SELECT
   SUM(cross_product(cluster_tn, cluster_tn, copies)) AS tn_weight_squares,
   MAX(CASE WHEN cluster_tp + cluster_fp > 0 THEN cluster_greatest_weight END) AS heaviest_flagged,
   MAX(CASE WHEN cluster_fn + cluster_tn > 0 THEN cluster_greatest_weight END) AS heaviest_passed,
-  -- A class's rows lack the cases that are rightly not of it, so any stratum may hide a miss.
+  -- With several classes, a class has no rows for its true negatives. A false negative could be in any stratum, so use
+  -- the largest weight in the group.
   CASE WHEN $of_classes THEN MAX(greatest_weight) OVER (PARTITION BY $groups) ELSE heaviest_passed END
     AS heaviest_unflagged,
   if_thinly_sampled(tp_weight_squares, heaviest_flagged) AS unseen_tp,
@@ -18,7 +19,8 @@ SELECT
   if_thinly_sampled(tn_weight_squares, heaviest_unflagged) AS unseen_tn,
   MAX(if_thin(stratum_pos_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_positives,
   MAX(if_thin(stratum_neg_cases, COALESCE(cluster_greatest_weight - 1, 0))) AS unseen_negatives,
-  -- Such a case has the mean score of its stratum, in the one where that would be the most wrong.
+  -- The score assumed for an unseen positive: the lowest mean score of any partly labelled stratum with fewer than five
+  -- positives. An unseen negative likewise takes the highest.
   MIN(CASE WHEN stratum_pos_cases < 5 AND cluster_greatest_weight > 1
     THEN stratum_mean_score(stratum_score_sum, stratum_positives, stratum_negatives) END)
     AS unseen_pos_score,

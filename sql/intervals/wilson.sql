@@ -1,4 +1,4 @@
--- Wilson's score interval, on the metric's range and at its effective size.
+-- Wilson's score interval at the metric's effective sample size, rescaled to the metric's range.
 --
 -- For each metric of the kind: share, bounded
 SELECT

@@ -9,6 +9,6 @@ CREATE MACRO baseline_part(x) AS CASE WHEN $side = 1 THEN x ELSE 0 END;
 CREATE MACRO psi_of(a, b) AS
   (GREATEST(a, 1e-4) - GREATEST(b, 1e-4)) * LN(GREATEST(a, 1e-4) / GREATEST(b, 1e-4));
 
--- A --category is a model that has no scores. Those come after the others.
+-- A --category column is handled as an extra model without scores, numbered after the models that have scores.
 CREATE MACRO is_category() AS $only_categories OR ($has_categories AND $model_number > $score_count);
 CREATE MACRO of_scores(x) AS CASE WHEN is_category() THEN as_double(NULL) ELSE x END;

@@ -1,8 +1,8 @@
 -- Logistic regression, for the calibration slope and intercept: see sql/steps/newton_rounds.sql.
--- Numbers in Newton's rounds are written as doubles, such as 1e0. Spark's analyser gives up after
--- 100 passes, and spends one on each conversion inside a function.
+-- Constants are written as doubles, such as 1e0, because Spark's analyser spends a pass on each implicit cast inside a
+-- function, and gives up after 100 passes.
 
--- Beyond 30 either way this is 0 or 1 to thirteen decimals, and exp could overflow.
+-- x is clipped to [-30, 30] so that EXP cannot overflow. Beyond that the result is within 1e-13 of 0 or 1.
 CREATE MACRO logistic(x) AS 1e0 / (1e0 + EXP(-LEAST(GREATEST(x, -3e1), 3e1)));
 CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1e0 - p);
 
@@ -10,13 +10,14 @@ CREATE MACRO logit(p) AS clipped_log(p) - clipped_log(1e0 - p);
 CREATE MACRO residual(pos, neg, p) AS pos - (pos + neg) * p;
 CREATE MACRO residual_in(pos, neg, p, low, high) AS
   CASE WHEN p > low AND p <= high THEN residual(pos, neg, p) ELSE 0 END;
--- Such a row's Fisher information about its log odds x.
+-- The Fisher information of such a row about its log odds x.
 CREATE MACRO information(pos, neg, x) AS (pos + neg) * logistic(x) * (1e0 - logistic(x));
 
--- The fit starts from a linear discriminant. Scores of exactly 0 or 1 have logits near 36 either way
--- and would dominate it, so it takes none that is more than 6 beyond both 0 and the prevalence's logit.
+-- The fit's starting values come from linear discriminant analysis. Scores of exactly 0 or 1 have logits near -36 or 36
+-- and would dominate them, so logits are clipped to within 6 of the range from 0 to the prevalence's logit.
 CREATE MACRO winsorised(x, base_logit) AS clip(x, LEAST(base_logit, 0e0) - 6e0, GREATEST(base_logit, 0e0) + 6e0);
--- The difference of the classes' means over the mean of their variances. `mean_squares` is of both, added.
+-- The difference of the class means divided by the mean of the class variances. `mean_squares` is the sum of the two
+-- classes' mean squared logits.
 CREATE MACRO discriminant_slope(pos_mean, neg_mean, mean_squares) AS
   COALESCE(
     ratio(2 * (pos_mean - neg_mean), excess(mean_squares, pos_mean * pos_mean + neg_mean * neg_mean)),
@@ -35,8 +36,8 @@ CREATE MACRO slope_step(g_a, g_b, i_aa, i_ab, i_bb) AS
 CREATE MACRO step_length(g_a, g_b, i_aa, i_ab, i_bb) AS
   ABS(height_step(g_a, g_b, i_aa, i_ab, i_bb)) + ABS(slope_step(g_a, g_b, i_aa, i_ab, i_bb));
 
--- A full step can overshoot. It is divided by this, so that in one round the height moves by at most 2,
--- and the slope by at most 0.1 plus 70% of its size.
+-- A full Newton step can overshoot. Dividing it by this limits one round's change to 2 for the height, and to 0.1 plus
+-- 70% of the slope's magnitude for the slope.
 CREATE MACRO damping(b, g_a, g_b, i_aa, i_ab, i_bb) AS
   GREATEST(
     1e0,
@@ -48,11 +49,11 @@ CREATE MACRO next_height(a, b, g_a, g_b, i_aa, i_ab, i_bb) AS
 CREATE MACRO next_slope(b, g_a, g_b, i_aa, i_ab, i_bb) AS
   b + slope_step(g_a, g_b, i_aa, i_ab, i_bb) / damping(b, g_a, g_b, i_aa, i_ab, i_bb);
 
--- Newton's step for the regression whose slope is fixed at 1. Its intercept too moves by at most 2.
+-- Newton's step for the regression whose slope is fixed at 1. Its intercept also changes by at most 2 per round.
 CREATE MACRO shift_step(gradient, curvature) AS CASE WHEN curvature > 0e0 THEN gradient / curvature END;
 CREATE MACRO next_shift(shift, gradient, curvature) AS
   shift + clip(shift_step(gradient, curvature), -2e0, 2e0);
 
--- A value that only the leading rows hold: see sql/plans/ranged_points.sql. Every range has such a row.
+-- Copies x to every row of a score range from the rows that represent its bins: see sql/plans/ranged_points.sql.
 CREATE MACRO of_lead(x, fit_range, range_unless_lead) AS
   MAX(CASE WHEN range_unless_lead IS NULL THEN x END) OVER (PARTITION BY $keys, fit_range);

@@ -12,19 +12,19 @@ CREATE MACRO gives_scores() AS $only_scores OR ($mixed_models AND $model_number 
 -- A model that gives only classes has the scores 1 and 0, whatever the threshold.
 CREATE MACRO is_flagged(score, cutoff) AS score >= CASE WHEN gives_scores() THEN cutoff ELSE 1 END;
 
--- Inside the steps a higher score is always more positive. This gives a score its own sign back.
+-- The steps negate scores for which lower means positive. This restores the original sign for output.
 CREATE MACRO shown_threshold(score) AS
   CASE WHEN gives_scores() THEN CASE WHEN $lower_is_positive THEN 0 - score ELSE score END END;
 
--- Under --thresholds each row has a cutoff of its own. One that is NULL flags nobody.
+-- Under --thresholds each row looks up its own cutoff. A cutoff of NULL flags no case.
 CREATE MACRO found_thresholds(evalsql_found, evalsql_rival_found) AS
   evalsql_found > 0 AND (NOT $of_two_models OR evalsql_rival_found > 0);
 CREATE MACRO meets_own(score, cutoff) AS CASE WHEN $flags_low THEN score <= cutoff ELSE score >= cutoff END;
 
--- The number of a narrow range of scores. It rises with the score, on a log scale that spreads scores
--- crowded near 0 or near 1. There are 1024 ranges to a unit of log. The offsets keep the four branches
--- in order, since the log odds of a double lie between -745 and 37, and the log of a larger one is at most 710.
--- NULL is in the range of 0. The numbers are doubles for the sake of Spark's analyser: see logistic.sql.
+-- Numbers narrow ranges of scores in increasing order, so that a distributed engine can work on them in parallel.
+-- The log scale separates scores that crowd near 0 or 1, with 1024 ranges per unit of log. The offsets keep the four
+-- branches in order: the log odds of a double lie between -745 and 37, and the log of a double is at most 710.
+-- NULL shares the range of 0. The constants are doubles for Spark's analyser: see logistic.sql.
 CREATE MACRO range_of(score) AS
   as_whole(
     SIGN(COALESCE(score, 0e0)) * FLOOR(

@@ -1,8 +1,8 @@
--- The share of positive-negative pairs that are ranked rightly, with a tie as half.
+-- The AUC: the share of positive-negative pairs in which the positive scores higher, with a tie counting half.
 SELECT
   SUM(rise * placement) AS losses,
   SUM(rise * run) AS ties,
-  -- Rounding must not take it outside [0, 1].
+  -- Clipped so that rounding error cannot take the AUC outside [0, 1].
   ratio(
     LEAST(GREATEST(positives * negatives - losses, 0), positives * negatives), positives * negatives
   ) AS auc,

@@ -1,8 +1,8 @@
--- The calibration slope and intercept, where Newton's last step was small enough to trust them.
+-- The calibration slope and intercept, which are NULL unless Newton's method converged.
 SELECT
   MAX(CASE WHEN slope_move <= 1e-5 THEN slope END) AS fitted_slope,
   MAX(CASE WHEN shift_move <= 1e-5 THEN shift END) AS fitted_shift,
-  -- One more step, as a sum over the cases. It is all but 0, and gives the sandwich variance.
+  -- A final Newton step, written as a sum over the cases. It is nearly 0, but its terms give the sandwich variance.
   SUM(residual(pos, neg, line_fit) * slope_leverage) AS last_slope_step,
   SUM(residual(pos, neg, shift_fit) * shift_leverage) AS last_shift_step,
   CASE WHEN probability_mass > 0 THEN fitted_slope + last_slope_step END AS calibration_slope,

@@ -1,4 +1,4 @@
--- How many clusters there are, and the sums of products of their counts.
+-- The number of clusters, and the sums of squares and cross-products of their totals, which variances need.
 SELECT
   SUM(CASE WHEN cluster_positives + cluster_negatives > 0 THEN copies ELSE 0 END) AS clusters,
   SUM(CASE WHEN cluster_positives > 0 THEN copies ELSE 0 END) AS pos_clusters,

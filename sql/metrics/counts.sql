@@ -1,4 +1,4 @@
--- How many cases there are of each kind.
+-- The numbers of cases, in total, by class and by cell of the confusion matrix.
 SELECT
   COALESCE(SUM(n), 0) AS n,
   COALESCE(SUM(n_excluded), 0) AS n_excluded,
@@ -18,7 +18,7 @@ SELECT
     WHEN least_cutoff = greatest_cutoff THEN shown_threshold(least_cutoff)
   END AS threshold,
   MAX(CASE WHEN NOT is_probability(shown_threshold(score)) THEN 1 ELSE 0 END) AS improper_scores,
-  -- For the guard.
+  -- For the input checks: the group is faulty if least_guard is below greatest_guard.
   MIN(guard_low) AS least_guard,
   MAX(guard_high) AS greatest_guard,
   MIN(top_typed) AS evalsql_top

@@ -1,8 +1,8 @@
 -- DeLong's standard error of the AUC, from the squares of the cases' placements.
 SELECT
   SUM(rise * placement * placement) AS pos_squares,
-  -- Summed by parts: each rise raises the placement of every negative below it,
-  -- and by half that of those tied with it.
+  -- Summed by parts, this is the sum of the negatives' squared placements, using only scores that have positives. Each
+  -- positive adds 1 to the placement of every negative below it, and a half to each one tied with it.
   SUM(
     rise * ((all_neg - neg_reached) * (2 * pos_reached - rise) + run * (pos_reached - 3 * rise / 4))
   ) AS neg_squares,

@@ -1,11 +1,11 @@
--- Whether a model looks backwards: the margins of its groups' AUCs then add up to less than 0.
+-- Detects a model whose scores seem reversed: evalsql_auc_margin, summed over its groups, is then below 0.
 SELECT
   SUM(pos * safe_to_square(score)) AS pos_scores,
   SUM(neg * safe_to_square(score)) AS neg_scores,
   SUM((pos + neg) * safe_to_square(score) * safe_to_square(score)) AS squared_scores,
   ratio(pos_scores + neg_scores, positives + negatives) AS score_centre,
-  -- Where nothing is sorted, the classes' means stand in for their ranks. Normal scores that lie
-  -- a little apart have an AUC of one half, plus 0.282 for each standard deviation between them.
+  -- An approximate AUC that needs no sort. For normal scores with close class means, the AUC is 0.5 plus 0.282, which
+  -- is 1 / (2 sqrt(pi)), for each standard deviation between the means.
   0.5 + 0.282 * ratio(
     ratio(pos_scores, positives) - ratio(neg_scores, negatives),
     SQRT(excess(ratio(squared_scores, positives + negatives), score_centre * score_centre))

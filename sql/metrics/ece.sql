@@ -1,4 +1,4 @@
--- The expected calibration error: how far the positives of ten bins are from their scores' sums.
+-- The expected calibration error: the absolute gaps between observed and expected positives in ten bins, per case.
 SELECT
   SUM(residual_in(pos, neg, score, -1, 0.1)) AS tenth_1,
   SUM(residual_in(pos, neg, score, 0.1, 0.2)) AS tenth_2,

@@ -1,4 +1,4 @@
--- The mean score, and the positives over the number that the scores expect.
+-- The mean score, and the ratio of observed positives to the number expected from the scores.
 SELECT
   SUM(score * (pos + neg)) AS score_sum,
   MIN(score) AS least_score,

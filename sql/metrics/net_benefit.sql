@@ -1,4 +1,4 @@
--- Vickers and Elkin's net benefit: true positives less false ones, at the threshold's odds.
+-- Vickers and Elkin's net benefit per case: true positives minus false positives weighted by the threshold's odds.
 SELECT
   CASE WHEN threshold >= 0 AND threshold < 1 THEN ratio(threshold, 1 - threshold) END AS odds,
   ratio(tp - fp * odds, tp + fp + fn + tn) AS net_benefit,

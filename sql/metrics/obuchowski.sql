@@ -1,6 +1,7 @@
 -- Obuchowski's standard error of an AUC, or of a difference of two, under weights and clusters.
--- A cluster's a and b are its sums of placements less their class's mean. Their squares are
--- expanded here, so that one pass does. The two classes' placements fall as each other's rise.
+-- For each cluster, a sums its positives' placements and b its negatives'. The variance needs the squares and products
+-- of these after centring on the class means. They are expanded here, so that one pass is enough.
+-- The covariance is subtracted because a higher AUC changes the two classes' placements in opposite directions.
 SELECT
   SUM(covariation(cluster_pos_places, cluster_pos_places, stratum_pos_places, copies, sampling_factor)) AS a_a,
   SUM(covariation(cluster_pos_places, cluster_neg_places, stratum_neg_places, copies, sampling_factor)) AS a_b,

@@ -7,7 +7,8 @@ SELECT
   auc_of(wins_a, positives, negatives) AS auc_a,
   auc_of(wins_b, positives, negatives) AS auc_b,
   ratio(pos_places, positives * negatives) AS auc_diff,
-  -- Under --strata, a thin sample may have missed a case that only one model ranks above chance.
+  -- The change in the higher AUC if a sparsely labelled stratum had shown one more case, ranked at random. It is added
+  -- to the uncertainty of the difference.
   ABS(GREATEST(auc_a, auc_b) - after_unseen_case(GREATEST(auc_a, auc_b), positives, negatives, unseen_positives, unseen_negatives)) AS paired_unseen,
   CASE
     WHEN $stratified THEN SQRT(obuchowski_se * obuchowski_se + paired_unseen * paired_unseen)

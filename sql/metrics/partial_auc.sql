@@ -1,4 +1,4 @@
--- The area left of a false positive rate, standardised after McClish: 0.5 is chance, 1 is perfect.
+-- The area under the ROC curve up to a false positive rate, with McClish's scaling: 0.5 is chance and 1 is perfect.
 SELECT
   SUM(
     rise * CASE

@@ -1,4 +1,4 @@
--- Spiegelhalter's test: is the Brier score what calibrated scores would give? Cases are independent.
+-- Spiegelhalter's test of whether the Brier score is what calibrated scores would give, for independent cases.
 SELECT
   SUM(CASE WHEN is_probability(score) THEN (1 - 2 * score) * residual(pos, neg, score) END) AS brier_excess,
   SUM(

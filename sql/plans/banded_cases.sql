@@ -1,5 +1,5 @@
--- Cases that meet the same thresholds, added up under the lowest of their scores.
--- Many thresholds then multiply these few rows instead of the input.
+-- Merges the cases that meet the same thresholds into one row, which takes the lowest of their scores.
+-- The later cross join with the thresholds then repeats these few rows instead of the whole input.
 --
 -- Replaces: cases
 -- Valid when: counts_only, may_merge

@@ -1,4 +1,4 @@
--- The cases counted between the edges of the baseline's bins, so that only the AUC sorts them.
+-- Counts the cases between the edges of the baseline's bins with a histogram, which avoids sorting them into bins.
 --
 -- Replaces: beside_baseline
 -- Valid when: duckdb, equal_weights, no_guard_values
@@ -31,7 +31,8 @@ bin_edges AS (
   GROUP BY edge_pool, edge, edge_below, edge_upto, edge_total
 ),
 
--- A bucket includes its upper end. An edge may be a bin by itself, so it gets a bucket by itself.
+-- The upper ends of the histogram's buckets, which are inclusive. A score at an edge may form a bin by itself, so each
+-- edge gets a bucket that holds only that score.
 bucket_ends AS (
   SELECT edge_pool AS ends_pool, LIST_CONCAT(LIST(edge), LIST(just_under(edge))) AS ends
   FROM bin_edges
@@ -50,7 +51,7 @@ label_histograms AS (
   GROUP BY $keys, label
 ),
 
--- A bucket's upper end stands for its scores. NULL stands for the rows that are left out.
+-- One row per bucket, with its upper end as the score. The rows that are left out get a NULL score.
 bucket_counts AS (
   SELECT
     $keys, label, improper,
@@ -87,7 +88,7 @@ WHERE size > 0
 
 UNION ALL
 
--- Only their sum over a group is needed, so the ranks go alongside in one row.
+-- One extra row per group carries the positives' rank sum, since the AUC needs only that total.
 SELECT
   $keys,
   NULL AS score,

@@ -28,13 +28,14 @@ SELECT
   CASE WHEN usable_rows > 0 THEN $read_score END AS score,
   as_double(CASE WHEN usable_rows > 0 THEN positive_rows ELSE 0 END) AS pos,
   as_double(CASE WHEN usable_rows > 0 THEN usable_rows - positive_rows ELSE 0 END) AS neg,
-  -- The part of each that its own threshold flags.
+  -- The positives, and next the negatives, that are flagged at the row's own threshold.
   as_double(CASE WHEN usable_rows > 0 AND meets_own($read_score, evalsql_cutoff) THEN positive_rows ELSE 0 END)
     AS flagged_pos,
   as_double(
     CASE WHEN usable_rows > 0 AND meets_own($read_score, evalsql_cutoff) THEN usable_rows - positive_rows ELSE 0 END
   ) AS flagged_neg,
-  -- A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart.
+  -- A group reports a threshold only if all its rows share one, that is, if MIN(cutoff_low) = MAX(cutoff_high). A NULL
+  -- threshold gives 0 and 1, so that the two differ.
   CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 0) END AS cutoff_low,
   CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high,
   as_double(usable_rows) AS n,

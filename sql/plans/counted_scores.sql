@@ -1,4 +1,4 @@
--- The rows of counted_cases, which has one for each score already, and a few with no score.
+-- The counts unchanged, since they already have one row per score, plus a few rows with no score.
 --
 -- Replaces: score_counts
 -- Valid when: equal_weights, one_model, may_merge, counts_first, summed, exact_scores, shared_cutoffs

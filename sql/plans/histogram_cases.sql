@@ -1,4 +1,4 @@
--- Each score counted under the strictest threshold that it meets.
+-- Counts the cases by the strictest threshold that their score meets, with a histogram.
 -- A histogram's bins are closed on the right, so it is given the negated scores.
 --
 -- Replaces: cases

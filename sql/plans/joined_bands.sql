@@ -1,4 +1,4 @@
--- Each case with the strictest threshold that it meets, by a merge of the two.
+-- Each case with the strictest threshold that it meets, found by an ASOF join.
 --
 -- Replaces: bands
 -- Valid when: duckdb

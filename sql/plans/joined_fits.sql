@@ -1,4 +1,5 @@
--- The regressions of newton_fits, with one row of estimates for each group, joined to its cases.
+-- The logistic regressions for the calibration slope and intercept, fitted per group and joined back to its rows.
+-- They are the regressions of steps/newton_rounds.sql and steps/newton_fits.sql.
 --
 -- Replaces: fitted_segments
 -- Valid when: duckdb
@@ -25,7 +26,7 @@ fit_logits AS (
     fit_group,
     base_logit,
     logit(mean_chance) AS mean_logit,
-    -- About the standard deviation of the logits, up to 1, is cut into 2,048 bins.
+    -- The width of a bin of logits: their approximate standard deviation, capped at 1, divided by 2,048.
     LEAST(
       COALESCE(ratio(SQRT(excess(mean_square, mean_chance * mean_chance)), mean_chance * (1 - mean_chance)), 0), 1
     ) / 2048 AS bin_width
@@ -48,8 +49,8 @@ bin_spreads AS (
   SELECT *, SQRT(excess(mean_x_squared, mean_x * mean_x)) AS spread FROM logit_bins
 ),
 
--- Newton's rounds take a class's cases in a narrow bin as two points, with their mean and variance.
--- What little that misses is made up by calibration_line's last step, which is over the cases.
+-- To speed up the fit, each class's cases in a bin are replaced by two points with the same mean and variance. A final
+-- Newton step over all cases later corrects the small error.
 points AS (
   SELECT
     point_group,

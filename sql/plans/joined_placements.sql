@@ -1,4 +1,4 @@
--- Each distinct score placed once, and looked up for each case.
+-- Each case's DeLong placement under both models, computed once per distinct score and joined to the cases.
 --
 -- Replaces: placements
 -- Valid when: duckdb, one_group

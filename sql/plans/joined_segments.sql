@@ -1,4 +1,4 @@
--- Each distinct score placed once, and looked up for each case.
+-- The ROC curve's running totals, computed once per distinct score and joined to the cases.
 --
 -- Replaces: segments
 -- Valid when: duckdb, one_group

@@ -1,6 +1,6 @@
--- A row for each case and each tag in either of its lists, and one with no tag for the case as a whole.
--- The lists say what a case has, so its rows need not be brought together again.
--- A tag that is twice in a list counts at its first position, which is faster than LIST_DISTINCT.
+-- One row per case and true or predicted tag, plus one row with no tag for the case as a whole.
+-- List functions compare a case's two lists directly, so its rows need no GROUP BY afterwards.
+-- A repeated tag counts only at its first position in the list, which is faster than LIST_DISTINCT.
 --
 -- Replaces: tag_decisions
 -- Valid when: duckdb, plain_lists

@@ -1,6 +1,6 @@
--- For each score, what a threshold there would flag, summed within narrow ranges of scores first.
--- A window over a whole group would run in one task. Only the last rows of the ranges are brought
--- together, to learn how much lies above each. There is no join and no second scan.
+-- The true and false positives at each score as a threshold, summed within narrow ranges of scores first.
+-- A window over a whole group would run in a single task. Here the ranges are summed in parallel, and only each range's
+-- last row is combined with the others to get the totals above it. This needs no join and no second scan.
 --
 -- Replaces: running_counts
 -- Valid when: always
@@ -8,7 +8,7 @@
 WITH ranged AS (
   SELECT
     *,
-    -- Rises with the score, on a log scale that spreads scores crowded near 0 or near 1.
+    -- The range's number, which rises with the score. Its log scale separates scores that crowd near 0 or 1.
     range_of(score) AS score_range
   FROM score_counts
 ),
@@ -25,7 +25,7 @@ within_range AS (
     MAX(guard_high) OVER stricter AS range_high,
     CASE WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END
       AS ends_range,
-    -- With `ends_range`, this puts the last rows of all ranges in one partition. The others stay apart.
+    -- With `ends_range`, this partition key gathers the last row of every range. Other rows stay in their range.
     CASE
       WHEN COUNT(*) OVER stricter = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 0
       ELSE score_range

@@ -1,7 +1,7 @@
--- The scores in narrow bins. One row leads each bin, and stands for it at its mean logit.
--- Only the leading rows meet in Newton's rounds. A bin is at most 1/1024 of a logit wide, and holds at
--- most 1/4096 of its group's rows, so a small group is fitted row by row. The estimates come within
--- about 1e-7, and the last step, which sql/metrics/calibration_line.sql takes over all rows, does the rest.
+-- Groups the scores into narrow bins, each represented in the regression by its first row, at the bin's mean logit.
+-- Only these leading rows are gathered in one partition for Newton's method. A bin is at most 1/1024 of a logit wide
+-- and holds at most 1/4096 of its group's rows, so a small group is fitted row by row. The estimates are accurate to
+-- about 1e-7, and sql/metrics/calibration_line.sql refines them with a last step over all rows.
 --
 -- Replaces: fit_points
 -- Valid when: distributed
@@ -21,7 +21,7 @@ fit_bins AS (
   SELECT
     *,
     as_whole(FLOOR(4096e0 * (ROW_NUMBER() OVER upwards - 1) / COUNT(*) OVER (PARTITION BY $keys))) AS fit_bin,
-    -- Measured from here, equal logits have a mean with no rounding error.
+    -- The range's lowest logit. Averaging offsets from it avoids rounding error when all logits are equal.
     MIN(own_logit) OVER (PARTITION BY $keys, fit_range) AS range_logit
   FROM fit_ranges
   WINDOW upwards AS (PARTITION BY $keys, fit_range ORDER BY score)
@@ -37,7 +37,7 @@ SELECT
     ),
     0
   ) AS bin_logit,
-  -- How far the bin's positives lie above its mean, in all.
+  -- The summed distance of the bin's positives from its mean logit, which corrects the slope's gradient for binning.
   COALESCE(
     ratio(
       SUM(own_pos * (own_logit - range_logit)) OVER same_bin * SUM(own_neg) OVER same_bin

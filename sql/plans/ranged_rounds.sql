@@ -1,4 +1,4 @@
--- Each row takes the estimates from a leading row of its range, and its own weights back.
+-- Copies the fitted estimates to every row of each score range, and restores each row's own weights and logit.
 --
 -- Replaces: newton_rounds
 -- Valid when: distributed

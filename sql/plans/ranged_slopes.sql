@@ -1,5 +1,5 @@
--- Those changes, summed from the lowest score up, within narrow ranges of scores first.
--- As in ranged_counts, only the last rows of the ranges are brought together.
+-- Running sums of the changes in precision from the lowest score up, taken within narrow ranges of scores first.
+-- As in ranged_counts.sql, only the last row of each range is combined with those of the other ranges.
 --
 -- Replaces: slopes_below
 -- Valid when: always

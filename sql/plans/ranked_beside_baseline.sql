@@ -1,4 +1,4 @@
--- Each case's rank in its own group, and its place in the baseline, looked up among the baseline's scores.
+-- Each case's rank in its own group, and its rank among the baseline's scores, found by an ASOF join.
 --
 -- Replaces: beside_baseline
 -- Valid when: duckdb, equal_weights
@@ -13,7 +13,7 @@ WITH baseline_scores AS (
 baseline_curves AS (
   SELECT
     pool, base_score, base_ties,
-    -- ASOF is twice as fast by a number as by a row of keys.
+    -- Numbers each baseline, because an ASOF join on an integer is twice as fast as one on a row of keys.
     DENSE_RANK() OVER (ORDER BY pool) AS curve_number,
     as_double(SUM(base_ties) OVER rising) AS base_reached
   FROM baseline_scores

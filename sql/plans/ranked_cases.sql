@@ -1,4 +1,4 @@
--- Each case's placement, as its midrank among all cases less its midrank in its own class.
+-- Each case's DeLong placement: its midrank among all cases minus its midrank in its own class.
 --
 -- Replaces: segments
 -- Valid when: duckdb, equal_weights, placements_only, one_model

@@ -1,5 +1,5 @@
--- Each case's midrank among all cases, less its midrank in its own class.
--- A step for each sort lets it drop the columns that it has used, so the next moves fewer bytes.
+-- Each case's DeLong placement under both models: its midrank among all cases minus its midrank in its own class.
+-- Each sort has its own CTE, so that columns no longer needed are dropped before the next sort.
 --
 -- Replaces: placements
 -- Valid when: duckdb, equal_weights
@@ -8,7 +8,7 @@ WITH paired AS (
   SELECT $keys, cluster_key, score, rival, pos > 0 AS is_positive FROM cases WHERE score IS NOT NULL
 ),
 
--- A first rank plus a last is twice the midrank. It sorts as the score does, so it stands in for that.
+-- The first plus the last rank of a tie is twice the midrank. It has the scores' order, so the next sort uses it.
 ranked_by_a AS (
   SELECT
     $keys, cluster_key, score, rival, is_positive,

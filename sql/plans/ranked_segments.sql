@@ -1,4 +1,4 @@
--- The rising segments of the ROC curve, from ranks, beside the cases themselves.
+-- The ROC curve's segments at the scores that have positives, computed from ranks, followed by the cases themselves.
 -- Ranks cost little more than the sort, and only the positives are ranked a second time.
 --
 -- Replaces: segments
@@ -64,7 +64,7 @@ FROM rising
 WINDOW upwards AS (PARTITION BY $keys ORDER BY pos_reached DESC)
 UNION ALL
 
--- The cases go alongside, for the sums that need no order.
+-- The cases are appended for the sums that do not depend on rank.
 SELECT
   $keys,
   score,

@@ -1,5 +1,5 @@
--- The Mann-Whitney count from the midranks of the scores as they are stored: a sort, and no hashing.
--- The rows that are left out take a scan of their own, which keeps NULL out of the sort.
+-- The Mann-Whitney count of wrongly ranked pairs, from one sort of the stored scores with no grouping by score.
+-- The rows that are left out are read in a second scan, which keeps NULL out of the sort.
 --
 -- Replaces: sums
 -- Valid when: equal_weights, area_only, may_merge, stored_floats

@@ -1,11 +1,13 @@
 -- The weight of the pairs that are ranked wrongly, from one running sum over one sort of the rows.
--- A streamed sum runs on one core, and streamed_counts takes three. This gives only what the plain AUC needs.
+-- A streamed running sum uses only one core, and streamed_counts.sql needs three such sums. This plan avoids most of
+-- that work by giving only what the plain AUC needs.
 --
 -- Replaces: sums
 -- Valid when: duckdb, one_group, area_only, may_merge
 -- Faster when: many_scores
 WITH falling_cases AS (
-  -- A case has one class, and counts or is left out, so two signed numbers carry all four through the sort.
+  -- Two signed columns replace four, so there is less to sort. The weight is negated for a negative
+  -- case, and the count for an excluded row.
   SELECT score, pos - neg AS signed_weight, n - n_excluded AS signed_count FROM cases ORDER BY score DESC
 ),
 
@@ -15,13 +17,14 @@ streamed_sums AS (
     LAG(score) OVER () AS score_before,
     LEAD(score) OVER () AS next_score,
     FSUM(GREATEST(-signed_weight, 0)) OVER so_far AS fp,
-    -- Numbering the rows is much quicker than a second sum.
+    -- The cases so far. When each row is one case, a row number is much faster than a second running sum.
     CASE WHEN $counted THEN SUM(GREATEST(signed_count, 0)) OVER so_far ELSE ROW_NUMBER() OVER () END AS seen
   FROM falling_cases
   WINDOW so_far AS (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
 ),
 
--- A negative that ties with no other case is all in the running sums, so it need not go on.
+-- Drop the negatives that tie with no other case, as the running sums already include them. The last
+-- row is kept for its totals.
 telling_cases AS (
   SELECT *, CASE WHEN score = score_before OR score = next_score THEN score END AS tied_score
   FROM streamed_sums
@@ -31,7 +34,7 @@ telling_cases AS (
   END
 ),
 
--- A row for each score that is tied, and one for all the others together.
+-- One row for each tied score, and one for all untied scores together.
 tie_sums AS (
   SELECT
     tied_score,

@@ -1,11 +1,11 @@
--- For each score, what a threshold there would flag, streamed over one sort of the rows.
+-- The true and false positives at each score as a threshold, from running sums over one sort of the rows.
 -- DuckDB runs a window with no ORDER BY in the order of its input. No other engine promises that.
 --
 -- Replaces: running_counts
 -- Valid when: duckdb, one_group, may_merge, shared_cutoffs
 -- Faster when: many_scores
 WITH sorted_cases AS (
-  -- A case has one class, so one signed weight carries both through the sort.
+  -- One column replaces two, so there is less to sort: the weight is negated for a negative case.
   SELECT score, pos - neg AS signed_weight, n FROM cases ORDER BY score DESC
 ),
 

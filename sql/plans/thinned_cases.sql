@@ -1,6 +1,6 @@
--- The rows that add to no curve, merged into one a shard. The others stay apart.
--- They all have a NULL score, so a later window would give them to one task. Where the labels are a sample,
--- or still awaited, they are most of the rows.
+-- Merges the rows with a NULL score into one row per shard, and leaves the other rows as they are.
+-- A later window by score would send them all to a single task. They add to no curve, but are most of the rows when
+-- only a sample is labelled or the labels have not arrived yet.
 --
 -- Replaces: cases
 -- Valid when: distributed

@@ -1,4 +1,4 @@
--- How many cases score at least as high as each, and how many tie with it, from one sort.
+-- For each case, how many cases score at least as high and how many tie with it, from one sort.
 --
 -- Replaces: weighted_ranks
 -- Valid when: duckdb, equal_weights, counts_only, may_merge

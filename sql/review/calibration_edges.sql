@@ -1,4 +1,4 @@
--- Where the bins of a report's calibration curve start: equal in size, but for the last.
+-- The lower edges of the bins of a report's calibration curve: quantile bins, of which the top one may be split.
 WITH band_masses AS (
   SELECT score, SUM(mass) AS band_mass, SUM(cases) AS band_n, SUM(cases * mean_score) AS expected
   FROM narrow_scores
@@ -13,8 +13,9 @@ equal_bins AS (
   FROM band_masses
 ),
 
--- With rare positives, even the last bin is mostly negative, and hides the few high scores. It is then
--- halved by its expected positives, and its upper half again, up to eight times while ten of them are left.
+-- With rare positives, even the top bin is mostly negative and hides the few high scores. It is then split into two
+-- parts with equal expected positives. The upper part is split again, up to eight splits in all, as long as it keeps at
+-- least ten expected positives.
 halved_bins AS (
   SELECT
     *,

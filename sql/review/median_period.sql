@@ -1,4 +1,4 @@
--- Each period's metrics beside those of its group's median period, which a few bad ones cannot move.
+-- Each period's metrics against those of its group's median period, a reference that resists a few bad periods.
 WITH ranked_periods AS (
   SELECT
     *,

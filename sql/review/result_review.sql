@@ -1,4 +1,4 @@
--- Figures about a finished result that call for a warning. DuckDB computes them for each model.
+-- Summary figures of a finished result, which DuckDB computes for each model to decide on warnings.
 SELECT
   ratio(SUM($auc * n), SUM(CASE WHEN $auc IS NOT NULL THEN n END)) AS mean_auc,
   COUNT(*) - COUNT($auc) AS undefined_aucs,

@@ -1,4 +1,4 @@
--- Each case with a number that it shares with those that meet the same thresholds.
+-- Each case with its band: the highest threshold that its score meets.
 SELECT
   $keys,
   score AS case_score,

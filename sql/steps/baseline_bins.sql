@@ -1,5 +1,5 @@
--- Each score in one of the baseline's bins of about equal weight. Higher scores get higher numbers.
--- The bins have even numbers. A score that alone outweighs a bin gets the next odd number to itself.
+-- Assigns each score to one of the baseline's quantile bins, numbered from the lowest scores up.
+-- Ordinary bins have even numbers. A single score with more baseline weight than a bin gets the next odd number.
 SELECT
   *,
   CASE

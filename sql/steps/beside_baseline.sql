@@ -1,5 +1,5 @@
--- How much of its own group, and of the baseline, scores below each score and up to it.
--- All groups share one order with the baseline, which therefore is never repeated.
+-- For each score, the weight below it and the weight at or below it, in its own group and in the baseline.
+-- The groups are sorted together with their baseline, so its rows need not be copied for each group.
 --
 -- Spread: beside_baseline by range_of(score)
 SELECT

@@ -1,6 +1,6 @@
--- The point of each curve that the rule prefers.
--- Merit lies in [-1, 1], and is NULL where a point does not qualify. Equal candidates go to the
--- strictest, so with none the origin wins.
+-- The best point of each group's ROC curve under the chosen rule for a threshold.
+-- `merit` is what the rule maximises. It lies in [-1, 1], and is NULL where a point breaks the rule's constraint.
+-- Ties go to the strictest threshold, so if no point qualifies the result is the origin, which flags nobody.
 WITH candidates AS (
   SELECT
     *,
@@ -14,14 +14,14 @@ WITH candidates AS (
       WHEN $by_min_recall THEN CASE WHEN recall_of(tp, fn) >= nudged_down($bound, tolerance()) THEN 1 END
       WHEN $by_f1 THEN f1_of(tp, fp, fn)
       WHEN $by_youden THEN youden_of(tp, fp, fn, tn)
-      -- Flagging nobody has no MCC, but it beats a negative one.
+      -- An undefined MCC, as when nobody is flagged, counts as 0 and so beats a negative one.
       WHEN $by_mcc THEN COALESCE(mcc_of(tp, fp, fn, tn), 0)
       WHEN $by_cost THEN 0 - ratio(cost_of(fp, fn), cost_of(fp + tn, tp + fn))
     END AS merit
   FROM curve
 ),
 
--- Only the best point of each heat goes on to the one task that ranks a group's.
+-- Rank the points within shards in parallel, so that only each shard's best enters the group's final ranking.
 heats AS (
   SELECT
     *,
@@ -32,8 +32,8 @@ heats AS (
 preferred AS (
   SELECT
     *,
-    -- Twelve decimals, so that rounding does not decide between equal candidates.
-    -- A point that does not qualify gets -2, which is below any merit.
+    -- Merit is rounded to twelve decimals, so that rounding error does not break ties. A point that does not qualify
+    -- gets -2, which is below any merit.
     ROW_NUMBER() OVER (PARTITION BY $keys ORDER BY rounded_merit(merit) DESC, place) AS preference
   FROM heats
   WHERE NOT $spreads OR place_in_heat = 1

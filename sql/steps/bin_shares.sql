@@ -1,4 +1,4 @@
--- Each bin's share of its group, and of the baseline. Each value of a --category is a bin.
+-- Each bin's share of its group and of the baseline, where a bin is a range of scores or one category.
 WITH flagged_scores AS (
   SELECT
     *,
@@ -6,7 +6,7 @@ WITH flagged_scores AS (
       WHEN $own_cutoffs THEN flagged_pos
       WHEN CASE WHEN $flags_low THEN score <= $threshold ELSE score >= $threshold END THEN pos ELSE 0
     END AS flagged,
-    -- The cases of a category all have one score, so its key alone tells its bins apart.
+    -- For a categorical column the category itself identifies the bin, so the bin number is set to 0.
     CASE WHEN is_category() THEN 0 * bin ELSE bin END AS bin
   FROM baseline_bins
 ),
@@ -22,7 +22,8 @@ bin_sums AS (
     MAX(score) AS bin_high,
     SUM(n) AS bin_n,
     SUM(n_excluded) AS bin_missing,
-    -- The widest gap lies at one of the group's own scores, or just before it.
+    -- For the Kolmogorov-Smirnov statistic. The widest gap between the two cumulative distributions lies at one of the
+    -- group's own scores, or just below it.
     MAX(ratio(own_upto, own_total) - ratio(base_upto, base_total)) AS gap_at,
     MAX(ratio(base_below, base_total) - ratio(own_below, own_total)) AS gap_before
   FROM flagged_scores

@@ -1,5 +1,5 @@
--- Each score replaced by one of some equal-width bins, so that only bins are ever sorted.
--- Infinite scores stay apart, at either end. Halving keeps the widest range from overflowing.
+-- Turns each score into the number of its equal-width bin, so that only bins need sorting.
+-- Infinite scores stay infinite. Scores are halved so that their range cannot overflow a double.
 -- Taking 1e-6 off the number of bins puts the highest score in the last bin, and not in one beyond it.
 SELECT
   $keys,

@@ -1,5 +1,5 @@
--- The segments of the ROC curve with the cases kept apart, each in its cluster.
--- Tied cases share a segment: each has its own `rise`, and the `run` of them all.
+-- The segments of the ROC curve with the cases left unmerged, so that each keeps its cluster.
+-- Tied cases share a segment. `rise` is the row's own positive weight, and `run` the negative weight of the whole tie.
 WITH tied AS (
   SELECT
     *,

@@ -1,5 +1,5 @@
--- The columns that tell clusters apart. A case with no cluster is a cluster by itself.
--- Such solo cases are summed together where they are alike, and counted as `copies`.
+-- The columns that identify each cluster, where a case with no cluster counts as a cluster by itself.
+-- Such cases are later merged if all their `solo_` columns match, and `copies` counts how many were merged.
 WITH alike AS (
   SELECT
     *,
@@ -27,14 +27,15 @@ SELECT
     WHEN $counts_only AND $has_sides THEN CASE WHEN second_score >= $cutoff_b THEN 1 ELSE 0 END
     ELSE second_score
   END AS solo_rival,
-  -- Equal scores may meet different thresholds. A pair's two decisions are a binary digit each.
+  -- The case's decision, since equal scores may have different thresholds. Two models' decisions take one bit each.
   CASE
     WHEN cluster_key IS NOT NULL THEN NULL
     WHEN $has_sides AND evalsql_side = 0 THEN rival_flagged + 2 * own_flagged
     WHEN $paired THEN own_flagged + 2 * rival_flagged
     ELSE own_flagged
   END AS solo_decisions,
-  -- It has the sign of the label, unless that differs between the slots of one case.
+  -- The weight of one case, negated for a negative label. With several classes or tags it may be left unsigned, because
+  -- one case is positive for some of them and negative for others.
   CASE
     WHEN cluster_key IS NOT NULL THEN NULL
     WHEN $numbers_cases THEN ratio(pos + neg, n)

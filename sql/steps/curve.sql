@@ -1,6 +1,6 @@
 -- The confusion matrix at every point of the ROC curve.
--- A group's first row also yields the origin and, for a model that gives only classes, (1, 1).
--- Copying it costs less than reading the counts again, which some engines would do from the table.
+-- Part 1 is a row's own point. A group's first row is copied to give the origin (part 0) and, for a model that gives
+-- only classes, the point (1, 1) (part 2). A UNION instead would make some engines scan the table again.
 WITH parts AS (
   SELECT 0 AS part UNION ALL SELECT 1 AS part UNION ALL SELECT 2 AS part
 ),

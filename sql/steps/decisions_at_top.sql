@@ -1,5 +1,5 @@
--- How much of each score is flagged, from 0 to 1, when only the top of each group is.
--- Cases tied at the cut share what room is left.
+-- The fraction of each row that is flagged, from 0 to 1, when only each group's top-scoring cases are flagged.
+-- Cases tied at the cutoff share the remaining budget equally.
 WITH budgeted AS (
   SELECT *, top_size + top_percent * total / 100 AS budget FROM weighted_ranks CROSS JOIN tops
 ),

@@ -1,5 +1,5 @@
--- A model with scores outside [0, 1] has no default threshold to count at.
--- One group's scores may lie in [0, 1] by chance, so all of a model's groups decide.
+-- Sets the confusion counts to NULL for a model with scores outside [0, 1], which has no default threshold.
+-- One group's scores may lie in [0, 1] by chance, so all of the model's groups are checked together.
 --
 -- Spread: defaulted_sums by unit_shard if $spreads_units
 SELECT

@@ -1,2 +1,2 @@
--- The rows that the regressions of newton_rounds are fitted to.
+-- The rows to which the regressions for the calibration slope and intercept are fitted.
 SELECT * FROM segments

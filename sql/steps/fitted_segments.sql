@@ -1,2 +1,3 @@
--- The segments as they are. The calibration slope and intercept put newton_fits in this step's place.
+-- The ROC segments, unchanged.
+-- When the calibration slope or intercept is requested, newton_fits.sql replaces this step.
 SELECT * FROM segments

@@ -1,4 +1,4 @@
--- Each score in the bin between whose edges it lies.
+-- Assigns each score to a bin with given edges, including the lower edge and excluding the upper.
 SELECT *, CASE WHEN score IS NOT NULL THEN bin_number END AS evalsql_place
 FROM cases
 CROSS JOIN bin_edges

@@ -1,6 +1,6 @@
--- Each row with its score rounded down to --decimals. A row whose count is NULL loses its score.
--- A score is compared with the nearest decimal, because 0.29 * 100 rounds to less than 29.
--- Past 4e15 units a double has no fraction left to round, so the score stays as it is.
+-- Each row with its score rounded down to the requested decimals, or set to NULL if the row's count is NULL.
+-- A plain FLOOR would be wrong, as 0.29 * 100 is just under 29 in floating point. So the score is rounded to the
+-- nearest decimal, and lowered one unit if that exceeds it. Past 4e15 units a double is too coarse to round.
 WITH near_decimal AS (
   SELECT
     *,

@@ -1,4 +1,4 @@
--- How far each case's placement moves between two models, so that no pair of rows is ever formed.
+-- The difference between each case's DeLong placements under the two models, which gives the paired variance.
 SELECT
   *,
   CASE

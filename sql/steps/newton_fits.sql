@@ -1,4 +1,4 @@
--- Each row's fitted probabilities, and how far its residual moves each estimate.
+-- Each row's fitted probabilities, and the change in the calibration slope and intercept per unit of its residual.
 SELECT
   *,
   logistic(height + slope * centred) AS line_fit,

@@ -1,4 +1,4 @@
--- The groups that share a baseline get one number, which a join can match where their keys are NULL.
+-- Numbers each baseline and its bins, so that a later join can match groups even where their keys are NULL.
 WITH bins_in_groups AS (
   SELECT
     *,

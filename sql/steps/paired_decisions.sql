@@ -1,4 +1,4 @@
--- The weight that each of two models gets right.
+-- The weight of each row that each of the two models classifies correctly.
 SELECT
   *,
   CASE WHEN CASE WHEN $own_cutoffs THEN flagged_pos + flagged_neg > 0 ELSE score >= $cutoff_a END THEN pos ELSE neg END

@@ -1,6 +1,6 @@
--- For each case and each of two models, how much of the other class scores below it, ties as half.
--- Sorting ties once with the negatives first and once with them last counts each tie one time
--- in two. That needs ROWS frames only, and no partition by a score, which some engines refuse.
+-- Each case's DeLong placement under both models: the weight of the other class below it, with ties counting half.
+-- Averaging two running sums, one with tied negatives sorted first and one with them last, counts each tie as half.
+-- That needs only ROWS frames, and no partition by a score, which some engines refuse.
 --
 -- Spread: placements
 WITH sided AS (

@@ -1,4 +1,4 @@
--- How each segment's part of average precision changes with one more case above it.
+-- How each ROC segment's contribution to average precision changes if one more case is ranked above it.
 SELECT
   *,
   lift_by_positive(rise, pos_reached, neg_reached) AS own_lift,

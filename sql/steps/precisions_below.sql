@@ -1,5 +1,5 @@
--- How much one more case at each score would add to the positives' precisions, or take from them.
--- It changes the precision of each positive that scores no higher.
+-- How much one more positive at each score would raise the sum of precisions, and one more negative lower it.
+-- The extra case changes the precision of every positive with the same or a lower score.
 SELECT
   *,
   CASE WHEN $by_cluster THEN MAX(lifts) OVER same_score ELSE lifts END AS lift_below,

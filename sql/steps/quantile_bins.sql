@@ -1,4 +1,4 @@
--- Each score in a bin, with the bins of about equal weight, from the lowest score up.
+-- Assigns each score to a quantile bin of about equal weight, numbered from the lowest scores up.
 SELECT
   *,
   CASE

@@ -1,4 +1,4 @@
--- For each score, what a threshold there would flag, beside the group's totals.
+-- The true and false positives when each score is used as the threshold, beside the group's totals.
 -- The row with a NULL score adds nothing, so it does not matter where an engine sorts it.
 WITH counted_down AS (
   SELECT
@@ -12,7 +12,7 @@ WITH counted_down AS (
   )
 )
 
--- A total is the last running sum: a second sum of the same weights could round differently.
+-- Class totals are taken from the running sums, because summing the weights again could round differently.
 SELECT
   *,
   MAX(tp) OVER (PARTITION BY $keys) AS positives,

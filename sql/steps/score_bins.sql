@@ -1,5 +1,5 @@
--- Each probability in one of some equal-width bins, closed on the right.
--- It is compared with the nearest edge, because 0.07 * 100 rounds to more than 7.
+-- Assigns each probability to an equal-width bin that includes its upper edge.
+-- It is compared with the nearest edge. CEIL would be wrong, as 0.07 * 100 is just over 7 in floating point.
 WITH near_edge AS (
   SELECT *, FLOOR(clip(score, 0, 1) * $bins + 0.5) AS edge FROM cases
 )

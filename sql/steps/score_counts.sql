@@ -1,4 +1,4 @@
--- One row per distinct score, which is what makes ties come out right.
+-- One row per distinct score, so that tied cases cross a threshold together.
 SELECT
   $keys,
   score,

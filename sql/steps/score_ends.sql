@@ -1,5 +1,5 @@
 -- Each model's lowest and highest finite score.
--- A run takes these from its input checks instead.
+-- When evalsql runs the statement itself, it takes these from its input checks instead.
 SELECT
   evalsql_number AS range_number,
   MIN(CASE WHEN is_bounded(evalsql_score) THEN evalsql_score END) AS lowest,

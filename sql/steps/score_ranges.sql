@@ -1,4 +1,4 @@
--- Where each model's bins start, and how far they reach.
+-- Each model's lowest score and range of scores, both halved so that the range cannot overflow.
 SELECT
   range_number,
   COALESCE(lowest * 0.5, 0) AS half_lowest,

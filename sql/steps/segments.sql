@@ -1,6 +1,6 @@
 -- The ROC curve as segments, each `rise` positives high and `run` negatives wide.
--- Every area adds up rising segments only, so a plan may leave the flat ones out.
--- A `placement` is how much of the other class scores higher, with ties as half.
+-- Areas under the curve need only the segments with positives, so a faster plan may omit the others.
+-- `placement` is DeLong's placement of a positive: the weight of the negatives that score higher, with ties as half.
 SELECT
   $keys,
   score, score_range, pos, neg, n, n_excluded, guard_low, guard_high,

@@ -1,2 +1,2 @@
--- The cases as they are, in place of a step that would sort or merge them.
+-- The cases unchanged, since this statement does not need them sorted or merged here.
 SELECT * FROM cases

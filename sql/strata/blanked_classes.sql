@@ -1,4 +1,4 @@
--- A group with a stratum that has no label has no classes. Its overall row is shown in their place.
+-- Keeps one row with NULL counts, in place of the per-class rows, for a group in which a stratum has no labels.
 SELECT
   *,
   CASE WHEN slot_kind = 'overall' AND n = 0 THEN 1 ELSE class_place END AS class_place,

@@ -1,4 +1,4 @@
--- Each labelled case also stands for the cases of its stratum that have no label.
+-- Weights each labelled case by its stratum's cases per label, so that it also represents the unlabelled ones.
 -- A row with no class scores belongs to no stratum, and has no weight.
 --
 -- Spread: sized_cells by shard_of(best_score) + shard_of(score_1) if $has_class_scores
@@ -18,7 +18,7 @@ sized_cells AS (
   WINDOW stratum AS (PARTITION BY $groups, $strata)
 ),
 
--- A stratum with no label leaves out every case of its group.
+-- The sampling weight. It is NULL throughout a group in which some stratum has no label, which excludes the group.
 weighed_cells AS (
   SELECT
     *,

@@ -1,4 +1,4 @@
--- Each labelled case also stands for the cases of its stratum that have no label.
+-- Weights each labelled case by its stratum's cases per label, so that it also represents the unlabelled ones.
 -- A row with no score belongs to no stratum, and has no weight.
 --
 -- Spread: stratum_sizes by shard_of(evalsql_score)
@@ -25,7 +25,8 @@ SELECT
   *,
   CASE WHEN scored_cases IS NOT NULL THEN stratum_weight(stratum_cases, stratum_labelled) END AS evalsql_weight,
   sampling_factor_of(stratum_cases, stratum_labelled) AS sampling_factor,
-  -- 1 where no weight can make up for the labels that are missing. The group is then blanked.
+  -- 1 if the stratum has no labels, or the row's label is neither of the two named classes. The group's
+  -- results are then NULL.
   CASE
     WHEN lacks_labels(stratum_cases, stratum_labelled) THEN 1
     WHEN $guarded AND $names_negative AND evalsql_label IS NULL AND evalsql_other_label IS NOT NULL THEN 1

@@ -1,7 +1,7 @@
 -- How a set of tags is read from its text. A list has become text by now: see `set_text` in sql/engines.
 
--- Without the brackets of a list, a set or a tuple. NumPy writes no commas between quoted names.
--- Every set must give a piece, so one that is missing or empty gives the piece `null`, which is no tag.
+-- A set's text without the brackets of a list, set or tuple, and with the commas that NumPy omits between quoted names.
+-- Splitting must give every case a row, so a missing or empty set becomes `null`, which is not read as a tag.
 CREATE MACRO bare_set(x) AS
   CASE
     WHEN x IS NULL OR x IN ('', '[]', '{}', '()', 'set()') THEN 'null'

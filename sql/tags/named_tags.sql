@@ -1,6 +1,6 @@
--- Each piece as a tag, or NULL if it is none.
--- A tag is known by its number in --classes or, with no such list, by its name.
--- Names that differ only in letter case are all spelled as one of the labels is.
+-- The tag that each item of a set names, or NULL if it names none.
+-- A tag is identified by its position in --classes or, with no such list, by its name.
+-- Names that differ only in letter case get one spelling, taken from the labels where possible.
 --
 -- Spread: named_tags by shard_of(case_number) if NOT $lists_tags
 WITH unquoted_tags AS (

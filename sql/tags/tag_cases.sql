@@ -1,5 +1,5 @@
--- Each case's two sets of tags, and its weight: NULL if the case is left out.
--- Its number finds it again once its tags have a row each, and is the same for both models of a pair.
+-- Each case's true and predicted sets of tags, and its weight, which is NULL if the case is left out.
+-- `case_number` identifies the case after it is split into a row per tag, and is the same for both models of a pair.
 WITH sharded_cases AS (
   SELECT *, $case_shard AS case_shard FROM class_cells
 )

@@ -1,5 +1,5 @@
--- A row for each case and each of its tags, and one with no tag for the case as a whole.
--- Without our input checks, a fault leaves out every case of its group.
+-- One row per case and tag, saying whether the tag is true and whether it is predicted, plus one row per case.
+-- The case's own row has a NULL tag. Where the statement checks its own input, a fault excludes the whole group.
 --
 -- Spread: tag_decisions by shard_of(case_number)
 WITH merged_tags AS (
@@ -25,7 +25,7 @@ WITH merged_tags AS (
     ) AS is_predicted,
     MAX(part_score) AS tag_score,
     MAX(row_fault) AS has_faulty_row,
-    -- A list such as [0, 1, 0] has a flag for each tag, and no tags.
+    -- 1 if a set repeats 0 or 1, as in [0, 1, 0]. Such a list holds indicators and not tag names, so it is faulty.
     CASE WHEN evalsql_tag IN ('0', '1') AND COUNT(*) > COUNT(DISTINCT part) THEN 1 END AS lists_flags
   FROM named_tags
   GROUP BY $groups, case_number, evalsql_tag, $cluster
@@ -39,9 +39,9 @@ SELECT
   CASE
     WHEN $has_faulty_rows AND MAX(has_faulty_row) OVER same_group = 1 THEN 1
     WHEN NOT $lists_tags AND MAX(lists_flags) OVER same_group = 1 THEN 1
-    -- A tag's own column gives 2 for a value that is neither 0 nor 1.
+    -- The value 2 marks a tag's indicator column that holds something other than 0 or 1.
     WHEN $has_tag_columns AND MAX(GREATEST(is_actual, is_predicted)) OVER same_group > 1 THEN 1
-    -- No label has any of --classes, so they are likely misspelt.
+    -- None of the listed tags occurs in any label, so the list is probably misspelt.
     WHEN $lists_tags AND MAX(is_actual) OVER () = 0 THEN 1
     ELSE 0
   END AS is_faulty

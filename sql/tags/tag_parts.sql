@@ -1,9 +1,9 @@
--- Each case once for each part of it that may name tags.
--- The parts `label` and `prediction` are sets. A `column` part is one tag, which has columns of its own.
--- The part `case` names no tag, so that a case with none is still counted.
+-- Repeats each case once for each source of its tags, such as its label set and its prediction set.
+-- The parts `label` and `prediction` are those sets. A `column` part is one tag that has columns of its own.
+-- The part `case` names no tag, so that a case without tags is still counted.
 SELECT
   $groups, case_number, case_weight, row_count, $cluster, part, part_place,
-  -- Each set without its brackets. One that is empty reads `null`, which is no tag.
+  -- Each set without its brackets. An empty set becomes `null`, which is not read as a tag.
   CASE
     WHEN part = 'label' THEN bare_set(actual_set)
     WHEN part = 'prediction' THEN bare_set(predicted_set)

@@ -1,12 +1,12 @@
--- Each tag as a two-class problem, in the slots that the metrics need.
--- They are those of sql/classes/class_slots.sql, so every later step serves tags unchanged.
+-- Each multilabel case recast as a case of each two-class problem, or slot, that the metrics need.
+-- The slots are those of sql/classes/class_slots.sql, so the later steps work unchanged for tags.
 --
 --   slot_kind   slots       a case is positive  its score                      gives
 --   overall     one         always              1 if all its tags are right    exact_match
 --   decision    one         if it has the tag   1 if the tag is predicted      F1, hamming_loss
 --   ranking     one a tag   if it has the tag   that tag's score               AUC
 --
--- The decision slot has the tag as a second key. It counts no true negatives, which are all other cases.
+-- The decision slot is also grouped by tag. It does not count true negatives, which are later found by subtraction.
 SELECT
   $groups,
   as_short(

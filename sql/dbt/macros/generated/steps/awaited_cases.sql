@@ -20,5 +20,5 @@
     "scored": "CASE WHEN row_mass IS NULL THEN 0 ELSE evalsql_count END AS scored",
     "labelled": "CASE WHEN row_mass IS NULL OR evalsql_label IS NULL THEN 0 ELSE evalsql_count END AS labelled",
     "left_out": "CASE WHEN row_mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS left_out",
-  }, "rest": "FROM $input_weighed_rows", "comments": {"squares": ["The sum of its cases' squared weights."]} }]) }}
+  }, "rest": "FROM $input_weighed_rows", "comments": {"squares": ["The sum of the squared weights of the cases in this row."]} }]) }}
 {% endmacro %}

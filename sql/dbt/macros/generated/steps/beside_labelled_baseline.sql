@@ -43,7 +43,7 @@
     "*": "*",
     "improper": (("CASE WHEN NOT (0 - score BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper" if on["lower_is_positive"] else "CASE WHEN NOT (score BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper") if on["only_scores"] else (("CASE WHEN NOT (CASE WHEN $model_number <= $score_count THEN 0 - score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper" if on["lower_is_positive"] else "CASE WHEN NOT (CASE WHEN $model_number <= $score_count THEN score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper") if on["mixed_models"] else "CASE WHEN NOT (CAST(NULL AS $double_type) BETWEEN 0 AND 1) THEN 1 ELSE 0 END AS improper")),
     "pos_ranks": ("pos * (\n  (\n    SUM(pos + neg) OVER (\n      PARTITION BY $keys, labelled_ranks_shard\n      ORDER BY score DESC\n      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW\n    ) + COALESCE(MAX(labelled_ranks_before) OVER (PARTITION BY $keys, labelled_ranks_shard), 0)\n  ) - (pos + neg) / 2\n) AS pos_ranks" if on["spreads"] else "pos * (\n  SUM(pos + neg) OVER (PARTITION BY $keys ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) - (pos + neg) / 2\n) AS pos_ranks"),
-  }, "rest": "FROM $input_labelled_ranks_over_shards", "comments": {"pos_ranks": ["For each positive, how much of its group's labelled weight scores higher, with ties as half."]} }]) }}
+  }, "rest": "FROM $input_labelled_ranks_over_shards", "comments": {"pos_ranks": ["The rank sum of the positives at this score. A rank is the group's labelled weight that scores higher, with ties counting half."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_beside_labelled_baseline_sharded(on) %}

@@ -11,14 +11,14 @@
   {{ return([{"columns": {
     "*": "*",
     "place_in_heat": ("ROW_NUMBER() OVER (\n  PARTITION BY $keys, FARM_FINGERPRINT(FORMAT('%T', place)) & 1023\n  ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC\n) AS place_in_heat" if on["adapter"] in ["bigquery"] else ("ROW_NUMBER() OVER (\n  PARTITION BY $keys, CRC32(TO_UTF8(COALESCE(CAST(place AS $text_type), ''))) % 1024\n  ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC\n) AS place_in_heat" if on["adapter"] in ["trino", "athena"] else ("ROW_NUMBER() OVER (\n  PARTITION BY $keys, PMOD(HASH(place), 1024)\n  ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC\n) AS place_in_heat" if on["adapter"] in ["spark", "databricks"] else "ROW_NUMBER() OVER (\n  PARTITION BY $keys, CAST(HASH(place) % 1024 AS $whole_type)\n  ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC\n) AS place_in_heat"))),
-  }, "rest": "FROM $input_candidates", "comments": {"": ["Only the best point of each heat goes on to the one task that ranks a group's."]} }]) }}
+  }, "rest": "FROM $input_candidates", "comments": {"": ["Rank the points within shards in parallel, so that only each shard's best enters the group's final ranking."]} }]) }}
 {% endmacro %}
 
 {% macro _step_best_point_preferred(on) %}
   {{ return([{"columns": {
     "*": "*",
     "preference": "ROW_NUMBER() OVER (PARTITION BY $keys ORDER BY FLOOR(COALESCE(merit, -2) * 1e12 + 0.5) DESC, place ASC) AS preference",
-  }, "rest": ("FROM $input_heats\nWHERE place_in_heat = 1" if on["spreads"] else "FROM $input_heats"), "comments": {"preference": ["Twelve decimals, so that rounding does not decide between equal candidates. A point that does not qualify gets -2, which is below any merit."]} }]) }}
+  }, "rest": ("FROM $input_heats\nWHERE place_in_heat = 1" if on["spreads"] else "FROM $input_heats"), "comments": {"preference": ["Merit is rounded to twelve decimals, so that rounding error does not break ties. A point that does not qualify gets -2, which is below any merit."]} }]) }}
 {% endmacro %}
 
 {% macro _step_best_point_best_point(on) %}

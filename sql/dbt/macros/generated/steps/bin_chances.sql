@@ -24,7 +24,7 @@
     "*": "*",
     "flagged": ("meets_threshold AS flagged" if on["has_threshold"] else "CASE WHEN MAX(improper_scores) OVER (PARTITION BY $model_key) = 0 THEN meets_threshold END AS flagged"),
     "faulty": ((("CASE\n  WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n  OR (\n    SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) > 0\n    AND SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) < 1e-50\n  )\n  OR (SUM(seen_pos) OVER (PARTITION BY $keys) = 0)\n  OR (\n    MIN(least_guard) OVER (PARTITION BY $keys) = 0\n    AND (SUM(seen_pos) OVER (PARTITION BY $keys) = 0 OR SUM(seen_neg) OVER (PARTITION BY $keys) = 0)\n  )\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["given_weights"] else "CASE\n  WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n  OR (SUM(seen_pos) OVER (PARTITION BY $keys) = 0)\n  OR (\n    MIN(least_guard) OVER (PARTITION BY $keys) = 0\n    AND (SUM(seen_pos) OVER (PARTITION BY $keys) = 0 OR SUM(seen_neg) OVER (PARTITION BY $keys) = 0)\n  )\n  THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n  OR (\n    SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) > 0\n    AND SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) < 1e-50\n  )\n  OR (SUM(seen_pos) OVER (PARTITION BY $keys) = 0)\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["given_weights"] else "CASE\n  WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n  OR (SUM(seen_pos) OVER (PARTITION BY $keys) = 0)\n  THEN 1\n  ELSE 0\nEND AS faulty")) if on["needs_positives"] else (("CASE\n  WHEN (\n    MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n    OR (\n      SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) > 0\n      AND SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) < 1e-50\n    )\n  )\n  OR (\n    MIN(least_guard) OVER (PARTITION BY $keys) = 0\n    AND (SUM(seen_pos) OVER (PARTITION BY $keys) = 0 OR SUM(seen_neg) OVER (PARTITION BY $keys) = 0)\n  )\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["given_weights"] else "CASE\n  WHEN (MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys))\n  OR (\n    MIN(least_guard) OVER (PARTITION BY $keys) = 0\n    AND (SUM(seen_pos) OVER (PARTITION BY $keys) = 0 OR SUM(seen_neg) OVER (PARTITION BY $keys) = 0)\n  )\n  THEN 1\n  ELSE 0\nEND AS faulty") if on["needs_both"] else ("CASE\n  WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys)\n  OR (\n    SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) > 0\n    AND SUM(seen_pos) OVER (PARTITION BY $keys) + SUM(seen_neg) OVER (PARTITION BY $keys) < 1e-50\n  )\n  THEN 1\n  ELSE 0\nEND AS faulty" if on["given_weights"] else "CASE WHEN MIN(least_guard) OVER (PARTITION BY $keys) < MAX(greatest_guard) OVER (PARTITION BY $keys) THEN 1 ELSE 0 END AS faulty"))),
-  }, "rest": "FROM $input_split_bins", "comments": {"flagged": ["It is NULL for a model with no threshold, whose bins are then put together again."]} }]) }}
+  }, "rest": "FROM $input_split_bins", "comments": {"flagged": ["NULL for a model with no threshold, so that the next step merges the split bin again."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_chances_whole_bins(on) %}
@@ -50,7 +50,7 @@
     "filled_bins": "SUM(CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $pooled) AS filled_bins",
     "is_filled": "MAX(CASE WHEN $side = 1 AND mass > 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $pooled, bin, flagged) AS is_filled",
     "known_on_this_side": "SUM(CASE WHEN $side = 1 THEN bin_labelled ELSE 0 END) OVER (PARTITION BY $pooled, flagged) AS known_on_this_side",
-  }, "rest": "FROM $input_whole_bins", "comments": {"filled_so_far": ["The bins that have cases in the baseline are numbered from 1."]} }]) }}
+  }, "rest": "FROM $input_whole_bins", "comments": {"filled_so_far": ["A running count of the bins that have baseline cases, which numbers those bins from 1."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_chances_sourced_bins(on) %}
@@ -59,7 +59,7 @@
     "source_bin": "CAST(CASE\n  WHEN filled_so_far + CASE WHEN is_filled = 0 AND flagged = 1 THEN 1 ELSE 0 END < 1 THEN 1\n  WHEN filled_so_far + CASE WHEN is_filled = 0 AND flagged = 1 THEN 1 ELSE 0 END > filled_bins\n  THEN filled_bins\n  ELSE filled_so_far + CASE WHEN is_filled = 0 AND flagged = 1 THEN 1 ELSE 0 END\nEND AS $whole_type) AS source_bin",
     "known_pos": "CASE WHEN $side = 1 THEN seen_pos ELSE 0 END AS known_pos",
     "known_mass": "CASE WHEN $side = 1 THEN mass ELSE 0 END AS known_mass",
-  }, "rest": "FROM $input_counted_bins", "comments": {"source_bin": ["An empty bin takes the chance of its neighbour away from the threshold, or else of the other."]} }]) }}
+  }, "rest": "FROM $input_counted_bins", "comments": {"source_bin": ["The bin whose baseline cases supply the probability. A bin with none uses the nearest one that has some, looking first away from the threshold."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_chances_bin_chances(on) %}
@@ -68,5 +68,5 @@
     "chance": "SUM(known_pos) OVER (PARTITION BY $pooled, source_bin) / NULLIF(SUM(known_mass) OVER (PARTITION BY $pooled, source_bin), 0) AS chance",
     "known_cases": "POWER(SUM(known_mass) OVER (PARTITION BY $pooled, source_bin), 2) / NULLIF(SUM(CASE WHEN $side = 1 THEN squares ELSE 0 END) OVER (PARTITION BY $pooled, source_bin), 0) AS known_cases",
     "case_weight": "squares / NULLIF(mass, 0) AS case_weight",
-  }, "rest": "FROM $input_sourced_bins", "comments": {"known_cases": ["How many cases of equal weight the chance rests on."], "case_weight": ["The weight of one of the group's own cases."]} }]) }}
+  }, "rest": "FROM $input_sourced_bins", "comments": {"known_cases": ["The effective number of baseline cases behind the probability (Kish's effective sample size)."], "case_weight": ["The typical weight of one of the group's cases in this bin: the weighted mean of the weights."]} }]) }}
 {% endmacro %}

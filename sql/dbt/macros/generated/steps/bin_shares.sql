@@ -5,7 +5,7 @@
     "*": "*",
     "flagged": ("flagged_pos AS flagged" if on["own_cutoffs"] else ("CASE WHEN score <= $threshold THEN pos ELSE 0 END AS flagged" if on["flags_low"] else "CASE WHEN score >= $threshold THEN pos ELSE 0 END AS flagged")),
     "bin": ("0 * bin AS bin" if on["only_categories"] else ("CASE WHEN $model_number > $score_count THEN 0 * bin ELSE bin END AS bin" if on["has_categories"] else "bin")),
-  }, "rest": "FROM $input_baseline_bins", "comments": {"bin": ["The cases of a category all have one score, so its key alone tells its bins apart."]} }]) }}
+  }, "rest": "FROM $input_baseline_bins", "comments": {"bin": ["For a categorical column the category itself identifies the bin, so the bin number is set to 0."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_shares_bin_sums(on) %}
@@ -21,7 +21,7 @@
     "bin_missing": "SUM(n_excluded) AS bin_missing",
     "gap_at": "MAX((own_upto / NULLIF(own_total, 0)) - (base_upto / NULLIF(base_total, 0))) AS gap_at",
     "gap_before": "MAX((base_below / NULLIF(base_total, 0)) - (own_below / NULLIF(own_total, 0))) AS gap_before",
-  }, "rest": "FROM $input_flagged_scores\nGROUP BY $keys, bin", "comments": {"gap_at": ["The widest gap lies at one of the group's own scores, or just before it."]} }]) }}
+  }, "rest": "FROM $input_flagged_scores\nGROUP BY $keys, bin", "comments": {"gap_at": ["For the Kolmogorov-Smirnov statistic. The widest gap between the two cumulative distributions lies at one of the group's own scores, or just below it."]} }]) }}
 {% endmacro %}
 
 {% macro _step_bin_shares_bin_shares(on) %}

@@ -26,5 +26,5 @@
     "cutoff_high": "CASE WHEN mass > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high",
     "n": "CASE WHEN mass IS NULL THEN 0 ELSE evalsql_count END AS n",
     "n_excluded": ("CASE WHEN evalsql_weight IS NOT NULL THEN 0 WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded" if on["stratified"] else "CASE WHEN mass IS NULL THEN COALESCE(evalsql_count, 1) ELSE 0 END AS n_excluded"),
-  }, "rest": "FROM $input_weighed", "comments": {"flagged_pos": ["The part of each that its own threshold flags."], "cutoff_low": ["A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart."]} }]) }}
+  }, "rest": "FROM $input_weighed", "comments": {"flagged_pos": ["The positive weight, and next the negative weight, that is flagged at the row's own threshold."], "cutoff_low": ["A group reports a threshold only if all its rows share one, that is, if MIN(cutoff_low) = MAX(cutoff_high). A NULL threshold gives 0 and 1, so that the two differ."]} }]) }}
 {% endmacro %}

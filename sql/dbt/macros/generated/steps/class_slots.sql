@@ -38,7 +38,7 @@
   {{ return([{"columns": {
     "*": "*",
     "case_number": "DENSE_RANK() OVER (PARTITION BY $outer ORDER BY $case_order ASC) AS case_number",
-  }, "rest": "FROM $input_scored_truth", "comments": {"": ["Cases that are alike share a number, by which an interval finds them again in each slot."]} }]) }}
+  }, "rest": "FROM $input_scored_truth", "comments": {"": ["Number the cases, with one number for identical cases, so that an interval can match a case's rows across the two-class problems."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_slots_cases_in_slots(on) %}

@@ -34,5 +34,5 @@
     "cutoff_high": "CASE WHEN usable_rows > 0 THEN COALESCE(evalsql_cutoff, 1) END AS cutoff_high",
     "n": "CAST(usable_rows AS $double_type) AS n",
     "n_excluded": "CAST(all_rows - usable_rows AS $double_type) AS n_excluded",
-  }, "rest": "FROM $input_usable_by_score", "comments": {"flagged_pos": ["The part of each that its own threshold flags."], "cutoff_low": ["A group shows a threshold if its least cutoff_low is its greatest cutoff_high. A NULL sets them apart."]} }]) }}
+  }, "rest": "FROM $input_usable_by_score", "comments": {"flagged_pos": ["The positives, and next the negatives, that are flagged at the row's own threshold."], "cutoff_low": ["A group reports a threshold only if all its rows share one, that is, if MIN(cutoff_low) = MAX(cutoff_high). A NULL threshold gives 0 and 1, so that the two differ."]} }]) }}
 {% endmacro %}

@@ -35,7 +35,7 @@
     "has_baseline": "has_baseline",
     "group_mass": "group_mass",
     "missing_rise": "missing_rise",
-  }, "rest": "FROM $input_numbered_bins\nWHERE evalsql_side = evalsql_vanished AND (bin IS NOT NULL OR has_baseline = 0)", "comments": {"": ["A group has no row for a bin that it leaves empty, so it is given all of its baseline's too."]} }, {"columns": {
+  }, "rest": "FROM $input_numbered_bins\nWHERE evalsql_side = evalsql_vanished AND (bin IS NOT NULL OR has_baseline = 0)", "comments": {"": ["A bin that a group leaves empty has no row, so add every bin of its baseline with a share of 0."]} }, {"columns": {
     "$groups": "$groups",
     "$category": "$category",
     "bin_number": "bin_number",
@@ -47,7 +47,7 @@
     "has_baseline": "has_baseline",
     "group_mass": "group_mass",
     "missing_rise": "missing_rise",
-  }, "rest": "FROM $input_listed_groups\nJOIN $input_bins_of_baseline\n  ON pool_number = baseline_pool", "comments": {"": ["A group has no row for a bin that it leaves empty, so it is given all of its baseline's too."]} }]) }}
+  }, "rest": "FROM $input_listed_groups\nJOIN $input_bins_of_baseline\n  ON pool_number = baseline_pool", "comments": {"": ["A bin that a group leaves empty has no row, so add every bin of its baseline with a share of 0."]} }]) }}
 {% endmacro %}
 
 {% macro _step_drift_by_bin_merged_bins(on) %}

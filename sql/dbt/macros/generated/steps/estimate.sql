@@ -6,7 +6,7 @@
     "scenario_value": "$listed_value AS scenario_value",
     "unevenness": "CASE\n  WHEN is_ranked = 1 AND bin = 2 * FLOOR(CAST(bin AS $double_type) / 2)\n  THEN (1 - least_value) * ((mass / SQRT(12e0)) / NULLIF(positives * negatives, 0))\n  ELSE 0\nEND AS unevenness",
     "one_label_variance": "CASE\n  WHEN known_cases < 1.5 THEN 0.25\n  WHEN chance > 0 AND chance < 1 THEN chance * (1 - chance) * (known_cases / NULLIF(known_cases - 1, 0))\n  ELSE (2 * (CAST(known_on_this_side AS $double_type) + 2)) / NULLIF(POWER(known_on_this_side + 4, 2), 0)\nEND AS one_label_variance",
-  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {"unevenness": ["Ranks differ within a bin, so the AUC's move does too. This is its deviation, were they evenly spread. A bin with an odd number has only one score."], "one_label_variance": ["The variance of one label, estimated without bias. A single case says nothing about it. A bin with one class is not certain: it gets that of two exceptions on its side of the threshold."]} }]) }}
+  }, "rest": "FROM $input_measures\nCROSS JOIN $input_listed_metrics", "comments": {"unevenness": ["The effect of one label on the AUC depends on the case's rank within its bin. This is the standard deviation of that effect, for evenly spread ranks. Odd-numbered bins hold a single score, so theirs is 0."], "one_label_variance": ["An unbiased estimate of the variance of one label in this bin. With only one baseline case, use the maximum of 0.25. If the bin's baseline cases are all of one class, the estimate would be 0, so use p (1 - p) with p = 2 / (n + 4), where n counts the baseline cases on the same side of the threshold."]} }]) }}
 {% endmacro %}
 
 {% macro _step_estimate_flips(on) %}
@@ -29,14 +29,14 @@
     "move_deviation": "MAX(CASE WHEN scenario = 2 THEN unevenness END) AS move_deviation",
     "move": "(\n  MAX(CASE WHEN scenario = 4 THEN scenario_value END) - MAX(CASE WHEN scenario = 3 THEN scenario_value END)\n) / NULLIF(MAX(case_weight), 0) AS move",
     "label_variance": "MAX(one_label_variance) AS label_variance",
-  }, "rest": "FROM $input_scenario_values\nGROUP BY $keys, metric_number, metric, least_value, source_bin, bin, flagged", "comments": {"move": ["How far the metric moves for each unit of weight whose label flips."]} }]) }}
+  }, "rest": "FROM $input_scenario_values\nGROUP BY $keys, metric_number, metric, least_value, source_bin, bin, flagged", "comments": {"move": ["The change in the metric per unit of weight that turns from negative to positive in this bin."]} }]) }}
 {% endmacro %}
 
 {% macro _step_estimate_bin_variances(on) %}
   {{ return([{"columns": {
     "*": "*",
     "added_variance": "label_variance * (\n  own_squares * (move * move + move_deviation * move_deviation) + (\n    (own_mass * move * SUM(own_mass * move) OVER (PARTITION BY $keys, metric_number, source_bin)) / NULLIF(source_cases, 0)\n  )\n) AS added_variance",
-  }, "rest": "FROM $input_flips", "comments": {"added_variance": ["Each label is a matter of chance. So is the bin's share of positives, which moves all its rows at once."]} }]) }}
+  }, "rest": "FROM $input_flips", "comments": {"added_variance": ["The variance that this bin adds to the metric. One part comes from each label being random. The other comes from sampling error in the baseline's share of positives, which affects all the bin's rows together."]} }]) }}
 {% endmacro %}
 
 {% macro _step_estimate_side_estimates(on) %}
@@ -54,7 +54,7 @@
     "side_prevalence": "MAX(likely_prevalence) AS side_prevalence",
     "side_margin": "SUM(own_n) * (MAX(likely_auc) - $clearly_under_chance) AS side_margin",
     "reach": "CASE\n  WHEN MAX(CASE WHEN own_mass > 0 AND added_variance IS NULL THEN 1 ELSE 0 END) = 0\n  THEN $z * SQRT(ABS(SUM(added_variance)))\nEND AS reach",
-  }, "rest": "FROM $input_bin_variances\nGROUP BY $keys, metric_number, metric, least_value", "comments": {"reach": ["There is no interval if one label can leave the metric undefined."]} }]) }}
+  }, "rest": "FROM $input_bin_variances\nGROUP BY $keys, metric_number, metric, least_value", "comments": {"reach": ["The interval's half-width. It is NULL if changing one label could make the metric undefined."]} }]) }}
 {% endmacro %}
 
 {% macro _step_estimate_estimates_beside(on) %}
@@ -67,7 +67,7 @@
     "evalsql_baseline_prevalence": "MAX(CASE WHEN $side = 1 THEN side_prevalence END) OVER (PARTITION BY $pooled, metric_number) AS evalsql_baseline_prevalence",
     "baseline_margin": "MAX(CASE WHEN $side = 1 THEN side_margin END) OVER (PARTITION BY $pooled, metric_number) AS baseline_margin",
     "evalsql_baseline_excluded": "COALESCE(MAX(CASE WHEN $side = 1 THEN left_out_share END) OVER (PARTITION BY $pooled, metric_number), 0) AS evalsql_baseline_excluded",
-  }, "rest": "FROM $input_side_estimates", "comments": {"hidden_by_bins": ["Bins hide the order within them, which the AUC counts. The baseline shows what that is worth."]} }]) }}
+  }, "rest": "FROM $input_side_estimates", "comments": {"hidden_by_bins": ["The baseline's observed value minus its estimate. This measures the error from ignoring the order of scores within a bin, which matters to the AUC. The interval is extended by this amount."]} }]) }}
 {% endmacro %}
 
 {% macro _step_estimate_estimate(on) %}

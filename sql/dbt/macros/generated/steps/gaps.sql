@@ -24,7 +24,7 @@
   {{ return([{"columns": {
     "*": "*",
     "both_moved": "CASE\n  WHEN cluster_key IS NOT NULL\n  THEN influence * SUM(CASE WHEN $side = 1 THEN influence ELSE 0 END) OVER (PARTITION BY $pooled, metric_number, cluster_key)\nEND AS both_moved",
-  }, "rest": "FROM $input_gap_metrics", "comments": {"": ["A cluster with rows on both sides moves them both."]} }]) }}
+  }, "rest": "FROM $input_gap_metrics", "comments": {"": ["A cluster with rows in both the group and the baseline makes their metrics covary. It adds the product of its influences on the two to their covariance."]} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_covariances_in_shards(on) %}
@@ -86,7 +86,7 @@
     "high_constant": "value * value - above * above AS high_constant",
     "high_linear": "value * baseline_value - correlation * above * baseline_below AS high_linear",
     "high_square": "CASE WHEN side_low >= 0 AND baseline_low > 0 THEN baseline_value * baseline_value - baseline_below * baseline_below END AS high_square",
-  }, "rest": "FROM $input_distances", "comments": {"": ["A ratio's ends are the r at which the interval of value - r * baseline_value ends at 0 (Donner and Zou). Each is a root of a quadratic, whose terms these are."]} }]) }}
+  }, "rest": "FROM $input_distances", "comments": {"": ["The confidence limits of the ratio are the values of r at which the interval of value - r * baseline_value has an end at 0 (Donner and Zou). Each limit is a root of a quadratic in r, and these are the coefficients."]} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_gaps(on) %}

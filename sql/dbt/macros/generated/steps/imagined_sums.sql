@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "bin_rank": "SUM(mass) OVER (PARTITION BY $keys ORDER BY bin DESC, flagged DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) - mass / 2 AS bin_rank",
-  }, "rest": "FROM $input_bin_chances", "comments": {"bin_rank": ["A bin's rows share one chance, so their order within it does not change the expected AUC."]} }]) }}
+  }, "rest": "FROM $input_bin_chances", "comments": {"bin_rank": ["The bin's midrank. Its rows share one probability, so their order does not change the expected AUC."]} }]) }}
 {% endmacro %}
 
 {% macro _step_imagined_sums_scenario_bins(on) %}
@@ -40,5 +40,5 @@
     "fn": "CASE\n  WHEN all_fn - (0 - gained * (1 - flagged)) <= 1e-12 * all_fn THEN 0\n  ELSE all_fn - (0 - gained * (1 - flagged))\nEND AS fn",
     "tn": "CASE\n  WHEN all_tn - (gained * (1 - flagged)) <= 1e-12 * all_tn THEN 0\n  ELSE all_tn - (gained * (1 - flagged))\nEND AS tn",
     "losses": "all_ranks + gained * bin_rank - (all_pos + gained) * (all_pos + gained) / 2 AS losses",
-  }, "rest": "FROM $input_scenario_totals", "comments": {"losses": ["The pairs that are ranked wrongly, from the positives' ranks, after Mann and Whitney."]} }]) }}
+  }, "rest": "FROM $input_scenario_totals", "comments": {"losses": ["The positive-negative pairs that are ranked wrongly, from the positives' rank sum (Mann-Whitney U)."]} }]) }}
 {% endmacro %}

@@ -9,7 +9,7 @@
     "sureness": "sureness",
     "evalsql_kind": ("CASE WHEN has_cases = 0 THEN 0 ELSE kind END AS evalsql_kind" if on["guarded"] else "kind AS evalsql_kind"),
     "heat": ("MOD(((FARM_FINGERPRINT(FORMAT('%T', sureness)) & 1023) + $shown_shard), 256) AS heat" if on["adapter"] in ["bigquery"] else ("((CRC32(TO_UTF8(COALESCE(CAST(sureness AS $text_type), ''))) % 1024) + $shown_shard) % 256 AS heat" if on["adapter"] in ["trino", "athena"] else ("(PMOD(HASH(sureness), 1024) + $shown_shard) % 256 AS heat" if on["adapter"] in ["spark", "databricks"] else "(CAST(HASH(sureness) % 1024 AS $whole_type) + $shown_shard) % 256 AS heat"))),
-  }, "rest": ("FROM $input_judged_rows\nWHERE (has_cases = 0) OR kind IS NOT NULL" if on["guarded"] else "FROM $input_judged_rows\nWHERE kind IS NOT NULL"), "comments": {"heat": ["Only the worst rows of each heat go on to the one task that ranks a group's."]} }]) }}
+  }, "rest": ("FROM $input_judged_rows\nWHERE (has_cases = 0) OR kind IS NOT NULL" if on["guarded"] else "FROM $input_judged_rows\nWHERE kind IS NOT NULL"), "comments": {"evalsql_kind": ["so that it does not look like a group with no mistakes."], "heat": ["One of 256 shards. Each is ranked in parallel, and only its worst rows enter the group's final ranking."]} }]) }}
 {% endmacro %}
 
 {% macro _step_mistakes_ranked_rows(on) %}
@@ -23,7 +23,7 @@
   {{ return([{"columns": {
     "*": "*",
     "$tie_texts": "$tie_texts",
-  }, "rest": "FROM $input_ranked_rows\nWHERE sureness_rank <= $limit", "comments": {"": ["Only the worst rows need their ties broken. Engines agree on the order of numbers, and of bytes."]} }]) }}
+  }, "rest": "FROM $input_ranked_rows\nWHERE sureness_rank <= $limit", "comments": {"": ["Keep the worst rows, and prepare to break their ties by numeric and byte order, on which all engines agree."]} }]) }}
 {% endmacro %}
 
 {% macro _step_mistakes_sortable_rows(on) %}

@@ -6,5 +6,5 @@
     "slot_kind": "$kind_of_slot AS slot_kind",
     "tag_number": "DENSE_RANK() OVER (PARTITION BY evalsql_slot ORDER BY evalsql_class ASC) AS tag_number",
     "class_place": ("CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE MAX(CASE WHEN $kind_of_slot = 'decision' THEN CASE WHEN positives > 0 THEN 1 END END) OVER (PARTITION BY evalsql_class) END AS class_place" if on["places_by_labels"] else "CASE WHEN $kind_of_slot <> 'decision' THEN NULL ELSE $class_place END AS class_place"),
-  }, "rest": "FROM $input_measures", "comments": {"class_place": ["Not NULL on the decisions of the classes that the averages are over."]} }]) }}
+  }, "rest": "FROM $input_measures", "comments": {"class_place": ["Not NULL only on the rows with the confusion counts of a class that the averages include."]} }]) }}
 {% endmacro %}

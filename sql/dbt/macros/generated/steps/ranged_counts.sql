@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "score_range": "CAST(SIGN(COALESCE(score, 0e0)) * FLOOR(\n  1024e0 * CASE\n    WHEN score = 0e0 THEN 0e0\n    WHEN ABS(score) < 1e0 THEN 800e0 + LN(ABS(score) / (1e0 - ABS(score)))\n    WHEN ABS(score) <= CAST('1.79769313486231e308' AS $double_type) THEN 900e0 + LN(ABS(score))\n    ELSE 2000e0\n  END\n) AS $whole_type) AS score_range",
-  }, "rest": "FROM $input_score_counts", "comments": {"score_range": ["Rises with the score, on a log scale that spreads scores crowded near 0 or near 1."]} }]) }}
+  }, "rest": "FROM $input_score_counts", "comments": {"score_range": ["The range's number, which rises with the score. Its log scale separates scores that crowd near 0 or 1."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_within_range(on) %}
@@ -19,7 +19,7 @@
     "range_high": "MAX(guard_high) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS range_high",
     "ends_range": "CASE WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = COUNT(*) OVER (PARTITION BY $keys, score_range) THEN 1 ELSE 0 END AS ends_range",
     "range_unless_last": "CASE\n  WHEN COUNT(*) OVER (PARTITION BY $keys, score_range ORDER BY score DESC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) = COUNT(*) OVER (PARTITION BY $keys, score_range)\n  THEN 0\n  ELSE score_range\nEND AS range_unless_last",
-  }, "rest": "FROM $input_ranged", "comments": {"range_unless_last": ["With `ends_range`, this puts the last rows of all ranges in one partition. The others stay apart."]} }]) }}
+  }, "rest": "FROM $input_ranged", "comments": {"range_unless_last": ["With `ends_range`, this partition key gathers the last row of every range. Other rows stay in their range."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_counts_across_ranges(on) %}

@@ -30,7 +30,7 @@
     "*": "*",
     "fit_bin": ("CAST(FLOOR(\n  4096e0 * (ROW_NUMBER() OVER (PARTITION BY $keys, fit_range ORDER BY score ASC) - 1) / MAX(fit_bins_whole) OVER (PARTITION BY $keys, fit_range)\n) AS $whole_type) AS fit_bin" if on["spreads"] else "CAST(FLOOR(4096e0 * (ROW_NUMBER() OVER (PARTITION BY $keys, fit_range ORDER BY score ASC) - 1) / COUNT(*) OVER (PARTITION BY $keys)) AS $whole_type) AS fit_bin"),
     "range_logit": "MIN(own_logit) OVER (PARTITION BY $keys, fit_range) AS range_logit",
-  }, "rest": "FROM $input_fit_bins_over_shards", "comments": {"range_logit": ["Measured from here, equal logits have a mean with no rounding error."]} }]) }}
+  }, "rest": "FROM $input_fit_bins_over_shards", "comments": {"range_logit": ["The range's lowest logit. Averaging offsets from it avoids rounding error when all logits are equal."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_points_ranged_points(on) %}
@@ -41,5 +41,5 @@
     "bin_logit": "range_logit + COALESCE(\n  SUM((own_pos + own_neg) * (own_logit - range_logit)) OVER (PARTITION BY $keys, fit_range, fit_bin) / NULLIF(SUM(own_pos + own_neg) OVER (PARTITION BY $keys, fit_range, fit_bin), 0),\n  0\n) AS bin_logit",
     "tilt": "COALESCE(\n  (\n    SUM(own_pos * (own_logit - range_logit)) OVER (PARTITION BY $keys, fit_range, fit_bin) * SUM(own_neg) OVER (PARTITION BY $keys, fit_range, fit_bin) - SUM(own_neg * (own_logit - range_logit)) OVER (PARTITION BY $keys, fit_range, fit_bin) * SUM(own_pos) OVER (PARTITION BY $keys, fit_range, fit_bin)\n  ) / NULLIF(SUM(own_pos + own_neg) OVER (PARTITION BY $keys, fit_range, fit_bin), 0),\n  0\n) AS tilt",
     "range_unless_lead": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, fit_range, fit_bin ORDER BY score ASC) > 1 THEN fit_range END AS range_unless_lead",
-  }, "rest": "FROM $input_fit_bins", "comments": {"tilt": ["How far the bin's positives lie above its mean, in all."]} }]) }}
+  }, "rest": "FROM $input_fit_bins", "comments": {"tilt": ["The summed distance of the bin's positives from its mean logit, which corrects the slope's gradient for binning."]} }]) }}
 {% endmacro %}

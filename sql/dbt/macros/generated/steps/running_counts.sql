@@ -19,5 +19,5 @@
     "group_high": "MAX(guard_high) OVER (PARTITION BY $keys) AS group_high",
     "group_n": "SUM(n) OVER (PARTITION BY $keys) AS group_n",
     "group_excluded": "SUM(n_excluded) OVER (PARTITION BY $keys) AS group_excluded",
-  }, "rest": "FROM $input_counted_down", "comments": {"": ["A total is the last running sum: a second sum of the same weights could round differently."]} }]) }}
+  }, "rest": "FROM $input_counted_down", "comments": {"": ["Class totals are taken from the running sums, because summing the weights again could round differently."]} }]) }}
 {% endmacro %}

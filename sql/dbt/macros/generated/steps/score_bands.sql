@@ -11,7 +11,7 @@
   {{ return([{"columns": {
     "*": "*",
     "narrow_band": "FLOOR(\n  (\n    CASE WHEN score < $lowest THEN $lowest WHEN score > $highest THEN $highest ELSE score END * 0.5 - $lowest * 0.5\n  ) / $half_step\n) + CASE WHEN score < 0 THEN -1 ELSE 1 END * FLOOR(4000 + CASE WHEN log_size > -12 THEN 200 * log_size ELSE 2 * log_size - 2376 END) AS narrow_band",
-  }, "rest": "FROM $input_sized", "comments": {"": ["There are 200 logarithmic steps to a unit of log, and 2 below -12. The 2376 makes those two lines meet there, and the 4000 keeps the result above 0, so that it can take the score's sign."]} }]) }}
+  }, "rest": "FROM $input_sized", "comments": {"": ["The band number adds the positions on the two grids. The logarithmic grid has 200 steps per unit of log, but only 2 below -12. The 2376 makes the two pieces meet at -12, and the 4000 keeps the position above 0, so that it can take the score's sign."]} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_band_sums(on) %}
@@ -45,7 +45,7 @@
   {{ return([{"columns": {
     "*": "*",
     "lightening": "COALESCE(\n  SQRT(\n    CASE\n      WHEN mean_square - (mean_weight * mean_weight) <= 1e-12 * mean_square THEN 0\n      ELSE mean_square - (mean_weight * mean_weight)\n    END / NULLIF(band_cases - 1, 0)\n  ),\n  0\n) AS lightening",
-  }, "rest": "FROM $input_band_classes", "comments": {"": ["Intervals need the sum of the squared weights too. One heavy case and light others keep both sums."]} }]) }}
+  }, "rest": "FROM $input_band_classes", "comments": {"": ["Intervals also need the sum of the squared weights. Representing a band's cases of one class as one heavy case and equally light others preserves both that sum and the total weight. `lightening` is how far each light case is below the mean weight."]} }]) }}
 {% endmacro %}
 
 {% macro _step_score_bands_score_bands(on) %}

@@ -65,7 +65,7 @@
   {{ return([{"columns": {
     "*": "*",
     "sampling_weight": (("CASE\n  WHEN MAX(weighed_cells_whole) OVER (PARTITION BY $groups, weighed_cells_shard) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight" if on["has_class_scores"] else "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight") if on["spreads"] else "CASE\n  WHEN MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups) = 0\n  AND scored_cases IS NOT NULL\n  THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END\nEND AS sampling_weight"),
-  }, "rest": "FROM $input_weighed_cells_over_shards", "comments": {"": ["A stratum with no label leaves out every case of its group."]} }]) }}
+  }, "rest": "FROM $input_weighed_cells_over_shards", "comments": {"": ["The sampling weight. It is NULL throughout a group in which some stratum has no label, which excludes the group."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_stratified_classes(on) %}

@@ -45,5 +45,5 @@
     "evalsql_weight": "CASE WHEN scored_cases IS NOT NULL THEN CASE WHEN stratum_cases = 0 THEN 1 ELSE stratum_cases / NULLIF(stratum_labelled, 0) END END AS evalsql_weight",
     "sampling_factor": "CASE\n  WHEN stratum_labelled > 1\n  THEN (stratum_cases - stratum_labelled) / NULLIF(stratum_cases * (stratum_labelled - 1), 0)\n  ELSE 0\nEND AS sampling_factor",
     "stratum_fault": (("CASE\n  WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1\n  WHEN evalsql_label IS NULL AND evalsql_other_label IS NOT NULL THEN 1\n  ELSE 0\nEND AS stratum_fault" if on["names_negative"] else "CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END AS stratum_fault") if on["guarded"] else "CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END AS stratum_fault"),
-  }, "rest": "FROM $input_stratum_sizes", "comments": {"stratum_fault": ["1 where no weight can make up for the labels that are missing. The group is then blanked."]} }]) }}
+  }, "rest": "FROM $input_stratum_sizes", "comments": {"stratum_fault": ["1 if the stratum has no labels, or the row's label is neither of the two named classes. The group's results are then NULL."]} }]) }}
 {% endmacro %}

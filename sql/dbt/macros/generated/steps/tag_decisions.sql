@@ -13,7 +13,7 @@
     "tag_score": "MAX(part_score) AS tag_score",
     "has_faulty_row": "MAX(row_fault) AS has_faulty_row",
     "lists_flags": "CASE WHEN evalsql_tag IN ('0', '1') AND COUNT(*) > COUNT(DISTINCT part) THEN 1 END AS lists_flags",
-  }, "rest": "FROM $input_named_tags\nGROUP BY $groups, case_number, evalsql_tag, $cluster", "comments": {"lists_flags": ["A list such as [0, 1, 0] has a flag for each tag, and no tags."]} }]) }}
+  }, "rest": "FROM $input_named_tags\nGROUP BY $groups, case_number, evalsql_tag, $cluster", "comments": {"lists_flags": ["1 if a set repeats 0 or 1, as in [0, 1, 0]. Such a list holds indicators and not tag names, so it is faulty."]} }]) }}
 {% endmacro %}
 
 {% macro _step_tag_decisions_tag_decisions_sharded(on) %}

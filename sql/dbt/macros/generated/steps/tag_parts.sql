@@ -14,5 +14,5 @@
     "predicted_flag": "$predicted_flag AS predicted_flag",
     "part_score": "$part_score AS part_score",
     "row_fault": (("CASE WHEN $most_thresholds > 1 THEN 1 ELSE fault END AS row_fault" if on["joined"] else ("CASE WHEN $most_thresholds > 1 THEN 1 ELSE fault END AS row_fault" if on["weighted"] else ("CASE WHEN $most_thresholds > 1 THEN 1 ELSE fault END AS row_fault" if on["counted"] else "CASE WHEN $most_thresholds > 1 THEN 1 ELSE 0 END AS row_fault"))) if on["own_thresholds"] else ("fault AS row_fault" if on["joined"] else ("fault AS row_fault" if on["weighted"] else ("fault AS row_fault" if on["counted"] else "0 AS row_fault")))),
-  }, "rest": "FROM $input_tag_cases\nCROSS JOIN $input_case_parts", "comments": {"evalsql_set": ["Each set without its brackets. One that is empty reads `null`, which is no tag."]} }]) }}
+  }, "rest": "FROM $input_tag_cases\nCROSS JOIN $input_case_parts", "comments": {"evalsql_set": ["Each set without its brackets. An empty set becomes `null`, which is not read as a tag."]} }]) }}
 {% endmacro %}

@@ -31,7 +31,7 @@
     "level_variance": "CASE WHEN mean_2 - (mean_1 * mean_1) <= 1e-12 * mean_2 THEN 0 ELSE mean_2 - (mean_1 * mean_1) END AS level_variance",
     "spread_shift": "lacking_2 - lacking * mean_2 - 2 * mean_1 * (lacking_1 - lacking * mean_1) AS spread_shift",
     "spread_variance": "CASE\n  WHEN (mean_4 + 8 * mean_1 * mean_1 * mean_2) - (4 * mean_1 * mean_3 + mean_2 * mean_2 + 4 * POWER(mean_1, 4)) <= 1e-12 * (mean_4 + 8 * mean_1 * mean_1 * mean_2)\n  THEN 0\n  ELSE (mean_4 + 8 * mean_1 * mean_1 * mean_2) - (4 * mean_1 * mean_3 + mean_2 * mean_2 + 4 * POWER(mean_1, 4))\nEND AS spread_variance",
-  }, "rest": "FROM $input_score_moments\nWHERE lacking > $many * all_cases AND lacking < all_cases", "comments": {"": ["Were the labels missing by chance, each shift would be 0 but for the variance of a draw without replacement."]} }]) }}
+  }, "rest": "FROM $input_score_moments\nWHERE lacking > $many * all_cases AND lacking < all_cases", "comments": {"": ["Each shift is a sum over the unlabelled cases minus its expected value if labels were missing at random. It would then have mean 0 and the variance of a sample drawn without replacement."]} }]) }}
 {% endmacro %}
 
 {% macro _step_unlabelled_scores_pooled_shifts(on) %}
@@ -49,5 +49,5 @@
 {% macro _step_unlabelled_scores_unlabelled_scores(on) %}
   {{ return([{"columns": {
     "*": "*",
-  }, "rest": "FROM $input_pooled_shifts\nWHERE group_number = 1 AND evalsql_unlabelled >= $fewest AND (ABS(level_z) > 3.3 OR ABS(spread_z) > 3.3)", "comments": {"": ["Chance gives a z beyond 3.3 about once in a thousand times."]} }]) }}
+  }, "rest": "FROM $input_pooled_shifts\nWHERE group_number = 1 AND evalsql_unlabelled >= $fewest AND (ABS(level_z) > 3.3 OR ABS(spread_z) > 3.3)", "comments": {"": ["A z beyond 3.3 in either direction has a p-value of about 0.001."]} }]) }}
 {% endmacro %}
