@@ -70,12 +70,14 @@ def fill(tree: exp.Expr, values: Values) -> None:
 
 def switches_in(tree: exp.Expr) -> list[exp.Placeholder]:
     """The parameters that stand where a condition does."""
-    return [
-        each
-        for each in tree.find_all(exp.Placeholder)
-        if isinstance(each.parent, exp.Connector | exp.Not | exp.Where)
-        or (isinstance(each.parent, exp.If) and each.arg_key == "this")
-    ]
+    return [each for each in tree.find_all(exp.Placeholder) if _is_a_condition(each)]
+
+
+def _is_a_condition(node: exp.Expr) -> bool:
+    if isinstance(node.parent, exp.Paren):
+        return _is_a_condition(node.parent)
+    is_of_a_branch = isinstance(node.parent, exp.If) and node.arg_key == "this"
+    return is_of_a_branch or isinstance(node.parent, exp.Connector | exp.Not | exp.Where)
 
 
 def fold(tree: exp.Expr) -> None:

@@ -21,5 +21,5 @@
     "observed_rate": "prevalence AS observed_rate",
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
-  }, "rest": ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["is_gate"] else "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL\n  AND positives IS NOT NULL\n  OR (($stratified) AND group_n = 0)\n  AND evalsql_place IS NULL"), "comments": {} }]) }}
+  }, "rest": ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["is_gate"] else ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["stratified"] else "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL")), "comments": {} }]) }}
 {% endmacro %}

@@ -26,5 +26,5 @@
     "predicted_class": "predicted AS predicted_class",
     "n": "n",
     "excluded_rate": "excluded_rate",
-  }, "rest": ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0)" if on["is_gate"] else "FROM $input_cells_in_groups\nWHERE n > 0 OR (($stratified) AND group_n = 0)"), "comments": {} }]) }}
+  }, "rest": ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0)" if on["is_gate"] else ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0)" if on["stratified"] else "FROM $input_cells_in_groups\nWHERE n > 0")), "comments": {} }]) }}
 {% endmacro %}
