@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> type:
-        """The classes are imported on first use, since the command line starts sooner without."""
+        """Import a public class on first use, so that the command line starts sooner."""
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'evalsql' has no attribute {name!r}")
         return getattr(import_module(f"evalsql._api.{_MODULE_OF[name]}"), name)

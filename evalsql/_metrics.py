@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 @dataclass(frozen=True)
 class Metric:
     needs: str
-    """`cases`, their confusion `matrix`, their `scores`, a `fit` to those, or their `ranks`."""
+    """What it is computed from: `cases`, the confusion `matrix`, `scores`, a `fit` or `ranks`."""
     meaning: str = ""
-    """A few words, for the terminal."""
+    """A few words on what it means, for the terminal."""
     interval: str = ""
     """Its kind of interval, if it has one. These follow from its formula and range alone:
 
@@ -19,22 +19,22 @@ class Metric:
     only known to be positive; and `normal`. Any other has a file of its own in sql/intervals.
     """
     type: str = "double"
-    """Or `whole`, or `mass`: a sum of weights, which is whole without --weight."""
+    """`double`, `whole`, or `mass`: a sum of weights, which is whole without --weight."""
     column: str = ""
-    """Its name in the steps, if that is another."""
+    """Its column's name in the steps, if that differs from the metric's name."""
     slots: str = ""
-    """Under --multiclass, those of sql/classes/class_slots.sql that it is made from."""
+    """Under --multiclass, the kinds of slot that it needs: see sql/classes/class_slots.sql."""
     caveat: str = ""
-    """The column that says when it deserves a warning."""
+    """The hidden column that says when the metric deserves a warning."""
     lowest: int = 0
     highest: int = 1
     """The range of a `bounded` metric."""
     scale: str = ""
-    """The column that stands for `highest`, if the data decide that."""
+    """The column that takes the place of `highest`, if the range depends on the data."""
     is_skewed: bool = False
-    """A few far misses make most of its variance, which so allows for one case more."""
+    """Whether a few far misses dominate its variance, which then allows for one more such case."""
     sized_by: str = "balanced"
-    """Over classes or tags, NAME_cases and NAME_size say how far one case can move it."""
+    """Over classes or tags, the NAME of NAME_cases and NAME_size, which scale one case's effect."""
 
 
 OF_TWO_CLASSES = {
@@ -139,7 +139,7 @@ OVER_CLASSES = {
     ),
     "mean_distance": _of_grades("grades from the label", "distance", scale="grade_range"),
 }
-"""Under --multiclass, of all classes together. `top2_accuracy` and its kin are made on demand."""
+"""The metrics of all classes together. `top2_accuracy` and the like are made on demand."""
 
 OF_A_CLASS = {
     "support": Metric("cases", "cases of the class", "", "mass", "positives", "decision"),
@@ -153,7 +153,7 @@ OF_A_CLASS = {
         for name in ("auc", "average_precision")
     },
 }
-"""Under --multiclass, of one class against the rest."""
+"""The metrics of one class against the rest, under --multiclass."""
 
 
 def _of_all_tags(meaning: str = "", sized_by: str = "tagged") -> Metric:
@@ -186,4 +186,4 @@ OVER_TAGS = {
         for name in ("weighted_auc", "macro_average_precision", "excluded_rate", "error_rate")
     },
 }
-"""Under --multilabel, of all tags together. Each tag by itself has the metrics of a class."""
+"""The metrics of all tags together. A single tag has those of `OF_A_CLASS`."""

@@ -51,7 +51,7 @@ PRIMITIVES = {
     steps.selects_of: "_selects_of",
     templates.comment: "_comment_on",
 }
-"""Those that sql/dbt/macros/primitives.sql has in Jinja."""
+"""The functions that are not translated, with their macros in sql/dbt/macros/primitives.sql."""
 WITH_MACROS = {name: command for name, command in COMMANDS.items() if command.gives_rows}
 
 
@@ -60,7 +60,7 @@ def header(source: str) -> str:
 
 
 def template_names() -> list[str]:
-    """dbt does not see the data, so it has no use for a plan that is chosen by it."""
+    """The templates that dbt gets. It sees no data, so plans chosen by the data are left out."""
     return [
         *templates.GATHERED,
         *(
@@ -89,19 +89,19 @@ def variants(holder: exp.Tuple, written_in: Dialect) -> str:
 
 
 def _step_name(template: str, part: str) -> str:
-    """Two templates may give a CTE the same name."""
+    """The name of a part's macro. It includes the template's, since CTE names may repeat."""
     return f"_step_{template}_{part}"
 
 
 def _differs_by_engine(tree: exp.Expr) -> bool:
-    """Whether more than the names of types do: it calls an engine's own macro, or works on text."""
+    """Whether the SQL differs by engine beyond type names: in an engine's macro, or on text."""
     plain = rewrite.expand(tree.copy(), formulas())
     called = {each.name for each in plain.find_all(exp.Anonymous)} - _SAME_EVERYWHERE
     return bool(called or plain.find(exp.StrPosition, exp.Substring))
 
 
 def step_macros(template: str) -> str:
-    """A piece of SQL is rendered once, or once for each adapter that spells it another way."""
+    """A macro for each part of a template, with variants where an adapter spells it another way."""
     only_duckdb = template in PLANS and "duckdb" in PLANS[template].valid_when
 
     def text_in(tree: exp.Expr, written_in: Dialect) -> str:
@@ -196,7 +196,10 @@ def command_macro(command: Command, translator: Translator) -> str:
 
 
 def by_name() -> str:
-    """For the test `gate`. Each is named in full, because dbt reads a test's text for macros."""
+    """The macro that calls a command by name, for the test `gate`.
+
+    Each command is named in full, because dbt finds a test's macros by reading its text.
+    """
     branches = [
         f'{{% if command == "{name}" %}}{returning(call)}{{% endif %}}'
         for name in WITH_MACROS

@@ -14,7 +14,7 @@ _SIGNS: dict[type, str] = {
     **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
     **{ast.In: "in", ast.NotIn: "not in"},
 }
-# By Python's name and the number of arguments.
+# The Jinja form of each built-in, by its name and its number of arguments.
 _BUILT_IN = {
     ("abs", 1): "({} | abs)",
     ("all", 1): "({} | reject | list | length == 0)",
@@ -47,7 +47,7 @@ _OTHER_METHODS = {
     ("groups", 0): "{}[1:]",
     ("is_integer", 0): "({} % 1 == 0)",
     ("isdigit", 0): '(evalsql._py_match("[0-9]+", {}, whole=true) is not none)',
-    # With a key, dbt 2 would change the order of those that are left.
+    # `pop(key)` is left out, since dbt 2 would reorder the remaining entries.
     ("pop", 0): "{}.pop()",
     ("removeprefix", 1): "evalsql._py_removeprefix({}, {})",
     ("removesuffix", 1): "evalsql._py_removesuffix({}, {})",
@@ -61,7 +61,7 @@ _REGEX = {
     ("split", 2): "(modules.re.split({}, {}) | list)",
     ("sub", 3): "modules.re.sub({}, {}, {})",
 }
-# An escape or a class, inside which no sign has its usual meaning.
+# A regex's escape or character class, inside which no sign has its usual meaning.
 _ATOM = r"\\[^Z1-9]|\[\^?\]?(?:\\.|[^\]])*\]"
 # dbt 2 has no \Z, and its $ does not allow a last line break.
 _ENDS = {"$": r"(?=\n?(?![\s\S]))", r"\Z": r"(?![\s\S])"}
@@ -79,7 +79,7 @@ _TYPE_TESTS = {
 
 
 class NoForm(Exception):
-    """Its message, if any, says what to write instead."""
+    """Raised for Python that has no Jinja form. Any message says what to write instead."""
 
 
 def _filled(patterns: Mapping[tuple[str, int], str], name: str, count: int, *values: str) -> str:
@@ -89,7 +89,7 @@ def _filled(patterns: Mapping[tuple[str, int], str], name: str, count: int, *val
 
 
 def operation(left: ast.expr, operator: ast.AST, right: ast.expr) -> str:
-    """A pattern with a place for each side."""
+    """An operator's Jinja form, as a pattern with a `{}` for each side."""
     match left, operator, right:
         case _, ast.Is() | ast.IsNot(), ast.Constant(None | True | False as constant):
             return f"({{}} is {'not ' * isinstance(operator, ast.IsNot)}{literal(constant)})"
@@ -136,7 +136,7 @@ def method(owner: str, name: str, given: Sequence[str], named: Mapping[str, str]
 
 
 def regex(name: str, given: Sequence[str], pattern: str) -> str:
-    """`pattern` is empty where it is not a constant, and so cannot be checked."""
+    """The Jinja form of a call into `re`. `pattern` is empty if it is no constant to check."""
     if pattern and name != "escape":
         bare = re.sub(_ATOM, "x", pattern)
         if re.search(r"\\[1-9]|\(\?(P|[a-z]*m)", bare):
@@ -159,7 +159,7 @@ def type_test(value: str, types: str) -> str:
 
 
 def text_of(value: str) -> str:
-    """For an f-string. Most values are text already, and a macro's call takes time."""
+    """A value as text, for an f-string. Text skips the conversion, whose macro is slow."""
     written = built_in("str", [value], {})
     if re.fullmatch(r'"([^"\\]|\\.)*"', value):
         return value
@@ -168,7 +168,7 @@ def text_of(value: str) -> str:
 
 
 def formatted(value: str, spec: str) -> str:
-    """dbt 2 lacks most of Python's formats, and rounds halves another way."""
+    """The Jinja form of `{value:,}`. dbt 2 lacks most formats, and rounds halves another way."""
     if spec != ",":
         raise NoForm("The only format is a comma.")
     return f"evalsql._py_thousands({built_in('str', [value], {})})"

@@ -7,7 +7,7 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def assigned_in(node: ast.AST) -> set[str]:
-    """A comprehension's own variables stay inside it."""
+    """The names that a node assigns, apart from a comprehension's own variables."""
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Store) else set()
     if isinstance(node, _Comprehension):
@@ -16,7 +16,7 @@ def assigned_in(node: ast.AST) -> set[str]:
 
 
 def free_in(node: ast.AST) -> list[str]:
-    """The names that it reads, but for the variables of the loops around each reading."""
+    """The names that a node reads, apart from the variables of the loops around each reading."""
     return list(dict.fromkeys(_free(node, set())))
 
 
@@ -35,7 +35,7 @@ def _free(node: ast.AST, bound: set[str]) -> Iterator[str]:
 
 
 def outliving_a_loop(function: ast.FunctionDef) -> set[str]:
-    """All that a loop's body assigns, and a loop's variable if it is read outside its loop."""
+    """The names that may outlive a loop: all that it assigns, and a loop variable read outside."""
     loops = [each for each in ast.walk(function) if isinstance(each, ast.For)]
     variables = {name for loop in loops for name in assigned_in(loop.target)}
     return variables.intersection(free_in(function)) | {

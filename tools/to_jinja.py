@@ -20,7 +20,7 @@ from tools import jinja_forms as forms
 from tools import scopes
 from tools.jinja_text import literal, macro, returning, table
 
-# Jinja, dbt or the translation itself gives these a meaning.
+# Names that Jinja, dbt or the translation itself gives a meaning.
 _RESERVED = {
     *("caller", "kwargs", "loop", "varargs", "none", "true", "false", "evalsql", "modules"),
     *("dict", "namespace", "range", "zip", "this", "carried_", "made_", "order_"),
@@ -31,7 +31,7 @@ class Translator:
     def __init__(self, primitives: Mapping[Any, str], classes: Sequence[type]) -> None:
         """`classes` have the only methods and properties that translated code may use."""
         self.macros: dict[str, list[str]] = defaultdict(list)
-        """By the module that they come from."""
+        """The generated macros, by the module that they come from."""
         self._names: dict[int, str] = {id(each): name for each, name in primitives.items()}
         members = {n: m for each in classes for n, m in vars(each).items() if n[0] != "_"}
         self.methods = {n: m for n, m in members.items() if isinstance(m, FunctionType)}
@@ -56,7 +56,10 @@ class Translator:
         return "evalsql." + self._names[id(thing)]
 
     def call(self, function: Any, given: Sequence[str], named: Mapping[str, str]) -> str:
-        """`named` may have the key `**`. dbt 2 forgets the order of keywords, so it is sent too."""
+        """A call of the function's macro. `named` may have the key `**`.
+
+        dbt 2 forgets the order of keywords, so a function with `**` also gets that, as `order_`.
+        """
         if isinstance(function, FunctionType) and inspect.getfullargspec(function).varkw:
             runs = [f"({v} | list)" if k == "**" else literal([k]) for k, v in named.items()]
             named = {"order_": " + ".join(runs) or "[]", **named}
@@ -82,7 +85,7 @@ class _Function:
         self._tree = tree
         self._locals = {*inspect.signature(function).parameters, *scopes.assigned_in(tree)}
         self._carried = scopes.outliving_a_loop(tree)
-        """Jinja forgets what a loop assigns, unless that is kept in a namespace."""
+        """The names kept in a namespace, since Jinja otherwise forgets what a loop assigns."""
         self._sets = scopes.sets_in(tree)
         self._lifted: list[str] = []
 
@@ -169,7 +172,7 @@ class _Function:
         raise self._refuse(node)
 
     def _carrying(self, target: ast.expr) -> Iterator[str]:
-        """A loop or an unpacking cannot assign to a namespace itself."""
+        """The lines that copy a loop's or an unpacking's names into the namespace."""
         for name in sorted(self._carried & scopes.assigned_in(target)):
             yield f"{{% set {self._local(name)} = {self._local(name, plain=True)} %}}"
 
@@ -307,7 +310,7 @@ class _Function:
         raise forms.NoForm
 
     def _comprehension(self, item: ast.expr, loops: list[ast.comprehension]) -> str:
-        """A macro of its own, since Jinja has no loop inside an expression."""
+        """A call of a new macro for the comprehension, as Jinja has no loop in an expression."""
         free = [name for name in scopes.free_in(ast.ListComp(item, loops)) if name in self._locals]
         call = ", ".join(map(self._local, free))
         outside = self._locals, self._carried

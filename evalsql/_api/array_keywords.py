@@ -11,7 +11,7 @@ from evalsql._errors import InputError, OptionError, listed, shown
 from evalsql._sources.arrays import Columns, is_array, library_of
 from evalsql._sources.table import folded
 
-# Those whose names show in a result come first, to have the first choice of a name.
+# These take several arrays. They are named first, since their names may show in a result.
 _SEVERAL = ("by", "score", "prediction", "strata")
 _KEYWORDS = (*_SEVERAL, "confidence", "label", "weight", "count", "time", "cluster")
 
@@ -89,7 +89,7 @@ def _free_name(name: str, keyword: str, columns: Mapping[str, Any]) -> str:
 
 
 def _class_probabilities(frame: Any, classes: Any) -> Any:
-    """The frame's columns in the order of the classes, where their names tell it."""
+    """The frame with its columns in class order, if their names reveal that order."""
     if library_of(frame) not in ("pandas", "polars"):
         raise OptionError("Give --score an array, or a pandas or Polars DataFrame.")
     names = list(frame.columns)
@@ -109,7 +109,7 @@ def _class_probabilities(frame: Any, classes: Any) -> Any:
         )
     wanted = checked(SHARED["classes"], classes)
     for order in [wanted] if wanted else [["0", "1"], ["false", "true"]]:
-        # Such as `1`, `p1` and `prob_yes`.
+        # Headers that end in a class's name, such as `1`, `p1` and `prob_yes`.
         endings = [re.compile(rf"(?is)(.*[\W_]|p)?{re.escape(each)}") for each in order]
         found = [[header for header in by_header if end.fullmatch(header)] for end in endings]
         headers = [each[0] for each in found if len(each) == 1]

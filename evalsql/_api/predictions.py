@@ -131,7 +131,7 @@ class Predictions:
                     "With a connection, give a table's name as the source, and no arrays."
                 )
             source, given = array_keywords.as_table(given)
-        shared_options(given)  # It refuses bad options now, before any method is called.
+        shared_options(given)  # Called only to refuse bad options early.
         self._shared = given
         self._source = Source.of(
             source,
@@ -484,7 +484,7 @@ class Predictions:
 
     @errors_with_keywords()
     def _job(self, command: str, **given: Any) -> Job:
-        """A method's own `level` or `max_excluded` overrides the shared one."""
+        """The job for a command. A method's `level` or `max_excluded` overrides the shared one."""
         own = {
             name: list(value) if isinstance(value, Iterator) else value
             for name, value in given.items()

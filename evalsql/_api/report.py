@@ -1,4 +1,4 @@
-"""The report, as the public API has it."""
+"""The public `Report` class."""
 
 import os
 from html import escape

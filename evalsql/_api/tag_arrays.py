@@ -1,4 +1,4 @@
-"""Under `multilabel`, turns scikit-learn's forms into columns: sets, or a matrix for a pattern."""
+"""Under `multilabel`, turns arrays into columns: one for sets of tags, one a tag for a matrix."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -35,7 +35,7 @@ def as_columns(
 
 
 def _is_matrix(values: Any) -> bool:
-    """An array of names with two dimensions is sets of one size. A list of lists is sets too."""
+    """Whether the values have a column for each tag. 2-D text, or a list of lists, holds sets."""
     if hasattr(values, "columns") or hasattr(values, "toarray"):
         return True
     return getattr(values, "ndim", 1) == 2 and as_numpy("", values).dtype.kind in "biuf"
@@ -57,7 +57,7 @@ def _of_matrix(name: str, values: Any, classes: list[str]) -> dict[str, Any]:
 
 
 def _of_sets(name: str, values: Any) -> Any:
-    """A series stays as it is, so that its index is checked. Lists need not be of one length."""
+    """Each set of tags as JSON text. A pandas series stays one, so that its index is checked."""
     if hasattr(values, "to_frame") or hasattr(values, "to_pylist"):
         return values.map(_as_text) if hasattr(values, "iloc") else values
     if isinstance(values, Mapping) or not isinstance(values, Iterable):

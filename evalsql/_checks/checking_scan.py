@@ -25,7 +25,7 @@ _COMBINED_BY: dict[str, Callable[[list[Any]], Any]] = {
     **dict.fromkeys(("present", "usable"), sum),
     **dict.fromkeys(("lowest", "lowest_finite"), min),
     **dict.fromkeys(("highest", "highest_finite", "fraction", "unreadable"), max),
-    # The combinations may share all of their values or none, so this is a lower bound.
+    # Different combinations may hold the same values or not, so the maximum is a lower bound.
     **dict.fromkeys(("distinct_values", "counted_values"), max),
 }
 
@@ -58,7 +58,7 @@ def scan_of(
         if role is Role.NUMBER:
             value = number(name)
             asked += of_scores if flag in ("--score", "--confidence") else VALUES
-            # Its range can be taken as it is stored, which spares a slow conversion.
+            # A numeric column's range can be taken without a slow conversion to double.
             value = column.value if name in stored and asked == list(RANGE) else value
             asked += [] if in_duckdb or name in stored else ["unreadable"]
             asked += ["usable"] if weights else []

@@ -15,7 +15,7 @@ Counts = Mapping[object, int]
 """How many rows hold each value, the commonest first."""
 
 MAX_VALUES = 10 * MAX_CLASSES
-"""In one column: a class has several spellings, and a model many ways to decline."""
+"""The most distinct values in a column, allowing for spellings and non-answers beside classes."""
 _ENOUGH_ROWS = 50
 _LIST = re.compile(r"(?s)\[(.*,.*)?\]|\{(.*,.*)?\}")
 _HALF_OPEN_RANGE = re.compile(r"\(.*,.*\]|\[.*,.*\)")
@@ -46,7 +46,7 @@ def as_tags(column: str, value: object, way_out: str = "") -> InputError:
 def named(
     options: Options, found: Mapping[str, Counts], uses_predictions: bool, averages: bool
 ) -> Named:
-    """`averages` says whether a figure is an average over the classes."""
+    """Each value's class, and warnings. `averages` says whether a figure averages the classes."""
     names = _names(options, found)
     held = {column: set(filter(None, each.values())) for column, each in names.items()}
     labels, listed_names = held[options.label], set(map(class_name, options.classes))
@@ -77,7 +77,7 @@ def _names(options: Options, found: Mapping[str, Counts]) -> dict[str, dict[obje
     known = {fold(class_name(unwrapped(each))): class_name(each) for each in options.classes}
     names: dict[str, dict[object, str | None]] = {}
     missing = set(MISSING)
-    # The label comes first, so its commonest spelling names a class that --classes does not.
+    # The label column comes first, so a class outside --classes takes its commonest spelling there.
     for column, counts in found.items():
         names[column] = {}
         for value in (each for each in counts if each is not None):
@@ -90,7 +90,7 @@ def _names(options: Options, found: Mapping[str, Counts]) -> dict[str, dict[obje
 
 
 def _refuse_tags(options: Options, held: Mapping[str, Set[str]], listed_names: Set[str]) -> None:
-    """A name that --classes gives is one class, whatever it looks like."""
+    """Refuse a value that looks like several tags, unless --classes names it as one class."""
     classes = {name.casefold() for names in (*held.values(), listed_names) for name in names}
     # Beside a range such as (10, 20], the name [0, 10] is a range too.
     are_ranges = any(map(_HALF_OPEN_RANGE.fullmatch, classes))
@@ -108,7 +108,7 @@ def _refuse_tags(options: Options, held: Mapping[str, Set[str]], listed_names: S
 
 
 def _about_strays(column: str, strays: list[str], classes: int, averages: bool) -> list[str]:
-    """Predictions that no label has are classes, as in scikit-learn, unless they are free text."""
+    """Warn of predicted classes that no label has, or refuse them if they look like free text."""
     if not strays:
         return []
     holds = f"{shown(column)} holds {listed(strays, 3)}, which no label has"
@@ -123,7 +123,7 @@ def _about_strays(column: str, strays: list[str], classes: int, averages: bool) 
 
 def _check_predictions(column: str, predicted: Set[str], classes: Set[str]) -> None:
     strays = sorted(predicted - classes)
-    # They cannot just be merged, since codes such as 010 and 10, or 1.1 and 1.10, may be two.
+    # Equal numbers cannot just be merged: 010 and 10, or 1.1 and 1.10, may be different codes.
     by_value = {Decimal(each): each for each in sorted(classes) if is_numeral(each)}
     for stray in filter(is_numeral, strays):
         if twin := by_value.get(Decimal(stray)):

@@ -56,7 +56,7 @@ def profile_of_tags(
             value = flag_in(value, column.type or "", options, dialect)
             asked += ["highest"]
         elif options.model_column is not None and name != options.label:
-            # This is NULL only where a model lacks the case.
+            # The pivot leaves NULL only where a model has no row for the case.
             asked = ["present"]
         elif not (column.type or "").endswith("]"):
             value = given_set(text_of_set(value, dialect), options, dialect)
@@ -87,7 +87,10 @@ def profile_of_tags(
 def profile_of_classes(
     engine: Engine, table: Table, options: Options, request: Request | None
 ) -> Profile:
-    """Each column of classes is counted alone, since their combinations may be a million."""
+    """Check and profile a --multiclass input.
+
+    Each column of classes gets its own scan, since together they may have a million combinations.
+    """
     dialect, limit = engine.dialect, class_names.MAX_VALUES
     scan = _scan_of_class_scores(table, options, dialect, request)
     counted = {}

@@ -24,7 +24,7 @@ class Classes:
     negative: tuple[object, ...]
     missing: tuple[object, ...]
     other: tuple[object, ...]
-    """Left out, because --positive and --negative are both given."""
+    """The values that are left out, because --positive and --negative are both given."""
     rest_is_negative: bool
     missing_is_negative: bool = False
 
@@ -39,7 +39,7 @@ class Classes:
 
     @property
     def has_two_negatives(self) -> bool:
-        """Both spell "no", but a -1 beside a 0 may also mean "unlabelled"."""
+        """Whether both 0 and -1 are read as negative, though -1 may then mean "unlabelled"."""
         return not self.rest_is_negative and set(map(spelling, self.negative)) >= TWO_NEGATIVES
 
     @property
@@ -67,7 +67,7 @@ def two_negatives(column: str) -> InputError:
 def classify(
     options: Options, found: Mapping[str, Sequence[object]], may_lack_labels: bool = False
 ) -> dict[str, Classes]:
-    """`found` holds the values of the label column and of each prediction column."""
+    """Sort the values `found` in the label and each prediction column into `Classes`."""
     found = {
         column: [value for value in dict.fromkeys(values) if value is not None]
         for column, values in found.items()
@@ -131,7 +131,7 @@ def _words(values: Iterable[object], missing: set[str]) -> dict[str, object]:
 def _synonyms(
     options: Options, labels: Set[str], named: list[str], has_both: bool
 ) -> Mapping[str, str]:
-    """The spellings that stand for one class. `has_both`: whether a column has both 0 and -1."""
+    """Map each spelling to its class, as "yes" to "1". `has_both`: a column has 0 and -1."""
     if len(named) == 2 and len({USUAL.get(word, word) for word in named}) == 1:
         return {}
     is_third_class = has_both and (options.negative is not None or named not in ([], ["1"]))

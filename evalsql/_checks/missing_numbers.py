@@ -12,7 +12,7 @@ from evalsql._sql.spelling import nested, numbers_in, takes_a_list
 def missing_numbers(
     engine: Engine, table: Table, options: Options, profile: Profile
 ) -> dict[str, int]:
-    """By column. Scores that the checks passed over are counted now."""
+    """The number of rows that lack a value, by column. It scans the scores if no check has."""
     present = {
         name: each["present"] for (_, name), each in profile.columns.items() if "present" in each
     }

@@ -21,7 +21,7 @@ _MAX_MODELS = 50
 def with_found_models(
     engine: Engine, long: Table, options: Options, warn: Callable[[str], None]
 ) -> Options:
-    """Those that --models names must be there. With none named, they are all, in sorted order."""
+    """The options with the models: those of --models, which must exist, or else all, sorted."""
     if long.class_scores:
         raise InputError("--model takes one score a row. For several classes, use --prediction.")
     column = shown(options.model_column)
@@ -46,7 +46,7 @@ def with_found_models(
 
 
 def _models_in(engine: Engine, long: Table, options: Options) -> tuple[list[str], bool]:
-    """Their names in order, and whether some row has none."""
+    """The sorted names in the --model column, and whether it is NULL in some row."""
     dialect = engine.dialect
     model = long.columns[Role.KEY, options.model_column or ""].value
     sql = dialect.render(model, pretty=False)
@@ -83,7 +83,10 @@ def wide_table(long: Table, options: Options, dialect: Dialect, finds_faults: bo
 
 
 def checked_wide_table(engine: Engine, long: Table, options: Options, may_keep: bool) -> Table:
-    """With `may_keep`, the cases go into a temporary table, so the rows are paired only once."""
+    """The table with a column for each model, after refusing cases that cannot be paired.
+
+    With `may_keep`, it goes into a temporary table, so that the rows are paired only once.
+    """
     dialect = engine.dialect
     guarded = wide_table(long, options, dialect, finds_faults=True)
     if may_keep:

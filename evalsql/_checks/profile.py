@@ -13,7 +13,7 @@ from evalsql._commands.options import Options, Role
 from evalsql._errors import shown
 
 ENOUGH_TO_DOUBT = 20
-"""Fewer cases may well be ranked perfectly, or all score high, by chance."""
+"""The fewest cases to warn about. Fewer may be ranked perfectly, or all score high, by chance."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Profile:
     rows: int
     columns: Columns
     distinct_scores: float | None
-    """An estimate, made only where it decides the plan: for many rows."""
+    """The estimated number of distinct scores. None unless the input is large enough to need it."""
     classes: Mapping[str, Classes] = field(default_factory=dict)
     combinations: Sequence[Combination] = ()
     scores_checked: bool = False
@@ -29,12 +29,12 @@ class Profile:
     confidences: Sequence[str] = ()
     """The models whose scores all lie between 0.5 and 1."""
     zeros_and_ones: Sequence[str] = ()
-    """The models whose scores are all 0 or 1, if the request has that reviewed."""
+    """The models whose scores are all 0 or 1. Filled only for the review `classes_as_scores`."""
     names: Mapping[str, Mapping[object, str | None]] = field(default_factory=dict)
-    """In place of `classes` under --multiclass: for each column, the class of each value."""
+    """Under --multiclass, in place of `classes`: for each column, the class of each value."""
     warnings: Sequence[str] = ()
     stored: Mapping[str, str] = field(default_factory=dict)
-    """For the scores that a warehouse is known to keep as numbers: float, decimal or whole."""
+    """How a warehouse stores each score that is known to be a number: float, decimal or whole."""
     has_plain_lists: bool = False
     """Under --multilabel, whether the sets are lists whose tags can be taken as they are."""
 
@@ -76,6 +76,6 @@ class Profile:
         return None
 
     def left_out(self, column: str, why: str) -> int:
-        """How many rows this column of classes leaves out, as `missing` or as `other`."""
+        """How many rows a column of classes leaves out for the reason `why`: missing or other."""
         reason = self.classes[column].why_left_out
         return sum(each.rows for each in self.combinations if reason(each.classes[column]) == why)

@@ -31,7 +31,7 @@ _MAX_COMBINATIONS_WITH_OTHERS = 1_000_000
 
 
 def profile_of(engine: Engine, table: Table, options: Options, request: Request | None) -> Profile:
-    """Refuse bad input, and learn what this request needs or, with None, what any might."""
+    """Refuse bad input, and profile it for the request. With None, profile it for any request."""
     if options.multilabel:
         return profile_of_tags(engine, table, options, request)
     if options.multiclass:
@@ -46,7 +46,7 @@ def _profile_of_two_classes(
     keeps_all_rows = request is not None and request.input.keeps_all_rows
     awaits_labels = request is not None and request.input.awaits_labels
     binned = request is not None and request.input.score_bins is not None
-    # Where no score's size matters, the result counts the missing ones, so we spare the scan.
+    # If only the order of scores matters, this scan may skip them: the result counts missing ones.
     ranks_only = request is not None and request.input.ranks_only
     # Asking how the scores are stored costs a query, which pays only if they are to be sorted.
     is_sorted = request is not None and request.input.sorts_scores
@@ -121,7 +121,7 @@ def _profile_of_two_classes(
 
 
 def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) -> bool:
-    """Whether one --by group has both 0 and -1. As in the guard, each may have its own negative."""
+    """Whether some --by group holds both 0 and -1. Different groups may each use one of them."""
     keys = [table.columns[Role.KEY, key].value for key in options.by]
     select = table.read(exp.select(table.columns[Role.CLASS, name].value, *keys).distinct())
     spellings = defaultdict(set)
@@ -134,7 +134,7 @@ def _mixes_negatives(engine: Engine, table: Table, options: Options, name: str) 
 def _refuse_merged_scores(engine: Engine, table: Table, options: Options, columns: Columns) -> None:
     for name in options.scores:
         ends = [columns.get((Role.NUMBER, name), {}).get(end) or 0 for end in RANGE]
-        # Not "at least", so that PostgreSQL's NaN, which it sorts highest, is looked into.
+        # Written with `not <` so that NaN, which PostgreSQL sorts highest, counts as huge too.
         is_huge = not all(abs(float(end)) < 2**53 for end in ends)
         if is_huge and (found := asked_about("merged_scores", engine, table, name)):
             raise InputError(

@@ -15,11 +15,14 @@ _CHEAP_TO_SAMPLE = ("postgres", "clickhouse", "spark", "databricks")
 _STORED_AS = {float: "float", Decimal: "decimal", int: "whole"}
 _SAMPLE_ROWS = 20_000
 FEW_ROWS = 100_000
-"""Up to here every plan is instant, so the plainest SQL is the best."""
+"""Up to this many rows every plan is instant, so the plainest SQL is the best."""
 
 
 def how_stored(engine: Engine, table: Table, options: Options) -> dict[str, str]:
-    """By one row's type. SQLite's may differ by row, and some engines bill a scan for one row."""
+    """Each score's storage type, judged by its first value: float, decimal or whole.
+
+    Empty on most engines: SQLite's types may differ by row, and some bill a scan for one row.
+    """
     if engine.dialect.name not in _CHEAP_TO_SAMPLE or not table.rereadable:
         return {}
     firsts = {name: asked_about("first_score", engine, table, name) for name in options.scores}
@@ -28,7 +31,7 @@ def how_stored(engine: Engine, table: Table, options: Options) -> dict[str, str]
 
 
 def estimated_distinct(engine: Engine, table: Table, scores: list[exp.Expr]) -> float:
-    """An estimate, for the column that has the most."""
+    """The estimated number of distinct values in whichever of the scores has the most."""
     sample = f" LIMIT {_SAMPLE_ROWS}"
     found = (asked_of("distinct_scores", engine, table, each, sample) for each in scores)
     return max([2.0, *(float(rows[0][0]) for rows in found)])

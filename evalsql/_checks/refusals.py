@@ -1,4 +1,4 @@
-"""What the input is refused for."""
+"""The checks that refuse bad input, given what the checking scan found."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ Columns = Mapping[tuple[Role, str], Mapping[str, Any]]
 """For each column, the aggregates of sql/input/column_profile.sql that were asked for."""
 
 
-# Beyond these, a product of four sums would leave the range of a double, or `n` that of an integer.
+# Beyond these, a product of four sums would overflow a double, or `n` an integer.
 _SIZES = {"weight": (1e-50, 1e50), "count": (0, 1e15)}
 _FEW_VALUES = 50
 _MAX_SLICES = 5_000_000
@@ -93,7 +93,7 @@ def refuse_bad_groups(
     for name in options.across:
         found = columns.get((Role.KEY, name), {})
         values.append(int(found.get("distinct_values") or found.get("counted_values") or 1))
-        # It is counted within one label, which may have only half of the rows.
+        # Values are counted within each label, and the commoner label may have only half the rows.
         if values[-1] > max(_FEW_VALUES, rows / 4):
             raise InputError(
                 f"Nearly every row has a {shown(name)} of its own, so it makes no slices. Band it "
@@ -111,7 +111,7 @@ def refuse_bad_groups(
 
 
 def refuse_improper_scores(request: Request, holds: str | None) -> None:
-    """`holds` is what `Profile.improper_score` says."""
+    """Refuse scores outside [0, 1] if probabilities are needed. `holds` is `improper_score`'s."""
     if holds and request.input.needs_probabilities:
         advice = "Equal-width bins need scores in [0, 1]; use --quantile."
         raise InputError(
@@ -158,7 +158,7 @@ def refuse_unlabelled_baseline(
 
 
 def refuse_other_labels_in_strata(options: Options, labels: Classes) -> None:
-    """Such a row was sampled, so it is not unlabelled, but it has no class to stand for."""
+    """Refuse a third label under --strata: its row was sampled, but has no class to stand for."""
     if options.strata and labels.other:
         raise InputError(
             f"Under --strata a row is positive, negative or unlabelled, but {shown(options.label)} "
@@ -168,7 +168,7 @@ def refuse_other_labels_in_strata(options: Options, labels: Classes) -> None:
 
 
 def refuse_unlisted_labels(table: Table, options: Options, labels: Classes) -> None:
-    """A list's order must be known for the very labels that the source holds."""
+    """Refuse labels that a list of scores has no class for, and --classes without a list."""
     if not table.listed_classes:
         if options.classes:
             raise OptionError(

@@ -17,7 +17,7 @@ from evalsql._sql.dialects import DUCKDB
 from evalsql._sql.scan import question
 
 _PLAIN_LIST = re.compile(r"(VARCHAR|U?(TINY|SMALL|BIG)INT|U?INTEGER)\[\]")
-# What is left of a set in a form that we do not read.
+# Matches the debris that is left when a set is in a form that we do not read.
 _MISREAD = re.compile(
     r"""["'][^"']*                      # half of a quoted name
     | (np\.\w+|array|tensor)\(.*        # np.str_('a')
@@ -40,7 +40,7 @@ class Tags:
 
 
 def checked(engine: Engine, table: Table, options: Options, averages: bool) -> Tags:
-    """`averages` says whether a figure is an average over the tags."""
+    """Find the tags and refuse misread ones. `averages`: whether a figure averages the tags."""
     names = [name for name in (options.label, *options.predictions) if not is_pattern(name)]
     are_lists = options.model_column is None and all(
         _PLAIN_LIST.fullmatch(table.columns[Role.CLASS, name].type or "") for name in names
@@ -119,7 +119,7 @@ def _about_strays(
     options: Options,
     averages: bool,
 ) -> list[str]:
-    """Of the tags outside --classes or, with none, those that no label has."""
+    """Warn of, or refuse, tags outside --classes or, without that, tags that no label has."""
     strays = sorted(name for word, name in tags.items() if word not in known)
     if not strays:
         return []

@@ -66,7 +66,7 @@ Config = Annotated[
 
 
 class _TakesText(TyperCommand):
-    """Typer would import pydantic to convert text to text, which takes a tenth of a short run."""
+    """A command that skips Typer's conversion of values, which would import pydantic slowly."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
@@ -79,7 +79,7 @@ def _unconverted(parameter: Any, context: typer.Context, value: Any) -> Any:
 
 
 def build(arguments: Sequence[str] = ()) -> typer.Typer:
-    """Only the command that the arguments name is built, since each has some thirty options."""
+    """The app, with only the command that `arguments` name, if any: building all is slow."""
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": []})
     example = "Example: evalsql summary scores.csv --by region"
     app.callback(invoke_without_command=True, epilog=example)(_evalsql)
@@ -157,7 +157,7 @@ def _function_for(command: Command) -> Callable[..., None]:
 
 
 def _declared(option: Option) -> Any:
-    """Every value is taken as text, for our own checks, and in a list, so that a second is seen."""
+    """The option's annotation for Typer: text, for our own checks, in a list, to see repeats."""
     flags = flag_of(option) + " -o" * (option.name == "output")
     if option.kind == "switch":
         return Annotated[bool, _switch(flags, option.help, rich_help_panel=option.panel)]
@@ -171,7 +171,7 @@ def _value(option: Option, typed: Any) -> Any:
     if option.kind == "switch" or option.repeats:
         return typed
     if typed and typed[1:]:
-        last = "" if option.name == "db" else f", {shown(typed[-1])},"  # It may hold a password.
+        last = "" if option.name == "db" else f", {shown(typed[-1])},"  # A URL may hold a password.
         message = f"{flag_of(option)} is given {len(typed)} times. Only the last{last} counts."
         warnings.warn(message, EvalSQLWarning, stacklevel=1)
     return typed[-1] if typed else None

@@ -18,11 +18,11 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "label": _CLASS,
     "words": _CLASS,
 }
-"""By the kind of an option. No message shows a value, which may hold a password."""
+"""For each kind of option, the TOML types that it takes, and how a message describes them."""
 
 
 def defaults_in(path: str, command: str, options: Mapping[str, Sequence[Option]]) -> dict[str, Any]:
-    """`options` has those of each command. The whole file is checked, whichever of them runs."""
+    """The file's values for `command`. All of it is checked against each command's `options`."""
     try:
         return _defaults(_document(path), command, options)
     except OptionError as error:

@@ -84,7 +84,7 @@ class Delivery(NamedTuple):
 
             style.check_format(plot)
         with _until_the_reader_leaves(), ExitStack() as opened, _progress() as stop_progress:
-            # A table or a plot reads its rows more than once, and a gate must give its verdict.
+            # A table, a plot and a gate read the rows more than once, so those cannot be streamed.
             if plot or format == "table" or job.is_gate:
                 answer = job.run()
                 view, warnings = answer.view, answer.warnings
@@ -105,7 +105,7 @@ class Delivery(NamedTuple):
 
 
 def _warn(messages: list[str]) -> None:
-    """`main.run` collects these, and prints them after the result."""
+    """Issue warnings, which `main.run` collects and prints after the result."""
     for message in messages:
         warn(message, EvalSQLWarning, stacklevel=1)
 
@@ -125,7 +125,7 @@ def _verdict(job: Job, view: View, warnings: list[str]) -> writers.Verdict:
 
 @contextmanager
 def _until_the_reader_leaves() -> Iterator[None]:
-    """`| head` ends the output quietly, and a gate still gives its verdict."""
+    """Ignore a closed pipe, as from `| head`, so that a gate still gives its verdict."""
     try:
         yield
         sys.stdout.flush()
@@ -134,7 +134,7 @@ def _until_the_reader_leaves() -> Iterator[None]:
 
 
 def discard_output() -> None:
-    """Python would otherwise flush into the closed pipe again on its way out."""
+    """Send standard output to the null device, or Python would flush to a closed pipe at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -13,7 +13,7 @@ _MIN_PREFIX = 3
 
 
 def about_unknown(flag: str, command: str, flags: Mapping[str, Sequence[str]]) -> str:
-    """`flags` has those of each command."""
+    """The message for an unknown flag. `flags` has the known flags of each command."""
     owners = [name for name, own in flags.items() if flag in own]
     if owners and command not in flags:
         return f"{flag} goes after the command, as in: evalsql {owners[0]} scores.csv {flag}"
@@ -31,7 +31,7 @@ def about_unknown(flag: str, command: str, flags: Mapping[str, Sequence[str]]) -
 
 @contextmanager
 def lists_explained(options: Sequence[Option], given: Mapping[str, Any]) -> Iterator[None]:
-    """A refusal of values that were joined by commas also says how to give several."""
+    """If an error names a value with commas in it, add that the flag can be repeated instead."""
     try:
         yield
     except OptionError as error:

@@ -1,4 +1,4 @@
-"""The commands that set groups beside each other."""
+"""The commands that compare groups: `spread` and `gaps`."""
 
 from typing import Any
 
@@ -83,7 +83,7 @@ def gaps(
     cuts = one_cut("gaps", options, threshold, top)
     columns = ["metric", "n", "baseline_n", "value", "baseline_value"]
     columns += [name + end for name in ("diff", "ratio") for end in ("", "_low", "_high")]
-    # A cluster may have rows on both sides.
+    # A cluster may have rows both in the baseline and outside it.
     keeps_units = options.cluster is not None
     request = measuring_in_rows("gaps", columns, metrics, options, cuts, True, keeps_units)
     request.output.types["baseline_n"] = "whole"

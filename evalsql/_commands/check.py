@@ -1,4 +1,4 @@
-"""The gate."""
+"""The `check` command: a gate on metrics."""
 
 from typing import Any
 

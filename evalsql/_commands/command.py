@@ -30,10 +30,10 @@ class Command:
     example: str
     options: Sequence[Option]
     prepare: Callable[..., Request]
-    """Takes the shared options, then its own by name."""
+    """Builds the request, from the shared `Options` and the command's own options as keywords."""
     display: Display
     streams: bool = False
-    """Its result may be as long as its input, so a file is written without keeping it."""
+    """Whether the result may be as long as the input, and so goes to a file without being kept."""
     gives_rows: bool = True
     reads_labels: bool = True
     answers: Question = Question.SHARING
@@ -47,7 +47,7 @@ Prepare = Callable[..., Request]
 def command(
     example: str, options: Sequence[Option] = (), display: Display | None = None, **traits: Any
 ) -> Callable[[Prepare], Prepare]:
-    """Make the record of a command from the function that prepares it, which gives its name."""
+    """Register a command. The function builds its request, and gives it its name and help."""
 
     def register(prepare: Prepare) -> Prepare:
         name, about = prepare.__name__, prepare.__doc__ or ""

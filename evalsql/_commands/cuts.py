@@ -10,7 +10,7 @@ from evalsql._errors import OptionError, shown
 
 DEFAULT_THRESHOLD = 0.5
 
-# Lists for every command, so that a second value is refused and not silently preferred.
+# Every command takes a list, so that one that wants a single value can refuse a second.
 THRESHOLD = Option(
     "threshold", "numbers", "Flag score >= T. Default: 0.5 for probabilities.", "T", repeats=True
 )
@@ -28,14 +28,14 @@ TOP = Option(
 
 @dataclass(frozen=True)
 class Cuts:
-    """Where the scores are cut. With neither, that is at the default threshold."""
+    """Where the scores are cut. If no field is set, that is at the default threshold."""
 
     thresholds: list[float] = field(default_factory=list)
-    """Strictest first."""
+    """The thresholds, strictest first."""
     tops: list[dict[str, Any]] = field(default_factory=list)
     """The rows of the table `tops`."""
     per_row: bool = False
-    """Whether each row finds its own in --thresholds."""
+    """Whether each row looks up its own threshold in --thresholds."""
 
 
 def cuts_of(options: Options, threshold: list[float], top: list[Any]) -> Cuts:

@@ -16,7 +16,7 @@ from evalsql._errors import OptionError
 from evalsql._metrics import OF_TWO_CLASSES, Metric
 
 _BINS = replace(BINS, default=20)
-# Up to here, every group can afford a count for every bin, empty or not.
+# Up to this many bins, every group can afford a count for each bin, empty or not.
 _FEW_BINS = 200
 
 
@@ -103,5 +103,5 @@ def _estimable(name: str) -> Metric:
 
 
 def _follows_from_bins(metric: Metric) -> bool:
-    """It has a range, and needs only each bin's positives and negatives."""
+    """Whether the metric is bounded, and needs only each bin's positives and negatives."""
     return metric.needs != "scores" and metric.interval in ("auc", "share", "bounded", "balanced")

@@ -61,7 +61,10 @@ def gated(request: Request, options: Options, require: list[str]) -> Request:
 
 
 def on_evidence(request: Request, options: Options, requirements: list[Requirement]) -> Request:
-    """With the limits that a row must keep to beside its requirements, unless those see to it."""
+    """Add a gate's limits on missing evidence, such as the share of rows left out.
+
+    A default limit is dropped if a requirement names the same thing.
+    """
     named = [each.subject for each in requirements]
     limits, slots = request.output.limits, request.input.slots
     is_required = any(name in _ABOUT_EXCLUSIONS for name in named)

@@ -23,7 +23,7 @@ from evalsql._metrics import OF_A_CLASS, OF_TWO_CLASSES, OVER_TAGS
 
 CLEARLY_UNDER_CHANCE = 0.45
 MANY_STRAYS = 5
-"""So many predictions that no label has, if they also outnumber the classes, are free text."""
+"""This many stray predictions, if they also outnumber the classes, are taken for free text."""
 
 METRIC = Option("metric", "text", "Metrics by name, with commas.", "NAME", repeats=True)
 CI = Option("ci", "switch", "Add confidence intervals.", default=False)
@@ -40,7 +40,7 @@ _FOR_AREAS = ["midrank_sums", "streamed_areas", "stored_ranks", "ranked_cases", 
 
 
 def sorting(request: Request) -> Request:
-    """For whatever reads `running_counts`."""
+    """Mark a request as sorting the scores, and allow the faster plans for `running_counts`."""
     request.input.sorts_scores = True
     request.pipeline.plans.extend(_FOR_CURVES)
     return request
@@ -65,7 +65,7 @@ def measuring(
 
 
 def measuring_two(columns: list[str], metrics: list[str], options: Options) -> Request:
-    """Of two classes or, under --multiclass, of each class's score against the rest."""
+    """A request for two-class metrics. Under --multiclass, each class is set against the rest."""
     return _of_two(Request(Pipeline("measures", metrics=metrics), Output(columns)), options, Cuts())
 
 
@@ -155,7 +155,7 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
 
 
 def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: Cuts) -> Request:
-    """Over all classes or for each, whichever the catalogue is of."""
+    """Fill the request in for several classes: per class or over all, as the catalogue says."""
     pipeline, output, metrics = request.pipeline, request.output, request.pipeline.metrics
     found = {name: metric_named(name, catalogue) for name in metrics}
     for name, metric in found.items():
@@ -195,7 +195,7 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: 
     caveats = once_each([each.caveat for each in found.values() if each.caveat])
     fetch_from_measures(request, caveats + ["an_" + each for each in caveats])
     if pipeline.template == "measures" and "n" in metrics and "n_excluded" not in metrics:
-        # Where no row is left out, knowing so spares a scan for the missing scores.
+        # If this shows that no row is left out, the scan that counts missing scores is skipped.
         fetch_from_measures(request, ["n_excluded"])
     if not per_class and any(
         is_interval(n) and "decision" in each.slots.split() for n, each in found.items()
@@ -206,7 +206,7 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: 
 
 
 def _cut_the_tags(request: Request, cuts: Cuts, decided: list[str]) -> None:
-    """Rare tags score low, so no one threshold would be a safe default for all."""
+    """Set the threshold for tags. There is no default, since rare tags score low."""
     if decided and not (cuts.thresholds or cuts.per_row):
         raise OptionError(
             f"{decided[0]} needs to know which tags are predicted. Give --prediction; or, for "
@@ -217,7 +217,7 @@ def _cut_the_tags(request: Request, cuts: Cuts, decided: list[str]) -> None:
 
 
 def with_intervals(request: Request, options: Options) -> Request:
-    """Under weights or clusters, the cases stay apart until each cluster's sums are taken."""
+    """Add the steps for intervals. Under weights or clusters, these sum each cluster first."""
     pipeline = request.pipeline
     pipeline.stand_ins.append(("measures", "intervals"))
     pipeline.by_unit = pipeline.by_unit or pipeline.keeps_units
@@ -234,7 +234,7 @@ def with_intervals(request: Request, options: Options) -> Request:
 
 
 def warn_of_no_interval(request: Request, metrics: list[str], catalogue: Catalogue) -> None:
-    """Of those that were named. A count, which nobody expects one of, is named only if all are."""
+    """Warn of metrics with no interval. Counts and the like are named only if none has one."""
     found = {name: metric_named(name, catalogue) for name in metrics if not is_interval(name)}
     lacking = [name for name, metric in found.items() if not metric.interval]
     if len(lacking) < len(metrics):
@@ -246,7 +246,7 @@ def warn_of_no_interval(request: Request, metrics: list[str], catalogue: Catalog
 
 
 def warn_of_unused(request: Request, metrics: list[str], cuts: Cuts) -> None:
-    """Of the options that change none of these metrics."""
+    """Warn if --threshold, --top or --thresholds changes none of these metrics."""
     found = [looked_up(name, OF_TWO_CLASSES) or looked_up(name, OVER_TAGS) for name in metrics]
     is_cut = any(each.needs == "matrix" for each in found if each is not None)
     idle = {

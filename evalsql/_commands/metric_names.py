@@ -45,7 +45,7 @@ def catalogue_for(options: Options) -> Catalogue:
 
 
 def without_end(name: str) -> str:
-    """The metric that an interval's end belongs to."""
+    """The name without `_low` or `_high`, which mark the ends of a metric's interval."""
     return re.sub("_(low|high)$", "", name)
 
 
@@ -54,7 +54,7 @@ def is_interval(name: str) -> bool:
 
 
 def looked_up(name: str, catalogue: Catalogue) -> Metric | None:
-    """A metric, or an end of its interval."""
+    """The catalogue's entry for a metric or for an end of its interval, or None."""
     stem = without_end(name)
     top = re.fullmatch(r"top([1-9]\d{0,3})_accuracy", stem)
     metric = catalogue.get(stem)
@@ -67,7 +67,7 @@ def looked_up(name: str, catalogue: Catalogue) -> Metric | None:
 
 
 def metric_named(name: str, catalogue: Catalogue) -> Metric:
-    """Or an error that says which there are."""
+    """As `looked_up`, but an unknown name raises an error that offers the alternatives."""
     metric = looked_up(name, catalogue)
     if metric is not None:
         return metric
@@ -88,12 +88,12 @@ def metric_named(name: str, catalogue: Catalogue) -> Metric:
 
 
 def metrics_in(given: list[str]) -> list[str]:
-    """Those that --metric names, each once."""
+    """The metric names in the values of --metric, in lower case and without repeats."""
     return once_each([name.strip().lower() for text in given for name in text.split(",")])
 
 
 def with_ends(names: list[str], catalogue: Catalogue) -> list[str]:
-    """Each followed by the ends of its interval, if it has one."""
+    """The names, each followed by its `_low` and `_high` if it has an interval."""
     ends = [(name, end) for name in names for end in ("", "_low", "_high")]
     return once_each(
         [name + end for name, end in ends if not end or looked_up(name + end, catalogue)]
@@ -101,7 +101,7 @@ def with_ends(names: list[str], catalogue: Catalogue) -> list[str]:
 
 
 def with_later_ends(columns: list[str], catalogue: Catalogue) -> list[str]:
-    """A command's own columns, and after them the ends that they lack. Gini's repeat AUC's."""
+    """The columns, then any interval ends that they lack, except Gini's, which repeat AUC's."""
     return once_each(columns + with_ends([name for name in columns if name != "gini"], catalogue))
 
 

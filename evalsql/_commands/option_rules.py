@@ -149,13 +149,13 @@ def _check_strata(options: Options) -> None:
 
 
 def refuse_strata(options: Options, reason: str) -> None:
-    """For a command whose answer weights cannot correct."""
+    """Refuse --strata, for a command whose answer sampling weights cannot correct."""
     if options.strata:
         raise OptionError(f"--strata does not apply: {reason}")
 
 
 def _check_patterns(options: Options, has_model_rows: bool) -> None:
-    """Those that stand for the tags' columns of 0 and 1."""
+    """Refuse a bad pattern of tag columns, such as 'y_*', or one that clashes with an option."""
     for pattern in [name for name in options.column_patterns if name != options.class_score]:
         if pattern.count("*") > 1 or (pattern == "*" and not options.classes):
             raise OptionError(
@@ -175,7 +175,7 @@ def _check_patterns(options: Options, has_model_rows: bool) -> None:
 
 
 def with_classes(options: Options, classes: list[str]) -> Options:
-    """As --multiclass, which the options or the source's class scores call for."""
+    """The options with --multiclass on and these classes. Two-class options are refused."""
     for_two = {
         "--positive": options.positive is not None,
         "--negative": options.negative is not None,
@@ -225,7 +225,7 @@ def _with_model_options(options: Options, given: Mapping[str, Any]) -> Options:
 
 
 def with_models(options: Options, names: list[str]) -> Options:
-    """As if each model of --model had a column of its own, by its name."""
+    """The options as if each model of --model had a column of its own, named after it."""
     taken = (options.label,) if options.predictions else (options.weight, options.count)
     for name in [name for name in names if name in taken]:
         raise OptionError(
@@ -237,7 +237,7 @@ def with_models(options: Options, names: list[str]) -> Options:
 
 
 def as_stored(options: Options) -> Options:
-    """Those that name the source's own columns, as they were before `with_models`."""
+    """Undo `with_models`, so that the options name the source's own columns again."""
     if options.shared_column is None:
         return options
     if options.predictions:

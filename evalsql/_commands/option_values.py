@@ -19,8 +19,10 @@ class Option:
     name: str
     """The Python keyword and the dbt argument. The flag has hyphens."""
     kind: str
-    """column, text, label, source, switch, number, whole, choice, words, which are text with
-    commas, or numbers, which may be ranges."""
+    """column, text, label, source, switch, number, whole, choice, words or numbers.
+
+    `words` is a list with commas, and `numbers` may be ranges such as 0.1:0.5:0.1.
+    """
     help: str
     metavar: str = ""
     default: Any = None
@@ -36,14 +38,14 @@ def flag_of(option: Option) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    """An option that repeats takes one value or several."""
+    """None as an empty list, a string or other single value as a list of one, else a list."""
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def checked(option: Option, given: Any) -> Any:
-    """The value in its own type, from a program or as it was typed."""
+    """Check a value, from Python or the command line, and convert it to the option's type."""
     if option.kind == "words":
         # Only one string is split, so that a list may hold a class with a comma in it.
         items = as_list(given)
@@ -83,7 +85,7 @@ def _checked_one(option: Option, value: Any) -> Any:
 
 
 def _numbers_in(option: Option, value: Any) -> list[float]:
-    """A range is counted in whole units of its last decimal, so that 0.1 + 0.2 is 0.3."""
+    """A number, or those of a range FROM:TO:STEP, stepped in integers to avoid float error."""
     parts = str(value).split(":")
     if len(parts) == 1:
         return [_checked_number(option, parts[0].strip().lower(), value)]

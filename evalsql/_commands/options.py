@@ -17,7 +17,7 @@ class Role(StrEnum):
     CLASS = "class"
     NUMBER = "number"
     CLASS_SCORE = "class score"
-    """These go by the name of their class."""
+    """A column with this role goes by the name of its class, not by its header."""
     KEY = "key"
     TIME = "time"
 
@@ -136,20 +136,20 @@ class Options:
     categories: list[str] = field(default_factory=list)
     shown_columns: list[str] = field(default_factory=list)
     thresholds: Any = None
-    """These five are some commands' own, but they say which columns are read."""
+    """The five fields above belong to single commands, but say which columns are read."""
     threshold_keys: list[str] = field(default_factory=list)
-    """The source's columns that --thresholds is joined by, once that has been looked at."""
+    """The source's columns that --thresholds is joined by. Empty until that table has been read."""
     reads_labels: bool = True
     classes_from_labels: bool = False
-    """Under `--classes labels`, which leaves `classes` empty."""
+    """Whether `--classes labels` was given, which leaves `classes` empty."""
     lists_classes: bool = False
-    """Whether `classes` are those of --classes, whose order counts, and not the source's."""
+    """Whether `classes` come from --classes, whose order counts, and not from the source."""
     confident_in: str | None = None
     """Under --confidence, the column of predicted classes. The model then counts as a score."""
     model_column: str | None = None
     ids: list[str] = field(default_factory=list)
     shared_column: str | None = None
-    """Under --model, the column of scores or predictions, once the models' names stand for it."""
+    """Under --model, the stored score or prediction column, once `with_models` has replaced it."""
 
     @property
     def definitions(self) -> dict[str, str]:
@@ -169,7 +169,7 @@ class Options:
 
     @property
     def models(self) -> list[str]:
-        """A prediction beside class scores is the same model's."""
+        """The models' names. Class scores and a prediction beside them count as one model."""
         if self.has_class_scores:
             return self.scores or [self.class_score or ""]
         return self.scores + self.predictions + self.categories
@@ -180,14 +180,14 @@ class Options:
 
     @property
     def numbers_classes(self) -> bool:
-        """Whether the steps know a class by its number. A prediction may be none of them."""
+        """Whether steps identify a class by its number. Not if a prediction could be any text."""
         if self.multilabel:
             return len(self.classes) > 0
         return self.has_class_scores and not self.predictions
 
     @property
     def column_patterns(self) -> list[str]:
-        """Those that stand for a column for each class or tag. The first names the classes."""
+        """The column patterns, such as 'p_*', of classes or tags. The first gives the classes."""
         sets = [self.label, *self.predictions] if self.multilabel else []
         return [name for name in [self.class_score or "", *sets] if is_pattern(name)]
 
@@ -207,7 +207,7 @@ class Options:
         return self.classes if self.multilabel else self.scores
 
     def columns_of(self, name: str) -> list[str]:
-        """Under --multilabel, a label or a prediction may be a pattern."""
+        """The columns that a label or prediction names: one for each tag if it is a pattern."""
         if self.multilabel and is_pattern(name):
             return [name.replace("*", each) for each in self.classes]
         return [name]
@@ -225,7 +225,7 @@ class Options:
 
     @property
     def where(self) -> str | None:
-        """The filters as one. A line end closes a comment that would swallow the bracket."""
+        """All the filters as one condition, or None."""
         if len(self.filters) < 2:
             return self.filters[0] if self.filters else None
         return " AND ".join([bracketed(text) for text in self.filters])
@@ -286,7 +286,7 @@ SHARED = {
     for each in fields(Options)
     if each.metadata
 }
-"""By the field that holds each."""
+"""The shared options, by the name of their field in `Options`."""
 
 ACROSS = Option("across", "column", "Groups to set beside each other.", "COL", repeats=True)
 BASELINE = Option("baseline", "text", "A filter for the reference rows.", "SQL")
@@ -316,7 +316,7 @@ OF_SOURCES = [
         Option("row_by_row", "switch", "Pair two files by position, not --on.", default=False),
     )
 ]
-"""They say where the rows are, so dbt has none of them."""
+"""The options that say where the rows are and how to read them. dbt has none of these."""
 
 
 def is_pattern(name: str) -> bool:
@@ -328,4 +328,5 @@ def flag_defining(column: str) -> str:
 
 
 def bracketed(sql: str) -> str:
+    """The SQL in brackets. A line end closes any comment that would swallow the bracket."""
     return f"({sql}\n)" if re.search("--|#|//", sql) else f"({sql})"

@@ -12,13 +12,13 @@ class Input:
     """What the command needs of the source, and so what must be checked in it."""
 
     is_paired: bool = False
-    """A row holds the first model's score and one rival's. Otherwise `model` is a key."""
+    """Whether a row holds the first model's score and one rival's. If not, `model` is a key."""
     has_sides: bool = False
-    """Each row of a pair comes twice: side 1 has the first model, and side 0 the rival."""
+    """Whether each row of a pair comes twice: side 1 for the first model, 0 for the rival."""
     across: str = ""
     """What becomes of the --across keys: they are `pooled`, `shown` or `sliced`."""
     column_sets: list[list[int]] = field(default_factory=list)
-    """For slices, each set of --across columns, by their positions."""
+    """For `slices`, each set of --across columns to slice by, as their positions."""
     slots: list[str] = field(default_factory=list)
     """Under --multiclass, the kinds of two-class case to make: see sql/classes/class_slots.sql.
 
@@ -28,16 +28,16 @@ class Input:
     """How many equal-width bins replace the scores."""
     sorts_scores: bool = False
     ranks_only: bool = False
-    """Only the order of the scores matters, not their size."""
+    """Whether only the order of the scores matters, and not their size."""
     has_direction: bool = True
     """Whether it matters which end of the scores is positive."""
     needs_probabilities: bool = False
     lists_rows: bool = False
-    """Rows of the source are the result, so no step may merge them."""
+    """Whether the result lists rows of the source, so that no step may merge them."""
     keeps_all_rows: bool = False
-    """Rows with no label or score are part of the result, so it is no error if all are such."""
+    """Whether rows with no label or score count too, so that a source of only those is no error."""
     awaits_labels: bool = False
-    """Only the baseline needs labels. Other rows count without one."""
+    """Whether only the baseline needs labels, and other rows count without one."""
 
 
 @dataclass
@@ -47,17 +47,17 @@ class Pipeline:
     template: str
     """The last step."""
     stand_ins: list[tuple[str, str]] = field(default_factory=list)
-    """Steps, each with a template that takes its place and changes what is computed."""
+    """Pairs of a step and the template that takes its place, which changes what is computed."""
     plans: list[str] = field(default_factory=list)
     """The files in sql/plans that may be used, the preferred first."""
     facts: list[str] = field(default_factory=list)
     """What a plan may take for granted about this call."""
     values: dict[str, Any] = field(default_factory=dict)
-    """For the templates' `$name`s."""
+    """The values of the templates' `$name` parameters."""
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    """Small tables for the templates to read."""
+    """Small tables for the templates to read, by name."""
     thresholds: list[float] = field(default_factory=list)
-    """Those that were given, strictest first."""
+    """The thresholds that the user gave, strictest first."""
     metrics: list[str] = field(default_factory=list)
     """Every metric that is computed, with the ends of intervals."""
     listed: list[str] = field(default_factory=list)
@@ -69,7 +69,7 @@ class Pipeline:
     by_unit: bool = False
     """Whether `measures` also keeps a row for each cluster, with how far that moves each metric."""
     keeps_units: bool = False
-    """Whether the template reads those rows."""
+    """Whether the last template reads the per-cluster rows of `by_unit`."""
     guarded_at: str = "sums"
     """Where a statement that runs without our checks blanks a faulty group: in the step `sums` or
     `running_counts`, in its own `template`, or `nowhere`."""
@@ -88,9 +88,9 @@ class Output:
     """The result's columns, the order of its rows, and its verdict."""
 
     columns: list[str]
-    """After the keys."""
+    """The columns that follow the keys."""
     types: dict[str, str] = field(default_factory=dict)
-    """For a column that is no metric and no double: whole, mass, text or boolean."""
+    """The type of each column that is no metric and no double: whole, mass, text or boolean."""
     inner_names: dict[str, str] = field(default_factory=dict)
     """For a column that the steps call by another name, that name."""
     sorted_by: list[str] = field(default_factory=list)
@@ -98,13 +98,13 @@ class Output:
     lists_categories: bool = False
     """Whether each value of a --category has a row."""
     requirements: list[Requirement] = field(default_factory=list)
-    """Of --require, which the last column, `passed`, answers."""
+    """The requirements of --require. The last column, `passed`, says whether they hold."""
     limits: dict[str, float] = field(default_factory=dict)
-    """For each of the template's columns that shows a lack of evidence, the most that passes."""
+    """For each column that measures missing evidence, the highest value at which a gate passes."""
     left_out_of: dict[str, str] = field(default_factory=dict)
-    """For a column that leaves out more rows than the others, the template's share of those."""
+    """For a column that leaves out more rows than the others, the column that has that share."""
     display: Display | None = None
-    """In place of the command's."""
+    """If set, it overrides the command's `display`."""
 
 
 @dataclass
@@ -118,7 +118,7 @@ class Warnings:
     columns: list[str] = field(default_factory=list)
     """Hidden columns, which a run fetches for its warnings. Printed SQL has none."""
     passed_on: list[str] = field(default_factory=list)
-    """Those of them that the template takes from `measures` as `$notes`."""
+    """The hidden columns that the template passes on from `measures`, as `$notes`."""
 
 
 @dataclass
@@ -135,7 +135,7 @@ def fetch_from_measures(request: Request, columns: list[str]) -> None:
 
 
 def option_warnings(request: Request, options: Options) -> list[str]:
-    """Its own, and those of the shared options that it has no use for."""
+    """The request's warnings about options, and one for each shared option that it ignores."""
     messages = list(request.warnings.of_options)
     is_gate = request.output.requirements or request.output.limits
     if options.cluster is not None and not request.pipeline.by_cluster:

@@ -7,7 +7,7 @@ from evalsql._errors import OptionError, shown, suggestion
 
 
 def check_zone(name: str) -> None:
-    # Engines disagree on the rest: to PostgreSQL, CET has no summer and +02 is west of Greenwich.
+    # Engines disagree on other forms: PostgreSQL's CET has no summer time, and its +02 is UTC-2.
     if not re.fullmatch(r"UTC|Etc/GMT[+-][0-9]+|[A-Za-z]+(/[A-Za-z_-]+)+", name):
         raise OptionError(
             f"--timezone takes UTC or an IANA name such as Europe/Berlin, not {shown(name)}."
@@ -16,7 +16,7 @@ def check_zone(name: str) -> None:
 
 
 def refuse_unknown_zone(name: str) -> None:
-    """dbt leaves this to the engine."""
+    """Refuse a zone that Python does not know. Under dbt, this is left to the engine."""
     known = zoneinfo.available_timezones()
     if name not in known:
         hint = suggestion(name, sorted(known)) or " Give an IANA name such as Europe/Berlin."

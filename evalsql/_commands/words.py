@@ -8,7 +8,7 @@ from evalsql._errors import OptionError, shown
 
 MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
 NO_NUMBER = "none"
-"""A missing prediction too, where every class is a number. Among words it may be a class."""
+"""A word that also means a missing prediction, but only where every class is a number."""
 USUAL = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "pos", "positive"), "1"),
     **dict.fromkeys(("0", "-1", "false", "f", "no", "n", "neg", "negative"), "0"),
@@ -16,7 +16,7 @@ USUAL = {
 
 
 def is_padded(text: str) -> bool:
-    """Zeros in front make a code, so 010 is not 10. As `is_padded` in SQL."""
+    """Whether a number has leading zeros, and so is a code: 010 is not 10. As in the SQL macro."""
     return re.fullmatch(r"-?0[0-9]+([.][0-9]*)?", text) is not None
 
 
@@ -25,7 +25,7 @@ def is_numeral(text: str) -> bool:
 
 
 def word_of(value: Any) -> str:
-    """A value without what does not matter: letter case, outer spaces, and 1.0 for 1."""
+    """A label in the form that is compared: lower case, stripped, and with 1 for 1.0."""
     text = str(value).strip().casefold()
     if is_padded(text):
         return text
@@ -45,14 +45,14 @@ def words_of(named: Sequence[Any]) -> list[str]:
 
 
 def class_name(value: Any) -> str:
-    """Among several classes: without outer spaces, and with 1 for 1.0. As `class_in` in SQL."""
+    """A class's name under --multiclass: stripped, and with 1 for 1.0. As `class_in` in SQL."""
     text = str(value).strip()
     is_whole = re.fullmatch(r"-?[0-9]{1,15}([.]0*)?", text)
     return str(int(text.partition(".")[0])) if is_whole and not is_padded(text) else text
 
 
 def case_matters(classes: Sequence[str]) -> bool:
-    """Only if --classes itself tells two apart by it, as 'a' and 'A' among letters."""
+    """Whether two of the classes differ only in letter case, as 'a' and 'A' do."""
     return len({name.lower() for name in classes}) < len(classes)
 
 

@@ -16,7 +16,7 @@ from evalsql._engines.spark import Spark
 from evalsql._errors import EngineError, OptionError, missing_extra, shown
 from evalsql._sql.dialects import DIALECTS, DUCKDB, Dialect
 
-# By a driver's top-level module, or SQLAlchemy's name for the database.
+# Our dialect, by a driver's top-level module or by SQLAlchemy's name for the database.
 _DIALECT_OF = {
     **{name: name for name in DIALECTS},
     **dict.fromkeys(("postgresql", "psycopg", "psycopg2", "pg8000"), "postgres"),
@@ -30,7 +30,7 @@ _DIALECT_OF = {
     "redshift_connector": "redshift",
     "google": "bigquery",
 }
-# By the module that failed to import, or the database that SQLAlchemy has no plug-in for.
+# The package to install, by the module or the SQLAlchemy plug-in that is missing.
 _PACKAGE_OF = {
     "psycopg": "'psycopg[binary]'",
     "psycopg2": "psycopg2-binary",
@@ -143,15 +143,15 @@ def _through_sqlalchemy(stack: ExitStack, target: Any, dialect: Dialect | None) 
     if dialect is DUCKDB:
         stack.enter_context(interrupts.calling(raw.interrupt))
         return duck.Duck(raw.sql)
-    # From a pool of its own, since the caller's may have no connection to spare.
+    # The connection that cancels gets a new pool, since the caller's may have none to spare.
     return DBAPI(raw, dialect, secrets, connect_again=lambda: pool.recreate().connect())
 
 
 def _redshift_connection(engine: Any) -> Any:
-    """Straight from the driver: SQLAlchemy would first ask for settings that Redshift lacks."""
+    """Connect through the driver alone: SQLAlchemy would ask for settings that Redshift lacks."""
     arguments, keywords = engine.dialect.create_connect_args(engine.url)
     if engine.dialect.driver == "psycopg":
-        # It does not know Redshift's name for UTF-8.
+        # psycopg does not know Redshift's name for UTF-8.
         keywords.setdefault("client_encoding", "utf8")
     return engine.dialect.connect(*arguments, **keywords)
 

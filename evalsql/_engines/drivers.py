@@ -15,7 +15,7 @@ def modules_of(thing: object) -> list[str]:
 
 
 def in_transaction(connection: Any) -> bool | None:
-    """None where the driver does not say: we then never roll back."""
+    """Whether a transaction is open. None if the driver does not say; we then never roll back."""
     if hasattr(getattr(connection, "info", None), "transaction_status"):  # psycopg 2 and 3
         return bool(connection.info.transaction_status != 0)
     modules = modules_of(connection)
@@ -32,7 +32,10 @@ def in_transaction(connection: Any) -> bool | None:
 
 
 def adbc_postgres_status(connection: Any) -> str | None:
-    """None for ADBC's other drivers. Asking for the vendor instead would begin a transaction."""
+    """The transaction status of ADBC's PostgreSQL driver, or None for its other drivers.
+
+    This also identifies the driver, since asking for the vendor would begin a transaction.
+    """
     try:
         return str(connection.adbc_connection.get_option("adbc.postgresql.transaction_status"))
     except connection.Error:
@@ -46,7 +49,7 @@ def autocommits(connection: Any) -> bool:
 
 
 def escaped(cursor: Any, sql: str) -> str:
-    """With no parameters, drivers leave % alone, except that BigQuery's halves each %%."""
+    """The SQL with each % doubled for BigQuery's driver, which halves %% with no parameters."""
     is_bigquery = type(cursor).__module__.startswith("google.cloud.bigquery")
     return sql.replace("%", "%%") if is_bigquery else sql
 
@@ -73,7 +76,7 @@ def _typed(cursor: Any) -> Any:
 def canceller(
     connection: Any, cursor: Any, connect_again: Callable[[], Any] | None
 ) -> Callable[[], object] | None:
-    """What stops the cursor's statement on the server, when called from another thread."""
+    """A function that cancels the cursor's statement from another thread, or None."""
     modules = modules_of(connection)
     if "pg8000" in modules:
         return lambda: _request_cancel(connection._usock, connection._backend_key_data)

@@ -101,7 +101,7 @@ def shared_cursor() -> DuckDBPyConnection:
 
 @cache
 def _instance(process_id: int) -> DuckDBPyConnection:
-    """One per process, since a forked child has none of its parent's threads."""
+    """The shared DuckDB, cached by process since a forked child lacks its parent's threads."""
     # DuckDB makes this folder only if it spills, and removes it when it closes.
     connection = _started(Path(tempfile.gettempdir(), f"evalsql-{uuid.uuid4().hex}"), {})
     atexit.register(lambda: connection.close() if os.getpid() == process_id else None)
@@ -127,7 +127,10 @@ def _set_up(connection: DuckDBPyConnection) -> DuckDBPyConnection:
 def own_connection(
     stack: ExitStack, scratch: Path, chosen: dict[str, str], alone: bool = False
 ) -> DuckDBPyConnection:
-    """Limits and attached files hold for a whole DuckDB, so they get one `alone`."""
+    """A connection to our DuckDB, open until the stack closes.
+
+    Settings and attached files affect a whole instance, so `chosen` or `alone` starts a new one.
+    """
     with translated_errors():
         if alone or chosen:
             connection = _set_up(_started(scratch / "spill", chosen))

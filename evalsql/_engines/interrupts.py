@@ -49,7 +49,7 @@ def calling(
         watcher.join()
         receiver.close()
     if failure:
-        # An interrupted statement fails in many ways, and none of them is news.
+        # An interrupted statement fails in many ways, so report the interrupt instead.
         raise KeyboardInterrupt if stopped.is_set() else failure
 
 
@@ -74,7 +74,7 @@ def cancelling(cancel: Callable[[], object] | None) -> Iterator[None]:
 
     def insist() -> None:
         try:
-            # A request that arrives before the statement starts is lost.
+            # Keep cancelling, since a request that arrives before the statement starts is lost.
             while not returned.is_set():
                 cancel()
                 returned.wait(0.5)

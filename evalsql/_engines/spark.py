@@ -33,7 +33,7 @@ class Spark:
 
     @contextmanager
     def _analysing_longer(self) -> Iterator[None]:
-        """The analyser takes about two passes a CTE, and by default gives up after 100."""
+        """Raise the analyser's limit of 100 passes for the block. Each CTE takes about two."""
         with ExitStack() as restoring:
             # Some clusters forbid the setting, and most statements need none.
             with suppress(Exception):
@@ -44,7 +44,7 @@ class Spark:
 
     @contextmanager
     def _cancelled_if_left(self) -> Iterator[None]:
-        """Jobs outlive the call that waits for them, so ours get a tag to cancel them by."""
+        """Tag the block's jobs, and cancel them if it raises, since they would outlive it."""
         if type(self._session).__module__.startswith("pyspark.sql.connect"):
             owner, methods = self._session, ("addTag", "interruptTag", "removeTag")
         else:

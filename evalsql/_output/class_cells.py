@@ -33,7 +33,7 @@ def with_totals(view: View, most_groups: int | None) -> DuckDBPyRelation:
 
 
 def sides(view: View, cells: Sequence[Row]) -> tuple[list[str], list[str]]:
-    """The rows and the columns. Predictions that are no class come last, to keep the diagonal."""
+    """The classes of the rows and of the columns. Stray predictions follow the diagonal."""
     actual = list(dict.fromkeys(cell["actual"] for cell in cells))
     named = {cell["predicted"] for cell in cells}.union(actual)
     if named.intersection(view.classes) >= set(actual):

@@ -31,7 +31,7 @@ def checked(output: str | os.PathLike[str], sources: Places) -> Path:
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """Yield a draft, which takes the path's place only when the block ends well."""
+    """Yield a temporary path to write, which replaces `path` only if the block succeeds."""
     is_device = os.path.exists(path) and not os.path.isfile(path)
     target = path if is_device else path.resolve()
     try:

@@ -1,4 +1,4 @@
-"""The rows of a long result that a screen shows. A gate's are its failures."""
+"""The rows of a long result that a screen shows. A gate that fails shows its failures."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ LAST_ROWS = 5
 class Excerpt(NamedTuple):
     rows: list[Row]
     last: int = 0
-    """How many of the rows are the result's last, after those left out."""
+    """How many of `rows` come from the end of the result, after the gap."""
     part: str = ""
-    """Which rows these are, unless they are all."""
+    """Words that say which rows these are. Empty if they are all of them."""
     verdict: str = ""
-    """The count of a gate's passes, where they are not all to be seen."""
+    """A sentence that counts a gate's passes and failures, if some rows are not shown."""
 
 
 def of(view: View, may_cut: bool = True, last: int = LAST_ROWS) -> Excerpt:

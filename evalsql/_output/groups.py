@@ -26,7 +26,7 @@ def numbered(view: View, keys: Sequence[str]) -> DuckDBPyRelation:
 
 
 def rows(relation: DuckDBPyRelation) -> Iterator[Row]:
-    """What is left of `numbered`, in the result's order."""
+    """The rows of a relation made from `numbered`, as dicts in the result's order."""
     columns = relation.columns
     return (
         dict(zip(columns, row, strict=True)) for row in relation.order("evalsql_row").iter_rows()

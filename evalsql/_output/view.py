@@ -28,7 +28,7 @@ _SUMS = {
     "only_b",
     "cost",
 }
-"""Under --weight these are no longer integers."""
+"""The columns that are sums over cases. Under --weight they are no longer integers."""
 EXACT = ("threshold", "score", "weight")
 """These are never rounded: a threshold must give the same counts when typed back in, and the rows
 of `counts` differ in nothing else."""
@@ -42,7 +42,7 @@ CELL_NAMES = {
     ("negative", "positive"): ("false positives", "Type I error"),
     ("negative", "negative"): ("true negatives", ""),
 }
-"""By actual and predicted class."""
+"""The name of each cell and of its type of error, by actual and predicted class."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ class View:
     with_hidden: DuckDBPyRelation | None = None
     """The same rows with their hidden columns, which only a table or a chart may draw on."""
     classes: Sequence[str] = ()
-    """Those of --classes or of the class scores, in order, under --multiclass."""
+    """Under --multiclass, the classes of --classes or of the class scores, in order."""
     across: Sequence[str] = ()
     """The keys of --across."""
     every: str | None = None
     required: Sequence[str] = ()
     """The columns that --require names, which a narrow table keeps."""
     is_sampled: bool = False
-    """Under --strata, where `n` counts only the cases that have a label."""
+    """Whether --strata is given, so that `n` counts only the cases that have a label."""
 
     @property
     def columns(self) -> list[str]:
@@ -92,7 +92,7 @@ class View:
 
     @cached_property
     def shown_keys(self) -> list[str]:
-        """A total row reads as "all", so `total` is needed only beside a group of that name."""
+        """The keys to show. `total` is hidden if no real group reads "all", as a total row does."""
         alike = " AND ".join(f"CAST({quoted(key)} AS VARCHAR) = '{_ALL}'" for key in self.pooled)
         is_plain = self.pooled and not len(self.relation.filter(alike))
         return [key for key in self.keys if key != "total" or not is_plain]
@@ -123,7 +123,7 @@ class View:
         return figure_text(column, value)
 
     def cell(self, row: Row, column: str) -> str:
-        """As `text`, for a form that may leave out the key `total`."""
+        """As `text`, but a key that a total row adds over reads "all"."""
         return _ALL if column in self.pooled and row["total"] else self.text(column, row[column])
 
     def name(self, row: Row, keys: Sequence[str]) -> str:
@@ -149,7 +149,7 @@ def key_text(value: object) -> str:
 
 
 def figure_text(column: str, value: object, brief: bool = False) -> str:
-    """A page is `brief`: it has fewer digits, and commas between thousands."""
+    """A figure as text. `brief`, for the report, gives fewer digits and thousands separators."""
     commas = "," if brief else ""
     if type(value) is int:
         return f"{value:{commas}}"

@@ -98,7 +98,7 @@ def _write(view: View, path: Path, format: str, verdict: Verdict | None) -> None
 
 
 def _with_keys_intact(view: View, format: str) -> View:
-    """Counts are read back, so the writing stops at a key that would come back as another."""
+    """The view, made to fail on a key that would read back differently from this format."""
     columns = []
     for name, type_ in zip(view.columns, view.relation.types, strict=True):
         if format == "csv" and _inert_header(name).strip() != name:

@@ -44,7 +44,7 @@ def add_curves(runner: Runner, options: Options, model: Model, is_drawn: bool) -
             _add_steps(on_bands, by_start, model, answer)
             model.histogram = _histogram(on_bands, by_start, model, ends)
         if is_proper and not options.lower_is_positive:
-            # The bands have merged the clusters and the strata.
+            # The bands merge clusters and strata, so with those the source is read again.
             rereads = options.cluster or options.strata
             on, own = (runner, options) if rereads else (on_bands, local)
             own = own if rereads else replace(own, scores=["mean_score"])
@@ -53,7 +53,7 @@ def add_curves(runner: Runner, options: Options, model: Model, is_drawn: bool) -
 
 
 def _calibration(bands: Answer, options: Options, model: Model) -> Request:
-    """The command's own, in bins that are chosen from the bands."""
+    """The `calibration` request, with bin edges that are chosen from the bands."""
     mass = "count * weight" if "weight" in bands.relation.columns else "count"
     columns = {"score": "score", "mean_score": "mean_score", "cases": "count", "mass": mass}
     bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))

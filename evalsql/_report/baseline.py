@@ -78,7 +78,10 @@ def _with_drift(runner: Runner, what: str, options: Options, model: Model) -> Du
 
 
 def _of_groups(runner: Runner, options: Options, model: Model) -> DuckDBPyRelation:
-    """Against all of the baseline, a group that was always weak would look newly broken."""
+    """Each group against its own baseline rows or, if it has none, against all of them.
+
+    Against all of the baseline, a group that was always weak would look newly broken.
+    """
     by = runner.evaluation.options.by
     own = _with_drift(runner, "the groups", replace(options, by=by), model)
     own = own.filter("baseline_n > 0").project(
@@ -98,7 +101,7 @@ def _of_groups(runner: Runner, options: Options, model: Model) -> DuckDBPyRelati
 
 
 def _together(sql: str, a: DuckDBPyRelation, b: DuckDBPyRelation) -> DuckDBPyRelation:
-    """A statement over two results, each of which has a session of its own."""
+    """Run SQL over the tables `a` and `b`, copied into one session from their separate ones."""
     connection = result_table.from_relation(a)
     connection.execute("ALTER TABLE result RENAME TO a")
     connection.register("b", connection.from_arrow(b.__arrow_c_stream__()))
@@ -107,7 +110,10 @@ def _together(sql: str, a: DuckDBPyRelation, b: DuckDBPyRelation) -> DuckDBPyRel
 
 
 def _excerpt(runner: Runner, rows: DuckDBPyRelation, options: Options, order: str) -> Gaps:
-    """The worst, then the first by `order`. `evalsql_gaps` has each one's rows of `gaps`."""
+    """The groups or periods to show: the worst, then the first by `order`.
+
+    Each shown row has its rows of `gaps`, by metric, under `evalsql_gaps`.
+    """
     gaps = evidence.tested(rows, options.level)
     worst = "max(CASE WHEN evalsql_is_clear AND evalsql_is_worse THEN evalsql_arms END)"
     firsts = (

@@ -28,7 +28,7 @@ def add_classes(runner: Runner, options: Options, model: Model) -> None:
     cells = class_cells.with_totals(model.matrix, None)
     errors = cells.filter("actual IS DISTINCT FROM predicted AND n > 0")
     model.confusions = excerpt(errors, "evalsql_rank", _MAX_CONFUSIONS).rows
-    # A small class with no error can have the lowest upper end.
+    # Ranking is by recall's upper end, so a small class with no error may come first. Skip it.
     for row in model.classes.rows:
         if row["recall"] is not None and row["recall"] < 1:
             own = errors.filter(f"actual = {DUCKDB.text(str(row['class']))}")

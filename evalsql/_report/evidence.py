@@ -8,16 +8,19 @@ from evalsql._report.shown_metrics import LOWER_IS_BETTER
 from evalsql._statement.parameters import critical_value
 
 CLEAREST_FIRST = "evalsql_is_worse DESC, evalsql_arms DESC, metric, evalsql_group"
-"""A change for the worse comes before any for the better."""
+"""An ORDER BY that puts changes for the worse first, and the clearest first among them."""
 
 
 def widening(tries: int, level: float) -> float:
-    """About how much longer intervals are that hold for all tries at once, by Bonferroni's rule."""
+    """The factor that widens intervals to hold for all `tries` at once, by Bonferroni's rule."""
     return critical_value(1 - (1 - level) / max(tries, 1)) / critical_value(level)
 
 
 def tested(gaps: DuckDBPyRelation, level: float) -> DuckDBPyRelation:
-    """Rows like those of `gaps`, with `evalsql_is_clear` and what `CLEAREST_FIRST` sorts by."""
+    """The gaps with `evalsql_is_clear` (beyond chance), `evalsql_is_worse` and `evalsql_arms`.
+
+    `evalsql_arms` is a gap's distance from 0, in lengths of that side of its interval.
+    """
     needed = widening(len(gaps.filter("diff_low IS NOT NULL")), level)
     arms = formula("arms_from_zero", "diff", "diff_low", "diff_high")
     return gaps.project(
@@ -29,7 +32,7 @@ def tested(gaps: DuckDBPyRelation, level: float) -> DuckDBPyRelation:
 def departures(
     periods: DuckDBPyRelation, of_groups: DuckDBPyRelation | None, level: float
 ) -> Departures:
-    """From the gaps of each period, and of each group in each period."""
+    """The periods that differ beyond chance, and the group that shows it most clearly."""
     periods = periods.filter("period IS NOT NULL AND diff_low IS NOT NULL")
     found = Departures(len(periods.project("period").distinct()))
     clear = rows_of(

@@ -20,13 +20,13 @@ class Sql(NamedTuple):
 class Excerpt(NamedTuple):
     rows: list[Row]
     total: int
-    """How many there were; `rows` may be fewer."""
+    """How many rows there were in all. `rows` may have fewer."""
 
 
 class Histogram(NamedTuple):
     rows: list[Row]
     edges: list[float]
-    """Strictest first."""
+    """The bars' edges, strictest first."""
     is_log: bool
     has_overflow: bool
     """Whether the outer bars also hold the scores beyond them."""
@@ -35,13 +35,13 @@ class Histogram(NamedTuple):
 @dataclass
 class Groups:
     shown: Excerpt
-    """The weakest first. Each has an `evalsql_key`, and its rates at the starting threshold."""
+    """The groups shown, weakest first, with `evalsql_key` and rates at the starting threshold."""
     rates: dict[float, dict[int, Row]] = field(default_factory=dict)
-    """By threshold and `evalsql_key`."""
+    """The groups' rates, by threshold and then by `evalsql_key`."""
     extremes: dict[str, tuple[Row, Row]] = field(default_factory=dict)
     """For a rate, the groups in which it is most surely high and most surely low."""
     slices: list[Row] | None = None
-    """None where they cannot be tested."""
+    """The worst slices, or None where slices cannot be tested."""
 
 
 @dataclass
@@ -50,20 +50,20 @@ class Departures:
 
     tried: int
     periods: list[date] = field(default_factory=list)
-    """The clearest first."""
+    """The periods that differ, the clearest first."""
     gaps: list[Row] = field(default_factory=list)
-    """How the first of them differs."""
+    """The clear gaps of the first of `periods`."""
     driver: Row | None = None
-    """The group that shows its first gap most clearly. If no period differs, a group's own gap."""
+    """The group that shows the first gap most clearly or, if no period differs, its own gap."""
     groups_tried: int = 0
     groups_clear: int = 0
 
 
 class Periods(NamedTuple):
     shown: Excerpt
-    """The worst and the newest."""
+    """The worst periods and the newest."""
     departures: Departures
-    """From the median. If there is a baseline, only of the periods within it."""
+    """The periods that differ from the median. With a baseline, only its periods are tested."""
     late: list[date]
 
 
@@ -72,11 +72,11 @@ class Gaps:
     """Some groups or periods against the baseline."""
 
     shown: Excerpt
-    """Each has its drift, and in `evalsql_gaps` its row of `gaps` for each metric."""
+    """The rows shown, each with its drift and, in `evalsql_gaps`, its gap in each metric."""
     clear: list[Row] = field(default_factory=list)
     """The gaps that are beyond chance, the clearest first, whether shown or not."""
     moved: list[Row] = field(default_factory=list)
-    """Those whose scores have shifted, the furthest first."""
+    """The groups or periods whose scores have shifted, the furthest first."""
 
 
 @dataclass
@@ -99,9 +99,9 @@ class Model:
     name: str
     summary: Row
     has_scores: bool = False
-    """Of two classes."""
+    """Whether the model gives a score for two classes. Class scores do not count."""
     threshold: float | None = None
-    """None for a model that gives classes, and under --thresholds."""
+    """The starting threshold. None for a model that gives classes, and under --thresholds."""
     is_youden: bool = False
     roc: list[Row] = field(default_factory=list)
     steps: list[Row] = field(default_factory=list)
@@ -115,11 +115,11 @@ class Model:
     """Rows of `estimate`, where labels are late."""
     mistakes: list[Row] | None = None
     matrix: View | None = None
-    """This and the next three are for several classes. Tags have only `classes`."""
+    """This and the next three fields are for several classes. Tags have only `classes`."""
     classes: Excerpt | None = None
     confusions: list[Row] = field(default_factory=list)
     weakest_class: tuple[Row, Row] | None = None
-    """Its row of `classes`, and its largest confusion."""
+    """The weakest class's row of `classes`, and its largest confusion."""
 
     @property
     def cut(self) -> list[float]:
@@ -146,15 +146,15 @@ class Figures:
     late: list[date] = field(default_factory=list)
     """The periods that lack many labels."""
     of_complete_periods: "Figures | None" = None
-    """If some are late, the same figures without those."""
+    """If some periods are late, the same figures without those periods."""
     unlabelled_share: float = 0
-    """Of all rows, those of late periods too."""
+    """The share of all rows, including those of late periods, that have no label."""
     warnings: list[str] = field(default_factory=list)
     statements: list[Sql] = field(default_factory=list)
 
     @property
     def judged(self) -> "Figures":
-        """What the findings rest on."""
+        """The figures that the findings rest on, which leave out any late periods."""
         return self.of_complete_periods or self
 
     @property

@@ -28,7 +28,7 @@ _PAIRS_NAMED = 3
 
 
 def findings(figures: Figures) -> dict[str, list[tuple[str, str]]]:
-    """By topic: the model that each is about, if there are several, and the text."""
+    """For each topic, pairs of a model's name and a text. The name is empty if it is about all."""
     options, judged = figures.options, figures.judged
     models = judged.models
 
@@ -53,7 +53,7 @@ def findings(figures: Figures) -> dict[str, list[tuple[str, str]]]:
 
 
 def _widened(row: Row, column: str, stem: str, tries: int, level: float) -> tuple[float, float]:
-    """About the interval that holds for all of the tries at once, by Bonferroni's rule."""
+    """An interval, widened to hold for all of the tries at once, by Bonferroni's rule."""
     value, low, high = row[column], row[f"{stem}_low"], row[f"{stem}_high"]
     if low is None or high is None:
         return -float("inf"), float("inf")
@@ -112,7 +112,7 @@ def _decisions_on_tags(row: Row) -> str:
 
 
 def _differences(pairs: list[Pair], level: float) -> list[str]:
-    """Of many pairs, only those that differ get a sentence each."""
+    """A sentence for each pair of models or, of many pairs, for each that clearly differs."""
     named = [
         pair
         for pair in pairs
@@ -162,7 +162,10 @@ def _calibration(model: Model, figures: Figures) -> str:
         )
 
     def side(row: Row, rate: str, tries: int) -> str:
-        """If one class is labelled first, the rate is off by about the share that is lacking."""
+        """Whether the scores are too "high", too "low" or neither (""), beyond chance.
+
+        If one class is labelled first, the rate may be off by about the share that is lacking.
+        """
         low, high = _widened(row, rate, rate, tries, level)
         if row["mean_score"] * (1 - lacking) > high:
             return "high"

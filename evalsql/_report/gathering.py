@@ -29,7 +29,7 @@ _MISTAKES = 10
 
 
 def gather(evaluation: Evaluation, given: list[float]) -> Figures:
-    """`given` has no threshold, one for all scores, or one for each."""
+    """Run every query of a report. `given` has no threshold, one for all scores, or one each."""
     options, runner = evaluation.options, Runner(evaluation)
     runner.warnings.extend(evaluation.source_warnings())
     if options.thresholds is not None:
@@ -63,7 +63,7 @@ def _pooled(options: Options) -> Options:
 
 
 def _each_model(runner: Runner) -> Iterator[tuple[Runner, Options]]:
-    """With the options for that model alone, over all rows."""
+    """For each model, a runner and the options for that model alone, with no groups."""
     options = _pooled(runner.evaluation.options)
     for name in options.models:
         own = replace(runner, model=visible(name) if len(options.models) > 1 else "")
@@ -77,7 +77,7 @@ def _each_model(runner: Runner) -> Iterator[tuple[Runner, Options]]:
 
 
 def _figures(runner: Runner, blank_models: list[Model], is_drawn: bool) -> Figures:
-    """Those that are not drawn serve only the findings."""
+    """The figures for these models. Without `is_drawn`, only those that the findings need."""
     options = runner.evaluation.options
     figures = Figures(options, [], statements=runner.statements)
     figures.unlabelled_share = runner.unlabelled_share
@@ -133,6 +133,6 @@ def _summaries(
     by_group = replace(options, by=runner.evaluation.options.by)
     titles = ("the headline", "the groups")
     overall, grouped = runner.summaries(titles, by_group, metrics, of_groups, model.cut)
-    # The groups would only repeat these.
+    # The groups' warnings would only repeat these.
     runner.warnings.extend(overall.warnings)
     return overall, grouped

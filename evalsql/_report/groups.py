@@ -20,14 +20,14 @@ _RATES = ["tp", "fp", "fn", "tn", "precision", "recall", "fpr"]
 _FEWEST_UNDER_A_RATE = 30
 _MAX_ROWS = 200
 _MAX_SLICES = 5
-# What the page may hold and the engine may return, in groups times thresholds.
+# The most groups times thresholds that the page may hold, and that the engine may return.
 _MAX_SHOWN = 10_000
 _MAX_FETCHED = 40_000
 _FEWEST_STEPS = 10
 
 
 def metrics_for(options: Options) -> list[str]:
-    """Those of the groups' summary. Without rates it has a faster plan."""
+    """The metrics of the groups' summary. Rates slow it, so the slider gives them where it can."""
     if options.multiclass:
         return shown_for(options).headline[:3]
     if options.thresholds is not None:
@@ -36,7 +36,10 @@ def metrics_for(options: Options) -> list[str]:
 
 
 def _slides_with_intervals(options: Options) -> bool:
-    """Under weights or clusters, they would take a pass over the cases for each threshold."""
+    """Whether the groups' rates have intervals along the slider.
+
+    Under weights or clusters, those would take a pass over the cases for each threshold.
+    """
     return bool(options.scores) and not (options.is_weighted or options.cluster)
 
 
@@ -86,7 +89,7 @@ def _keys(options: Options) -> str:
 
 
 def _cases(mass: str, whole: str = "positives + negatives") -> str:
-    """About how many cases a weight stands for."""
+    """SQL for about how many cases the weight `mass` stands for."""
     return f"n * ({mass}) / nullif({whole}, 0)"
 
 
@@ -105,9 +108,9 @@ def _can_slice(options: Options) -> bool:
 
 
 def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row]:
-    """A group's four counts stand for its rows."""
+    """The worst slices, found from each group's four counts without reading the source again."""
     by = rates.options.by
-    # The user's names could be those of the counts.
+    # The keys are renamed, since the user's names could clash with those of the counts.
     names = [f"key_{at + 1}" for at in range(len(by))]
     keys = ", ".join(f"{quoted(key)} AS {name}" for key, name in zip(by, names, strict=True))
     cells = (
@@ -120,7 +123,7 @@ def _slices_of_counts(runner: Runner, rates: Answer, condition: str) -> list[Row
 
 
 def _slices(runner: Runner, options: Options, by: list[str], cut: list[float]) -> list[Row]:
-    """Each with `parts`: the user's columns that define it, and their values."""
+    """The rows of `slices`, each with `parts`: the columns that define it, and their values."""
     across = options.across
     answer = runner.run(
         "the worst slices", "slices", options, across=across, limit=_MAX_SLICES, threshold=cut

@@ -8,7 +8,7 @@ _BARS = 25
 
 
 def bars_for(roc: list[Row], lowest: float, highest: float) -> Histogram:
-    """With rising edges, and no rows yet."""
+    """A histogram with rising edges chosen for these scores, and no rows yet."""
     points = [row for row in roc[1:] if math.isfinite(row["threshold"])]
     scores = [lowest, highest, *(row["threshold"] for row in points)]
     low, middle, high = sorted(_score_at(points, share, lowest) for share in (0.1, 0.5, 0.9))
@@ -33,7 +33,7 @@ def bars_for(roc: list[Row], lowest: float, highest: float) -> Histogram:
 
 
 def _score_at(points: list[Row], share: float, otherwise: float) -> float:
-    """Where the curve has come this share of its way, on which both classes count alike."""
+    """The first threshold at which the mean of TPR and FPR reaches `share`."""
     for row in points:
         rates = [rate for rate in (row["tpr"], row["fpr"]) if rate is not None]
         if sum(rates) >= share * len(rates):

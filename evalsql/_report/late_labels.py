@@ -17,14 +17,14 @@ _MAX_PERIODS = 24
 
 
 def periods_of(runner: Runner, models: list[Model]) -> list[date]:
-    """A missing label is missing for every model, as a missing score need not be."""
+    """The periods that are late for every model: a missing label affects all, a score only one."""
     late = [set(model.periods.late) for model in models if model.periods]
     lacks_labels = runner.evaluation.options.multiclass or runner.unlabelled_share > 0
     return sorted(set.intersection(*late)) if late and lacks_labels else []
 
 
 def without(runner: Runner, late: list[date]) -> Runner:
-    """On the rows of the other periods. Its warnings would repeat those about all rows."""
+    """A runner that skips the late periods. Its warnings, being repeats, are kept apart."""
     where = exp.and_(runner.evaluation.table.where, _is_complete(runner.evaluation, late))
     reads = "the source, without the periods that lack labels"
     return replace(runner.on_table(where=where), reads=reads, warnings=[])
@@ -40,7 +40,7 @@ def expected(runner: Runner, alone: Options, model: Model, late: list[date]) -> 
     if late:
         runner = _with_complete_baseline(runner, late)
         options = replace(options, time=given.time, every=given.every)
-    # It takes no --thresholds, and the AUC needs none.
+    # `estimate` takes no --thresholds, so without one threshold only the AUC is left.
     metrics = ["auc", "precision", "recall", "accuracy"] if model.cut else ["auc"]
     arguments = {"baseline": options.baseline, "metric": metrics, "threshold": model.cut}
     rows = rows_of(runner.run("what to expect", "estimate", options, **arguments).relation)
@@ -49,7 +49,7 @@ def expected(runner: Runner, alone: Options, model: Model, late: list[date]) -> 
 
 
 def _with_complete_baseline(runner: Runner, late: list[date]) -> Runner:
-    """`estimate` learns from the baseline's labels, so no late period may be part of it."""
+    """A runner whose baseline has no late period, since `estimate` learns from its labels."""
     columns, place = runner.evaluation.table.columns, (Role.KEY, IS_BASELINE)
     is_given = columns[place].value.eq(1) if place in columns else None
     is_baseline = exp.and_(is_given, _is_complete(runner.evaluation, late))
@@ -58,7 +58,7 @@ def _with_complete_baseline(runner: Runner, late: list[date]) -> Runner:
 
 
 def _is_complete(evaluation: Evaluation, late: list[date]) -> exp.Expr:
-    """By the period's text, since engines spell a date's literal in several ways."""
+    """A condition for rows outside the late periods. It compares text, as date literals vary."""
     options, dialect = evaluation.options, evaluation.engine.dialect
     column = evaluation.table.columns[Role.TIME, options.time or ""]
     time = dialect.render(column.value, pretty=False)

@@ -40,6 +40,6 @@ def html_of(job: Job) -> tuple[str, list[str]]:
 
     figures, target = figures_of(job), job.source.target
     name = Path(target).name if isinstance(target, str) and target != "-" else ""
-    # The page has no such column.
+    # The page has no column n_excluded.
     warnings = [each.replace(" and counted in n_excluded", "") for each in figures.warnings]
     return page.render(replace(figures, warnings=list(map(with_flags, warnings))), name), warnings

@@ -17,7 +17,7 @@ from evalsql._report.shown_metrics import shown_for
 
 _MOST_SQL = 450_000
 _MOST_SQL_OF_MANY_MODELS = 200_000
-"""In characters. Theirs repeats itself, and their figures need most of the page's 3 MB."""
+"""The most characters of SQL on a page. Many models' figures need most of its 3 MB."""
 
 
 def render(figures: Figures, source_name: str) -> str:

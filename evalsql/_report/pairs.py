@@ -10,11 +10,11 @@ from evalsql._report.shown_metrics import shown_for
 from evalsql._sources.thresholds import Thresholds
 
 MOST_ROWS_FOR_ALL_TESTS = 200_000
-"""`compare --metric` sorts a row for each case, model and metric, so it is slow on many scores."""
+"""Above this, scores get only the AUC and accuracy tests, as `compare --metric` is slow."""
 
 
 def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
-    """`compare` sets the first model against the others, so each takes its turn as the first."""
+    """Test every pair. `compare` sets the first model against the rest, so each takes a turn."""
     by_name = dict(zip(options.models, models, strict=True))
     rows: list[Row] = []
     for at, name in enumerate(options.models[:-1]):
@@ -25,7 +25,7 @@ def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
     pairs = [Pair(by_name[a].name, by_name[b].name, each) for (a, b), each in found.items()]
     for pair in pairs:
         for metric, row in pair.tests.items():
-            # A pair's main test is one of a few. The others are many more tries.
+            # A main test is corrected for the number of pairs, and any other for all tests.
             row["evalsql_tries"] = len(pairs if metric == pair.main_metric else rows)
             p_value = 1 if row["p_value"] is None else row["p_value"]
             row["evalsql_is_clear"] = p_value * row["evalsql_tries"] < 1 - options.level
@@ -35,7 +35,7 @@ def tests(runner: Runner, options: Options, models: list[Model]) -> list[Pair]:
 def _against_later(
     runner: Runner, options: Options, names: list[str], models: dict[str, Model], first: str
 ) -> list[Row]:
-    """Predicted classes have no ranking to compare, so a pair with them is tested on decisions."""
+    """Test the first of `names` against the rest. Predicted classes get only decisions tested."""
     scores = [name for name in names if name in options.scores]
     predictions = [name for name in names if name in options.predictions]
     later = replace(options, scores=scores, predictions=predictions)

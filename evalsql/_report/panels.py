@@ -36,7 +36,7 @@ def _rows(models: list[Model], figure: str) -> list[Row]:
 
 
 def _with(models: list[Model], figure: str) -> list[str | None]:
-    """The models that have a figure. The others keep their place, and so each its colour."""
+    """The name of each model that has the figure, and None for others, so that colours match."""
     return [model.name if getattr(model, figure) else None for model in models]
 
 
@@ -89,13 +89,13 @@ def _calibration(models: list[Model]) -> Panel:
 
 def heat_map(model: Model, number: int, models: int) -> Panel:
     assert model.matrix is not None
-    # Eight full ones would not fit the page's size.
+    # Many models' full matrices would make the page too large.
     chart, _, notes = heat_maps.chart(model.matrix, heat_maps.MAX_SIDE // (1 if models < 4 else 2))
     return Panel(f"matrix-{number}", "Confusion matrix", " ".join(notes), _picture(chart))
 
 
 def _over_time(chart: style.Chart, width: int) -> Markup:
-    """Shrunk to a phone, a wide chart's labels could not be read. The style sheet shows one."""
+    """The chart twice, narrow for a phone and wide. The style sheet shows one of them."""
     pair = _picture(chart.properties(height=200)) + _picture(
         chart.properties(width=width, height=220)
     )
@@ -123,7 +123,7 @@ def periods(figures: Figures) -> Panel:
 
 
 def changes(figures: Figures) -> list[Panel]:
-    """Over the periods outside the baseline."""
+    """The panels of gaps and drift over the periods outside the baseline."""
     found: list[tuple[str, Change]] = [(m.name, m.change) for m in figures.models if m.change]
     rows = [
         row | {"series": name, "psi": row.get("evalsql_psi")}

@@ -13,10 +13,10 @@ from evalsql._run import result_warnings
 from evalsql._run.answer import Answer
 
 MAX_GROUPS = 200
-"""With more, a row for each group in each period is too much to fetch."""
+"""With more groups, a row for each group in each period is too much to fetch."""
 _MAX_ROWS = 750
 _MAX_ROWS_OF_ALL_MODELS = 200
-"""With several, the rest of the page needs the room."""
+"""With several models, the limit is lower, since the rest of the page needs the room."""
 _WORST = 3
 
 
@@ -42,7 +42,7 @@ def of(runner: Runner, alone: Options, model: Model) -> Periods:
         if each.startswith(result_warnings.NO_ROWS) or " is NULL" in each:
             runner.warnings.append(each.replace(" groups, because", " periods, because"))
 
-    # Those outside the baseline are set against that.
+    # Periods outside the baseline are tested against the baseline, not against the median.
     outside = model.change.periods_outside if model.change else []
     listed = ", ".join(f"'{period}'" for period in outside)
     kept = f"period NOT IN ({listed})" if outside else "true"

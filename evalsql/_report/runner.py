@@ -28,12 +28,12 @@ class Runner:
     statements: list[Sql] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     model: str = ""
-    """What the titles start with."""
+    """The model's name, which starts each statement's title. Empty if there is only one model."""
     reads: str = "the source"
 
     @property
     def unlabelled_share(self) -> float:
-        """Of the source's rows, under two classes. A sample's labels are not waited for."""
+        """The share of rows with no label. 0 under --unlabelled, --strata or --multiclass."""
         options, profile = self.evaluation.options, self.evaluation.profile
         if options.unlabelled or options.strata or options.label not in profile.classes:
             return 0
@@ -53,7 +53,7 @@ class Runner:
         self.statements.append(Sql(title, reads, sql))
 
     def on_table(self, **changes: Any) -> "Runner":
-        """With these changes to how the source's table is read."""
+        """A copy of this runner, with these fields of its `Table` replaced."""
         table = replace(self.evaluation.table, **changes)
         return replace(self, evaluation=replace(self.evaluation, table=table))
 
@@ -65,7 +65,7 @@ class Runner:
         of_groups: list[str],
         cut: list[float],
     ) -> tuple[Answer, Answer | None]:
-        """With intervals: of all groups together, and of each if `options` has any.
+        """`summary` with intervals, for all groups together, and for each if there is --by.
 
         A warehouse bills by the scan, so one gives both. DuckDB is quicker with two smaller sorts.
         """
@@ -84,7 +84,7 @@ class Runner:
         return self._part(both, "total", pooled), self._part(both, "NOT total", options)
 
     def _part(self, answer: Answer, condition: str, options: Options) -> Answer:
-        """Some of the rows, with the warnings that they would get alone."""
+        """The answer's rows that meet the condition, with warnings for those rows alone."""
         dropped = ["total"] + ([] if options.by else answer.options.by)
         rows = answer.with_hidden.filter(condition)
         kept = rows.project(f"* EXCLUDE ({', '.join(map(quoted, dropped))})")
@@ -108,7 +108,7 @@ class Runner:
 def reviewed(
     answer: Answer, template: str, step: str, columns: dict[str, str], rest: str = "", **values: Any
 ) -> DuckDBPyRelation:
-    """A template of sql/review, whose input `step` has these columns of the answer's rows."""
+    """Run a template of sql/review, whose input `step` has these columns of the answer's rows."""
     rows = BuiltStep("Rows of a result.", columns, rest or "FROM result")
     return answer.connection.sql(question(template, DUCKDB, {step: rows}, **values))
 
@@ -128,7 +128,7 @@ def excerpt(relation: DuckDBPyRelation, order: str, most: int) -> Excerpt:
 
 
 def keyed(relation: DuckDBPyRelation, keys: list[str]) -> DuckDBPyRelation:
-    """With `evalsql_key`, which finds a group in another result, whatever its keys' types."""
+    """The relation with `evalsql_key`, a hash of the keys that finds a group in other results."""
     return relation.project(f"*, hash({', '.join(map(quoted, keys)) or 0}) AS evalsql_key")
 
 
@@ -139,6 +139,6 @@ def packed(keys: list[str]) -> str:
 
 
 def among(relation: DuckDBPyRelation, rows: list[Row]) -> list[Row]:
-    """The rows of a keyed result that are of these rows' groups."""
+    """The rows of a `keyed` relation that belong to the same groups as `rows`."""
     keys = ", ".join(str(row["evalsql_key"]) for row in rows)
     return rows_of(relation.filter(f"evalsql_key IN ({keys or 'NULL'})"))

@@ -9,9 +9,9 @@ LOWER_IS_BETTER = ("fpr", "brier", "log_loss", "hamming_loss")
 
 class Shown(NamedTuple):
     headline: list[str]
-    """Each has an interval, and so a paired test."""
+    """The metrics at the top of the page. Each has an interval, and so a paired test."""
     watched: list[str]
-    """Those that are followed over groups and periods. The first is the main one."""
+    """The metrics that are followed over groups and periods. The first is the main one."""
 
 
 def shown_for(options: Options) -> Shown:

@@ -12,10 +12,10 @@ FIGURES = ("threshold", "tp", "fp", "fn", "tn", "flagged", "unflagged", *RATES, 
 
 
 def of(model: Model, lower_is_positive: bool) -> dict[str, Any]:
-    """Many groups have room for only some of the steps. `at` says which."""
+    """The slider's data for a model. Groups may have only some steps, which `at` numbers."""
     rows = sorted(model.steps, key=lambda row: row["threshold"])
     if not model.cut:
-        # With no one threshold, the start goes where about as many cases are flagged.
+        # With no single threshold, the slider starts where about as many cases are flagged.
         laxer = sum(row["flagged"] > model.summary["flagged"] for row in rows)
         rows.insert(len(rows) - laxer if lower_is_positive else laxer, model.summary)
     start, steps = rows.index(model.summary), list(map(_step, rows))
@@ -35,7 +35,7 @@ def first_figures(slider: dict[str, Any]) -> dict[str, str]:
 
 
 def fpr_reach(rows: list[Row]) -> float:
-    """Rare positives make for false positive rates that a bar from 0 to 1 could not tell apart."""
+    """The end of the FPR bars' scale. With rare positives, 0 to 1 would hide the differences."""
     return reach_for(max([0.001, *(row["fpr"] or 0 for row in rows)]) * 1.1)
 
 

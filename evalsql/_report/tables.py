@@ -34,10 +34,10 @@ _LONGEST_SHOWN = 200
 class Cell(NamedTuple):
     text: str
     value: Any = None
-    """What a number is sorted by."""
+    """The value that a number's column is sorted by."""
     interval: str = ""
     bar: str = ""
-    """The style that places its dot and line."""
+    """The CSS variables that place a bar's dot and line."""
     is_marked: bool = False
     remark: str = ""
 
@@ -45,7 +45,7 @@ class Cell(NamedTuple):
 class Column(NamedTuple):
     title: str
     kind: str = "number"
-    """Or `key`, or `bar`."""
+    """`number`, `key` or `bar`."""
     name: str = ""
 
 
@@ -58,7 +58,7 @@ class Table(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        """Too wide for a phone, on which its rows become cards."""
+        """Whether the table is too wide for a phone, on which its rows then become cards."""
         has_intervals = any(cell.interval for row in self.rows for cell in row)
         return len(self.columns) > (3 if has_intervals else 4)
 
@@ -85,7 +85,7 @@ def _bar(row: Row, column: str, whole: Row) -> Cell:
 def _table(
     keys: Sequence[str], rows: list[Row], names: list[str], bars: Sequence[str], whole: Row
 ) -> Table:
-    """The bars have a tick at the `whole`'s value."""
+    """A table of the keys and the figures `names`. Each bar has a tick at its value in `whole`."""
     columns = [Column(_TITLES[name], "bar" if name in bars else "number", name) for name in names]
     cells = [
         [_key(row[key]) for key in keys]
@@ -271,7 +271,7 @@ def confusions(rows: list[Row]) -> Table:
 
 
 def change(found: Change, judged: Change, figures: Figures) -> Table:
-    """Of all other rows, and of the groups."""
+    """The table of gaps from the baseline, for all other rows together and for each group."""
     (overall,), options = found.overall.shown.rows, figures.options
     cells = [[Cell("All other rows"), *_gaps(overall, judged.overall, options)]]
     note = "Each figure is the row's minus the baseline's. "

@@ -15,7 +15,7 @@ _READABLE_DIGITS = 6
 
 
 def model_of(runner: Runner, options: Options, given: list[float]) -> Model:
-    """With its name and its threshold, and no figures yet."""
+    """A `Model` with its name and its threshold, and no figures yet."""
     name = options.models[0]
     model = Model("class scores" if name == options.class_score == "*" else visible(name), {})
     if options.multilabel and given:
@@ -31,7 +31,7 @@ def model_of(runner: Runner, options: Options, given: list[float]) -> Model:
 
 
 def _youden(runner: Runner, options: Options) -> float:
-    """Where none beats flagging nobody, it lies beyond every score."""
+    """Youden's threshold in few digits, or one beyond every score if flagging nobody is best."""
     plain = replace(options, cluster=None)
     answer = runner.run("Youden's threshold", "threshold", plain, maximize="youden")
     found: float | None = rows_of(answer.relation)[0]["threshold"]
@@ -49,7 +49,7 @@ def _youden(runner: Runner, options: Options) -> float:
 
 
 def shortened(score: float, next_score: float | None, options: Options) -> float:
-    """A threshold that flags this score, and not the next one."""
+    """A threshold with few digits that flags this score, and not the next one."""
     for each in _roundings(score, options):
         if next_score is None or (
             each < next_score if options.lower_is_positive else each > next_score
@@ -59,7 +59,7 @@ def shortened(score: float, next_score: float | None, options: Options) -> float
 
 
 def _roundings(score: float, options: Options) -> list[float]:
-    """Those that still flag the score, shortest first. A short score needs none."""
+    """The roundings of a score that still flag it, shortest first. Empty if it is short."""
     exact = Decimal(repr(score)).normalize()
     digits = len(exact.as_tuple().digits)
     if digits <= _READABLE_DIGITS:

@@ -73,7 +73,7 @@ def text(row: Row, column: str) -> str:
 
 
 def rate_text(rate: float) -> str:
-    """Small ones get more decimals."""
+    """A rate with three decimals, or up to five if it is small."""
     size = abs(rate) or 1
     return f"{rate:.3f}" if size >= 0.01 else f"{rate:.4f}" if size >= 0.001 else f"{rate:.5f}"
 
@@ -85,7 +85,7 @@ def interval(row: Row, stem: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Never 0% or 100% unless it is."""
+    """A share as a percentage, with enough decimals not to round to 0% or 100%."""
     digits = next((d for d in range(1, 9) if 0 < round(100 * share, d) < 100), 0)
     return f"{100 * share:.{digits}f}%"
 
@@ -95,7 +95,7 @@ def group_name(parts: Mapping[str, object]) -> str:
 
 
 def signed(row: Row, column: str) -> str:
-    """A difference. One that reads as 0 has no sign."""
+    """A difference as text, with a + if it is positive and does not read as 0."""
     shown = text(row, column)
     return "+" * ((row[column] or 0) > 0 and shown.strip("0.") != "") + shown
 
@@ -128,7 +128,7 @@ def period_text(period: date | None) -> str:
 
 
 def periods_text(periods: list[date], every: str | None) -> str:
-    """Such as "the weeks of A and B"."""
+    """The periods in words, such as "the weeks of A and B"."""
     ordered = list(map(period_text, sorted(periods)))
     if len(ordered) > _MOST_NAMED:
         return f"{len(ordered):,} {every}s from {ordered[0]} to {ordered[-1]}"

@@ -18,12 +18,12 @@ class Answer:
     options: Options
     statement: Statement
     connection: DuckDBPyConnection
-    """It holds the rows in the temporary table `result`, which is freed with it."""
+    """Holds the rows in the temporary table `result`, which is freed with the connection."""
     warnings: list[str] = field(default_factory=list)
 
     @property
     def hidden_columns(self) -> list[str]:
-        """Fetched for the warnings, and no part of the result."""
+        """The columns that are fetched for the warnings, and are no part of the result."""
         return self.request.warnings.columns
 
     @property

@@ -23,7 +23,7 @@ def about_missing_values(
 
 
 def about_missing_numbers(profile: Profile, missing_numbers: Mapping[str, int]) -> Iterator[str]:
-    """For a result in which a row with no label counts."""
+    """Warn of missing numbers only, for a result in which a row with no label still counts."""
     if parts := [f"{n:,} in {shown(name)}" for name, n in missing_numbers.items() if n]:
         yield (
             f"Rows with a missing value are left out: {', '.join(parts)}, of {profile.rows:,} rows."
@@ -47,7 +47,7 @@ def about_classes(profile: Profile, awaits_labels: bool = False) -> Iterator[str
 
 
 def about_request(request: Request, options: Options, profile: Profile) -> Iterator[str]:
-    """Where the options, or the scores, do not suit this request."""
+    """Warn where the options, or the scores, do not suit this request."""
     yield from option_warnings(request, options)
     holds = profile.improper_score(options)
     if holds and "default_threshold" in request.warnings.reviews:

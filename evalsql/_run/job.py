@@ -37,7 +37,7 @@ def request_for(name: str, options: Options, gate: Sequence[str] = (), **given: 
     request = command.prepare(options, **own_options(command.options, given))
     request = gated(request, options, list(gate))
     request.output.display = request.output.display or command.display
-    keys_of(request, options)  # It refuses a key that has the name of a column.
+    keys_of(request, options)  # Called only to refuse a key that has a result column's name.
     return request
 
 
@@ -49,7 +49,7 @@ class Job:
     own: Mapping[str, Any]
     """The command's own options, as they were checked."""
     gate: Sequence[str] = ()
-    """The requirements on its columns."""
+    """The requirements of --require on the result's columns."""
 
     @staticmethod
     def of(name: str, source: Source, given: Mapping[str, Any]) -> "Job":
@@ -63,7 +63,7 @@ class Job:
         return job.requiring(None if name == "check" else given.get("require"))
 
     def requiring(self, rules: Any, max_excluded: Any = None) -> "Job":
-        """It refuses options that cannot be right, whatever the source holds."""
+        """The job with these requirements added. It refuses options that no source could suit."""
         job = replace(self, gate=[*self.gate, *checked(REQUIRE, rules)])
         if max_excluded is not None:
             most = checked(SHARED["max_excluded"], max_excluded)
@@ -76,7 +76,7 @@ class Job:
         return job
 
     def prepare(self, options: Options) -> Request:
-        """The request is built once, unless the source's class scores have changed the options."""
+        """The request for these options. It is cached, unless opening the source changed them."""
         if options is self.options:
             return self._request
         return request_for(self.command.name, options, self.gate, **self.own)
@@ -86,7 +86,7 @@ class Job:
         return request_for(self.command.name, self.options, self.gate, **self.own)
 
     def _would_suit_class_scores(self) -> bool:
-        """Until the source is opened, a --score may yet be a list with a score for each class."""
+        """Whether the options would be valid if --score turns out to be a list of class scores."""
         with suppress(OptionError):
             if self.options.may_imply_classes:
                 return bool(self.prepare(with_classes(self.options, self.options.classes)))
@@ -113,7 +113,7 @@ class Job:
     @contextmanager
     def streamed(self) -> Iterator[tuple[View, list[str]]]:
         """Rows that can be read once, and the warnings. A long result in DuckDB is not kept."""
-        # A curve's periods are kept, to be looked through for gaps.
+        # A curve over time is kept in memory, so that a warning can name its missing periods.
         may_have_gaps = self.options.time and self.command.name != "counts"
         if not self.command.streams or may_have_gaps or self.is_gate:
             answer = self.run()
@@ -138,7 +138,7 @@ class Job:
         return self._checked_sql(target)
 
     def _unchecked_sql(self, dialect: Dialect) -> tuple[str, list[str]]:
-        """For a table that we cannot reach, so the statement has to guard itself."""
+        """The statement and warnings for a table that we cannot reach. The SQL guards itself."""
         options = self.options
         table = self.source.assumed_table(as_stored(options), dialect, dialect)
         if options.model_column is not None:
@@ -177,11 +177,11 @@ class Job:
 
 
 def _without_hidden_columns(request: Request) -> Request:
-    """They serve the warnings about a result, which only one that is kept can get."""
+    """The request without hidden columns, which only serve warnings about a stored result."""
     return replace(request, warnings=replace(request.warnings, columns=[], passed_on=[]))
 
 
 def _early_warnings(evaluation: Evaluation, request: Request) -> list[str]:
-    """Those that need no look at the result."""
+    """The warnings that need no look at the result."""
     of_request = input_warnings.about_request(request, evaluation.options, evaluation.profile)
     return [*evaluation.source_warnings(), *of_request]

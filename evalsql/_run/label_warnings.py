@@ -45,7 +45,7 @@ def about_unfair_labels(
 
 
 def _may_be_unfair(options: Options, profile: Profile, request: Request | None) -> bool:
-    """Otherwise the scan is spared."""
+    """Whether enough labels are missing to be worth a scan for bias."""
     if options.label not in profile.classes or options.unlabelled or options.strata:
         return False
     if request and (request.input.keeps_all_rows or request.input.lists_rows):

@@ -70,7 +70,7 @@ def from_rows(
 
 
 def _types_of(statement: Statement, request: Request, options: Options) -> dict[str, str | None]:
-    """Drivers spell types in many ways. The user's own keys keep theirs."""
+    """Each column's DuckDB type, as drivers' own vary. None for a key that keeps its type."""
     types: dict[str, str | None] = dict.fromkeys(statement.leading)
     period = "TIMESTAMP" if options.every == "hour" else "DATE"
     types |= {"period": period} if options.time and "period" in types else {}
@@ -80,7 +80,7 @@ def _types_of(statement: Statement, request: Request, options: Options) -> dict[
 
 
 def _order_of(keys: list[Key], request: Request, options: Options) -> list[str]:
-    """DuckDB's order of groups, since engines sort text by their own rules."""
+    """The ORDER BY terms that sort the groups in DuckDB, since engines' collations differ."""
     kinds = ["total", "by", "period"]
     kinds += ["model", "across"] if request.input.across == "shown" else []
     models = f"list_position([{', '.join(map(DUCKDB.text, options.models))}], model)"
@@ -89,7 +89,7 @@ def _order_of(keys: list[Key], request: Request, options: Options) -> list[str]:
 
 
 def _of_one_type(values: list[Any]) -> list[Any]:
-    """As text, if a column mixes types, as in SQLite or JSON, or has one that DuckDB lacks."""
+    """The values, as text if they mix types (as in SQLite or JSON) or DuckDB lacks their type."""
     kinds = _kinds(values)
     if len(kinds) <= 1 and all(kind is not None for kind, _ in kinds):
         return values

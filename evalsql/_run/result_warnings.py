@@ -23,7 +23,7 @@ NO_EVIDENCE = "The gate fails"
 NO_ROWS = "There are no rows"
 _IF_SWAPPED = "Check --positive, or add --lower-is-positive if low scores mean positive."
 
-# These three are by hidden column.
+# These three tables of wording are keyed by the hidden column that prompts the warning.
 _LEFT_OUT_CLASSES = {
     "unpredicted": "Averages of precision leave out classes never predicted",
     "unlabelled": "Averages of recall leave out classes that no label has",
@@ -182,7 +182,7 @@ def _thresholds_that_flag_nobody(answer: Answer) -> Iterator[str]:
 
 
 def _positives_behind_negatives(answer: Answer, profile: Profile) -> Iterator[str]:
-    """This finds swapped classes in a result that has no AUC."""
+    """Warn of classes that look swapped, in a result that has no AUC to show it."""
     own = "model_b" if answer.request.input.is_paired else "model"
     columns = {"evalsql_first_auc_margin": "model_a", "evalsql_auc_margin": own}
     models = [
@@ -202,7 +202,7 @@ def _positives_behind_negatives(answer: Answer, profile: Profile) -> Iterator[st
 def _by_model(
     answer: Answer, asked: list[str], auc: str = "auc", model: str = "model"
 ) -> list[tuple[str, dict[str, Any]]]:
-    """Each model, with these figures of sql/review/result_review.sql."""
+    """For each model, its name and the `asked` aggregates of sql/review/result_review.sql."""
     models = answer.options.models
     name = exp.column(model) if len(models) > 1 else DUCKDB.value(models[0])
     scan = Scan("result_review", DUCKDB, {})

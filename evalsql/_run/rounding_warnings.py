@@ -12,7 +12,10 @@ _TOLERATED = 0.01
 
 
 def about_decimals(evaluation: Evaluation, counting: Request) -> list[str]:
-    """The exact scores take a sort, so they are ranked only if the ties could hide that much."""
+    """Warn if --decimals changes an AUC much.
+
+    The exact AUC takes a sort, so it is computed only if the new ties could hide that much.
+    """
     if "decimals" not in counting.warnings.reviews:
         return []
     warnings = []

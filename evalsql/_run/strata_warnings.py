@@ -53,7 +53,7 @@ def about_strata(fetch: Fetch, asked: Request | None, options: Options) -> list[
         )
     if not unlabelled:
         return []
-    # A key that a baseline pools is NULL, and comes again with its value.
+    # The baseline's pooled keys are NULL, so a name comes twice. The later has the value.
     keys = [dict(zip(names, row, strict=False)) for row in rows]
     named = "; ".join(key_named(list(each), tuple(each.values())) for each in keys)
     named += f" and {unlabelled - _MOST_NAMED:,} more" if unlabelled > _MOST_NAMED else ""

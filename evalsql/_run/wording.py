@@ -30,7 +30,7 @@ _FLAG_AND_VALUE = re.compile(r"(--[a-z-]+) ('[^']*'|\S+)")
 
 
 def with_flags(message: str) -> str:
-    """For the command line, and for a report's page."""
+    """The message as the command line and a report's page show it: without the backticks."""
     return _PIECE.sub(lambda piece: piece["example"] or piece[0], message)
 
 
@@ -57,6 +57,6 @@ def errors_with_keywords() -> Iterator[None]:
 
 
 def warn_with_keywords(messages: Iterable[str]) -> None:
-    """The warnings point at the user's line, which called the caller."""
+    """Issue the warnings in Python's wording, pointing at the user's line, two calls up."""
     for message in messages:
         warnings.warn(with_keywords(message), EvalSQLWarning, stacklevel=3)

@@ -29,7 +29,10 @@ def tidy(
     zone: str | None,
     keeps_blank_rows: bool = False,
 ) -> Table:
-    """Where a file holds only sets of tags, a row of bare separators is a case that has none."""
+    """The table with each wanted column converted to its type, and blank rows filtered out.
+
+    `keeps_blank_rows` is for a file of only tags, where a blank row is a case with no tags.
+    """
     # In a typed source, a key or a class needs no conversion.
     in_text = {
         column: field
@@ -78,7 +81,7 @@ def tidy(
 
 
 def _not_blank(raw: RawTable, first_column: Mapping[str, Any]) -> exp.Expr:
-    """A row of bare separators is no case, so it does not count as left out."""
+    """A condition that drops rows of bare separators, which are no cases. Refuses a totals row."""
     if first_column["totals_row"] is not None:
         raise InputError(
             f"The row that starts with {shown(first_column['totals_row'])} looks like a totals "

@@ -12,7 +12,7 @@ _WRAPPED = re.compile(
 
 
 def spelling(value: object) -> str:
-    """A value without what does not matter: letter case, outer spaces, and 1.0 for 1."""
+    """A class in the form that is compared: `word_of` its text, without a tool's wrapping."""
     return word_of(unwrapped(value))
 
 

@@ -62,7 +62,7 @@ def _classes_among(fields: Sequence[Field], options: Options) -> list[str]:
     taken = [field for each in options.wanted for field in matches(each.name, fields)]
     found: dict[str, list[str]] = {pattern: [] for pattern in options.column_patterns}
     for field in (each for each in fields if each not in taken):
-        # 'y_pred_a' belongs to 'y_pred_*', though 'y_*' fits it too.
+        # 'y_pred_a' belongs to the longer pattern 'y_pred_*', though 'y_*' fits it too.
         fitting = [each for each in found if class_in(field.header, each)]
         for pattern in sorted(fitting, key=len)[-1:]:
             found[pattern].append(class_in(field.header, pattern) or "")
@@ -90,7 +90,7 @@ def _with_wanted_columns(
     engine: Engine, raw: RawTable, own_fields: Sequence[Field], options: Options
 ) -> Table:
     dialect = engine.dialect
-    # Thousands of class scores are each looked for among thousands of fields.
+    # Indexed, since thousands of class scores may be looked for among thousands of fields.
     named = by_folded_header(raw.fields)
     for wanted in [each for each in options.wanted if folded(each.name) not in named]:
         raw = _with_path(engine, raw, wanted)
@@ -190,7 +190,7 @@ def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:
 def _refuse_crossing_a_list(
     engine: Duck, raw: RawTable, path: str, root: str, is_json: bool
 ) -> None:
-    """A list has no fields, so the path would lead nowhere in any row."""
+    """Refuse a path that takes a field of a list, since it would lead nowhere in any row."""
     for dot in re.finditer(r"\.", path):
         before, after = path[: dot.start()], path[dot.start() :]
         value = shaping.along(before, root, DUCKDB, is_json)

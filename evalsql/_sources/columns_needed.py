@@ -15,19 +15,19 @@ class ColumnsNeeded:
     required: Sequence[Wanted]
     """The columns without which this source is refused."""
     names: Sequence[str]
-    """Every column that an option names. They also help to find a file's header."""
+    """Every column that an option names. These also help to find a file's header."""
     sql: str
     """The user's SQL, which may name further columns."""
     scores: Sequence[str]
     patterns: Sequence[str] = ()
-    """Such as the `p_*` of --class-score."""
+    """The patterns of columns to read, such as the `p_*` of --class-score."""
     where: str | None = None
-    """A filter whose other rows need not be read at all."""
+    """A filter that a reader may apply early, to skip the rows that fail it."""
     may_list_positives: bool = False
     """Whether --labels may list only the positives. Any of its columns may then be the label."""
 
     def positions_among(self, headers: Sequence[str]) -> list[int]:
-        """The columns to take from a source that can leave the others unread."""
+        """The positions of the columns to read, for a source that can skip the others."""
         for column in self.required:
             find(column, [Field(header, header) for header in headers])
         names = list(map(folded, headers))
@@ -53,7 +53,7 @@ class ColumnsNeeded:
 
 
 def class_in(header: str, pattern: str) -> str | None:
-    """What the * of a pattern stands for in a column's name, if that fits it."""
+    """What the * of a pattern stands for in a column's name, or None if the name does not fit."""
     before, _, after = map(re.escape, pattern.partition("*"))
     match = re.fullmatch(f"{before}(.+){after}", header.strip(), re.IGNORECASE)
     return match and match[1]

@@ -28,12 +28,12 @@ _SEPARATORS = (",", ";", "\t", "|", " ")
 class Layout(NamedTuple):
     separator: str
     skip: int
-    """Records above the header."""
+    """How many records lie above the header."""
     headers: tuple[str, ...]
     row_names: Literal["quoted", "likely"] | None = None
-    """R's write.table gives its row names no header."""
+    """Whether rows start with a name that has no header, as R's write.table writes them."""
     has_odd_quotes: bool = False
-    """Quotes that DuckDB would not refuse, but would read otherwise."""
+    """Whether the file has quotes that DuckDB would misread without an error."""
     has_header: bool = True
 
     @property
@@ -53,7 +53,7 @@ class Layout(NamedTuple):
 class TextFile(NamedTuple):
     path: Path
     name: str
-    """What messages call it; `path` may be a copy."""
+    """What messages call the file, since `path` may be a copy."""
     encoding: str | None = None
     has_backslash_quotes: bool = False
 
@@ -83,7 +83,7 @@ class TextFile(NamedTuple):
         )
 
     def is_empty_part(self) -> bool:
-        """Spark writes one for a partition with no rows. Any other empty file is a fault."""
+        """Whether this is the empty file that Spark writes for a partition with no rows."""
         if not self.path.name.startswith("part-"):
             return False
         with self.open() as text:
@@ -104,7 +104,10 @@ class TextFile(NamedTuple):
 
 
 def _with_doubled_quotes(lines: Iterable[str]) -> Iterator[str]:
-    """Spark escapes only inside quotes, whereas `csv` would drop a backslash anywhere."""
+    """The lines with Spark's backslash escapes rewritten as standard CSV.
+
+    Spark escapes only inside quotes, whereas `csv` would drop a backslash anywhere.
+    """
     is_quoted = False
 
     def standard(mark: re.Match[str]) -> str:
@@ -136,7 +139,7 @@ def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
 
 
 def layout_of(file: TextFile, wanted: Iterable[str], no_header: bool) -> Layout:
-    """The header is the first line that names the most wanted columns, under any separator."""
+    """Find the separator and the header: the first line that names the most wanted columns."""
     with file.open() as text:
         head = list(itertools.islice(file.lines(text), _HEAD_LINES))
         has_mixed_line_ends = isinstance(text.newlines, tuple)
@@ -158,7 +161,7 @@ def layout_of(file: TextFile, wanted: Iterable[str], no_header: bool) -> Layout:
         usual_width = max(widths, key=lambda width: (widths[width], width), default=0)
         for skip, record in enumerate(records):
             named = len(names.intersection(map(folded, record)))
-            # With no name to go by, this picks a likely header for the error to list.
+            # If no line names a wanted column, this picks a likely header for the error to list.
             fits = len(record) > 1 and usual_width - len(record) in (0, 1)
             rank = (named, fits, separator != " ", sum(map(bool, record)) > 1, -skip)
             candidates.append((rank, separator, skip, records))
@@ -166,11 +169,11 @@ def layout_of(file: TextFile, wanted: Iterable[str], no_header: bool) -> Layout:
         raise InputError(f"{file.name} has a quote that is never closed. Mend it in the file.")
     (named, *_), separator, skip, records = max(candidates, key=lambda candidate: candidate[0])
     headers = tuple(cell.strip() for cell in records[skip])
-    # With no name to go by, `yes;0,9` splits as well at its comma as at its semicolon.
+    # With no column name to go by, `yes;0,9` splits as well at its comma as at its semicolon.
     splits = [each for rank, _, at, each in candidates if at == skip and rank[1] and rank[2]]
     if not named and any(_is_a_case(each[skip], each[skip + 1 :]) for each in [records, *splits]):
         raise lacks_a_header(file)
-    # Under `--label 1`, a case may seem to name a column.
+    # Under `--label 1`, a row of data that holds a 1 may be mistaken for the header.
     if are_numbers(headers) and (
         (skip and are_numbers(records[0]))
         or not all(cell.isdigit() or folded(cell) in names for cell in headers)
@@ -203,7 +206,7 @@ def lacks_a_header(file: TextFile) -> InputError:
 
 
 def _numbered(head: Sequence[str]) -> Layout:
-    """With no names to go by, the separator is the one that splits most lines like the first."""
+    """The layout under --no-header, with the separator that splits most lines like the first."""
     candidates = []
     # A comma may be a decimal mark, and a space part of a value, so they lose a tie.
     for separator in ("\t", ";", "|", ",", " "):
@@ -218,7 +221,7 @@ def _numbered(head: Sequence[str]) -> Layout:
 
 
 def _is_a_case(first: Sequence[str], records: Sequence[list[str]]) -> bool:
-    """Whether a line looks like those below it. Names may be whole numbers, as in `truth,0,1`."""
+    """Whether a line looks like the data below it. A header may have integers: `truth,0,1`."""
     rows = [record for record in records if len(record) == len(first)]
     is_alike = all(map(_NUMBER.fullmatch, first))
     for position, cell in enumerate(first):
@@ -251,7 +254,7 @@ def plain_copy(file: TextFile, layout: Layout, copy: Path) -> TextFile:
         writer = csv.writer(out)
         writer.writerow(header.replace("\n", " ") for header in layout.all_headers)
         lines = file.lines(text)
-        # Quotes in a title need not be in order.
+        # The lines above the data are read leniently, since a title may have unbalanced quotes.
         head = _records(lines, layout.separator)
         list(itertools.islice(head, layout.skip + layout.has_header))
         reader = _records(lines, layout.separator, strict=True)
@@ -278,7 +281,7 @@ def plain_copy(file: TextFile, layout: Layout, copy: Path) -> TextFile:
 
 
 def read_csv(paths: Sequence[Path], layout: Layout, **settings: object) -> exp.Table:
-    """Every cell as text: the sniffer samples, and would round decimals that come late."""
+    """A `read_csv` call with every cell as text: DuckDB's sniffer would round late decimals."""
     return reader(
         "read_csv",
         paths,

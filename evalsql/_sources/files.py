@@ -97,7 +97,7 @@ class Files:
             raise OptionError(f"--sheet is for workbooks, and {self._name} is not one.")
 
     def _find_files(self, source: str) -> str:
-        """Returns the kind of file that they are."""
+        """Find the source's files or objects, and return their kind, such as "parquet"."""
         if self._store:
             self._objects, left_out = self._store.listing()
             self._mention(left_out)
@@ -157,7 +157,7 @@ class Files:
         return files
 
     def _spooled(self, pipe: BinaryIO, name: str) -> TextFile:
-        """A pipe can be read only once, and we read twice or more."""
+        """Copy a pipe to a file, since a pipe can be read only once and we read twice or more."""
         copy = next(self._copies)
         with copy.open("wb") as out:
             shutil.copyfileobj(pipe, out)
@@ -232,7 +232,7 @@ class Files:
         try:
             return delimited.plain_copy(file, layout, copy), layout
         except InputError:
-            # Spark's quotes come second, since a standard value may end in a backslash.
+            # Try Spark's backslash escapes only now, since a standard value may end in a backslash.
             with suppress(InputError):
                 file = file._replace(has_backslash_quotes=True)
                 layout = self._layout_of(file)
@@ -290,7 +290,7 @@ class Files:
         return copy
 
     def _place_for_copy(self, file: TextFile) -> Path:
-        # Under a name of its own, since a copy is never gzipped.
+        # The copy is never gzipped, so it must not keep a name that ends in .gz.
         return partitions.like(file.path, next(self._copies)).with_name("copy")
 
     def _are_copies(self, paths: Sequence[Path]) -> bool:
@@ -298,7 +298,7 @@ class Files:
 
 
 def _ends_in_a_comma(path: Path) -> bool:
-    """The one place where DuckDB does not notice that a JSON list breaks off."""
+    """Whether a JSON file breaks off after a comma, the one cut that DuckDB does not notice."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 1024))
         return not delimited.is_gzip(path) and file.read().rstrip().endswith(b",")

@@ -45,7 +45,10 @@ def typed(
     flag: str = "--where",
     keeps_instants: bool = False,
 ) -> exp.Expr:
-    """Under `keeps_instants`, times with an offset get a type that has a zone."""
+    """The expression with each text column converted to the type that its use calls for.
+
+    Under `keeps_instants`, times with an offset get a type that has a zone.
+    """
     holder = exp.Paren(this=where.copy())
     mentions = [
         (mention, field)
@@ -57,7 +60,7 @@ def typed(
     words = [field for _, field in mentions if survey.found[field]["no_number"] is not None]
     survey.look([(field, ("not_iso", "mostly_dates", *OF_DATES)) for field in words], None)
     holding = {mention.name: _held(field, survey) for mention, field in mentions}
-    # Each is judged beside the others as written, so none is replaced before all are judged.
+    # A column's type depends on its neighbours as written, so decide all before replacing any.
     read = [_as_used(each, field, survey, _needed(each, holding), flag) for each, field in mentions]
     _count_in_days(holder, holding, fields)
     survey.look([(field, ("has_offsets",)) for field in words if keeps_instants], None)
@@ -75,7 +78,7 @@ def typed(
 def _count_in_days(
     holder: exp.Expr, holding: Mapping[str, str | None], fields: Sequence[Field]
 ) -> None:
-    """Dates in text are read as timestamps, for which DuckDB has no `day + 30` or `a - b > 30`."""
+    """Rewrite `day + 30` and `a - b > 30` to count in days, since text dates become timestamps."""
     numeric = {field.name.lower() for field in fields if field.type in ("BIGINT", "DOUBLE")}
 
     def kind(node: exp.Expr) -> str | None:
@@ -119,7 +122,7 @@ def _held(field: Field, survey: Survey) -> str | None:
 
 
 def _needed(mention: exp.Expr, holding: Mapping[str, str | None]) -> set[str | None]:
-    """What the columns hold that this one is ordered against or computed with, itself included."""
+    """What the columns hold, "numbers" or "dates", in this one's inequality or arithmetic."""
     value, use = mention, mention.parent
     while isinstance(use, _CHOICE) and not _is_condition(value):
         value, use = use, use.parent

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from evalsql._errors import InputError, shown
 
-# No table would be called by these, as it might be by `ml.tab`.
+# The extensions that surely mean a file. Others, as in `ml.tab`, may end a table's name.
 _SURE_KINDS = {
     **dict.fromkeys((".csv", ".tsv"), "text"),
     **dict.fromkeys((".json", ".jsonl", ".jsonlines"), "json"),
@@ -33,7 +33,7 @@ TABLE_LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hu
 class Listing(NamedTuple):
     files: list[Path]
     left_out: list[Path]
-    """What is not read, although it may hold data."""
+    """The files and folders that are not read, although they may hold data."""
 
 
 class Places(NamedTuple):
@@ -105,7 +105,7 @@ def _in_folders(folders: Iterable[Path]) -> Listing:
         left_out += skipped
         for path in matched:
             if os.path.isdir(path):
-                # One that cannot be listed stays, to be refused like a file that cannot be read.
+                # An unreadable folder stays in the list, to be refused like an unreadable file.
                 files += [] if os.access(path, os.R_OK) else [path]
             else:
                 kinds[str(path)] = kind_of(path)
@@ -115,7 +115,7 @@ def _in_folders(folders: Iterable[Path]) -> Listing:
 
 
 def _matches(pattern: str) -> tuple[list[Path], list[Path]]:
-    """What Spark and Arrow would see, and the hidden files beside it that are named like data."""
+    """A glob's matches that Spark and Arrow would see, and the hidden ones named like data."""
     parts = Path(pattern).parts
     fixed = len(list(itertools.takewhile(lambda part: not glob.has_magic(part), parts)))
     is_skipped = partial(is_hidden, pattern=parts[fixed:])
@@ -161,7 +161,7 @@ def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
 
 
 def refuse_table_formats(source: str, listing: Listing) -> None:
-    """Their folders keep the files of deleted rows, and only a log says which those are."""
+    """Refuse files of a Delta, Iceberg or Hudi table, since they may hold deleted rows."""
     if os.path.isfile(os.path.expanduser(source)):
         return
     for folder in _folders_above([*listing.files, *listing.left_out]):
@@ -185,7 +185,7 @@ def part_of_a_table(folder: str, table_format: str) -> InputError:
 
 
 def _folders_above(paths: Iterable[Path]) -> list[Path]:
-    # With links followed and not, since either the table or its data folder may be one.
+    # Both with and without links resolved, since the table or its data folder may be a link.
     nearest = {
         Path(absolute(folder))
         for folder in {path.parent for path in paths}

@@ -104,7 +104,7 @@ def name_in_database(stack: ExitStack, table: Any) -> str:
 def _side_by_side(
     connection: DuckDBPyConnection, columns: Columns, needs: ColumnsNeeded, name: str
 ) -> RawTable:
-    # Again, since a list may have grown, and the join would pad the others with NULL.
+    # Checked again, since a list may have grown, and the join would pad the others with NULL.
     columns.check()
     used = needs.positions_among(columns.names)
     headers = [columns.names[at] for at in used]
@@ -117,7 +117,7 @@ def _side_by_side(
             ]
             value = cells[0] if len(cells) == 1 else f"[{', '.join(cells)}]"
             values.append(f"{value} AS {DUCKDB.render(exp.to_identifier(header, quoted=True))}")
-        # A copy, because a positional join runs on one thread and the rows are read often.
+        # Copied into a table, since a positional join runs on one thread and is read often.
         connection.execute(
             f"CREATE TEMP TABLE {name} AS "
             f"SELECT {', '.join(values)} FROM {' POSITIONAL JOIN '.join(parts)}"
@@ -130,7 +130,7 @@ def _side_by_side(
 def _register_array(
     connection: DuckDBPyConnection, header: str, values: Any, name: str
 ) -> list[str]:
-    """Make an array a table, and name its columns. One of two dimensions has several."""
+    """Register an array as a table, and return its columns' names. A 2-D array has several."""
     library = library_of(values)
     if library == "pandas":
         frame = import_module("pandas").DataFrame(values).reset_index(drop=True)
@@ -153,7 +153,7 @@ def _register_array(
 
 
 def _suits_numpy(values: Sequence[Any]) -> bool:
-    """A list of one type. NumPy reads it faster, and keeps a float32 as it is."""
+    """Whether a list has one type that NumPy can read, which is faster and keeps a float32."""
     kinds = set(map(type, values))
     if len(kinds) != 1 or find_spec("numpy") is None:
         return False
@@ -161,7 +161,7 @@ def _suits_numpy(values: Sequence[Any]) -> bool:
 
 
 def _with_index(frame: Any, needs: ColumnsNeeded) -> Any:
-    """The levels of a pandas index as columns, where an option names one that no column hides."""
+    """The frame with a column for each wanted index level, unless one has that name already."""
     levels = frame.index.names
     taken = {folded(str(header)) for header in frame.columns}
     for at, level in enumerate(levels):
@@ -176,7 +176,7 @@ def _with_index(frame: Any, needs: ColumnsNeeded) -> Any:
 
 
 def _in_plain_types(frame: Any) -> Any:
-    """pandas' own types: what `cut` and `to_period` give, and sparse columns."""
+    """The frame with pandas' sparse columns made dense, and its periods and intervals as text."""
     frame = frame.copy(deep=False)
     for at, dtype in enumerate(frame.dtypes):
         column = frame.iloc[:, at]

@@ -95,7 +95,7 @@ def _refuse_unclear_tags(
 def _label_in(
     engine: Engine, labels: RawTable, options: Options, warn: Callable[[str], None]
 ) -> Field | None:
-    """None if --labels just lists the positives. A --label that was typed must exist."""
+    """The label's field in --labels, or None if that source just lists the positives."""
     if matches(options.label, labels.fields) or options.label != "label":
         return find(Wanted(Role.CLASS, options.label, "--label"), labels.fields, _PLACE)
     keys = [field for _, name in options.key_pairs for field in matches(name, labels.fields)]
@@ -122,7 +122,7 @@ def _label_in(
 
 
 def _two_classes(engine: Engine, labels: RawTable, field: Field) -> list[str]:
-    """A column's values, if they are a pair such as 1 and 0, or yes and no."""
+    """A column's two values if they are a pair such as 1 and 0, or yes and no, else nothing."""
     dialect = engine.dialect
     text = dialect.expand("as_text", dialect.render(dialect.column(field.name)))
     rows = dialect.render(labels.rows, pretty=False)
@@ -138,7 +138,7 @@ def _two_classes(engine: Engine, labels: RawTable, field: Field) -> list[str]:
 
 
 def _filled_rows(engine: Engine, raw: RawTable) -> str:
-    """A row of bare separators is no case, and would shift a pairing by position."""
+    """SQL for the rows, without blank ones, which would shift a pairing by position."""
     rows = engine.dialect.render(raw.rows, pretty=False)
     if not raw.untyped:
         return rows
@@ -153,7 +153,7 @@ def _check_keys(
     pairs: list[tuple[str, str]],
     warn: Callable[[str], None],
 ) -> int:
-    """Gives the most rows of the source that share one label."""
+    """Refuse repeated or wholly unmatched keys, and return the most rows that share one label."""
 
     def keys_of(side: int, table: str, name: str) -> BuiltStep:
         columns = {f"evalsql_{name}_{at}": pair[side] for at, pair in enumerate(pairs)}

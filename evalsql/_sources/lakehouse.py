@@ -33,7 +33,7 @@ class _Scan(NamedTuple):
 
 
 class _Stream:
-    """Starts the scan again each time that DuckDB asks."""
+    """An Arrow stream that starts the scan again each time that DuckDB reads it."""
 
     def __init__(self, scan: _Scan) -> None:
         self._scan = scan
@@ -126,12 +126,12 @@ def _iceberg(location: str, needs: ColumnsNeeded) -> _Scan:
     except ImportError:
         raise missing_extra("Reading an Iceberg table", "iceberg", "pyiceberg pyarrow") from None
 
-    # So that it finds the credentials that listed its folder.
+    # Through fsspec, pyiceberg finds the same credentials that listed the table's folder.
     through_fsspec = {"py-io-impl": "pyiceberg.io.fsspec.FsspecFileIO"}
     table = StaticTable.from_metadata(location, through_fsspec if "://" in location else {})
     columns = _used([field.name for field in table.schema().fields], needs)
     scan = table.scan(selected_fields=tuple(columns))
-    # This refuses equality deletes.
+    # pyiceberg raises here if the table has equality deletes.
     files = list(scan.filter(_iceberg_filter(table, needs.where)).plan_files())
     schema = schema_to_pyarrow(scan.projection())
     reader = ArrowScan(table.metadata, table.io, scan.projection(), scan.row_filter)
@@ -145,7 +145,7 @@ def _iceberg(location: str, needs: ColumnsNeeded) -> _Scan:
 
 
 def _iceberg_filter(table: Any, where: str | None) -> Any:
-    """On the columns that partitions derive from, so a filter on a time skips its other days."""
+    """The parts of --where on the columns that partitions derive from, as pyiceberg's filter."""
     from pyiceberg import expressions
 
     tests: dict[str, Any] = {

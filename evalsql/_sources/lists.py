@@ -20,7 +20,7 @@ from evalsql._sql.dialects import DUCKDB, Dialect, verbatim
 
 class ScoreList(NamedTuple):
     sql: str
-    """An array in the engine, or JSON where it has none."""
+    """SQL for the list: an array, or JSON if the engine has none."""
     classes: list[str]
     type: str | None
     """The type of an element."""
@@ -29,7 +29,7 @@ class ScoreList(NamedTuple):
 def in_duckdb(
     engine: Engine, rows: Table, column: Column, name: str, options: Options
 ) -> ScoreList | None:
-    """None if the column's first value is no list."""
+    """The column as a `ScoreList`, or None if its first value is no list."""
     kind, cell = column.type or "", DUCKDB.render(column.value, pretty=False)
     is_text = kind in ("VARCHAR", "JSON")
     if not (is_text or kind.endswith("]") or kind.startswith("STRUCT")):
@@ -141,7 +141,7 @@ def _parsed(text: str) -> Any:
 
 
 def _score_key(value: Any) -> str | None:
-    """BigQuery ML and Hugging Face give each class as a label and its score."""
+    """The key of the score in a list of labels with scores, as from BigQuery ML or Hugging Face."""
     first = value[0] if isinstance(value, Sequence) and value else None
     if isinstance(first, Mapping) and "label" in first:
         return next((key for key in ("prob", "score") if key in first), None)
@@ -156,7 +156,7 @@ def _named_classes(names: list[str], options: Options) -> list[str]:
 
 
 def _ordered_classes(name: str, size: int, options: Options) -> list[str]:
-    """Empty for a list of one, which is just its number."""
+    """The classes of an unnamed list: --classes, or else 0, 1, ... Empty for a list of one."""
     if options.classes and len(options.classes) != size:
         raise InputError(
             f"{shown(name)} has {size} scores a row, but --classes names {len(options.classes)}."

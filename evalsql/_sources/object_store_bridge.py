@@ -23,7 +23,7 @@ class _Bridge(AbstractFileSystem):  # type: ignore[misc]
         return path.removeprefix(f"{self.protocol}://")
 
     def glob(self, path: str, **_: object) -> list[str]:
-        # The objects are listed already, and `reader` has escaped their names.
+        # The objects are listed already, so this only undoes the escapes that `reader` added.
         return [re.sub(r"\[([*?\[])\]", r"\1", path)]
 
     def info(self, path: str, **_: object) -> Any:
@@ -38,7 +38,7 @@ class _Bridge(AbstractFileSystem):  # type: ignore[misc]
 
 
 def bridged(connection: DuckDBPyConnection, store: Any, keys: Sequence[str]) -> list[str]:
-    # A filesystem outlives the connection, so each store has one, which keeps its id taken.
+    # A filesystem outlives the connection. It holds its store, so no other can reuse this id.
     protocol = f"store{id(store)}"
     with _registering:
         if not connection.filesystem_is_registered(protocol):

@@ -28,7 +28,7 @@ def is_url(source: str) -> bool:
 
 @contextmanager
 def reading(location: str, advice: str) -> Iterator[None]:
-    """Stores and table libraries share no class of error."""
+    """Turn any error into an `InputError` with advice, as the libraries share no error class."""
     try:
         yield
     except (EvalSQLError, MemoryError):

@@ -22,7 +22,7 @@ def like(path: Path, folder: Path) -> Path:
 
 
 def columns(paths: Sequence[Path], own: Sequence[Field], typed: bool = False) -> list[Field]:
-    """As for Parquet, there are none if the files differ in them, or have one as a column."""
+    """The fields that the folders give. Empty if files differ in them, or have one as a column."""
     values = [dict(folder.split("=") for folder in above(path)) for path in paths]
     names = values[0].keys()
     if any(each.keys() != names for each in values) or any(matches(name, own) for name in names):
@@ -32,6 +32,6 @@ def columns(paths: Sequence[Path], own: Sequence[Field], typed: bool = False) ->
 
 
 def settings(fields: Sequence[Field]) -> dict[str, object]:
-    """For DuckDB's readers."""
+    """The arguments that make DuckDB's readers give these partition columns."""
     types = {"hive_types": {field.name: field.type for field in fields}} if fields else {}
     return {"hive_partitioning": bool(fields), **types}

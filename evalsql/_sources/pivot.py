@@ -18,7 +18,10 @@ def place_of_models(options: Options) -> tuple[str, str]:
 def pivoted(
     long: Shaped, where: str | None, options: Options, dialect: TextDialect, finds_faults: bool
 ) -> Shaped:
-    """With `finds_faults`, `evalsql_matches` is 2 for a faulty case, as for a repeated label."""
+    """The rows with a column for each model, grouped by --id.
+
+    With `finds_faults`, `evalsql_matches` is 2 for a faulty case, as it is for a repeated label.
+    """
     if options.shared_column is None:
         raise OptionError("With no data to look at, --model needs --models, such as new,old.")
     shared, model = place_of_models(options), long.columns[Role.KEY, options.model_column or ""]
@@ -87,5 +90,5 @@ def exact_text(value: str, dialect: TextDialect) -> str:
 
 def _of_model(number: int, column: str, role: str, dialect: TextDialect) -> str:
     value = f"CASE WHEN evalsql_whose = {number} THEN {column} END"
-    # A class or a key may have any type.
+    # A class or a key may have a type that MAX does not take.
     return dialect.expand("one_of", value) if role in (Role.CLASS, Role.KEY) else f"MAX({value})"

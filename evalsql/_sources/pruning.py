@@ -29,7 +29,7 @@ class Condition(NamedTuple):
 
 
 def conditions(where: str | None, types: Mapping[str, Any]) -> list[Condition]:
-    """What every kept row meets. `types` has the Arrow type of each partition column."""
+    """The conditions that every kept row meets. `types` has each partition column's Arrow type."""
     names = {name.lower(): name for name in types}
     found = []
     for column, operator, literals in _tests(user_sql.condition(where, DUCKDB)) if where else ():

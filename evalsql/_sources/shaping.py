@@ -25,7 +25,10 @@ def with_labels(
     taken: dict[str, str],
     counts_matches: bool,
 ) -> str:
-    """`pairs` are the two sides' keys; with none, rows pair by position. `taken` is by new name."""
+    """The rows joined to the labels on the keys in `pairs` or, with none, by position.
+
+    `taken` has the SQL of each column to take from the labels, by its new name.
+    """
     keys = ", ".join([theirs for _, theirs in pairs])
     matches = f"COUNT(*) OVER (PARTITION BY {keys})" if counts_matches else "1"
     offered = [f"{pair[1]} AS evalsql_on_{at}" for at, pair in enumerate(pairs)]
@@ -112,7 +115,10 @@ def from_options(
     dialect: TextDialect,
     known: tuple[list[str], list[str]] = ([], []),
 ) -> Shaped:
-    """Reads no data. `known` has the source's and the labels' column names, if dbt gave them."""
+    """The source's rows and columns as SQL, from the options alone, without reading data.
+
+    `known` has the source's and the labels' column names, if dbt gave them.
+    """
     own, theirs = [[name.lower() for name in names] for names in known]
     if options.has_class_scores and not options.classes:
         raise OptionError("With no data to look at, class scores need --classes.")
@@ -130,7 +136,7 @@ def from_options(
         )
         pairs = [(dialect.named(a), dialect.named(b)) for a, b in options.key_pairs]
         rows = with_labels(rows, alias, labels, pairs, taken, True)
-    # A private name too, since an engine may take the source's column of the same name in silence.
+    # A derived column also gets a private name: an engine may silently prefer a source's namesake.
     private = {name.lower(): f"evalsql_derived_{at}" for at, name in enumerate(options.definitions)}
     for name, sql in options.definitions.items():
         if name.lower() in own:

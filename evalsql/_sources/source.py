@@ -60,12 +60,12 @@ class Source:
     encoding: str | None = None
     sheet: str | None = None
     settings: dict[str, str] = field(default_factory=dict)
-    """DuckDB's, from --memory-limit and --threads."""
+    """DuckDB's settings, from --memory-limit and --threads."""
     labels: Any = None
     row_by_row: bool = False
     no_header: bool = False
     thresholds_file: str | None = None
-    """It is read too, so no output may take its place."""
+    """The file of --thresholds, if any. It is an input, so no output may overwrite it."""
 
     @staticmethod
     def of(
@@ -82,7 +82,7 @@ class Source:
         no_header: bool,
         row_by_row: bool,
     ) -> "Source":
-        """From the options as a user gave them."""
+        """A `Source` from the options as a user gave them."""
         target, labels = (
             os.fspath(each) if isinstance(each, os.PathLike) else frames.rereadable(each)
             for each in (target, labels)

@@ -24,7 +24,7 @@ def view_of(stack: ExitStack, frame: Any) -> str:
 
     stack.callback(drop)
     try:
-        # Dropping a view uncaches its plan, so the filter keeps that apart from the user's.
+        # Dropping a view uncaches its plan, so a no-op filter makes ours differ from the user's.
         _with_arrays(frame).where(f"'{name}' IS NOT NULL").createTempView(name)
     except Exception as error:  # PySpark and Py4J share no base class.
         raise failure("spark", error) from None
@@ -32,7 +32,7 @@ def view_of(stack: ExitStack, frame: Any) -> str:
 
 
 def _with_arrays(frame: Any) -> Any:
-    """SQL cannot look inside an ML vector."""
+    """The frame with each ML vector as an array, since SQL cannot look inside a vector."""
     for field in frame.schema.fields:
         if type(field.dataType).__name__ == "VectorUDT":
             from pyspark.ml.functions import vector_to_array

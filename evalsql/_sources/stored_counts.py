@@ -14,12 +14,12 @@ def has_the_shape(columns: list[str]) -> bool:
 
 
 def may_be_misread(options: Options) -> bool:
-    """Whether the source's columns are worth looking up."""
+    """Whether the options name a column `score`, as they would for a table of counts."""
     return "score" in [each.name.lower() for each in options.wanted]
 
 
 def refuse_misreading(columns: list[str], options: Options) -> None:
-    """A column that some option names is taken to be understood."""
+    """Refuse a table of counts if no option names its `count`, `weight` or `model` column."""
     if not (may_be_misread(options) and has_the_shape(columns)):
         return
     names = [name.lower() for name in columns]

@@ -43,7 +43,7 @@ def _scan(is_kept: exp.Expr, label: exp.Expr) -> Scan:
 
 
 class Survey:
-    """Looks at whole columns. A second, closer look is taken only where the first finds a need."""
+    """Scans columns of text for what they spell, and keeps the answers in `found`."""
 
     def __init__(self, engine: Duck, rows: exp.Expr, label: Field) -> None:
         self._engine = engine
@@ -72,7 +72,7 @@ class Survey:
     def _look_at_stacked(
         self, fields: list[Field], aggregates: Iterable[str], is_kept: exp.Expr, label: exp.Expr
     ) -> None:
-        """With a row for each cell, the aggregates are written once for all the columns."""
+        """Survey many columns at once, with a row a cell, so each aggregate is written once."""
         cells = ", ".join(DUCKDB.named(field.name) for field in fields)
         # The list is made first, or UNNEST would handle every column for every batch of cells.
         listed = exp.select(
@@ -128,7 +128,7 @@ class Survey:
         return {m for f in fields for m in ("point", "comma") if self.found[f].get(f"shows_{m}")}
 
     def time(self, field: Field, zone: str | None = None) -> exp.Expr:
-        """A cell with an offset is read as the clock in `zone`, or in UTC, shows it."""
+        """SQL for a text column as a time. A cell with an offset is moved to `zone`, or to UTC."""
         found, clock = self.found[field], exp.Literal.string(zone or "UTC")
         if not found["not_iso"]:
             return DUCKDB.call("iso_time_in", cell(field), clock)

@@ -43,11 +43,11 @@ class RawTable:
     rows: exp.Expr
     fields: Sequence[Field]
     untyped: bool = False
-    """A text file or a sheet, in which every cell is text."""
+    """Whether every cell is text, as in a text file or a sheet."""
     is_text: bool = False
-    """A text file, a sheet or JSON: a source whose strings may spell numbers and dates."""
+    """Whether its strings may spell numbers and dates, as in a text file, a sheet or JSON."""
     temporary: bool = False
-    """Read from a copy that will be gone when printed SQL runs."""
+    """Whether it is read from a copy or a stream that will be gone when printed SQL runs."""
     label: Field | None = None
     """The label, if it came from a second source."""
     of_folders: Sequence[Field] = ()
@@ -68,20 +68,20 @@ class Table:
     columns: Mapping[tuple[Role, str], Column]
     temporary: bool = False
     rereadable: bool = True
-    """False for a query of the user's, which may be slow, or random."""
+    """Whether the rows may be read again. Not for a user's query, which may be slow or random."""
     listed_classes: Sequence[str] = ()
     """The classes of a list that a score was taken from."""
     pattern_classes: Sequence[str] = ()
     """The classes or tags that a pattern of columns stands for."""
     repeating_key: Sequence[str] = ()
-    """As in `RawTable`."""
+    """The SQL of the --on columns, if several rows share a label."""
     long: "Table | None" = None
     """Under --model, the table that this one was made from, which has a row for each model."""
     thresholds: "Thresholds | None" = None
 
     @property
     def class_scores(self) -> dict[str, Column]:
-        """By class, in order."""
+        """The column of scores for each class, in the classes' order."""
         columns = self.columns.items()
         return {name: column for (role, name), column in columns if role is Role.CLASS_SCORE}
 
@@ -102,7 +102,7 @@ def as_table(sql: str, alias: str) -> exp.Table:
 
 
 def alias_of(rows: exp.Expr, dialect: Dialect) -> str:
-    """What a filter may call the rows, which a subquery around them must go by too."""
+    """The name by which a filter may refer to the rows, which a subquery of them must keep."""
     name = (rows.args.get("alias") or rows).this
     plain = dialect.render(name) if isinstance(name, exp.Identifier) else "evalsql_rows"
     return str(rows.meta.get("alias", plain))
@@ -120,7 +120,7 @@ def by_folded_header(fields: Sequence[Field]) -> dict[str, list[Field]]:
 
 
 def matches(name: str, fields: Sequence[Field]) -> list[Field]:
-    """The fields spelled exactly so or, failing that, but for letter case and spaces."""
+    """The fields with exactly this header or, failing that, with it in other case or spacing."""
     exact = [field for field in fields if field.header == name]
     return exact or [field for field in fields if folded(field.header) == folded(name)]
 
@@ -168,7 +168,7 @@ def may_be_renamed(names: Collection[str]) -> bool:
 
 
 def fields_of(types: Mapping[str, str], headers: Sequence[str] | None = None) -> list[Field]:
-    """Fields from DuckDB's description. It renames a repeated header `x` to `x_1`, silently."""
+    """The fields for DuckDB's columns, with `x` as the header of one that it renamed to `x_1`."""
     fields = []
     for name, type_ in types.items():
         renamed = headers is not None and name not in headers

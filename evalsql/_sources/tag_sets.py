@@ -25,7 +25,7 @@ _PIECES = {
         "(evalsql_match TEXT CHARACTER SET utf8mb4 PATH '$')) AS evalsql_matched",
     ),
 }
-# As engines and people write them. Some data sets have -1 for "unsure", so that is no 0.
+# The spellings of 1 and 0. Some data sets have -1 for "unsure", so that does not count as 0.
 _ONES = ["1", "1.0", "1.0e0", "true", "yes"]
 _ZEROS = ["0", "0.0", "0e0", "false", "no", ""]
 NO_FLAG = 2
@@ -47,7 +47,7 @@ def pieces_of(step: str, dialect: TextDialect) -> BuiltStep:
 
 
 def _missing_words(options: Options, dialect: TextDialect) -> str:
-    """An empty cell is a set with no tags, and so is not missing."""
+    """The words that mean a missing set, as an SQL list. Empty text is a set with no tags."""
     listed = [each.lower() for each in options.classes]
     return ", ".join([dialect.text(word) for word in MISSING if word and word not in listed])
 
@@ -57,13 +57,13 @@ def text_of_set(column: str, dialect: TextDialect) -> str:
 
 
 def given_set(text: str, options: Options, dialect: TextDialect) -> str:
-    """NULL where the text is a word such as NA."""
+    """SQL for the text of a set, which is NULL where that is a word such as NA."""
     is_given = f"{dialect.expand('word_in', text)} NOT IN ({_missing_words(options, dialect)})"
     return f"CASE WHEN {is_given} THEN {text} END"
 
 
 def flag_in(column: str, kind: str, options: Options, dialect: TextDialect) -> str:
-    """1, 0, NULL for a missing value, or NO_FLAG. `kind` is DuckDB's type, where it is known."""
+    """SQL for a tag's flag: 1, 0, NULL if missing, or NO_FLAG. `kind` is DuckDB's type or ""."""
     if kind not in ("", "VARCHAR", "JSON") and not kind.startswith("ENUM"):
         number = dialect.expand("number_in", column)
         is_flag = f"{number} IN (0, 1) THEN {dialect.expand('as_short', column)}"

@@ -10,8 +10,7 @@ from evalsql._sql.spelling import TextDialect
 @dataclass(frozen=True)
 class ThresholdTable:
     rows: str
-    """To select from. It has `evalsql_given`, which is the threshold, and `evalsql_for_1` and so
-    on for the keys."""
+    """SQL to select from, with the threshold in `evalsql_given` and keys in `evalsql_for_1` etc."""
     keys: list[str]
     """The source's columns that a row finds its threshold by."""
     has_models: bool
@@ -31,7 +30,7 @@ def keys_among(columns: list[str]) -> list[str]:
 
 
 def assumed_keys(options: Options) -> list[str]:
-    """With no table to look at, those that `threshold` would write under the same options."""
+    """The keys to assume with no table to look at: those that `threshold` would write."""
     if options.multilabel:
         return [*options.by, "class"]
     if options.model_column is not None:
@@ -40,7 +39,10 @@ def assumed_keys(options: Options) -> list[str]:
 
 
 def model_key(keys: list[str], options: Options, source_has_one: bool) -> str | None:
-    """The key that names a score or a tag. With one score, the source's own column comes first."""
+    """The key that names a score or a tag, or None if there is none.
+
+    A key `model` is an ordinary key if it is grouped by, or if a source with one score has it.
+    """
     if options.multilabel:
         return next(iter([name for name in keys if name.lower() == "class"]), None)
     if options.model_column is not None:
@@ -57,7 +59,7 @@ def model_key(keys: list[str], options: Options, source_has_one: bool) -> str | 
 def in_database(
     name: str, keys: list[str], model: str | None, threshold: str, dialect: TextDialect
 ) -> ThresholdTable:
-    """`name` is SQL, and the others are names of its columns."""
+    """The thresholds in a database's table. `name` is SQL; the other names are its columns."""
     own = [key for key in keys if key != model]
     names = {key: f"evalsql_for_{at + 1}" for at, key in enumerate(own)}
     names.update({} if model is None else {model: "evalsql_for_model"})

@@ -43,9 +43,9 @@ class Thresholds:
     model: str | None
     """The key that names a score, if one does."""
     rows: list[tuple[Any, ...]]
-    """Each one's keys as text, then its threshold. Empty if the table could not be looked at."""
+    """For each row, its keys as text and then its threshold. Empty if the table was not read."""
     table: str | None = None
-    """Its name, if it is in the database."""
+    """The table's name, if it is in the database."""
     column: str = "threshold"
 
     @property
@@ -122,7 +122,10 @@ def read_locally(options: Options, warn: Callable[[str], None]) -> Thresholds:
 def _read(
     given: Any, warn: Callable[[str], None], from_copy: bool
 ) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """In a connection of its own, since its keys say which of the source's columns to read."""
+    """The keys and rows of a file or frame of thresholds.
+
+    It gets its own connection, before the source: its keys say which source columns to read.
+    """
     with ExitStack() as stack, duck.translated_errors():
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalsql-")))
         connection = duck.own_connection(stack, scratch, {})
@@ -144,7 +147,7 @@ def _read(
 
 
 def _key_text(column: Column) -> str:
-    """A frame's 7.0 is the key 7, and its NaN the key NULL."""
+    """SQL for a key as text. A frame's 7.0 becomes 7, and its NaN becomes NULL."""
     text = DUCKDB.expand("as_text", DUCKDB.expand("key_in", DUCKDB.render(column.value)))
     return DUCKDB.expand("join_key", text) if column.type in ("FLOAT", "DOUBLE") else text
 
@@ -168,7 +171,7 @@ def read_table(engine: Engine, options: Options) -> Thresholds:
 
 
 def assumed(options: Options) -> Thresholds:
-    """For printed SQL, which can look at a file but not at a table."""
+    """The thresholds for printed SQL. A file or frame is read; a table's keys are assumed."""
     if is_local(options.thresholds):
         return read_locally(options, lambda _: None)
     keys = threshold_table.assumed_keys(options)
@@ -190,7 +193,7 @@ def _checked(keys: list[str], rows: list[tuple[Any, ...]], options: Options) -> 
             )
     given = Thresholds(keys, threshold_table.model_key(keys, options, False), rows)
     if options.model_column is not None or options.multilabel:
-        # Its models or tags are known only once the source is open.
+        # The source's models or tags are known only once it is open.
         return given
     if len(options.scores) == 1 and options.scores[0] not in given.models:
         # A `model` that does not name the one score is a column of the source.

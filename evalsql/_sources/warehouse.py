@@ -16,7 +16,7 @@ _NOT_ALLOWED = re.compile(r"denied|permission|privilege|not authorized", re.IGNO
 
 
 def probed(engine: Engine, rows: exp.Expr, options: Options, needs: ColumnsNeeded) -> list[Field]:
-    """The columns, from a query for no rows. It has the filter, which some tables require."""
+    """The table's columns, from a LIMIT 0 query. That keeps the filter, as some tables need one."""
     dialect = engine.dialect
     if options.labels is not None or options.derived:
         # The filter may name columns that this table is yet to be given.
@@ -42,7 +42,7 @@ def probed(engine: Engine, rows: exp.Expr, options: Options, needs: ColumnsNeede
 
 
 def unshadowed(table: Table, where: exp.Expr | None, fields: Sequence[Field] | None) -> Table:
-    """BigQuery reads a column that has its table's name as the whole row."""
+    """Qualify any column that has its table's name, which BigQuery would read as the whole row."""
     name = table.rows.alias_or_name.rpartition(".")[2]
 
     def is_shadowed(column: exp.Expr) -> bool:

@@ -18,7 +18,7 @@ _ABOVE_COLUMN = re.compile(
 
 
 def of_column(template: str, part: str, column: str) -> list[str]:
-    """With no column, the comment above the part itself."""
+    """The comments to print above a column of a template's part, or above the part for ""."""
     if about := [said for end, said in spreading.ABOUT.items() if part.endswith("_" + end)]:
         return [] if column else about
     if template in templates.GATHERED:
@@ -32,7 +32,7 @@ def of_column(template: str, part: str, column: str) -> list[str]:
 
 @cache
 def _in_file(path: Path) -> dict[tuple[str, str], str]:
-    """By part and column. A part's own comment has no column."""
+    """A file's comments by part and column. A part's own comment has the column ""."""
     text = path.read_text(encoding="utf-8")
     found = {(each[2] or path.stem, ""): _joined(each[1]) for each in _ABOVE_PART.finditer(text)}
     at = 0
@@ -49,7 +49,7 @@ def _joined(block: str) -> str:
 
 @cache
 def _of_metrics() -> dict[str, list[str]]:
-    """For each column, the first line of its file and then its own comment."""
+    """The comments for each gathered column: the first line of its file, and then its own."""
     found = {}
     folders = ("metrics", "intervals", "class_metrics")
     catalogues = [*OF_TWO_CLASSES.items(), *OVER_CLASSES.items()]

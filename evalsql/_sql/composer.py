@@ -23,15 +23,15 @@ class BuiltStep:
 
     about: str
     columns: dict[str, str]
-    """Each one's SQL, by name."""
+    """The SQL of each column, by name."""
     rest: str
     reads: str = ""
-    """Another step, if its rows come from one. `rest` is then any join that follows."""
+    """The step that its rows come from, if any. `rest` is then any join that follows."""
 
 
 @dataclass(frozen=True)
 class Hints:
-    """For the engine's planner. They change no result."""
+    """Hints for the engine's planner. They change no result."""
 
     rereads: bool = False
     """Whether a step that is read a few times is computed each time, and not kept in memory."""
@@ -40,14 +40,14 @@ class Hints:
     fence: str = ""
     """A clause that drops no row, but keeps the engine from merging a step into the next."""
     fenced: Sequence[str] = ()
-    """The steps that end in it, besides the layers of an interval."""
+    """The steps that end in `fence`, besides the layers of an interval."""
 
 
 @dataclass(frozen=True)
 class Composition:
     template: str
     outputs: list[str]
-    """The columns that are read from it."""
+    """The columns that are read from the template."""
     given: dict[str, BuiltStep]
     parameters: dict[str, Any]
     """For each `$name`: a switch, SQL text, or a list of such text."""
@@ -63,7 +63,7 @@ class Composition:
 class LinkedStep:
     template: str
     inputs: dict[str, str]
-    """What each step that it reads goes by."""
+    """For each step that the template names in FROM, the step or stand-in that is really read."""
     selects: list[Select]
 
 
@@ -97,7 +97,7 @@ def linked(composition: Composition, dialect: Dialect) -> dict[str, LinkedStep]:
 
 
 def _is_too_deep(links: dict[str, LinkedStep], composition: Composition, dialect: Dialect) -> bool:
-    """For Spark's analyser, which gives up after 100 passes and spends one on each `*`."""
+    """Whether Spark's analyser, which spends one of its 100 passes on each `*`, may give up."""
     if dialect.name not in ("spark", "databricks"):
         return False
     return len([name for name in links if not _is_idle(name, links, composition)]) > _MANY_STEPS
@@ -109,7 +109,7 @@ def _spell_out_stars(
     composition: Composition,
     everywhere: bool,
 ) -> None:
-    """A column that has the name of one which `*` would pass on takes its place."""
+    """Replace `*` by column names where a new column shadows an input's, or `everywhere`."""
     offered: dict[str, list[str]] = {}
     for name, link in links.items():
         select = link.selects[0]
@@ -153,7 +153,7 @@ def _collect(
 
 
 def _read_by(select: Select, composition: Composition) -> list[str]:
-    """Every word that may be a column. A word too many only keeps a column that is not needed."""
+    """Every word in a SELECT that may be a column. A wrong guess only keeps a needless column."""
     text = re.sub(r" AS \w+", "", " ".join(select.columns.values()) + " " + select.rest)
     holes = re.findall(r"\$(\w+)", text)
     values = [str(value) for name, value in composition.parameters.items() if name in holes]
@@ -200,14 +200,14 @@ def with_clause(
 
 
 def _materialisation(name: str, sources: list[str], hints: Hints) -> str:
-    """`sources` has each step once for each of its readers."""
+    """A CTE's MATERIALIZED hint, if any. `sources` has each step once for each of its readers."""
     if name in hints.kept and len(set(sources)) < len(sources):
         return " MATERIALIZED"
     return " NOT MATERIALIZED" if hints.rereads and 1 < sources.count(name) < 8 else ""
 
 
 def _title(name: str, link: LinkedStep) -> str:
-    """A layer of metrics is named for the first one that it adds."""
+    """A CTE's name, without the prefix. A layer of metrics is named for the first that it adds."""
     if link.template in templates.LAYERED:
         added = [name for name, sql in link.selects[0].columns.items() if sql != name]
         return "with_" + added[0].removeprefix("evalsql_")
@@ -215,14 +215,14 @@ def _title(name: str, link: LinkedStep) -> str:
 
 
 def _unsaid(comments: list[str], said: list[str]) -> list[str]:
-    """Each comment is printed once."""
+    """The comments that are not yet in `said`, which gains them, so that each is printed once."""
     new = [each for each in comments if each not in said]
     said.extend(new)
     return new
 
 
 def _is_idle(name: str, links: dict[str, LinkedStep], composition: Composition) -> bool:
-    """Whether it only passes columns on, and its readers could as well read its input."""
+    """Whether a step only passes columns on, so that its readers could as well read its input."""
     link = links[name]
     select = link.selects[0]
     if name in composition.given:
@@ -260,7 +260,7 @@ def _select(select: Select, holes: dict[str, str], said: list[str], backslashes:
 
 
 def _with_values(sql: str, indent: str, holes: dict[str, str]) -> str:
-    """It is indented first, since a value may hold a line break of the user's."""
+    """The SQL indented, then with its `$name`s filled, so a line break in a value stays intact."""
     text = sql.replace("\n", "\n" + indent)
     if "$" not in text:
         return text

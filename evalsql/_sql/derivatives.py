@@ -22,10 +22,13 @@ def written_out(formula: exp.Expr) -> exp.Expr:
 
 
 def derivative(formula: exp.Expr, of_column: Callable[[str], exp.Expr], name: str = "") -> exp.Expr:
-    """`of_column` gives that of each column in the formula. `name` is the formula's own column."""
+    """The derivative of a formula, given `of_column` for that of each column in it.
+
+    `name` is the column that holds the formula's value, if there is one.
+    """
 
     def of(node: exp.Expr, value: exp.Expr | None = None) -> exp.Expr:
-        """`value` is a shorter way to write the node, and is NULL wherever the formula is."""
+        """A node's derivative. `value` is a shorthand for the node, NULL where the formula is."""
         if all(of_column(each.name) == ZERO for each in node.find_all(exp.Column)):
             return ZERO
         match node:
@@ -87,7 +90,7 @@ def times(*factors: exp.Expr) -> exp.Expr:
 
 
 def call(macro: str, first: exp.Expr, *others: exp.Expr) -> exp.Expr:
-    """Of a macro that gives 0 for 0."""
+    """A call of a macro that gives 0 for a first argument of 0, simplified in that case."""
     arguments = [each.copy() for each in (first, *others)]
     return ZERO if first == ZERO else exp.Anonymous(this=macro, expressions=arguments)
 

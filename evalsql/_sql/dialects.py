@@ -46,7 +46,7 @@ def _pattern(file: str, written_as: str, macro: str) -> str:
 
 @dataclass(frozen=True)
 class _Patterns(Mapping[str, str]):
-    """Each is parsed only when it is asked for."""
+    """An engine's macros as text patterns, each parsed only when it is asked for."""
 
     file: str
     written_as: str
@@ -79,7 +79,7 @@ class Dialect(TextDialect):
         return self.exact_identifier(self.folded(name))
 
     def exact_identifier(self, name: str) -> exp.Identifier:
-        self.folded(name)  # It refuses what the engine cannot spell.
+        self.folded(name)  # Called only to refuse a name that the engine cannot have.
         return exp.Identifier(this=name, quoted=True)
 
     def column(self, exact_name: str) -> exp.Expr:
@@ -124,7 +124,7 @@ class Dialect(TextDialect):
 
     def _respelt(self, statement: exp.Expr) -> exp.Expr:
         if self.name == "athena":
-            # Reserved in its DDL, so tools that read Athena's SQL stumble on it.
+            # `precision` is reserved in Athena's DDL, so tools that parse its SQL stumble on it.
             for name in statement.find_all(exp.Identifier):
                 name.set("quoted", name.quoted or name.name == "precision")
         if self.name == "mysql":

@@ -27,7 +27,7 @@ GATHERED = {
 
 LAYERED = ("measures", "intervals", "over_classes", "class_intervals")
 LAYERED_DEEPLY = ("intervals", "class_intervals")
-# Each with the switch under which that is so.
+# The steps with windows over a row for each unit, each with the switch that spreads them.
 _OVER_UNITS = {
     "sums_by_cluster": "$stratified",
     "sums_beside_clusters": "$spreads_units",
@@ -36,7 +36,7 @@ _OVER_UNITS = {
 
 
 def parts(step: str) -> dict[str, exp.Query]:
-    """Intervals take a while to work out, so only the steps that have them do."""
+    """A gathered step's SELECTs, by name. Only steps with intervals pay for deriving them."""
     match step:
         case "sums":
             return {step: _grouped(_aggregates(_of_metrics(), "decisions"), "decisions")}
@@ -59,7 +59,7 @@ def parts(step: str) -> dict[str, exp.Query]:
 
 
 def spread_parts(step: str) -> dict[str, exp.Query]:
-    """With the windows spread that have a row for each unit, of which there may be one a case."""
+    """As `parts`, with windows over units spread in shards, since each case may be a unit."""
     found = parts(step)
     if step in _OVER_UNITS:
         for name in [name for name, query in found.items() if query.find(exp.Window)]:
@@ -101,7 +101,7 @@ def _is_aggregate(column: exp.Expr) -> bool:
 
 
 def _aggregates(selects: list[exp.Query], *steps: str) -> list[exp.Expr]:
-    """Those of the files that read one of these steps."""
+    """The aggregate columns of those SELECTs that read one of these steps."""
     reading = (each for each in selects if next(each.find_all(exp.Table)).name in steps)
     return [column for column in _columns(reading).values() if _is_aggregate(column)]
 
@@ -134,7 +134,7 @@ def _grouped(columns: list[exp.Expr], step: str, *also_by: exp.Expr) -> exp.Quer
 def _by_cluster(
     step: str, of_cases: list[exp.Expr], of_clusters: list[exp.Expr]
 ) -> dict[str, exp.Query]:
-    """A SUM, MIN or MAX is taken twice: within each cluster, as `cluster_NAME`, then over them.
+    """The SELECTs that aggregate twice: within each cluster, as `cluster_NAME`, then over them.
 
     Under --strata, a step between the two adds `stratum_NAME`, the sum over a cluster's stratum.
     """

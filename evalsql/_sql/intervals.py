@@ -17,7 +17,7 @@ from evalsql._sql import files
 from evalsql._sql.derivatives import ONE, TWO, ZERO, call, derivative, minus, times, total
 
 Formulas = Mapping[str, exp.Expr]
-"""By the name of their column."""
+"""Formulas by the name of their column."""
 
 _CELLS = ("tp", "fp", "fn", "tn")
 _COUNTS = (*_CELLS, "positives", "negatives")
@@ -25,13 +25,13 @@ _COUNTS = (*_CELLS, "positives", "negatives")
 
 @cache
 def kinds_of(path: Path) -> list[str]:
-    """The kinds of interval that a file is written out for. With none, it names its own columns."""
+    """The kinds of interval that a file is written out for. Empty for a file used as it is."""
     stated = re.search(r"^-- For each metric of the kind: (.*)$", path.read_text("utf-8"), re.M)
     return stated[1].split(", ") if stated else []
 
 
 def of_two_classes(formulas: Formulas, sums: Formulas) -> Iterator[exp.Query]:
-    """`sums` has what each adds up."""
+    """The SELECTs for every two-class interval. `sums` has the expression inside each SUM."""
     paths = files.queries_in("intervals")
     yield from (files.parsed(path) for path in paths if not kinds_of(path))
     for name, metric in OF_TWO_CLASSES.items():
@@ -40,7 +40,7 @@ def of_two_classes(formulas: Formulas, sums: Formulas) -> Iterator[exp.Query]:
 
 
 def over_classes(formulas: Formulas) -> Iterator[exp.Query]:
-    """The formulas are those that bring the classes' metrics together."""
+    """The SELECTs for the intervals of metrics over all classes, which have these formulas."""
     influences: dict[str, exp.Expr] = {}
 
     def influence_on(name: str) -> exp.Expr:
@@ -75,7 +75,7 @@ def _parsed(path: Path) -> exp.Query:
 
 
 class _OfSums:
-    """A metric that is a formula over sums of cases."""
+    """Writes the interval's SQL for a metric that is a formula over sums of cases."""
 
     def __init__(self, name: str, metric: Metric, formulas: Formulas, sums: Formulas) -> None:
         self._name, self._metric, self._formulas, self._sums = name, metric, formulas, sums
@@ -127,7 +127,7 @@ class _OfSums:
         return exp.Literal.number(self._metric.highest - self._metric.lowest)
 
     def on_unit_scale(self, value: exp.Expr) -> exp.Expr:
-        """As a share of the metric's range."""
+        """The value as a share of the metric's range, from 0 to 1."""
         if self.span() == ONE:
             return value
         above_lowest = exp.paren(total([value, exp.Literal.number(-self._metric.lowest)]))
@@ -157,11 +157,11 @@ class _OfSums:
         return _sql(f"SUM(CASE WHEN {self.cluster_weight_under()} > 0 THEN copies ELSE 0 END)")
 
     def influence(self) -> exp.Expr:
-        """How far one cluster moves the metric: each of its sums, times the derivative by that."""
+        """How far one cluster moves the metric: its sums, each times the derivative by that sum."""
         return total(times(self._slope_column(by), exp.column(f"cluster_{by}")) for by in self._by)
 
     def variance_by_influence(self) -> exp.Expr:
-        """The sum of the squares of the clusters' influences, expanded so that one pass does."""
+        """The sum of the clusters' squared influences, multiplied out so that it takes one pass."""
         by_cluster, by_case = self._quadratic(by_cluster=True), self._quadratic(by_cluster=False)
         return exp.case().when(exp.Placeholder(this="by_cluster"), by_cluster).else_(by_case)
 
@@ -177,7 +177,7 @@ class _OfSums:
         )
 
     def _product(self, a: str, b: str, by_cluster: bool) -> exp.Expr:
-        """The sum, over clusters or independent cases, of their share of one sum times another."""
+        """The total, over clusters or cases, of each one's part in sum `a` times that in `b`."""
         name = f"{a}_squares" if a == b else f"{a}_times_{b}"
         if by_cluster:
             x, y = (self._squarable(each, exp.column(f"cluster_{each}")) for each in (a, b))
@@ -200,11 +200,11 @@ class _OfSums:
         return self._squarable(of_sum, added)
 
     def _squarable(self, of_sum: str, value: exp.Expr) -> exp.Expr:
-        """Only a sum of the scores themselves can be of any size."""
+        """The value, guarded for squaring if it sums raw scores, which may be of any size."""
         return call("safe_to_square", value) if of_sum == "score_sum" else value
 
     def one_case_step(self) -> exp.Expr:
-        """How far one case can move it: by being decided the other way, or else typically."""
+        """How far one case can move the metric: by a flipped decision, or else a typical move."""
         if not self._is_counted:
             return _sql(f"SQRT(ratio({self._name}_variance, clusters))")
         return self._flip(
@@ -223,7 +223,7 @@ class _OfSums:
         return exp.Boolean(this=self._metric.interval == "logarithmic")
 
     def unseen_move(self) -> exp.Expr:
-        """Under --strata, how far a case that the sample missed moves it: see thin_strata.sql."""
+        """How far a case that a --strata sample missed moves the metric: see thin_strata.sql."""
         if self._is_counted:
             tp, fp, fn, tn = map(self._slope_column, _CELLS)
             moves = [
@@ -240,10 +240,10 @@ class _OfSums:
         )
 
     def _relabelled(self, score: str) -> exp.Expr:
-        """How far it moves if a case of this score is positive, and not negative."""
+        """How far the metric moves if a case with this score is positive instead of negative."""
         read = {each.name for by in self._by for each in self._sums[by].find_all(exp.Column)}
         if not read <= {"pos", "neg", "score"}:
-            return ZERO  # A fit's sums take more of a case than its score.
+            return ZERO  # A fit's sums depend on more than a case's score.
 
         def added(by: str, pos: exp.Expr, neg: exp.Expr) -> exp.Expr:
             case = {"pos": pos, "neg": neg, "score": exp.column(score)}
@@ -282,7 +282,7 @@ class _OfSums:
 
 
 class _OfClasses(_OfSums):
-    """A metric over all classes. Each row of its step holds one cluster's part in one class."""
+    """As `_OfSums`, for a metric over all classes. A row holds one cluster's part in one class."""
 
     def clusters_under(self) -> exp.Expr:
         return exp.column("clusters")

@@ -60,7 +60,7 @@ def _may_share(line: str, text: str) -> bool:
 
 
 def wrapped(sql: str, backslashes: bool) -> str:
-    """With its long lines broken, but never inside quotes. It must hold no comment."""
+    """The SQL with its long lines broken, but never inside quotes. It must hold no comment."""
     if max([len(line) for line in sql.split("\n")]) <= WIDTH:
         return sql
     quoted = _QUOTED_WITH_ESCAPES if backslashes else _QUOTED
@@ -71,7 +71,7 @@ def wrapped(sql: str, backslashes: bool) -> str:
 
 
 def _broken(line: str, quoted: str) -> str:
-    """Each break is at the least deeply nested place that leaves a line at least a quarter full."""
+    """A long line, broken at the least nested places that leave each line a quarter full."""
     margin = len(line) - len(line.lstrip())
     words = re.findall("(?:" + quoted + "|[^ '\"`])+", line)
     depths, costs, offsets = [0], [], [0]

@@ -5,7 +5,7 @@ from evalsql._sql.spelling import TextDialect
 
 
 def period_of(time: str, every: str, zone: str | None, dialect: TextDialect) -> str:
-    """An instant goes by the clock in `zone`, or in UTC. Any other time is taken as it is."""
+    """SQL for a time's period. An instant is read in `zone` or UTC, and a local time as it is."""
     has_zones = "clock_of" in dialect.patterns
     if zone is not None and not has_zones:
         raise OptionError(

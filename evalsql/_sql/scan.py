@@ -48,7 +48,7 @@ class Scan:
 def question(
     template: str, dialect: Dialect, rows: Mapping[str, composer.BuiltStep], **parameters: Any
 ) -> str:
-    """A statement for all of a template's columns."""
+    """A statement that selects all of a template's columns, with `rows` as its input steps."""
     wanted = templates.parts(template)[template].named_selects
     composition = composer.Composition(
         template, wanted, dict(rows), parameters, [], composer.Hints()

@@ -15,13 +15,13 @@ ATHENA_MAX_BYTES = 262_144
 
 
 def filled(pattern: str, values: Mapping[str, str]) -> str:
-    """A value for each `$name`, in one pass, so that no value is searched for names."""
+    """The pattern with a value for each `$name`, in one pass, so a `$` in a value is safe."""
     pieces = re.split(r"\$(\w+)", pattern)
     return "".join([values[piece] if at % 2 else piece for at, piece in enumerate(pieces)])
 
 
 def by_number(number: str, choices: Sequence[str]) -> str:
-    """The choice that a column counting from 1 points to."""
+    """SQL that picks one of the choices by the value of `number`, counting from 1."""
     if len(choices) == 1:
         return choices[0]
     branches = [f"WHEN {at + 1} THEN {choice}" for at, choice in enumerate(choices)]
@@ -36,7 +36,7 @@ def nested(function: str, separator: str, items: list[str]) -> str:
 
 
 def utf8_length(text: str) -> int:
-    """Without `encode`, which dbt lacks. A character takes a byte more for each range it leaves."""
+    """The text's length in UTF-8 bytes, counted without `encode`, which dbt lacks."""
     ranges = (r"[^\x00-\x7f]", r"[^\x00-\u07ff]", r"[^\x00-\uffff]")
     return len(text) + sum([len(re.findall(beyond, text)) for beyond in ranges])
 
@@ -56,7 +56,10 @@ class TextDialect:
         return filled(self.patterns[macro], {"1": first, "2": second})
 
     def folded(self, name: str) -> str:
-        """A name that we could not look up. Lower case means what it would mean without quotes."""
+        """A name as the engine stores it, for one that we could not look up.
+
+        Snowflake stores unquoted names in upper case, so a plain lower-case name is converted.
+        """
         if self.name == "snowflake" and re.fullmatch(r"[a-z_][a-z0-9_$]*", name):
             return name.upper()
         if self.name == "bigquery" and re.search(r"[`\\]", name):
@@ -70,7 +73,7 @@ class TextDialect:
         return self.quote + exact + self.quote
 
     def literal(self, value: Any) -> str:
-        """A float is a double on every engine, and None is a double's NULL."""
+        """A value as SQL. A float is a double on every engine, and None is a double's NULL."""
         if value is None:
             return self.expand("as_double", "NULL")
         if isinstance(value, bool):
@@ -103,7 +106,7 @@ class TextDialect:
         return self.expand("as_double", str(value) if self.name == "clickhouse" else f"'{value}'")
 
     def small_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
-        """Something to select from, with a row a line."""
+        """The rows as an inline table to select from, with a row on each line."""
         return wrapped(self.unwrapped_table(alias, rows), self.backslashes)
 
     def unwrapped_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
@@ -111,7 +114,7 @@ class TextDialect:
         return self.table_of(alias, names, [[self.literal(row[n]) for n in names] for row in rows])
 
     def table_of(self, alias: str, names: list[str], cells: list[list[str]]) -> str:
-        """`cells` has the SQL of each row's values."""
+        """An inline table to select from. `cells` has the SQL of each row's values."""
         if self.name in ("bigquery", "mysql", "redshift", "clickhouse"):
             named = [
                 ", ".join([f"{row[at]} AS {name}" for at, name in enumerate(names)])
@@ -148,11 +151,14 @@ class TextDialect:
 
 
 def takes_a_list(scores: int, dialect: TextDialect) -> bool:
-    """DuckDB plans formulas over many columns in quadratic time, and copies each for every slot."""
+    """Whether class scores go in one list, as they do on DuckDB when there are many.
+
+    It plans formulas over many columns in quadratic time, and copies each for every slot.
+    """
     return dialect.name == "duckdb" and scores > CHUNK
 
 
 def numbers_in(doubles: list[str], dialect: TextDialect) -> str:
-    """A list of DuckDB's, with NULL for NaN."""
+    """SQL for a DuckDB list of these doubles, with NULL for NaN."""
     number = dialect.expand("number_in", "evalsql_each")
     return f"[{number} FOR evalsql_each IN [{', '.join(doubles)}]]"

@@ -19,7 +19,7 @@ ABOUT = {
     "in_shards": "Each shard's own part. Only its first row will meet those of the other shards.",
     "over_shards": "The first rows learn what all shards hold, and will pass that on to their own.",
 }
-"""The steps that go before one that is spread, by the ends of their names."""
+"""The comment for each step that is added before a spread one, by the suffix of its name."""
 
 _MARK = re.compile(r"^-- Spread: (\w+)(?: by (.+?))?(?: if (.+))?$", re.MULTILINE)
 # A window that is partitioned by one of these has few rows in each partition already.
@@ -27,7 +27,7 @@ _FINE = ("same_unit", "tie", "cluster_key", "case_number")
 
 
 def as_marked(text: str, parts: dict[str, exp.Query]) -> dict[str, exp.Query]:
-    """For each line `-- Spread: PART [by SHARD] [if SWITCH]` of a template."""
+    """The parts, spread as the template's lines `-- Spread: PART [by SHARD] [if SWITCH]` ask."""
     for part, by, condition in _MARK.findall(text):
         parts = spread(parts, part, by, condition)
     return parts
@@ -36,9 +36,10 @@ def as_marked(text: str, parts: dict[str, exp.Query]) -> dict[str, exp.Query]:
 def spread(
     parts: dict[str, exp.Query], part: str, by: str, condition: str = ""
 ) -> dict[str, exp.Query]:
-    """An ordered window has ranges of its first term as shards, unless that names the column `by`.
+    """The parts, with the windows of `part` taken in shards, and the steps that this adds.
 
-    Any other has `by`, a whole number that is never NULL. No answer depends on its values.
+    An ordered window is sharded by ranges of its first term, unless that names the column `by`. Any
+    other is sharded by `by`, a whole number that is never NULL and changes no answer.
     """
     select = parts[part].copy()
     assert isinstance(select, exp.Select)
@@ -49,7 +50,7 @@ def spread(
         return parts
     switches = ["$spreads", condition] if condition else ["$spreads"]
     switch = " AND ".join(switches)
-    # A numbered layer of metrics lends its steps' columns the name of its first one with a window.
+    # In a numbered layer of metrics, the new columns are named after its first windowed column.
     first = next(each.alias for each in select.selects if each.find(exp.Window))
     steps = _Steps(part, first if part[-1].isdigit() else part, by)
     for window in windows:
@@ -65,7 +66,7 @@ def spread(
 
 @dataclass
 class _Steps:
-    """The columns of the steps before a part: for each step, their names by their SQL."""
+    """Collects the steps before a spread part: for each, its columns' names by their SQL."""
 
     part: str
     prefix: str
@@ -89,7 +90,7 @@ class _Steps:
         return self._gathered(function, keys, self._shard(self.by), "")
 
     def _running(self, window: exp.Window, keys: list[str], first: exp.Ordered) -> str:
-        """What its own shard has reached, plus all that the shards before it hold."""
+        """SQL for a running window: its value within the shard, plus the earlier shards' total."""
         is_by_shard = any(each.name == self.by for each in first.find_all(exp.Column))
         shard = self._shard(self.by if is_by_shard else f"range_of({_text(first.this)})")
         numbers = isinstance(window.this, exp.RowNumber | exp.Rank)
@@ -132,7 +133,7 @@ class _Steps:
         return named.setdefault(sql, f"{stem}_{taken + 1}" if taken else stem)
 
     def selects(self, select: exp.Select, switches: list[str]) -> dict[str, exp.Query]:
-        """They go between `select` and its input. Its WHERE comes before its windows."""
+        """The new steps, which `select` is changed to read. The first applies its WHERE."""
         (table,) = select.find_all(exp.Table)
         where = select.args.get("where")
         is_off = " OR ".join(f"NOT {each}" for each in switches)
@@ -157,7 +158,7 @@ def _is_fine(window: exp.Window, by: str) -> bool:
 
 
 def _write_out_windows(select: exp.Select) -> None:
-    """Of the macros that hold one."""
+    """Expand, in place, the macros that contain a window."""
     macros = files.formulas()
     rewrite.expand(select, {name: macros[name] for name in macros if _holds_window(name)})
 

@@ -17,14 +17,14 @@ _SHORT_BRANCH = re.compile(r"^( *WHEN .*)\n *(THEN (?!CASE$).*[^(\n])$", re.MULT
 
 @dataclass(frozen=True)
 class Select:
-    """Its text still has `$name` for each value, and `$input_name` for each step that it reads."""
+    """One SELECT as text, with `$name` for each value and `$input_name` for each input step."""
 
     columns: dict[str, str]
-    """By name. `*` and a list such as `$keys` go by their own text."""
+    """Each column's SQL, by name. `*` and a list such as `$keys` go by their own text."""
     rest: str
-    """From FROM on."""
+    """The clauses from FROM on."""
     comments: dict[str, list[str]]
-    """Those above each column, and under the name "" those above the whole."""
+    """The comments above each column and, under the name "", those above the whole SELECT."""
     reads: Sequence[str] = ()
     """The columns of its input that it names."""
 
@@ -51,7 +51,7 @@ def name_of(column: exp.Expr) -> str:
 
 
 def kept(names: list[str], needed: Collection[str]) -> list[str]:
-    """The columns that are read. A list may be empty, so one other column stays in any case."""
+    """The columns that are needed. A `$list` may be empty, so at least one other always stays."""
     solid = [name for name in names if not name.startswith("$")]
     wanted = [name for name in solid if name == "*" or name in needed] or solid[:1]
     return [name for name in names if name in wanted or name.startswith("$")]
@@ -104,7 +104,7 @@ def comments_on(template: str, part: str, columns: Collection[str]) -> dict[str,
 
 
 class _Piece:
-    """A column, or the clauses from FROM on. It is written once for each state of its switches."""
+    """A column, or the clauses from FROM on, rendered once for each state of its switches."""
 
     def __init__(self, tree: exp.Expr, dialect: Dialect) -> None:
         self._tree, self._dialect = tree, dialect

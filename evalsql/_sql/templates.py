@@ -32,9 +32,9 @@ def comment(template: str) -> str:
 
 @cache
 def parts(template: str, may_spread: bool = True) -> dict[str, exp.Query]:
-    """A template's own CTEs, then its main SELECT under its own name. Callers copy them.
+    """A template's CTEs, then its main SELECT under its own name. Copy one before changing it.
 
-    The steps that spread its windows take a while to write, so an engine may go without.
+    Spreading windows is slow to write, so `may_spread` lets other engines skip it.
     """
     if template in GATHERED:
         return gathering.spread_parts(template) if may_spread else gathering.parts(template)
@@ -49,7 +49,7 @@ def parts(template: str, may_spread: bool = True) -> dict[str, exp.Query]:
 
 
 def _unrolled(found: dict[str, exp.Query], times: int, loop: list[str]) -> dict[str, exp.Query]:
-    """Each round reads the one before. Few engines allow a window in a recursive query."""
+    """The parts with those in `loop` repeated, as few engines allow windows in recursion."""
     names = list(found)
     before = names[: names.index(loop[0])]
     unrolled = {name: found[name] for name in before}

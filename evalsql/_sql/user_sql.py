@@ -46,7 +46,7 @@ def subquery(text: str, dialect: Dialect, runs_on: Dialect) -> exp.Expr:
 
 
 def _as_written(text: str, dialect: Dialect) -> exp.Expr:
-    """For the engine that it was written for: sqlglot's respelling may mean something else."""
+    """The user's SQL unchanged, in brackets, since sqlglot's respelling may change its meaning."""
     tokens = sqlglot.tokenize(text, read=dialect.written_as)
     words = [token for token in tokens if token.token_type != TokenType.SEMICOLON]
     return verbatim(f"({text[words[0].start : words[-1].end + 1]})")

@@ -25,9 +25,9 @@ from evalsql._statement.tag_steps import tag_steps
 class Statement:
     sql: str
     keys: list[Key]
-    """Those that are shown. They come first, and say what a row is about."""
+    """The keys that are shown. They come first, and say what a row is about."""
     types: dict[str, str]
-    """For each column after them: double, whole, text or boolean."""
+    """The type of each column after the keys: double, whole, text or boolean."""
 
     @property
     def leading(self) -> list[str]:
@@ -102,7 +102,7 @@ def _composition(
 def _score_left_as_stored(
     plans_used: list[str], request: Request, options: Options, source: SourceSql, dialect: Dialect
 ) -> str:
-    """Its SQL, if a plan counts or ranks the scores first, and so has fewer or none to convert."""
+    """SQL for the unconverted score, if a plan counts or ranks before converting; otherwise ""."""
     kind = stored_as(options, source)
     converts_later = "counted_cases" in plans_used or "stored_ranks" in plans_used
     if not (kind and converts_later and request.input.score_bins is None):

@@ -1,4 +1,4 @@
-"""Turns an opened table, and what the input checks found in it, into a Reading."""
+"""Turns an opened table, and what the input checks found in it, into a `SourceSql`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -34,9 +34,9 @@ OF_DATA = (
 def source_sql_of(
     table: Table, profile: Profile | None, request: Request, options: Options, dialect: Dialect
 ) -> SourceSql:
-    """`options` may leave out models and keys that the table was opened with."""
+    """The table as SQL text. `options` may leave out models and keys that it was opened with."""
     columns = table.columns.items()
-    # Each of thousands of class scores is there twice, as a number and as a class's score.
+    # Render each expression once: thousands of class scores may each be here under two roles.
     values = {id(column.value): column.value for _, column in columns}
     written = {key: dialect.render(value, pretty=False) for key, value in values.items()}
     source = SourceSql(
@@ -113,7 +113,7 @@ def _score_ends(profile: Profile, request: Request, options: Options) -> list[di
 
 
 def _outcome(value: exp.Expr, classes: Classes, dialect: Dialect) -> str:
-    """1, 0, or NULL for a row that is left out, by the values that the checks found."""
+    """SQL that gives 1, 0, or NULL for a row left out, from the values that the checks found."""
     found = (*classes.positive, *classes.negative)
     if "exact_spelling" in dialect.macros and any(isinstance(each, str) for each in found):
         value = dialect.call("exact_spelling", value)
@@ -142,7 +142,7 @@ def _outcome(value: exp.Expr, classes: Classes, dialect: Dialect) -> str:
 
 
 def _class_named(raw: str, names: Mapping[Any, str | None], dialect: Dialect) -> str:
-    """The value as text, with a branch for each that the checks found to need another name."""
+    """SQL for a class's name: the value as text, unless `names` gives it another name or None."""
     known = {value: name for value, name in names.items() if value == value}
     are_whole = all(
         isinstance(value, float | Decimal) and abs(float(value)) < 1e15 and value == int(value)

@@ -17,7 +17,7 @@ def names_of(options: Options, dialect: TextDialect) -> list[str]:
 
 
 def place_of(column: str, options: Options, dialect: TextDialect) -> str:
-    """A class's number in --classes, which is NULL outside them; with none, 1 for any class."""
+    """SQL for a class's number in --classes, or NULL outside them. Without --classes, it is 1."""
     if options.numbers_classes:
         return f"NULLIF({column}, 0)"
     places = [f"WHEN {name} THEN {at + 1}" for at, name in enumerate(names_of(options, dialect))]
@@ -37,7 +37,7 @@ def order_of(column: str, options: Options, dialect: TextDialect) -> list[str]:
 
 
 def as_listed(text: str, folds: bool, options: Options, dialect: TextDialect) -> str:
-    """The class of --classes that a text names. Any other is itself, or has the number 0."""
+    """SQL for the class of --classes that a text names. Other text stays, or is numbered 0."""
     names = names_of(options, dialect)
     # The engine lowers both sides, since engines differ on letters beyond ASCII.
     words = [dialect.expand("word_in", each) if folds else each for each in [text, *names]]
@@ -59,7 +59,7 @@ def grade_parameters(are_needed: bool, options: Options, dialect: TextDialect) -
 
 
 def _grade_of(column: str, options: Options, dialect: TextDialect) -> str:
-    """A class's place in --classes or, without that, its value. Anything else has no grade."""
+    """SQL for a class's grade: its place in --classes or, without that, its numeric value."""
     if not options.classes:
         return dialect.expand("numeral_in", column)
     place = place_of(column, options, dialect)

@@ -115,7 +115,7 @@ def _double_in(
 def _top_accuracies(
     kinds: list[str], request: Request, groups: list[str], strata: list[str], dialect: TextDialect
 ) -> list[str]:
-    """Each is the accuracy of its own slot, and has that one's interval."""
+    """A column for each top-k accuracy and its interval, copied from the `accuracy` of its slot."""
     columns = []
     for kind in [each for each in kinds if each.startswith("top")]:
         ends = [
@@ -132,7 +132,7 @@ def _top_accuracies(
 
 
 def _case_order(kinds: list[str], request: Request, raws: list[str]) -> list[str]:
-    """All that a case's slots are made from."""
+    """The columns to sort cases by: all that a case's slots are made from."""
     if request.input.has_sides:
         return raws
     order = ["actual", "predicted"]
@@ -170,7 +170,7 @@ def _names(
 def _misspelled_numerals(
     request: Request, options: Options, dialect: TextDialect
 ) -> dict[str, Any]:
-    """Whether a prediction is outside --classes but has the value of one, as 10 has of 010."""
+    """The parameters that find a prediction outside --classes with a class's value: 10 for 010."""
     names = [class_name(each) for each in options.classes]
     values = ", ".join([dialect.double(float(name)) for name in names if is_numeral(name)])
     sides = ["prediction", "rival_prediction"] if request.input.is_paired else ["prediction"]

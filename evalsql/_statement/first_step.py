@@ -22,9 +22,9 @@ from evalsql._statement.source_sql import SourceSql
 @dataclass(frozen=True)
 class _Classes:
     outcome: str
-    """1, 0, or NULL for a row that is left out."""
+    """SQL that gives 1, 0, or NULL for a row that is left out."""
     other: str
-    """Any class that is not the positive one."""
+    """SQL that gives the class if it is not the positive one, for the guard to look at."""
 
 
 def _cluster(options: Options, source: SourceSql, dialect: TextDialect) -> str:
@@ -41,7 +41,7 @@ def first_steps(
     source: SourceSql,
     dialect: TextDialect,
 ) -> dict[str, BuiltStep]:
-    """`predictions`. Without the input checks, a step before it converts each value once."""
+    """The step `predictions`. For unchecked input, a step before it converts each value once."""
     models = models_in(request, options)
     each_model = "evalsql_each_model" if len(models) > 1 else "1"
     is_paired = request.input.is_paired
@@ -55,7 +55,7 @@ def first_steps(
         threshold_columns(request, options, source, is_negated(request, options), dialect)
     )
     number = each_model
-    # A score that nothing is done to needs no second name.
+    # A score that is used as it is needs no intermediate column.
     is_direct = not (is_paired or options.predictions or options.confident_in)
     if not source.is_checked:
         for name in options.class_columns:
@@ -120,7 +120,7 @@ def from_source(
     source: SourceSql,
     dialect: TextDialect,
 ) -> BuiltStep:
-    """These columns and what a row weighs, with each row once for each model, total and side."""
+    """A step that reads these columns and the weights, once for each model, total and side."""
     on = [dialect.expand("as_text", dialect.named(pair[0])) for pair in options.key_pairs]
     weighing = {
         "evalsql_cluster": _cluster(options, source, dialect),
@@ -144,14 +144,17 @@ def from_source(
 
 
 def is_negated(request: Request, options: Options) -> bool:
-    """Inside the steps, a higher score is always more positive."""
+    """Whether scores are negated, so that in the steps a higher one is always more positive."""
     return options.lower_is_positive and request.input.has_direction
 
 
 def is_read_as_printed(
     place: tuple[str, str], request: Request, options: Options, source: SourceSql
 ) -> bool:
-    """Where no score is shown or meets a threshold, a float32 may simply be widened."""
+    """Whether a float32 score must be read by its printed digits, so that 0.7 stays 0.7.
+
+    Where only the order of the scores matters, it may simply be widened.
+    """
     may_be_float = source.types.get(place, "FLOAT") == "FLOAT"
     return may_be_float and (bool(options.confidence) or not request.input.ranks_only)
 
@@ -181,7 +184,7 @@ def _named(options: Options) -> list[Any]:
 
 
 def label_type(options: Options) -> str:
-    """Unless the checks have seen the column, the spelling of --positive gives its type."""
+    """The label's type in unchecked input, from --positive's spelling: boolean, number or text."""
     words = words_of(_named(options))
     if all(word in ("true", "false") for word in words):
         return "boolean"

@@ -31,7 +31,7 @@ def known_options(
 
 
 def warn(message: str) -> None:
-    """dbt has its own version."""
+    """Does nothing in Python. The generated macros call dbt's `_warn` in its place."""
 
 
 def model_sql(relation: Any, request: Request, options: Options, dialect: Dialect) -> str:
@@ -67,7 +67,10 @@ def valid_predictions(options: Options) -> Request:
 
 
 def refuse_two_zones(code: str) -> None:
-    """With days cut in two ways, a run would replace a stored day by a part of itself."""
+    """Refuse a model whose `to_count` and `counts` calls differ in their time zone.
+
+    With days cut in two ways, a run would replace a stored day by a part of itself.
+    """
     calls = re.findall(r"evalsql\.(?:to_count|counts)\([^}]*", re.sub(r"[\s'\"]", "", code))
     named = [call for call in calls if "**" not in call]
     zones = ["".join(re.findall(r"[(,]timezone=([^,)]*)", call)) for call in named]

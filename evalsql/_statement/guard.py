@@ -33,12 +33,12 @@ class Guard:
 
 
 def guard_of(request: Request, options: Options, source: SourceSql) -> Guard:
-    """The files in sql/guards say how it works. Several classes have a guard in their own steps."""
+    """The guard's stand-ins and parameters: see sql/guards. Several classes guard themselves."""
     can_blank = request.pipeline.guarded_at != "nowhere"
     is_guarded = can_blank and not source.is_checked
     faults = list(faults_looked_for(request, options))
     if source.is_checked:
-        # The checks refuse any other fault. This one costs only its own group its answer.
+        # The checks have refused every other fault. This one only blanks its own group.
         faults = [fault for fault in faults if fault == "unlabelled_stratum"]
     across = [fault for fault in faults if _takes_all_groups(fault, options)]
     own = [fault for fault in faults if fault not in across]
@@ -67,12 +67,12 @@ def guard_of(request: Request, options: Options, source: SourceSql) -> Guard:
 
 
 def _takes_all_groups(fault: str, options: Options) -> bool:
-    """Only all groups together can show which text is the negative label."""
+    """Whether a fault is judged over all groups, as when they must show the negative's text."""
     return fault in _OF_LABELS and options.negative is None and label_type(options) == "text"
 
 
 def faults_looked_for(request: Request, options: Options) -> dict[str, str]:
-    """Those that a statement with no input checks can find, each with what it means."""
+    """The faults that a statement with no input checks can find, each with what it means."""
     faults = faults_of(options, request.input.needs_probabilities)
     kind = label_type(options) if options.reads_labels else ""
     has_groups = options.by or options.time or options.across or options.baseline

@@ -15,7 +15,7 @@ _LONGEST = 60
 def header(
     command: str, own: Mapping[str, Any], request: Request, options: Options, is_checked: bool
 ) -> str:
-    """`own` has the command's own options, by name."""
+    """The opening comment of a statement. `own` has the command's own options, by name."""
     given = [
         name.replace("_", " ") + ("" if own[name] is True else " " + _plain(own[name]))
         for name in own

@@ -10,11 +10,11 @@ _FENCES = {
     "sqlite": "LIMIT -1 OFFSET 0",
     "mysql": "LIMIT 18446744073709551615",
 }
-# Each is small, and each of its readers would scan the source again.
+# Small steps that are kept in memory, since each of their readers would scan the source again.
 _SMALL_AND_REREAD = ["numbered_bins", "baseline_curves", "fit_logits"]
-# DuckDB would otherwise keep the rows before these, each with the scores of all classes.
+# Kept too, or DuckDB would keep the wider rows before these, with the scores of all classes.
 _NARROW = ["class_slots", "tag_slots"]
-# The reading of a tag would be written out again for each of its uses.
+# Fenced, or the formula that parses a tag would be written out again for each of its uses.
 _READING_TAGS = ["tag_parts", "unquoted_tags", "spelled_tags"]
 
 
@@ -33,5 +33,5 @@ def hints_for(
     fenced = _READING_TAGS + (["predictions", "cases"] if sums_rows else [])
     if source.is_checked:
         return Hints(source.rereadable, _SMALL_AND_REREAD, _FENCES["postgres"], fenced)
-    # Unlike OFFSET, this lets a filter on a view through to the table's index.
+    # As a fence, ORDER BY lets a filter on a view through to the table's index; OFFSET does not.
     return Hints(fence="ORDER BY 1", fenced=fenced)

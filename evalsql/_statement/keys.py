@@ -18,7 +18,7 @@ class Key:
     kind: str
     """by, period, model, total, across, side (1 in the baseline), category, show, slot or class."""
     name: str | None
-    """In the result; None for one that is not shown."""
+    """Its name in the result, or None if it is not shown."""
     column: str
     """Its private name in the steps."""
     source: str = ""
@@ -26,7 +26,7 @@ class Key:
 
 
 def models_in(request: Request, options: Options) -> list[str]:
-    """Those that get rows of their own."""
+    """The models that get rows of their own: all of them or, in pairs, the rivals."""
     return options.models[1:] if request.input.is_paired else options.models
 
 
@@ -109,7 +109,7 @@ def _names(key: Key, dialect: TextDialect) -> list[str]:
 def group_columns(
     keys: list[Key], request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> dict[str, str]:
-    """The SQL of all that the steps group by, but for the keys of classes."""
+    """The SQL of each key that the steps group by, by private name, except slot and class."""
     columns = {}
     for key in [key for key in keys if key.kind not in ("slot", "class")]:
         value = value_of(key, options, source, dialect)
@@ -136,13 +136,13 @@ def value_of(key: Key, options: Options, source: SourceSql, dialect: TextDialect
         time = source.columns[Role.TIME, options.time or ""]
         return period_of(time, options.every or "", options.timezone, dialect)
     if key.source in source.short_keys:
-        # Should the data outgrow it, the cast fails loudly.
+        # If the data has since outgrown 16 bits, the cast fails loudly.
         return dialect.expand("as_short", source.columns[Role.KEY, key.source])
     return key_in(key.source, source, dialect)
 
 
 def _category(options: Options, source: SourceSql, dialect: TextDialect) -> str:
-    """As text, so that columns of several types can share the key. A score has none."""
+    """SQL for the key `category`, as text so that any columns can share it. NULL for a score."""
     values = ["NULL" for _ in options.scores]
     values += [key_in(name, source, dialect) for name in options.categories]
     texts = [dialect.expand("as_plain_text", each) for each in values]
@@ -152,6 +152,6 @@ def _category(options: Options, source: SourceSql, dialect: TextDialect) -> str:
 def key_in(name: str, source: SourceSql, dialect: TextDialect) -> str:
     value = source.columns[Role.KEY, name]
     may_be_nan = source.types.get((Role.KEY, name), "DOUBLE") in ("FLOAT", "DOUBLE")
-    # PostgreSQL cannot fold the test away, so a filter on a view would never reach an index.
+    # PostgreSQL cannot fold the NaN test away, so a filter on a view would never reach an index.
     may_be_viewed = dialect.name == "postgres" and not source.is_checked
     return dialect.expand("key_in", value) if may_be_nan and not may_be_viewed else value

@@ -10,9 +10,9 @@ from evalsql._statement.class_order import names_of, order_of
 from evalsql._statement.keys import Key, columns_of, models_in
 from evalsql._statement.source_sql import SourceSql
 
-# Some engine reserves each of these.
+# Names that some engine reserves, and so must be quoted.
 _RESERVED = ("precision",)
-# These too. The templates put evalsql_ before them.
+# These are reserved too, so the templates put evalsql_ before them.
 _PREFIXED = ("top", "groups", "range", "count")
 _OF_CLASSES = ("actual_class", "predicted_class", "evalsql_class")
 
@@ -125,7 +125,7 @@ def _verdict(request: Request, dialect: TextDialect) -> str:
 
 
 def _is_met(requirement: Requirement, request: Request, dialect: TextDialect) -> str:
-    """NULL where the value is."""
+    """SQL for whether a requirement holds, which is NULL where its value is NULL."""
     value = in_steps(requirement.subject, request, dialect)
     bound = dialect.double(requirement.bound)
     at_least = dialect.expand("reaches", value, bound)

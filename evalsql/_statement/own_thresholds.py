@@ -9,7 +9,7 @@ from evalsql._statement.source_sql import SourceSql
 
 
 def threshold_join(options: Options, source: SourceSql, dialect: TextDialect) -> str:
-    """The thresholds are first brought to one row a key, so the join repeats no prediction."""
+    """The JOIN for --thresholds, or "". It groups them by key first, so no row is repeated."""
     table = source.thresholds
     if table is None:
         return ""
@@ -48,7 +48,10 @@ def _source_key(name: str, table: ThresholdTable, source: SourceSql, dialect: Te
 
 
 def _same_key(own: str, given: str, dialect: TextDialect) -> list[str]:
-    """NULL matches NULL. Most engines would try every pair of rows for IS NOT DISTINCT FROM."""
+    """Join conditions under which NULL matches NULL.
+
+    Most engines would try every pair of rows for IS NOT DISTINCT FROM.
+    """
     if dialect.name == "duckdb":
         return [f"({own}) IS NOT DISTINCT FROM {given}"]
     return [

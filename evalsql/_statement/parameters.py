@@ -100,7 +100,10 @@ def parameters_of(
 
 
 def _or_baselines(note: str, keys: list[Key], dialect: TextDialect) -> str:
-    """A group's note or, if it has none, its baseline's. One called `an_` is a class, or NULL."""
+    """SQL for a group's hidden column or, where that is 0 or NULL, for its baseline's.
+
+    A column named `an_...` holds an example of a class, so only NULL counts as absent.
+    """
     pooled = ", ".join(columns_of(keys, _POOLED, dialect))
     window = f"OVER (PARTITION BY {pooled})" if pooled else "OVER ()"
     own = note if note.startswith("an_") else f"NULLIF({note}, 0)"
@@ -108,7 +111,7 @@ def _or_baselines(note: str, keys: list[Key], dialect: TextDialect) -> str:
 
 
 def _model_number(keys: list[Key], request: Request) -> str:
-    """Of a row's model among all. In a pair, the key `model` counts only the rivals."""
+    """SQL for the number of a row's model among all. In pairs, the key counts only the rivals."""
     if not request.input.has_sides:
         return "evalsql_model"
     rival = "evalsql_model + 1" if any(key.kind == "model" for key in keys) else "2"
@@ -135,7 +138,7 @@ def _of_keys(
         "keys": groups + columns_of(keys, ["slot", "class"], dialect),
         "groups": [name for name in groups if name not in carried],
         "category": columns_of(keys, ["category"], dialect),
-        # Within which groups are set beside each other, and which share a baseline.
+        # `outer` are the keys within which groups are compared, and `pooled` share a baseline.
         "outer": columns_of(keys, ["by", "period", "model", "total"], dialect),
         "pooled": columns_of(keys, _POOLED, dialect),
         "model_key": columns_of(keys, ["model"], dialect),
@@ -149,7 +152,7 @@ def _of_keys(
 
 
 def _of_slices(across: list[Key], request: Request, dialect: TextDialect) -> dict[str, Any]:
-    """A slice has its own name for each column, which is NULL where its set leaves that out."""
+    """The parameters of `slices`. KEY_in is an --across key, or NULL where a slice omits it."""
     if not request.input.column_sets:
         return {}
     columns = [
@@ -175,7 +178,7 @@ def _of_slices(across: list[Key], request: Request, dialect: TextDialect) -> dic
 def _of_ties(
     keys: list[Key], request: Request, options: Options, dialect: TextDialect
 ) -> dict[str, Any]:
-    """Listed rows that are equally wrong go by each shown column: as a number, and then as text."""
+    """The parameters that order equally wrong rows by each --show column: as number, then text."""
     if not request.input.lists_rows:
         return {}
     shown = columns_of(keys, ["show"], dialect)

@@ -35,7 +35,7 @@ PLANS = {
 def facts_of(
     request: Request, options: Options, keys: list[Key], source: SourceSql, dialect: TextDialect
 ) -> list[str]:
-    """What holds of this call on this engine, with what the input checks found in the data."""
+    """The facts that plans may depend on: about this call, this engine and the checked data."""
     is_summed = request.pipeline.guarded_at == "sums"
     is_ranked = request.input.sorts_scores
     is_decimal = stored_as(options, source) == "decimal"
@@ -49,7 +49,7 @@ def facts_of(
         "one_server": dialect.name != "duckdb" and not dialect.distributed,
         "distributed": dialect.distributed,
         "searches": searches,
-        # The others pair every case with every threshold faster than they would look one up.
+        # Other engines pair every case with every threshold faster than they would look one up.
         "finds_bands": searches or dialect.name in ("duckdb", "sqlite", "mysql"),
         "equal_weights": not options.is_weighted and options.count is None and not reweighs,
         "only_scores": not options.predictions,
@@ -74,7 +74,7 @@ def facts_of(
 
 
 def spreading_parameters(request: Request, options: Options, facts: list[str]) -> dict[str, Any]:
-    """For the steps that spread their windows over the tasks of a distributed engine."""
+    """The parameters of the steps that spread their windows over a distributed engine's tasks."""
     spreads = "distributed" in facts
     return {
         "spreads": spreads,
@@ -85,7 +85,7 @@ def spreading_parameters(request: Request, options: Options, facts: list[str]) -
 
 
 def chosen(allowed: list[str], facts: list[str]) -> list[tuple[str, str]]:
-    """Steps, each with the first plan for it that is both valid and faster."""
+    """Pairs of a step and the first allowed plan for it that is both valid and faster."""
     choices: dict[str, str] = {}
     for name in allowed:
         plan = PLANS[name]

@@ -21,7 +21,7 @@ def slot_numbers(kinds: list[str], options: Options) -> dict[str, list[int]]:
 
 
 def kind_of_slot(kinds: list[str], options: Options) -> str:
-    """Only a slot's number is a key, since it sorts faster. This gives its kind back."""
+    """SQL for a slot's kind, from its number. Only the number is a key, since it sorts faster."""
     branches = [
         f"WHEN evalsql_slot <= {numbers[-1]} THEN '{kind}'"
         for kind, numbers in slot_numbers(kinds, options).items()

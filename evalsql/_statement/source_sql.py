@@ -14,15 +14,15 @@ from evalsql._sql.spelling import TextDialect
 @dataclass(frozen=True)
 class SourceSql:
     rows: str
-    """From FROM to the end of any join."""
+    """What follows FROM, to the end of any join."""
     filter: str | None
     columns: dict[tuple[str, str], str]
-    """By role and name."""
+    """The SQL of each column, by role and name."""
     types: dict[tuple[str, str], str] = field(default_factory=dict)
-    """DuckDB's names for them, where they are known."""
+    """DuckDB's name for each column's type, where it is known."""
     rereadable: bool = True
     is_checked: bool = False
-    """If not, classes go by how the options spell them, and the statement guards itself."""
+    """Whether the input checks ran. If not, the options spell the classes, and the guard is on."""
     outcomes: dict[str, str] = field(default_factory=dict)
     """For each column of classes, SQL for 1, 0, or NULL where a row is left out.
 
@@ -31,27 +31,27 @@ class SourceSql:
     facts: list[str] = field(default_factory=list)
     """What a plan may take for granted about the data."""
     short_keys: list[str] = field(default_factory=list)
-    """The integer keys that fit 16 bits."""
+    """The integer keys that fit 16 bits, and so are narrowed for a faster sort."""
     score_ends: list[dict[str, Any]] = field(default_factory=list)
     """The rows of sql/steps/score_ends.sql, if they are known."""
     stored: dict[str, str] = field(default_factory=dict)
-    """For the scores that are known to be kept as numbers: float, decimal or whole."""
+    """How each score that is known to be a number is stored: float, decimal or whole."""
     thresholds: ThresholdTable | None = None
 
 
 def stored_as(options: Options, source: SourceSql) -> str:
-    """How the score is stored, where that is known and it is the only one, taken as it is."""
+    """How the score is stored: float, decimal or whole. "" unless it is known, plain and alone."""
     is_plain = len(options.models) == 1 and not (options.confidence or options.multiclass)
     return source.stored.get(options.models[0], "") if is_plain else ""
 
 
 def columns_in(relation: Any) -> list[str]:
-    """The names, where they can be looked up. dbt has its own version, which asks the adapter."""
+    """A relation's column names. Empty in Python; dbt's own version asks the adapter."""
     return []
 
 
 def of_relation(relation: Any, options: Options, dialect: TextDialect) -> SourceSql:
-    """For dbt, whose relations and SQL are in the engine's dialect already."""
+    """The `SourceSql` of a dbt relation, whose SQL is in the engine's dialect already."""
     long = _of_stored_rows(relation, as_stored(options), dialect)
     if options.model_column is None:
         return long

@@ -10,7 +10,7 @@ from evalsql._statement.source_sql import SourceSql
 
 
 def stratum_keys(request: Request, options: Options) -> list[Key]:
-    """Those of --strata, then the keys that a total or a baseline pools: no stratum spans them."""
+    """The keys that define a stratum: those of --strata, and any that a total or baseline pools."""
     if not options.strata:
         return []
     pooled = ["by"] if options.total else []
@@ -30,7 +30,7 @@ def stratum_names(request: Request, options: Options, dialect: TextDialect) -> l
 def stratum_columns(
     request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> dict[str, str]:
-    """Their SQL, for the first step."""
+    """The SQL of the strata's keys, by private name, for the first step."""
     columns = {}
     for key in stratum_keys(request, options):
         value = value_of(key, options, source, dialect)
@@ -44,7 +44,7 @@ def weighing_step(options: Options) -> str:
 
 
 def stratum_stand_ins(request: Request, options: Options) -> list[tuple[str, str]]:
-    """A request that reads the weighing step itself needs none."""
+    """The stand-in that weighs rows by their stratum, unless the request has it already."""
     step = weighing_step(options)
     if not options.strata or any(pair[1] == step for pair in request.pipeline.stand_ins):
         return []

@@ -40,7 +40,7 @@ def tag_steps(
         "slots": _small("The kinds of two-class problem.", _slots(kinds), dialect),
     }
     stand_ins = [("predictions", "tag_slots")]
-    # Alike rows are merged first, unless that would cost more than it spares.
+    # Identical rows are merged first, unless that would cost more than it saves.
     if numbers or ("plain_lists" in source.facts and not request.pipeline.by_unit):
         stand_ins.append(("class_cells", "class_rows"))
     if reads_sets:
@@ -95,7 +95,7 @@ def tag_steps(
 
 
 def _case_shard(raws: list[str], numbers: list[str], dialect: TextDialect) -> str:
-    """From a few columns that tell cases apart. The factors tell columns of 0 and 1 apart."""
+    """SQL for a case's shard, hashed from a few columns. The factors make 0/1 columns differ."""
     shards = [dialect.expand("shard_of", name) for name in raws[:_HASHED] + numbers[:2]]
     terms = [f"{at + 2} * {shard}" for at, shard in enumerate(shards)]
     return dialect.expand("shard_of", " + ".join(terms))
@@ -159,13 +159,13 @@ def _parts(request: Request, options: Options) -> list[dict[str, Any]]:
 
 
 def _slots(kinds: list[str]) -> list[dict[str, Any]]:
-    """The row `decision` serves the overall slot too."""
+    """The rows of the table `slots`. The row `decision` serves the overall slot too."""
     decided = [] if kinds == ["ranking"] else ["decision"]
     return [{"slot_kind": kind} for kind in decided + (["ranking"] if "ranking" in kinds else [])]
 
 
 def _of_model(values: list[str], request: Request) -> str:
-    """Of these, one for each --prediction, that of the row's model."""
+    """SQL that picks the value for the row's model, out of one for each --prediction."""
     if all(each == values[0] for each in values):
         return values[0]
     if not request.input.has_sides:
@@ -193,7 +193,7 @@ def _of_sets(
 
 
 def _of_part(columns: list[str]) -> str:
-    """The column of a part's tag. A part that is no tag has NULL."""
+    """SQL that picks the column for the tag at `part_place`, or NULL for a part that is no tag."""
     return picked("part_place", columns if columns[1:] else [*columns, "NULL"])
 
 
@@ -225,7 +225,7 @@ def _of_tag_columns(
 def _case_weight(
     request: Request, options: Options, source: SourceSql, dialect: TextDialect
 ) -> str:
-    """NULL if the case lacks its label, a score, a threshold or one model's row."""
+    """SQL for a case's weight: NULL if it lacks a label, score, threshold or model's row."""
     sets, numbers = [], _numbered("score", options) if options.has_class_scores else []
     if options.unlabelled is None and is_pattern(options.label):
         numbers += _raw_names(options.label, options)

@@ -24,7 +24,7 @@ from evalsql._output.view import CELL_NAMES, Row, figure_text
 Rows = Sequence[Row]
 
 MARKERS = "operating_points"
-"""The layer that the report's slider moves."""
+"""The name of the layer of dots that the report's slider moves."""
 
 
 def _curves(
@@ -69,7 +69,7 @@ def pr(lines: Rows, points: Rows, series: Names, base_rates: Sequence[float]) ->
 
 
 def gains(rows: Rows, series: Names) -> Chart:
-    """From rows of `metrics`, strictest threshold first."""
+    """The cumulative gains chart, from rows of `metrics` with the strictest threshold first."""
     origins = [
         {"series": name, "tp": 0, "fp": 0, "fn": 1, "tn": 0, "recall": 0} for name in series if name
     ]
@@ -91,10 +91,10 @@ def gains(rows: Rows, series: Names) -> Chart:
 
 
 def calibration(rows: Rows, series: Names, reach: float = 1, scale: str = "linear") -> Chart:
-    """The axes of probabilities run from 0 to `reach`."""
+    """The calibration chart. Its probability axes run from 0 to `reach`."""
 
     def axis(channel: Any, field: str, title: str) -> Any:
-        # Even ticks would leave the stretched end bare.
+        # On a square-root scale, evenly spaced values would leave the low end without ticks.
         ticks = [float(f"{reach * share:.1g}") for share in (0, 0.02, 0.1, 0.25, 0.5)] + [reach]
         marks = alt.Axis(values=ticks, format="~g") if scale == "sqrt" else alt.Axis(tickCount=5)
         fitted = {"domain": [0, reach], "type": scale, "clamp": True}
@@ -133,7 +133,7 @@ def lift(rows: Rows, series: Names) -> Chart:
 
 
 def distributions(rows: Rows, edges: Sequence[float], is_log: bool) -> Chart:
-    """From rows of `metrics`, one for each bar between the edges, strictest first.
+    """A histogram of each class's scores, from a row of `metrics` a bar, strictest first.
 
     A class's share between two thresholds is the rise in its rate from one to the next.
     """

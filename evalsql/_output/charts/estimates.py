@@ -80,7 +80,7 @@ def over_time(
 
 
 def stamp(period: date) -> str:
-    """Without the Z, a browser would read an hour in its own time zone."""
+    """A period in ISO form. An hour gets a Z, or a browser would read it in its own zone."""
     return period.isoformat() + "Z" * isinstance(period, datetime)
 
 
@@ -103,7 +103,7 @@ def _periods(starts: list[str], every: str) -> alt.X:
 
 
 def _in_runs(points: Rows, step: float, *fields: str) -> list[Row]:
-    """Those that have the fields. A `run` is a series' stretch of periods with none missing."""
+    """The points with drawable `fields`, each with its `run`: an unbroken stretch of periods."""
     latest: dict[str, tuple[date, int]] = {}
     found = []
     for number, point in enumerate(points):
@@ -118,7 +118,7 @@ def _in_runs(points: Rows, step: float, *fields: str) -> list[Row]:
 
 
 def by_group(points: Rows, series: Sequence[str], title: str, from_zero: bool = True) -> Chart:
-    """A group with no value keeps its row, which says so."""
+    """A chart with a dot and an interval for each group, or the words "no value"."""
     y = alt.Y(
         "series:N", title=None, scale=alt.Scale(domain=list(series)), axis=alt.Axis(labelLimit=220)
     )

@@ -13,7 +13,7 @@ MAX_SIDE = 40
 _MIN_CELL = 20
 _FONT_SIZES = (8, 14)
 _DIGIT_WIDTH = 0.62
-"""As a share of the font's size, with some room to spare."""
+"""A digit's width as a share of the font's size, with some room to spare."""
 
 
 def chart(view: View, side: int = MAX_SIDE) -> tuple[Chart, int, list[str]]:

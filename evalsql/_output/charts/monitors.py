@@ -11,7 +11,7 @@ from evalsql._output.charts.style import COLOURS, Chart
 from evalsql._output.view import Row, View, key_text, visible
 
 Panels = list[tuple[str, str, list[Row]]]
-"""Each one's title, the title of its axis, and its points."""
+"""For each panel: its title, the title of its axis, and its points."""
 
 KINDS = {
     "gaps": "Gaps from the baseline",
@@ -63,13 +63,13 @@ def chart(view: View) -> Chart:
 
 
 def _rows(view: View, keys: Sequence[str], is_per_score: bool) -> tuple[list[Row], list[str]]:
-    """As many as a picture can show, and the lines that say which."""
+    """The rows that fit in a chart, and the subtitle lines that say which those are."""
     most = len(COLOURS) if view.every else _MAX_GROUPS
     named = [visible(key) for key in keys if key in view.shown_keys]
     notes = [f"by {', '.join(named)}"] if named else []
     kept = groups.numbered(view, keys)
     if (total := groups.count(view, keys)) > most:
-        # Totals come last, and are the last thing to leave out.
+        # Total rows sort last in the result, but must not be the ones that are cut.
         order = "total DESC, evalsql_group" if view.pooled else "evalsql_group"
         kept = kept.project(f"*, dense_rank() OVER (ORDER BY {order}) AS evalsql_rank")
         kept = kept.filter(f"evalsql_rank <= {most}")

@@ -63,7 +63,10 @@ def chart(view: View) -> Chart:
 
 
 def _panel_per_class(view: View) -> tuple[Chart, int, list[str]]:
-    """For more classes than colours, or where the colours tell groups apart."""
+    """A panel for each class, the number of series, and the notes for the subtitle.
+
+    It is used if there are more classes than colours, or the colours tell groups apart.
+    """
     by_class = {}
     for name in view.classes[:_MAX_PANELS]:
         own = view.relation.filter(ColumnExpression("class") == ConstantExpression(name))
@@ -90,7 +93,7 @@ def _series(view: View, points: int) -> dict[str, list[Row]]:
         f"evalsql_place = evalsql_size OR (evalsql_place - 1) % (1 + evalsql_size // {points}) = 0"
     )
     if view.display.chart in ("roc", "pr"):
-        # A rare class has its whole rise within a few of those even steps.
+        # A rare class's whole rise may fall between evenly spaced rows, so thin by recall too.
         level = f"floor({'tpr' if view.display.chart == 'roc' else 'recall'} * {points})"
         is_kept += f" OR {level} > lag({level}) OVER (ORDER BY evalsql_row)"
     kept = rows.project(f"*, {is_kept} AS evalsql_kept").filter("evalsql_kept")

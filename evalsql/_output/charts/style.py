@@ -14,7 +14,7 @@ from evalsql._output import destination
 from evalsql._output.view import Row
 
 Names = Sequence[str | None]
-"""The series of a chart. None holds the place, and so the colour, of one that it lacks."""
+"""The series of a chart. None stands for an absent one, so that the others keep their colours."""
 Chart: TypeAlias = Any
 """Any of Altair's chart classes."""
 
@@ -24,14 +24,14 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 _DASHES = ([1, 0], [6, 2], [2, 2], [8, 2, 2, 2]) * 2
 GUIDE = "#767676"
 _LINE = 42
-"""About how many letters fit under a chart."""
+"""About how many letters fit on a line of the legend."""
 _FORMATS = (".png", ".svg", ".html")
 _HOVERED = "data point"
 _HOVERED_MARK = re.compile(rf'<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"([^>]*)/>')
 
 
 def of(rows: Iterable[Row], *fields: str) -> alt.Chart:
-    """A chart of the rows that can be placed: none of `fields` is NULL or infinite."""
+    """A chart of the rows in which none of `fields` is NULL or infinite."""
     values = [
         {field: row[field] for field in fields}
         for row in rows

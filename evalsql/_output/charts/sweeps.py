@@ -18,7 +18,7 @@ _USUAL = ["precision", "recall", "fpr", "f1"]
 _BENEFITS = ["net_benefit", "net_benefit_all"]
 _MAX_DOTS = 25
 _DEPTH_BELOW_ZERO = 0.1
-"""As a share of the highest net benefit. That of treating all falls without end."""
+"""How far the axis goes below 0, as a share of its top. "Treat all" falls without bound."""
 
 
 def chart(view: View, rows: Rows, series: Sequence[str]) -> tuple[Chart, str, list[str]]:
@@ -36,7 +36,7 @@ def chart(view: View, rows: Rows, series: Sequence[str]) -> tuple[Chart, str, li
     title = "Metrics by threshold" if names else "Decision curve"
     if names and "top" in view.figures:
         title = "Metrics of the top scores"
-    # Colour tells groups and models apart. Only where there is one is it free for metrics.
+    # Colour tells groups and models apart, so it is free for metrics only with a single series.
     shared = [name for name in names if _is_like_a_rate(placed, name)][: len(COLOURS)]
     if len(series) == 1 and len(shared) > 1:
         points = [each | {"series": name} for name in shared for each in _points(placed, name)]

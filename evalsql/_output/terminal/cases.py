@@ -33,7 +33,7 @@ def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
 
 
 def _cell(view: View, row: Row, name: str) -> str:
-    """This score is no threshold to be typed back in, so it may be rounded."""
+    """A cell's text. Unlike elsewhere the score is rounded, since it is not a threshold."""
     return figure_text("", row[name]) if name == "score" else view.cell(row, name)
 
 

@@ -19,7 +19,7 @@ from evalsql._output.terminal.layout import (
 from evalsql._output.view import Row, View, figure_text, key_text
 
 _MAX_SIDE = 100
-"""Even in a file, which has any width: a matrix grows as the square of the classes."""
+"""The most classes to draw as a matrix, even in a file, since its size grows as their square."""
 _MAX_CONFUSIONS = 20
 _MIN_NAME_WIDTH = 4
 
@@ -42,7 +42,7 @@ def render(view: View, width: int, advice: Advice, may_cut: bool) -> str:
 
 
 def _matrix(view: View, cells: Sequence[Row], width: int) -> list[str]:
-    """No lines if it does not fit."""
+    """The lines of the matrix, or none if it does not fit the width."""
     actual, predicted = class_cells.sides(view, cells)
     counts = {(cell["actual"], cell["predicted"]): _count(cell["n"]) for cell in cells}
     across = {cell["actual"]: _count(cell["evalsql_of_actual"]) for cell in cells}
@@ -68,7 +68,7 @@ def _matrix(view: View, cells: Sequence[Row], width: int) -> list[str]:
         if widest(lines) <= width:
             rule = "─┼─".join("─" * widest(part) for part in parts)
             above = " " * widest(parts[0]) + " │ predicted"
-            # A class with no row has no other place for its name.
+            # A predicted class with no row needs a legend if its header is shortened.
             rowless = list(zip(heads, names, strict=True))[len(actual) :]
             legend = [
                 f"{head} is {shortened([name], width - len(head) - 4)[0]}"

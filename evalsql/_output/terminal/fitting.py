@@ -7,7 +7,7 @@ from evalsql._output.terminal.layout import GAP, MAX_TEXT_WIDTH, aligned, shorte
 from evalsql._output.view import View
 
 Cells = Mapping[str, list[str]]
-"""By column, its header and then its values."""
+"""For each column, its header and then its values."""
 
 _KEY_WIDTHS = (MAX_TEXT_WIDTH, 16, 12)
 _MATRIX = ("tp", "fp", "fn", "tn")
@@ -31,7 +31,7 @@ def interval_ends(name: str, columns: Sequence[str]) -> list[str]:
 
 
 def fit(view: View, cells: Cells, width: int, head: int = 1) -> Fitted:
-    """An interval goes beside its value, where it takes less room. Headers have `head` lines."""
+    """The columns that fit the width, each interval beside its value. `head` is header lines."""
     figures = [name for name in view.figures if name in cells]
     ends = {name: pair for name in figures if (pair := interval_ends(name, figures))}
     owners = {end: name for name, pair in ends.items() for end in pair}
@@ -83,7 +83,7 @@ def fit(view: View, cells: Cells, width: int, head: int = 1) -> Fitted:
 
 
 def _companions(name: str, figures: Sequence[str]) -> list[str]:
-    """Half of a bin's range would mislead, and one cell of a matrix says little."""
+    """The columns shown with this one or not at all: both ends of a range, or all four counts."""
     if name in _MATRIX:
         return [each for each in _MATRIX if each in figures]
     stem, _, end = name.rpartition("_")
@@ -91,7 +91,7 @@ def _companions(name: str, figures: Sequence[str]) -> list[str]:
 
 
 def _chosen(view: View) -> list[str]:
-    """What --metric named, in its order."""
+    """The columns that --metric named, in its order."""
     if view.display.form == "class_table":
         usual = ["support", *_MATRIX, "precision", "recall", "f1"]
         return [] if view.figures[: len(usual)] == usual else view.figures

@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from evalsql._output.view import View, visible
 
 MAX_BLOCKS = 6
-"""Groups to show, where each has a matrix or a table of its own."""
+"""The most groups to show, where each has a matrix or a table of its own."""
 MAX_TEXT_WIDTH = 24
 GAP = "  "
 
@@ -18,7 +18,7 @@ class Advice(NamedTuple):
 
     way_to_all: str
     metric_option: str
-    """Empty if the command has none that chooses columns."""
+    """The option that chooses columns. Empty if the command has none."""
 
 
 def widest(cells: Sequence[str]) -> int:

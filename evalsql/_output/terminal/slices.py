@@ -79,7 +79,7 @@ def _quoted(text: str, mark: str) -> str:
 
 
 def _wrapped(conditions: Sequence[str], room: int) -> list[str]:
-    """A slice goes on to more lines rather than lose a condition."""
+    """A slice's conditions on one line if they fit, and otherwise on a line each."""
     if cell_len(whole := _JOIN.join(conditions)) <= room:
         return [whole]
     parts = shortened(conditions, room - len(_INDENT + ","))

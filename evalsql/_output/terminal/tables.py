@@ -39,7 +39,7 @@ def cells_of(view: View, rows: Sequence[Row], columns: Sequence[str]) -> Cells:
 
 
 def _padded(numbers: list[str]) -> list[str]:
-    """With zeros, so that the points of numbers that are not rounded line up."""
+    """The numbers with trailing zeros added, so that their decimal points line up."""
     found = [_SHORT_DECIMAL.fullmatch(text) for text in numbers]
     digits = max((len(each[1]) for each in found if each), default=0)
     return [
@@ -49,7 +49,7 @@ def _padded(numbers: list[str]) -> list[str]:
 
 
 def _stacked(view: View, name: str, column: list[str]) -> list[str]:
-    """With a header of two lines, since the baseline's names are far wider than their numbers."""
+    """The column with a two-line header, so that `baseline_` does not widen it."""
     above = _BASELINE if name.startswith(_BASELINE) and name not in view.keys else ""
     return [above, column[0].removeprefix(above), *column[1:]]
 
