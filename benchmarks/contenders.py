@@ -17,6 +17,7 @@ BY_SEGMENT = {"segment": list(range(1000)), "threshold": [0.3 + at / 2500 for at
 OF_TWO_CLASSES = ["auc", "average_precision", "log_loss", "brier", "tp"]
 OF_CLASSES = ["accuracy", "macro_f1", "macro_auc", "macro_average_precision", "log_loss"]
 OF_TAGS = ["micro_f1", "macro_f1"]
+LONG_RUN_SECONDS = 5
 BASELINE_ENDS = "2026-02-02"
 
 
@@ -303,6 +304,9 @@ def main():
         start = time.perf_counter()
         answers = globals()[contender](**arguments)
         times.append(time.perf_counter() - start)
+        # A second run only takes out the time to warm up, which is nothing beside this.
+        if times[0] > LONG_RUN_SECONDS:
+            break
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
     print(json.dumps({"seconds": min(times), "gigabytes": gigabytes, "answers": answers}))

@@ -70,11 +70,17 @@ def show(name, ours, ratio, target, met, has_memory=True):
 
 def measure(work, path, rounds):
     arguments = {"path": str(path), "task": work.task, **work.options}
-    ours, *verdict = (against_peers if work.peers else against_itself)(work, arguments, rounds)
+    timed = against_peers if work.peers else against_itself if work.base else alone
+    ours, *verdict = timed(work, arguments, rounds)
     if work.checked_by:
         (reference,) = side_by_side([(work.checked_by, arguments)], rounds=1, repeats=1)
         verify(work.name, ours["answers"], reference["answers"], work.tolerance)
     show(work.name, ours, *verdict)
+
+
+def alone(work, arguments, rounds):
+    (ours,) = side_by_side([("evalsql", arguments)], rounds)
+    return ours, "", "", True
 
 
 def against_peers(work, arguments, rounds):

@@ -168,7 +168,7 @@ CLASS_WORKS = [
             "summary, 1,000 classes, --memory-limit 2GB",
             "class summary",
             SCORED | {"memory_limit": "2GB"},
-            {"scikit_learn_classes": 0},
+            checked_by="scikit_learn_classes",
         ),
         classes=1000,
         one_row_in=200,

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalsql._errors import InputError, OptionError, shown
 from evalsql._sources.arrays import as_numpy
+from evalsql._sources.table import folded
 
 _KEYWORDS = {"label": "label", "prediction": "prediction", "score": "class_score"}
 
@@ -24,11 +25,16 @@ def as_columns(
         names = []
         for name, values in value.items() if is_of_models else [(keyword, value)]:
             if keyword == "score" or _is_matrix(values):
-                columns |= _of_matrix(str(name), values, classes)
+                own = _of_matrix(str(name), values, classes)
                 names.append(f"{name}_*")
             else:
-                columns[str(name)] = _of_sets(str(name), values)
+                own = {str(name): _of_sets(str(name), values)}
                 names.append(str(name))
+            if {*map(folded, own)} & {*map(folded, columns)}:
+                raise OptionError(
+                    f"Two arrays are named {shown(name)}. Give the model another name."
+                )
+            columns |= own
         given[keyword] = None
         given[goes_to] = names if is_of_models else names[0]
     return columns, given

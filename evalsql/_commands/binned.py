@@ -2,7 +2,7 @@
 
 from evalsql._commands.command import Question, command, need_scores
 from evalsql._commands.display import Display
-from evalsql._commands.measuring import CI, sorting, with_intervals
+from evalsql._commands.measuring import CI, with_intervals, with_sorting_plans
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
 from evalsql._commands.request import (
@@ -41,7 +41,7 @@ def calibration(options: Options, bins: int, quantile: bool, ci: bool) -> Reques
         Output(columns, types={"bin": "whole"}, sorted_by=["evalsql_place"]),
         Input(has_direction=False, needs_probabilities=not quantile),
     )
-    return sorting(with_intervals(request, options) if ci else request)
+    return with_sorting_plans(with_intervals(request, options) if ci else request)
 
 
 @command(
@@ -56,4 +56,4 @@ def lift(options: Options, bins: int) -> Request:
     columns = ["bin", "threshold", "n", "positives", "observed_rate", "lift", "gain"]
     pipeline = Pipeline("lift", values={"bins": float(bins)}, guarded_at="running_counts")
     output = Output(columns, types={"bin": "whole"}, sorted_by=["evalsql_place"])
-    return sorting(Request(pipeline, output))
+    return with_sorting_plans(Request(pipeline, output))

@@ -5,7 +5,7 @@ from typing import Any
 from evalsql._commands.command import Question, command
 from evalsql._commands.cuts import THRESHOLD, THRESHOLDS, TOP, one_cut
 from evalsql._commands.display import Display
-from evalsql._commands.gate import MAX_REQUIREMENTS, on_evidence, requirements_in
+from evalsql._commands.gate import MAX_REQUIREMENTS, requirements_in, with_evidence_limits
 from evalsql._commands.measuring import measuring, warn_of_unused
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
@@ -51,4 +51,4 @@ def check(
     request.output.types.update({"requirement": "text", "passed": "boolean"})
     request.output.inner_names["passed"] = "is_met"
     warn_of_unused(request, metrics, cuts)
-    return on_evidence(request, options, requirements)
+    return with_evidence_limits(request, options, requirements)

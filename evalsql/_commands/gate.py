@@ -57,10 +57,12 @@ def gated(request: Request, options: Options, require: list[str]) -> Request:
             f"{suggestion(subject, numbers)} It has {', '.join(numbers)}."
         )
     request.output.requirements = requirements
-    return on_evidence(request, options, requirements)
+    return with_evidence_limits(request, options, requirements)
 
 
-def on_evidence(request: Request, options: Options, requirements: list[Requirement]) -> Request:
+def with_evidence_limits(
+    request: Request, options: Options, requirements: list[Requirement]
+) -> Request:
     """Add a gate's limits on missing evidence, such as the share of rows left out.
 
     A default limit is dropped if a requirement names the same thing.

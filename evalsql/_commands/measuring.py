@@ -39,7 +39,7 @@ _NO_ESTIMATES = ("threshold", "tn", "excluded_rate", "auc_error")
 _FOR_AREAS = ["midrank_sums", "streamed_areas", "stored_ranks", "ranked_cases", "ranked_segments"]
 
 
-def sorting(request: Request) -> Request:
+def with_sorting_plans(request: Request) -> Request:
     """Mark a request as sorting the scores, and allow the faster plans for `running_counts`."""
     request.input.sorts_scores = True
     request.pipeline.plans.extend(_FOR_CURVES)
@@ -123,7 +123,7 @@ def _of_two(request: Request, options: Options, cuts: Cuts) -> Request:
 
     if "ranks" in needs or cuts.tops:
         pipeline.plans.extend(["unweighted_ranks"] if cuts.tops else _FOR_AREAS)
-        sorting(request).input.ranks_only = facts["placements_only"]
+        with_sorting_plans(request).input.ranks_only = facts["placements_only"]
     else:
         pipeline.stand_ins.append(("segments", "unsorted_cases"))
         pipeline.plans.append("counted_cases")
@@ -186,7 +186,7 @@ def _of_classes(request: Request, options: Options, catalogue: Catalogue, cuts: 
 
     if any(each.needs == "ranks" for each in found.values()):
         pipeline.plans.extend(_FOR_AREAS)
-        sorting(request)
+        with_sorting_plans(request)
     else:
         pipeline.stand_ins.append(("segments", "unsorted_cases"))
     if slots == ["overall", "ranking"] and all(n.endswith("auc") or n in CASES for n in metrics):

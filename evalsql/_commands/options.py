@@ -277,6 +277,11 @@ class Options:
         return name == "period" and self.time is not None
 
     @property
+    def totalled(self) -> list[str]:
+        """The keys that --total adds up."""
+        return self.by if self.total else []
+
+    @property
     def group_names(self) -> list[str]:
         return self.by + (["period"] if self.time else [])
 
@@ -302,6 +307,10 @@ OF_MODELS_IN_ROWS = [
 ]
 
 THREADS = Option("threads", "whole", "For DuckDB. Default: all cores.", "N", low=1, high=1024)
+NO_HEADER = Option(
+    "no_header", "switch", "Call the columns of a text file 1, 2, ...", default=False
+)
+ROW_BY_ROW = Option("row_by_row", "switch", "Pair two files by position, not --on.", default=False)
 OF_SOURCES = [
     replace(option, panel="Source")
     for option in (
@@ -312,8 +321,8 @@ OF_SOURCES = [
         Option("sheet", "text", "Of a workbook.", "NAME"),
         Option("memory_limit", "text", "For DuckDB, such as 2GB.", "SIZE"),
         THREADS,
-        Option("no_header", "switch", "Call the columns of a text file 1, 2, ...", default=False),
-        Option("row_by_row", "switch", "Pair two files by position, not --on.", default=False),
+        NO_HEADER,
+        ROW_BY_ROW,
     )
 ]
 """The options that say where the rows are and how to read them. dbt has none of these."""

@@ -2,7 +2,7 @@
 
 from evalsql._commands.command import Question, command
 from evalsql._commands.display import Display
-from evalsql._commands.measuring import CI, measuring_two, sorting
+from evalsql._commands.measuring import CI, measuring_two, with_sorting_plans
 from evalsql._commands.metric_names import AREAS, AUC_INTERVAL, CASES
 from evalsql._commands.option_values import Option
 from evalsql._commands.options import Options
@@ -56,7 +56,7 @@ def auc(options: Options, ci: bool, max_fpr: float | None, bins: int | None) -> 
 def _curve(template: str, columns: list[str], max_points: int | None) -> Request:
     values = {"thinned": max_points is not None, "max_points": max_points}
     pipeline = Pipeline(template, values=values, guarded_at="running_counts")
-    return sorting(Request(pipeline, Output(columns, sorted_by=["evalsql_place"])))
+    return with_sorting_plans(Request(pipeline, Output(columns, sorted_by=["evalsql_place"])))
 
 
 @command(

@@ -6,7 +6,7 @@ from evalsql._commands.at_thresholds import MAIN_RATES
 from evalsql._commands.command import Question, command, need_scores
 from evalsql._commands.display import Display
 from evalsql._commands.measuring import (
-    sorting,
+    with_sorting_plans,
 )
 from evalsql._commands.metric_names import (
     CASES,
@@ -68,4 +68,4 @@ def threshold(options: Options, **rules: Any) -> Request:
         Output(["threshold", *CASES, *RATES, *(["cost"] if by_cost else [])]),
         warnings=Warnings(reviews=["flagging_nobody"]),
     )
-    return sorting(request)
+    return with_sorting_plans(request)

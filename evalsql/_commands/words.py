@@ -7,6 +7,8 @@ from typing import Any
 from evalsql._errors import OptionError, shown
 
 MISSING = ("", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n")
+MISSING_NUMBERS = (*MISSING, "none", ".")
+"""Python writes a missing number as None, and SAS as a dot. A label may be either."""
 NO_NUMBER = "none"
 """A word that also means a missing prediction, but only where every class is a number."""
 USUAL = {

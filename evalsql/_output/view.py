@@ -50,6 +50,8 @@ class View:
     relation: DuckDBPyRelation
     display: Display
     keys: Sequence[str]
+    pooled: Sequence[str]
+    """The keys that a --total row adds over. Empty without --total."""
     with_hidden: DuckDBPyRelation | None = None
     """The same rows with their hidden columns, which only a table or a chart may draw on."""
     classes: Sequence[str] = ()
@@ -78,17 +80,6 @@ class View:
         after_n = figures[figures.index("n") + 1 :] if "n" in figures else []
         is_usual = after_n[:1] in (["n_excluded"], ["baseline_n"])
         return after_n if self.display.paragraphs and not is_usual else []
-
-    @cached_property
-    def pooled(self) -> list[str]:
-        """The keys that a --total row adds over. Empty if `total` is the user's own column."""
-        if "total" not in self.keys or "total" in self.across or self._type("total") != "BOOLEAN":
-            return []
-        keys = list(self.keys[: self.keys.index("total")])
-        totals = self.relation.filter("total")
-        named = [key for key in keys if len(totals.filter(f"{quoted(key)} IS NOT NULL"))]
-        apart = ["period"] * bool(self.every) + ["model"] * ("model" in named)
-        return [key for key in keys if key not in apart] if set(named) <= set(apart) else []
 
     @cached_property
     def shown_keys(self) -> list[str]:

@@ -9,7 +9,7 @@ from evalsql._commands.options import Options
 from evalsql._commands.request import Output, Pipeline, Request
 from evalsql._report import histogram, thresholds
 from evalsql._report.figures import Histogram, Model
-from evalsql._report.runner import Runner, reviewed, rows_of
+from evalsql._report.runner import Runner, rows_of, run_review
 from evalsql._run.answer import Answer
 from evalsql._run.job import request_for
 
@@ -57,7 +57,7 @@ def _calibration(bands: Answer, options: Options, model: Model) -> Request:
     mass = "count * weight" if "weight" in bands.relation.columns else "count"
     columns = {"score": "score", "mean_score": "mean_score", "cases": "count", "mass": mass}
     bins = min(_MOST_BINS, max(2, model.summary["n"] // _CASES_IN_A_BIN))
-    starts = reviewed(
+    starts = run_review(
         bands, "calibration_edges", "narrow_scores", columns, bins=str(bins), weighted=True
     )
     # The outer edges lie beyond every probability.

@@ -4,6 +4,7 @@ A rule claims a difference only where an interval or a test shows it, after allo
 groups, bins or pairs were looked at. Where none shows, it says that, and never that there is none.
 """
 
+from evalsql._commands.gate import MAX_EXCLUDED
 from evalsql._commands.options import Options
 from evalsql._output.view import key_text
 from evalsql._report import change_findings
@@ -23,7 +24,6 @@ from evalsql._report.wording import (
     with_interval,
 )
 
-_TOO_MANY_UNLABELLED = 0.2
 _PAIRS_NAMED = 3
 
 
@@ -155,7 +155,7 @@ def _calibration(model: Model, figures: Figures) -> str:
     if not bins:
         return "The scores are not probabilities of a positive, so calibration is not judged."
     lacking = min(figures.unlabelled_share, row["excluded_rate"])
-    if lacking > _TOO_MANY_UNLABELLED:
+    if lacking > MAX_EXCLUDED:
         return (
             f"It is not judged, because {percent(lacking)} of the rows have no label, and the "
             "others may be no fair sample."

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyRelation
 from evalsql._commands.options import Options
 from evalsql._report import evidence
 from evalsql._report.figures import Model, Periods
-from evalsql._report.runner import Runner, excerpt, packed, reviewed, rows_of
+from evalsql._report.runner import Runner, excerpt, packed, rows_of, run_review
 from evalsql._report.shown_metrics import shown_for
 from evalsql._run import result_warnings
 from evalsql._run.answer import Answer
@@ -61,7 +61,7 @@ def of(runner: Runner, alone: Options, model: Model) -> Periods:
     most = _MAX_ROWS_OF_ALL_MODELS // len(given.models) if given.models[1:] else _MAX_ROWS
     shown = excerpt(rows, "evalsql_is_pinned DESC, period DESC NULLS LAST", most)
     counts = {name: name for name in ("period", "n", "n_excluded")}
-    late = rows_of(reviewed(overall, "late_periods", "periods", counts).order("period"))
+    late = rows_of(run_review(overall, "late_periods", "periods", counts).order("period"))
     return Periods(shown, departures, [row["period"] for row in late])
 
 
@@ -72,4 +72,4 @@ def _beside_median(summary: Answer, condition: str) -> DuckDBPyRelation:
     for end in ("", "_low", "_high"):
         columns["value" + end] = f"unnest([{', '.join(name + end for name in watched)}])"
     rest = f"FROM result WHERE period IS NOT NULL AND {condition}"
-    return reviewed(summary, "median_period", "period_values", columns, rest)
+    return run_review(summary, "median_period", "period_values", columns, rest)

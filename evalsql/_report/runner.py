@@ -105,7 +105,7 @@ class Runner:
             yield replace(self, evaluation=evaluation, reads=f"{name}, in a local DuckDB")
 
 
-def reviewed(
+def run_review(
     answer: Answer, template: str, step: str, columns: dict[str, str], rest: str = "", **values: Any
 ) -> DuckDBPyRelation:
     """Run a template of sql/review, whose input `step` has these columns of the answer's rows."""

@@ -41,6 +41,7 @@ class Answer:
             self.relation,
             self.request.output.display or Display(),
             self.statement.leading,
+            self.options.totalled,
             self.with_hidden,
             classes=list(map(class_name, self.options.classes)),
             across=[key.source for key in self.statement.keys if key.kind == "across"],
@@ -48,6 +49,11 @@ class Answer:
             is_sampled=bool(self.options.strata),
             required=[each.subject for each in self.request.output.requirements],
         )
+
+    def in_rows(self, count: int) -> str:
+        """A warning's " in 2 of 9 rows", which a result of one row goes without."""
+        total = len(self.with_hidden)
+        return f" in {count:,} of {total:,} rows" if total > 1 else ""
 
     @property
     def may_leave_rows_out(self) -> bool:

@@ -29,8 +29,6 @@ _BY_CONDITION = {
 def about_labels_awaited(answer: Answer) -> Iterator[str]:
     if not answer.request.input.awaits_labels:
         return
-    total = len(answer.with_hidden)
     for condition, message in _BY_CONDITION.items():
         if count := len(answer.with_hidden.filter(condition)):
-            where = f" in {count:,} of {total:,} rows" if count < total else ""
-            yield message.format(where=where, most=MAX_EXCLUDED)
+            yield message.format(where=answer.in_rows(count), most=MAX_EXCLUDED)

@@ -123,7 +123,8 @@ class Job:
             engine, options = evaluation.engine, evaluation.options
             if isinstance(engine, duck.Duck):
                 statement = evaluation.statement(_without_hidden_columns(request), options, DUCKDB)
-                view = View(engine.relation(statement.sql), self.command.display, statement.leading)
+                rows, keys = engine.relation(statement.sql), statement.leading
+                view = View(rows, self.command.display, keys, options.totalled)
             else:
                 view = evaluation.run(request, options).view
             yield view, _early_warnings(evaluation, request) + about_decimals(evaluation, request)

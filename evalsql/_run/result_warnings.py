@@ -67,17 +67,17 @@ def _classes_left_out_of_averages(answer: Answer) -> Iterator[str]:
         for count, example in worst.fetchall():
             name = example if isinstance(example, str) else answer.options.classes[int(example) - 1]
             others = f" and {int(count) - 1:,} more" if count > 1 else ""
-            total = len(answer.relation)
-            where = f", in {len(rows):,} of {total:,} rows" if total > 1 else ""
+            where = answer.in_rows(len(rows))
+            where = where and "," + where
             yield f"{_LEFT_OUT_CLASSES[column]}{where}: {shown(name)}{others}."
 
 
 def _predictions_with_no_grade(answer: Answer) -> Iterator[str]:
     if "ungraded" not in answer.hidden_columns:
         return
-    rows, total = answer.with_hidden.filter("ungraded > 0"), len(answer.relation)
+    rows = answer.with_hidden.filter("ungraded > 0")
     for (example,) in rows.project("an_ungraded").order("1").limit(1).fetchall():
-        where = f" in {len(rows):,} of {total:,} rows" if len(rows) < total else ""
+        where = answer.in_rows(len(rows))
         what = "is missing" if example is None else f"is {shown(example)}, which is no grade"
         yield (
             f"Metrics of distance are NULL{where}, because a prediction {what}. Give such rows a "
@@ -88,8 +88,7 @@ def _predictions_with_no_grade(answer: Answer) -> Iterator[str]:
 def _fits_that_failed(answer: Answer) -> Iterator[str]:
     for column in (each for each in answer.hidden_columns if each in _FITTED_METRICS):
         if count := len(answer.with_hidden.filter(f"{column} > 0")):
-            total = len(answer.relation)
-            where = f" in {count:,} of {total:,} rows" if count < total else ""
+            where = answer.in_rows(count)
             yield (
                 f"{_FITTED_METRICS[column]} is NULL{where}, because its fit did not converge. That "
                 "happens with one class or one score, when the scores separate the classes fully, "
@@ -106,8 +105,7 @@ def _gates_without_evidence(answer: Answer) -> Iterator[str]:
             is_within = f"({is_within} OR {column} = 1)"
         if count := len(answer.with_hidden.filter(f"NOT {is_within}")):
             reason = _GATE_FAILURES.get(output.inner_names.get(column, ""), _GATE_FAILURES[column])
-            total = len(answer.relation)
-            where = f" in {count:,} of {total:,} rows" if total > 1 else ""
+            where = answer.in_rows(count)
             yield f"{NO_EVIDENCE}{where}, because {reason.format(percent=100 * most, share=most)}"
 
 

@@ -20,6 +20,7 @@ from evalsql._sources.table import (
     alias_of,
     as_table,
     by_folded_header,
+    check_baseline,
     find,
     folded,
     matches,
@@ -41,6 +42,7 @@ _FITTING_TYPES = {
 def table_for(engine: Engine, raw: RawTable, options: Options) -> Table:
     own_fields = raw.fields
     stored_counts.refuse_misreading([field.header for field in own_fields], options)
+    check_baseline(options, engine.dialect)
     for name, text in options.definitions.items():
         raw = _with_derived(engine, raw, name, text, options.timezone is not None)
     if (
@@ -170,7 +172,7 @@ def _with_derived(engine: Engine, raw: RawTable, name: str, text: str, has_zone:
         survey = Survey(engine, raw.rows, raw.fields[0])
         value = filters.typed(value, raw.fields, survey, flag, keeps_instants=has_zone)
     sql = engine.dialect.render(value, pretty=False)
-    return _with_field(engine, raw, Field(name, engine.dialect.folded(name)), sql)
+    return _with_field(engine, raw, Field(name, engine.dialect.stored_name(name)), sql)
 
 
 def _with_path(engine: Engine, raw: RawTable, wanted: Wanted) -> RawTable:

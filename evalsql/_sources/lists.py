@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from evalsql._commands.options import Options, Role
-from evalsql._commands.words import MISSING
+from evalsql._commands.words import MISSING_NUMBERS
 from evalsql._engines.base import Engine
 from evalsql._errors import InputError, listed, shown
 from evalsql._sources import shaping
@@ -35,7 +35,7 @@ def in_duckdb(
     if not (is_text or kind.endswith("]") or kind.startswith("STRUCT")):
         return None
     text = f"CAST({cell} AS VARCHAR)"
-    missing = ", ".join(map(DUCKDB.text, (*MISSING, "none", ".")))
+    missing = ", ".join(map(DUCKDB.text, MISSING_NUMBERS))
     is_given = f"LOWER(TRIM({text})) NOT IN ({missing})" if is_text else f"{cell} IS NOT NULL"
     first = _first(
         engine, rows, f"{cell}, {DUCKDB.expand('items_in', text) if is_text else 'NULL'}", is_given

@@ -32,7 +32,9 @@ def conditions(where: str | None, types: Mapping[str, Any]) -> list[Condition]:
     """The conditions that every kept row meets. `types` has each partition column's Arrow type."""
     names = {name.lower(): name for name in types}
     found = []
-    for column, operator, literals in _tests(user_sql.condition(where, DUCKDB)) if where else ():
+    for column, operator, literals in (
+        _tests(user_sql.condition(where, "--where", DUCKDB)) if where else ()
+    ):
         is_plain = isinstance(column, exp.Column) and not column.table
         if is_plain and literals and (name := names.get(column.name.lower())):
             with suppress(ValueError):

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from sqlglot import exp
 
 from evalsql._commands.option_values import checked
-from evalsql._commands.options import THREADS, Options, Role, flag_defining
+from evalsql._commands.options import NO_HEADER, ROW_BY_ROW, THREADS, Options, Role, flag_defining
 from evalsql._engines import duck
 from evalsql._engines.base import Engine
 from evalsql._engines.connect import connect
@@ -37,6 +37,7 @@ from evalsql._sources.table import (
     Table,
     alias_of,
     as_table,
+    check_baseline,
     fields_of,
     where_of,
 )
@@ -96,8 +97,8 @@ class Source:
             sheet,
             duck.settings(memory_limit, checked(THREADS, threads)),
             labels,
-            bool(row_by_row),
-            bool(no_header),
+            checked(ROW_BY_ROW, row_by_row),
+            checked(NO_HEADER, no_header),
         )
 
     def __post_init__(self) -> None:
@@ -267,6 +268,7 @@ class Source:
                 name = Path(name).name.partition(".")[0]
             return self._rows(None if target is None else name, dialect, written_in)
 
+        check_baseline(options, written_in)
         rows = rows_of(self.target, frames.FRAME_NAME)
         where = where_of(options, written_in, dialect)
         if (

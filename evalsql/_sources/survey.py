@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from evalsql._commands.words import MISSING
+from evalsql._commands.words import MISSING_NUMBERS
 from evalsql._engines.duck import Duck
 from evalsql._errors import InputError, shown
 from evalsql._sources.table import Column, Field
@@ -32,8 +32,7 @@ def cell(field: Field) -> exp.Expr:
 
 def _scan(is_kept: exp.Expr, label: exp.Expr) -> Scan:
     shared: dict[str, Any] = {
-        # Python writes a missing number as None, and SAS as a dot; a label may be either.
-        "missing": [DUCKDB.value(word) for word in (*MISSING, "none", ".")],
+        "missing": [DUCKDB.value(word) for word in MISSING_NUMBERS],
         "kept": is_kept,
         "label": label,
         "day_first": _formats("%d/%m"),

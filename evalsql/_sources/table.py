@@ -91,7 +91,15 @@ class Table:
 
 
 def where_of(options: Options, written_in: Dialect, runs_on: Dialect | None) -> exp.Expr | None:
-    return None if options.where is None else user_sql.condition(options.where, written_in, runs_on)
+    if options.where is None:
+        return None
+    return user_sql.condition(options.where, "--where", written_in, runs_on)
+
+
+def check_baseline(options: Options, written_in: Dialect) -> None:
+    """Parse it alone, so that an error quotes the user's SQL and not the CASE around it."""
+    if options.baseline is not None:
+        user_sql.condition(options.baseline, "--baseline", written_in)
 
 
 def as_table(sql: str, alias: str) -> exp.Table:

@@ -76,10 +76,10 @@ class Dialect(TextDialect):
         return rewrite.call(macro, arguments, self.macros)
 
     def identifier(self, name: str) -> exp.Identifier:
-        return self.exact_identifier(self.folded(name))
+        return self.exact_identifier(self.stored_name(name))
 
     def exact_identifier(self, name: str) -> exp.Identifier:
-        self.folded(name)  # Called only to refuse a name that the engine cannot have.
+        self.stored_name(name)  # Called only to refuse a name that the engine cannot have.
         return exp.Identifier(this=name, quoted=True)
 
     def column(self, exact_name: str) -> exp.Expr:

@@ -55,7 +55,7 @@ class TextDialect:
         """A macro of sql/engines, written out for these arguments."""
         return filled(self.patterns[macro], {"1": first, "2": second})
 
-    def folded(self, name: str) -> str:
+    def stored_name(self, name: str) -> str:
         """A name as the engine stores it, for one that we could not look up.
 
         Snowflake stores unquoted names in upper case, so a plain lower-case name is converted.
@@ -67,7 +67,7 @@ class TextDialect:
         return name
 
     def named(self, name: str) -> str:
-        exact = self.folded(name).replace(self.quote, self.quote * 2)
+        exact = self.stored_name(name).replace(self.quote, self.quote * 2)
         if self.name == "clickhouse":
             exact = exact.replace("\\", "\\\\")
         return self.quote + exact + self.quote
@@ -107,11 +107,9 @@ class TextDialect:
 
     def small_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         """The rows as an inline table to select from, with a row on each line."""
-        return wrapped(self.unwrapped_table(alias, rows), self.backslashes)
-
-    def unwrapped_table(self, alias: str, rows: Sequence[Mapping[str, Any]]) -> str:
         names = list(rows[0])
-        return self.table_of(alias, names, [[self.literal(row[n]) for n in names] for row in rows])
+        cells = [[self.literal(row[name]) for name in names] for row in rows]
+        return wrapped(self.table_of(alias, names, cells), self.backslashes)
 
     def table_of(self, alias: str, names: list[str], cells: list[list[str]]) -> str:
         """An inline table to select from. `cells` has the SQL of each row's values."""

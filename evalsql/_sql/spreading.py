@@ -16,8 +16,8 @@ from evalsql._sql import files, rewrite
 
 ABOUT = {
     "sharded": "A window over a whole group would run in one task, so the rows go into shards.",
-    "in_shards": "Each shard's own part. Only its first row will meet those of the other shards.",
-    "over_shards": "The first rows learn what all shards hold, and will pass that on to their own.",
+    "in_shards": "The window within each shard. Each shard's first row carries the shard's totals.",
+    "over_shards": "The window across the shards' first rows, which then pass its values back.",
 }
 """The comment for each step that is added before a spread one, by the suffix of its name."""
 

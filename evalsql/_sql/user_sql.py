@@ -20,10 +20,10 @@ _NESTING = {
 }
 
 
-def condition(text: str, dialect: Dialect, runs_on: Dialect | None = None) -> exp.Expr:
-    parsed = _parse(text, "--where", dialect)
+def condition(text: str, flag: str, dialect: Dialect, runs_on: Dialect | None = None) -> exp.Expr:
+    parsed = _parse(text, flag, dialect)
     if not isinstance(parsed, exp.Condition | exp.Paren | exp.Subquery):
-        raise OptionError("--where takes one condition, such as \"region = 'EU'\".")
+        raise OptionError(f"{flag} takes one condition, such as \"region = 'EU'\".")
     return _as_written(text, dialect) if runs_on is dialect else parsed
 
 

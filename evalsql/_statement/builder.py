@@ -1,17 +1,15 @@
 """Builds the one SELECT that answers a request."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from evalsql._commands.options import Options, Role
 from evalsql._commands.request import Request
 from evalsql._sql import composer, layout, verifier
-from evalsql._sql.composer import BuiltStep, Composition
+from evalsql._sql.composer import Composition
 from evalsql._sql.dialects import Dialect
-from evalsql._sql.spelling import TextDialect
 from evalsql._statement import last_select, plans
 from evalsql._statement.class_steps import class_steps
-from evalsql._statement.first_step import first_steps, score_in
+from evalsql._statement.first_step import first_steps, score_in, table_step
 from evalsql._statement.guard import guard_of
 from evalsql._statement.hints import hints_for
 from evalsql._statement.keys import Key, group_columns, keys_of
@@ -94,7 +92,8 @@ def _composition(
         later = replace(source, columns={place: "evalsql_score"})
         parameters["read_score"] = score_in(place, request, options, later, dialect)
     tables = tables_of(request, options, source)
-    given.update({name: _small_table(name, rows, dialect) for name, rows in tables.items() if rows})
+    for name in [name for name in tables if tables[name]]:
+        given[name] = table_step(f"The {name.replace('_', ' ')}.", tables[name], dialect)
     hints = hints_for(request, outputs, source, dialect)
     return Composition(request.pipeline.template, outputs, given, parameters, stand_ins, hints)
 
@@ -110,11 +109,3 @@ def _score_left_as_stored(
     stored = source.columns[Role.NUMBER, options.scores[0]]
     is_grouped = kind == "float" and "stored_ranks" not in plans_used
     return dialect.expand("one_zero", stored) if is_grouped else stored
-
-
-def _small_table(name: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:
-    return BuiltStep(
-        f"The {name.replace('_', ' ')}.",
-        {column: column for column in rows[0]},
-        "FROM " + dialect.small_table("given", rows),
-    )

@@ -143,6 +143,12 @@ def from_source(
     return BuiltStep(about, {**columns, **weighing}, rest)
 
 
+def table_step(about: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:
+    """A step that is a small table of constants."""
+    columns = {column: column for column in rows[0]}
+    return BuiltStep(about, columns, "FROM " + dialect.small_table("given", rows))
+
+
 def is_negated(request: Request, options: Options) -> bool:
     """Whether scores are negated, so that in the steps a higher one is always more positive."""
     return options.lower_is_positive and request.input.has_direction

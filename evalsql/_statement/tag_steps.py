@@ -6,12 +6,11 @@ from evalsql._commands.options import Options, Role, is_pattern
 from evalsql._commands.request import Request
 from evalsql._commands.words import case_matters
 from evalsql._sources.tag_sets import flag_in, given_set, pieces_of, text_of_set
-from evalsql._sql.composer import BuiltStep
 from evalsql._sql.spelling import TextDialect, by_number, nested
 from evalsql._statement.class_order import as_listed
 from evalsql._statement.class_scores import picked
 from evalsql._statement.class_steps import ClassSteps
-from evalsql._statement.first_step import from_source, score_in
+from evalsql._statement.first_step import from_source, score_in, table_step
 from evalsql._statement.keys import models_in
 from evalsql._statement.own_thresholds import found_for_scores
 from evalsql._statement.slots import kind_of_slot, slot_numbers
@@ -36,8 +35,8 @@ def tag_steps(
     reads_sets = any(each["part"] in ("label", "prediction") for each in parts)
     given = {
         "classified": first,
-        "case_parts": _small("The parts of a case.", parts, dialect),
-        "slots": _small("The kinds of two-class problem.", _slots(kinds), dialect),
+        "case_parts": table_step("The parts of a case.", parts, dialect),
+        "slots": table_step("The kinds of two-class problem.", _slots(kinds), dialect),
     }
     stand_ins = [("predictions", "tag_slots")]
     # Identical rows are merged first, unless that would cost more than it saves.
@@ -99,11 +98,6 @@ def _case_shard(raws: list[str], numbers: list[str], dialect: TextDialect) -> st
     shards = [dialect.expand("shard_of", name) for name in raws[:_HASHED] + numbers[:2]]
     terms = [f"{at + 2} * {shard}" for at, shard in enumerate(shards)]
     return dialect.expand("shard_of", " + ".join(terms))
-
-
-def _small(about: str, rows: list[dict[str, Any]], dialect: TextDialect) -> BuiltStep:
-    columns = {column: column for column in rows[0]}
-    return BuiltStep(about, columns, "FROM " + dialect.small_table("given", rows))
 
 
 def _raw_names(name: str, options: Options) -> list[str]:

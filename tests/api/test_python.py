@@ -74,3 +74,15 @@ def test_every_argument_is_passed_on():
         arguments = {each.arg for each in ast.walk(method) if isinstance(each, ast.arg)}
         read = {each.id for each in ast.walk(method) if isinstance(each, ast.Name)}
         assert arguments <= read, method.name
+
+
+def test_a_sources_switches_may_be_words_like_any_other(saved):
+    path = saved("label,score\n1,0.9\n0,0.1\n")
+    assert Predictions(path, no_header="false", row_by_row="no").auc().run().item("auc") == 1
+
+
+def test_an_error_in_the_baseline_quotes_only_the_users_sql():
+    query = Predictions(CASES).gaps(baseline="score > (")
+    for attempt in (query.run, lambda: query.sql("postgres")):
+        with pytest.raises(OptionError, match=r"baseline. is not valid \w+ SQL near '\('"):
+            attempt()

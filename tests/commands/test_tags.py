@@ -114,6 +114,13 @@ def test_scikit_learns_arrays(given):
     assert_as_expected(row(None, "summary", arguments, multilabel=True, **given))
 
 
+@pytest.mark.parametrize("label", [[{"ash"}, {"elm"}], ACTUAL])
+@pytest.mark.parametrize("name", ["label", "Label"])
+def test_a_model_does_not_take_the_place_of_the_labels(label, name):
+    with pytest.raises(OptionError, match="Two arrays are named"):
+        Predictions(label=label, prediction={name: label[::-1]}, multilabel=True)
+
+
 @pytest.mark.parametrize(
     ("command", "arguments", "options"),
     [

@@ -82,6 +82,8 @@ def test_a_group_named_all_is_told_from_the_total(cli, saved):
 def test_a_users_column_named_total_is_a_key_like_any(cli, saved):
     path = saved("g,total,label,score\na,true,1,.9\na,true,0,.1\n")
     assert cli("auc", path, "--by", "g", "--by", "total").out.startswith("g: a, total: true")
+    path = saved("g,total,label,score\n,true,1,.9\n,true,0,.1\n")
+    assert cli("auc", path, "--by", "g", "--by", "total").out.startswith("g: NULL, total: true")
 
 
 @pytest.mark.parametrize(

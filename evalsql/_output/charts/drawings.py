@@ -12,10 +12,10 @@ from evalsql._output.charts.style import (
     SIZE,
     Chart,
     Names,
+    chart_of,
     colour,
     dash,
     guide,
-    of,
     square,
     unit,
 )
@@ -32,14 +32,14 @@ def _curves(
 ) -> list[Chart]:
     fields = [str(channel.shorthand).removesuffix(":Q") for channel in (x, y)]
     numbered = [{**row, "order": order} for order, row in enumerate(lines)]
-    drawn = of(numbered, "series", "order", *fields).mark_line(strokeWidth=2, **line)  # type: ignore[arg-type]
+    drawn = chart_of(numbered, "series", "order", *fields).mark_line(strokeWidth=2, **line)  # type: ignore[arg-type]
     # The slider needs a marker for every model, also where it starts out undefined.
     placed = [
         {"series": row["series"], "shown": int(row[fields[1]] is not None)}
         | {field: row[field] or 0 for field in fields}
         for row in points
     ]
-    markers = of(placed, "series", "shown", *fields).mark_circle(
+    markers = chart_of(placed, "series", "shown", *fields).mark_circle(
         size=130, stroke="white", strokeWidth=1.5
     )
     opacity = alt.Opacity("shown:Q", scale=None)
@@ -59,7 +59,7 @@ def pr(lines: Rows, points: Rows, series: Names, base_rates: Sequence[float]) ->
     x, y = unit(alt.X, "recall", "Recall"), unit(alt.Y, "precision", "Precision")
     layers = [guide((0, rate), (1, rate)) for rate in base_rates]
     if len(base_rates) == 1:
-        label = of([{"x": 0, "y": base_rates[0]}], "x", "y").encode(x="x:Q", y="y:Q")
+        label = chart_of([{"x": 0, "y": base_rates[0]}], "x", "y").encode(x="x:Q", y="y:Q")
         offset = 12 if base_rates[0] > 0.1 else -8
         layers.append(label.mark_text(text="base rate", align="left", dx=6, dy=offset, color=GUIDE))
     firsts = {row["series"]: row for row in reversed(lines) if row["precision"] is not None}
@@ -74,7 +74,7 @@ def gains(rows: Rows, series: Names) -> Chart:
         {"series": name, "tp": 0, "fp": 0, "fn": 1, "tn": 0, "recall": 0} for name in series if name
     ]
     line = (
-        of([*origins, *rows], "series", "tp", "fp", "fn", "tn", "recall")
+        chart_of([*origins, *rows], "series", "tp", "fp", "fn", "tn", "recall")
         .transform_calculate(
             share="(datum.tp + datum.fp) / (datum.tp + datum.fp + datum.fn + datum.tn)"
         )
@@ -105,12 +105,12 @@ def calibration(rows: Rows, series: Names, reach: float = 1, scale: str = "linea
     if are_probabilities:
         x = axis(alt.X, "mean_score", "Mean score")
     title = "Observed rate of positives"
-    bins = of(rows, "series", "mean_score", "observed_rate").encode(
+    bins = chart_of(rows, "series", "mean_score", "observed_rate").encode(
         x, axis(alt.Y, "observed_rate", title), colour(series)
     )
     behind = [guide((0, 0), (reach, reach))] if are_probabilities else []
     if any("observed_rate_low" in row for row in rows):
-        bars = of(rows, "series", "mean_score", "observed_rate_low", "observed_rate_high")
+        bars = chart_of(rows, "series", "mean_score", "observed_rate_low", "observed_rate_high")
         ends = axis(alt.Y, "observed_rate_low", title), alt.Y2("observed_rate_high:Q")
         behind.append(bars.mark_rule(strokeWidth=1.5, opacity=0.6).encode(x, *ends, colour(series)))
     line = bins.mark_line(strokeWidth=2).encode(dash(series))
@@ -125,7 +125,7 @@ def lift(rows: Rows, series: Names) -> Chart:
         scale=alt.Scale(domain=[0.5, last + 0.5], nice=False),
         axis=alt.Axis(tickMinStep=1, format="d"),
     )
-    bins = of(rows, "series", "bin", "lift").encode(
+    bins = chart_of(rows, "series", "bin", "lift").encode(
         x, alt.Y("lift:Q", title="Lift over the base rate"), colour(series)
     )
     line = bins.mark_line(strokeWidth=2).encode(dash(series))
@@ -146,7 +146,7 @@ def distributions(rows: Rows, edges: Sequence[float], is_log: bool) -> Chart:
     scale = alt.Scale(type="log", nice=False) if is_log else alt.Scale(zero=False, nice=False)
     ticks = alt.Axis(tickCount=4, format="~g") if is_log else alt.Axis(tickCount=5)
     bars = (
-        of(reached, "series", "start", "end", "order", "rate")
+        chart_of(reached, "series", "start", "end", "order", "rate")
         .transform_window(before="lag(rate)", groupby=["series"], sort=[alt.SortField("order")])
         .transform_calculate(share="datum.rate - (datum.before || 0)")
         .mark_rect(opacity=0.6, aria=False)
@@ -179,7 +179,7 @@ def confusion(rows: Rows, series: Names) -> Chart:
     matrices = []
     for name in series:
         own = [cell for cell in cells if cell["series"] == name]
-        grid = of(own, "actual", "predicted", "count", "name", "fill").encode(
+        grid = chart_of(own, "actual", "predicted", "count", "name", "fill").encode(
             alt.X(
                 "predicted:N",
                 title="Predicted",

@@ -12,11 +12,11 @@ from evalsql._output.charts.style import (
     SIZE,
     Chart,
     Names,
+    chart_of,
     colour,
     dash,
     dots,
     is_drawable,
-    of,
     square,
 )
 from evalsql._output.view import Row, figure_text
@@ -63,10 +63,10 @@ def over_time(
     lines, bands = _in_runs(dated, step, "y"), _in_runs(dated, step, "low", "high")
     are_few = len(starts) <= _MAX_LARGE_DOTS
     sized = [{**each, "size": 30 if are_few or each["alone"] else 4} for each in lines]
-    band = of(bands, "series", "period", "low", "high", "run", "alone").encode(
+    band = chart_of(bands, "series", "period", "low", "high", "run", "alone").encode(
         x, y("low"), alt.Y2("high:Q"), colour(series)
     )
-    line = of(sized, "series", "period", "y", "run", "size", "hover").encode(
+    line = chart_of(sized, "series", "period", "y", "run", "size", "hover").encode(
         x, y("y"), colour(series)
     )
     return square(
@@ -128,16 +128,20 @@ def by_group(points: Rows, series: Sequence[str], title: str, from_zero: bool = 
         return alt.X(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=5))
 
     ink = alt.value(COLOURS[0])
-    bars = of(points, "series", "low", "high").mark_rule(strokeWidth=2, aria=False)
+    bars = chart_of(points, "series", "low", "high").mark_rule(strokeWidth=2, aria=False)
     absent = [{**each, "zero": 0} for each in points if not is_drawable(each["y"])]
-    words = of(absent, "series", "zero").mark_text(text="no value", color=GUIDE, align="left", dx=5)
+    words = chart_of(absent, "series", "zero").mark_text(
+        text="no value", color=GUIDE, align="left", dx=5
+    )
     return alt.layer(
         *([_zero().encode(x("zero"))] if from_zero else []),
         bars.encode(x("low"), alt.X2("high:Q"), y, color=ink),
         words.encode(x("zero"), y),
-        dots(of(points, "series", "y", "hover")).encode(x("y"), y, color=ink, size=alt.value(60)),
+        dots(chart_of(points, "series", "y", "hover")).encode(
+            x("y"), y, color=ink, size=alt.value(60)
+        ),
     ).properties(width=SIZE, height=_ROW_HEIGHT * max(len(series), 2))
 
 
 def _zero() -> Chart:
-    return of([{"zero": 0}], "zero").mark_rule(color=GUIDE, strokeDash=[4, 4], aria=False)
+    return chart_of([{"zero": 0}], "zero").mark_rule(color=GUIDE, strokeDash=[4, 4], aria=False)

@@ -7,7 +7,7 @@ import altair as alt
 
 from evalsql._commands.gate import MAX_EXCLUDED
 from evalsql._output.charts import estimates
-from evalsql._output.charts.style import COLOURS, GUIDE, Chart, colour, dots, of
+from evalsql._output.charts.style import COLOURS, GUIDE, Chart, chart_of, colour, dots
 from evalsql._output.view import Row
 
 
@@ -31,20 +31,20 @@ def panel(rows: Sequence[Row], series: Sequence[str], metric: str, every: str | 
     levels = {row["series"]: row["baseline_value"] for row in rows}
     is_shared = len(set(levels.values())) == 1
     baselines = [{"series": name, "level": level} for name, level in levels.items()]
-    rule = of(baselines[:1] if is_shared else baselines, "series", "level")
+    rule = chart_of(baselines[:1] if is_shared else baselines, "series", "level")
     thin: dict[str, Any] = {"aria": False, "color": GUIDE}
     ink: Chart = alt.value(COLOURS[1])
     if every:
         drawn = estimates.over_time(expected, series, metric, every)
         observed = [{**each, "period": estimates.stamp(each["period"])} for each in observed]
-        marks = of(observed, "series", "period", "y", "is_whole", "hover")
+        marks = chart_of(observed, "series", "period", "y", "is_whole", "hover")
         marks = marks.encode(x="period:T", y="y:Q")
         line = rule.mark_rule(**thin).encode(y="level:Q")
         line = line if is_shared else line.encode(colour(series))
         ink = colour(series) if len(series) > 1 else ink
     else:
         drawn = estimates.by_group(expected, series, metric, from_zero=False)
-        marks = of(observed, "series", "y", "is_whole", "hover").encode(x="y:Q", y="series:N")
+        marks = chart_of(observed, "series", "y", "is_whole", "hover").encode(x="y:Q", y="series:N")
         line = rule.mark_rule(**thin).encode(x="level:Q")
         if not is_shared:
             line = rule.mark_tick(thickness=1, size=16, **thin).encode(x="level:Q", y="series:N")

@@ -6,7 +6,7 @@ import altair as alt
 from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 
 from evalsql._output import class_cells, groups
-from evalsql._output.charts.style import COLOURS, SIZE, Chart, of
+from evalsql._output.charts.style import COLOURS, SIZE, Chart, chart_of
 from evalsql._output.view import Row, View, key_text
 
 MAX_SIDE = 40
@@ -59,7 +59,7 @@ def _heat_map(view: View, rows: Sequence[Row]) -> Chart:
     font_size = min(_FONT_SIZES[1], step / 2.2, (step - 2) / digits)
     lie_flat = max(map(len, predicted)) * 6 < step
     above = alt.Axis(orient="top", labelAngle=0 if lie_flat else -45, labelLimit=140)
-    grid = of(cells, "actual", "predicted", "count", "share").encode(
+    grid = chart_of(cells, "actual", "predicted", "count", "share").encode(
         alt.X("predicted:N", title="Predicted", scale=alt.Scale(domain=predicted), axis=above),
         alt.Y(
             "actual:N",

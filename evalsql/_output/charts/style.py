@@ -30,7 +30,7 @@ _HOVERED = "data point"
 _HOVERED_MARK = re.compile(rf'<path aria-label="([^"]*)"[^>]*description="{_HOVERED}"([^>]*)/>')
 
 
-def of(rows: Iterable[Row], *fields: str) -> alt.Chart:
+def chart_of(rows: Iterable[Row], *fields: str) -> alt.Chart:
     """A chart of the rows in which none of `fields` is NULL or infinite."""
     values = [
         {field: row[field] for field in fields}
@@ -79,7 +79,7 @@ def _scale(series: Names, looks: Sequence[Any]) -> alt.Scale:
 
 def guide(start: tuple[float, float], end: tuple[float, float]) -> Chart:
     ends = [{"x": x, "y": y} for x, y in (start, end)]
-    line = of(ends, "x", "y").mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
+    line = chart_of(ends, "x", "y").mark_line(color=GUIDE, strokeDash=[4, 4], strokeWidth=1)
     return line.encode(x="x:Q", y="y:Q")
 
 

@@ -9,7 +9,7 @@ import altair as alt
 from evalsql._commands.metric_names import RATES
 from evalsql._errors import OptionError
 from evalsql._metrics import OF_TWO_CLASSES
-from evalsql._output.charts.style import COLOURS, GUIDE, Chart, colour, dash, of, square
+from evalsql._output.charts.style import COLOURS, GUIDE, Chart, chart_of, colour, dash, square
 from evalsql._output.view import Row, View
 
 Rows = Sequence[Row]
@@ -100,8 +100,8 @@ def _lines(points: Rows, series: Sequence[str], x: alt.X, title: str | None) -> 
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", title=title, axis=alt.Axis(tickCount=5))
 
-    band = of(points, "series", "x", "low", "high").mark_area(opacity=0.16)
-    line = of(points, "series", "x", "y").encode(x, y("y"), colour(series))
+    band = chart_of(points, "series", "x", "low", "high").mark_area(opacity=0.16)
+    line = chart_of(points, "series", "x", "y").encode(x, y("y"), colour(series))
     has_dots = len({point["x"] for point in points}) <= _MAX_DOTS
     return square(
         band.encode(x, y("low"), alt.Y2("high:Q"), colour(series)),
@@ -139,15 +139,15 @@ def _decision_curve(rows: Rows, series: Sequence[str], x: alt.X) -> Chart:
         kept = [
             p | {"policy": policy} for p in points if is_own or p["series"] == rows[0]["series"]
         ]
-        line = of(kept, "series", "policy", "x", "y").mark_line(
+        line = chart_of(kept, "series", "policy", "x", "y").mark_line(
             color=GUIDE, strokeWidth=1, clip=True
         )
         line = line.encode(x, y("y"), alt.StrokeDash("policy:N", scale=dashes, legend=legend))
         layers.append(line.encode(colour(series)) if is_own else line)
     points = _points(rows, "net_benefit")
-    band = of(points, "series", "x", "low", "high").mark_area(opacity=0.16, clip=True)
+    band = chart_of(points, "series", "x", "low", "high").mark_area(opacity=0.16, clip=True)
     layers.append(band.encode(x, y("low"), alt.Y2("high:Q"), colour(series)))
     # The models' lines are solid, since a dash here means a policy.
-    curve = of(points, "series", "x", "y").mark_line(strokeWidth=2.5, clip=True)
+    curve = chart_of(points, "series", "x", "y").mark_line(strokeWidth=2.5, clip=True)
     curve = curve.encode(x, y("y"), colour(series))
     return square(*layers, curve, curve.mark_circle(size=0).transform_filter("false"))

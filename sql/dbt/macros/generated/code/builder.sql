@@ -11,18 +11,6 @@
   {{ return((evalsql._spelling_expand(dialect, "one_zero", stored) if is_grouped else stored)) }}
 {% endmacro %}
 
-{% macro _builder_small_table(name, rows, dialect) %}
-  {{ return(evalsql._composer_BuiltStep(("The " ~ evalsql._py_str(name.replace("_", " ")) ~ "."), dict(evalsql._builder_small_table_1(rows)), ("FROM " + evalsql._spelling_small_table(dialect, "given", rows)))) }}
-{% endmacro %}
-
-{% macro _builder_small_table_1(rows) %}
-  {% set made_ = [] %}
-  {% for column in rows[0] %}
-    {% do made_.append((column, column)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
 {% macro _builder_composition(keys, outputs, request, options, source, dialect) %}
   {% set groups = evalsql._keys_group_columns(keys, request, options, source, dialect) %}
   {% set guard = evalsql._guard_guard_of(request, options, source) %}
@@ -51,7 +39,9 @@
     {% do parameters.update({"read_score": evalsql._first_step_score_in(place, request, options, later, dialect)}) %}
   {% endif %}
   {% set tables = evalsql._parameters_tables_of(request, options, source) %}
-  {% do given.update(dict(evalsql._builder_composition_2(tables, dialect))) %}
+  {% for name in evalsql._builder_composition_2(tables) %}
+    {% do given.update({name: evalsql._first_step_table_step(("The " ~ evalsql._py_str(name.replace("_", " ")) ~ "."), tables[name], dialect)}) %}
+  {% endfor %}
   {% set hints = evalsql._hints_hints_for(request, outputs, source, dialect) %}
   {{ return(evalsql._composer_Composition(request.pipeline.template, outputs, given, parameters, stand_ins, hints)) }}
 {% endmacro %}
@@ -64,10 +54,10 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _builder_composition_2(tables, dialect) %}
+{% macro _builder_composition_2(tables) %}
   {% set made_ = [] %}
-  {% for name, rows in tables.items() if rows %}
-    {% do made_.append((name, evalsql._builder_small_table(name, rows, dialect))) %}
+  {% for name in tables if tables[name] %}
+    {% do made_.append(name) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}

@@ -15,7 +15,7 @@
   {% do request.output.types.update({"requirement": "text", "passed": "boolean"}) %}
   {% do request.output.inner_names.update({"passed": "is_met"}) %}
   {% do evalsql._measuring_warn_of_unused(request, metrics, cuts) %}
-  {{ return(evalsql._gate_on_evidence(request, options, requirements)) }}
+  {{ return(evalsql._gate_with_evidence_limits(request, options, requirements)) }}
 {% endmacro %}
 
 {% macro _check_check_1(requirements) %}

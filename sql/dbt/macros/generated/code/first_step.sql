@@ -113,6 +113,19 @@
   {{ return(made_) }}
 {% endmacro %}
 
+{% macro _first_step_table_step(about, rows, dialect) %}
+  {% set columns = dict(evalsql._first_step_table_step_1(rows)) %}
+  {{ return(evalsql._composer_BuiltStep(about, columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", rows)))) }}
+{% endmacro %}
+
+{% macro _first_step_table_step_1(rows) %}
+  {% set made_ = [] %}
+  {% for column in rows[0] %}
+    {% do made_.append((column, column)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
 {% macro _first_step_value_name(column, options) %}
   {% if (options.reads_labels and (column == options.label)) %}
     {{ return("evalsql_actual") }}

@@ -28,10 +28,10 @@
   {{ return(("excluded_rate", "n_excluded", "missing_rate")) }}
 {% endmacro %}
 
-{% macro _gate_on_evidence(request, options, requirements) %}
-  {% set named = evalsql._gate_on_evidence_1(requirements) %}
+{% macro _gate_with_evidence_limits(request, options, requirements) %}
+  {% set named = evalsql._gate_with_evidence_limits_1(requirements) %}
   {% set limits, slots = (request.output.limits, request.input.slots) %}
-  {% set is_required = (evalsql._gate_on_evidence_2(named) | select | list | length > 0) %}
+  {% set is_required = (evalsql._gate_with_evidence_limits_2(named) | select | list | length > 0) %}
   {% set leaves_rows_out = (request.pipeline.template != "case_counts") %}
   {% if (leaves_rows_out and ((options.max_excluded is not none) or (not is_required))) %}
     {% set most = (0.2 if (options.max_excluded is none) else options.max_excluded) %}
@@ -47,7 +47,7 @@
     {% do slots.extend(([] if ("overall" in slots) else ["overall"])) %}
     {% do request.output.inner_names.update({"evalsql_left_out": "overall_excluded"}) %}
   {% endif %}
-  {% for name in evalsql._gate_on_evidence_3(named, request) %}
+  {% for name in evalsql._gate_with_evidence_limits_3(named, request) %}
     {% do request.output.inner_names.update({"evalsql_left_out": request.output.left_out_of[name]}) %}
   {% endfor %}
   {% do request.output.inner_names.setdefault("evalsql_left_out", "excluded_rate") %}
@@ -59,7 +59,7 @@
   {{ return(request) }}
 {% endmacro %}
 
-{% macro _gate_on_evidence_1(requirements) %}
+{% macro _gate_with_evidence_limits_1(requirements) %}
   {% set made_ = [] %}
   {% for each in requirements %}
     {% do made_.append(each.subject) %}
@@ -67,7 +67,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _gate_on_evidence_2(named) %}
+{% macro _gate_with_evidence_limits_2(named) %}
   {% set made_ = [] %}
   {% for name in named %}
     {% do made_.append((name in evalsql._gate_ABOUT_EXCLUSIONS())) %}
@@ -75,7 +75,7 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _gate_on_evidence_3(named, request) %}
+{% macro _gate_with_evidence_limits_3(named, request) %}
   {% set made_ = [] %}
   {% for each in named if (each in request.output.left_out_of) %}
     {% do made_.append(each) %}
@@ -99,7 +99,7 @@
     {{ evalsql._refuse(("--require names " ~ evalsql._py_str(evalsql._shown(subject)) ~ ", which is not a number in this result." ~ evalsql._py_str(evalsql._nothing(subject, numbers)) ~ " It has " ~ evalsql._py_str(", ".join(numbers)) ~ ".")) }}
   {% endfor %}
   {% do request.output.update({"requirements": requirements}) %}
-  {{ return(evalsql._gate_on_evidence(request, options, requirements)) }}
+  {{ return(evalsql._gate_with_evidence_limits(request, options, requirements)) }}
 {% endmacro %}
 
 {% macro _gate_gated_1(request) %}

@@ -29,7 +29,7 @@
   {{ return(["joined_segments", "ranged_counts", "streamed_counts", "counted_cases", "counted_scores"]) }}
 {% endmacro %}
 
-{% macro _measuring_sorting(request) %}
+{% macro _measuring_with_sorting_plans(request) %}
   {% do request.input.update({"sorts_scores": true}) %}
   {% do request.pipeline.plans.extend(evalsql._measuring_FOR_CURVES()) %}
   {{ return(request) }}
@@ -83,7 +83,7 @@
   {% do output.update({"inner_names": dict(evalsql._measuring_of_classes_4(found))}) %}
   {% if (evalsql._measuring_of_classes_5(found) | select | list | length > 0) %}
     {% do pipeline.plans.extend(evalsql._measuring_FOR_AREAS()) %}
-    {% do evalsql._measuring_sorting(request) %}
+    {% do evalsql._measuring_with_sorting_plans(request) %}
   {% else %}
     {% do pipeline.stand_ins.append(("segments", "unsorted_cases")) %}
   {% endif %}
@@ -202,7 +202,7 @@
   {% do pipeline.update({"thresholds": cuts.thresholds}) %}
   {% if (("ranks" in needs) or cuts.tops) %}
     {% do pipeline.plans.extend((["unweighted_ranks"] if cuts.tops else evalsql._measuring_FOR_AREAS())) %}
-    {% do evalsql._measuring_sorting(request).input.update({"ranks_only": facts["placements_only"]}) %}
+    {% do evalsql._measuring_with_sorting_plans(request).input.update({"ranks_only": facts["placements_only"]}) %}
   {% else %}
     {% do pipeline.stand_ins.append(("segments", "unsorted_cases")) %}
     {% do pipeline.plans.append("counted_cases") %}

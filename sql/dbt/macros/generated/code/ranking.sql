@@ -24,7 +24,7 @@
 {% macro _ranking_curve(template, columns, max_points) %}
   {% set values = {"thinned": (max_points is not none), "max_points": max_points} %}
   {% set pipeline = evalsql._request_Pipeline(template, values=values, guarded_at="running_counts") %}
-  {{ return(evalsql._measuring_sorting(evalsql._request_Request(pipeline, evalsql._request_Output(columns, sorted_by=["evalsql_place"])))) }}
+  {{ return(evalsql._measuring_with_sorting_plans(evalsql._request_Request(pipeline, evalsql._request_Output(columns, sorted_by=["evalsql_place"])))) }}
 {% endmacro %}
 
 {% macro _ranking_roc(options, max_points) %}

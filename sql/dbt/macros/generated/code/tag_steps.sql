@@ -85,19 +85,6 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _tag_steps_small(about, rows, dialect) %}
-  {% set columns = dict(evalsql._tag_steps_small_1(rows)) %}
-  {{ return(evalsql._composer_BuiltStep(about, columns, ("FROM " + evalsql._spelling_small_table(dialect, "given", rows)))) }}
-{% endmacro %}
-
-{% macro _tag_steps_small_1(rows) %}
-  {% set made_ = [] %}
-  {% for column in rows[0] %}
-    {% do made_.append((column, column)) %}
-  {% endfor %}
-  {{ return(made_) }}
-{% endmacro %}
-
 {% macro _tag_steps_slots(kinds) %}
   {% set decided = ([] if (kinds == ["ranking"]) else ["decision"]) %}
   {{ return(evalsql._tag_steps_slots_1(decided, kinds)) }}
@@ -287,7 +274,7 @@
   {% set kinds = (request.input.slots or ["ranking"]) %}
   {% set parts = evalsql._tag_steps_parts(request, options) %}
   {% set reads_sets = (evalsql._tag_steps_tag_steps_1(parts) | select | list | length > 0) %}
-  {% set given = {"classified": first, "case_parts": evalsql._tag_steps_small("The parts of a case.", parts, dialect), "slots": evalsql._tag_steps_small("The kinds of two-class problem.", evalsql._tag_steps_slots(kinds), dialect)} %}
+  {% set given = {"classified": first, "case_parts": evalsql._first_step_table_step("The parts of a case.", parts, dialect), "slots": evalsql._first_step_table_step("The kinds of two-class problem.", evalsql._tag_steps_slots(kinds), dialect)} %}
   {% set stand_ins = [("predictions", "tag_slots")] %}
   {% if (numbers or (("plain_lists" in source.facts) and (not request.pipeline.by_unit))) %}
     {% do stand_ins.append(("class_cells", "class_rows")) %}

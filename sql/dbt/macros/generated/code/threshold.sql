@@ -22,7 +22,7 @@
   {% set rule = ("cost" if by_cost else (rules["maximize"] or given[0])) %}
   {% set values = dict((dict(evalsql._threshold_threshold_2(rule)).items() | list) + (rules.items() | list) + [("bound", (rules[rule] if (rule in evalsql._threshold_BOUNDS()) else none))] + [("thinned", false)]) %}
   {% set request = evalsql._request_Request(evalsql._request_Pipeline("threshold", [("sums", "best_point")], values=values, guarded_at="running_counts"), evalsql._request_Output((["threshold"] + (evalsql._measuring_CASES() | list) + (evalsql._at_thresholds_RATES() | list) + ((["cost"] if by_cost else []) | list))), warnings=evalsql._request_Warnings(reviews=["flagging_nobody"])) %}
-  {{ return(evalsql._measuring_sorting(request)) }}
+  {{ return(evalsql._measuring_with_sorting_plans(request)) }}
 {% endmacro %}
 
 {% macro _threshold_threshold_1(rules) %}

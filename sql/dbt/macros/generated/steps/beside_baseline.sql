@@ -12,7 +12,7 @@
     "*": "*",
     "beside_baseline_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $pooled, beside_baseline_shard ORDER BY beside_baseline_shard ASC) > 1 THEN beside_baseline_shard END AS beside_baseline_shard_unless_first",
     "beside_baseline_part": "SUM(CASE WHEN $side = 1 THEN pos ELSE 0 END) OVER (PARTITION BY $pooled, beside_baseline_shard) AS beside_baseline_part",
-  }, "rest": "FROM $input_beside_baseline_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_beside_baseline_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_baseline_beside_baseline_over_shards(on) %}
@@ -20,7 +20,7 @@
     "*": "*",
     "beside_baseline_before": "CASE WHEN beside_baseline_shard_unless_first IS NULL THEN SUM(beside_baseline_part) OVER (PARTITION BY $pooled, beside_baseline_shard_unless_first ORDER BY beside_baseline_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS beside_baseline_before",
     "beside_baseline_whole": "CASE WHEN beside_baseline_shard_unless_first IS NULL THEN SUM(beside_baseline_part) OVER (PARTITION BY $pooled, beside_baseline_shard_unless_first) END AS beside_baseline_whole",
-  }, "rest": "FROM $input_beside_baseline_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_beside_baseline_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_baseline_beside_baseline(on) %}

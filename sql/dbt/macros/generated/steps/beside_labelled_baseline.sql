@@ -28,14 +28,14 @@
     "*": "*",
     "labelled_ranks_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, labelled_ranks_shard ORDER BY labelled_ranks_shard ASC) > 1 THEN labelled_ranks_shard END AS labelled_ranks_shard_unless_first",
     "labelled_ranks_part": "SUM(pos + neg) OVER (PARTITION BY $keys, labelled_ranks_shard) AS labelled_ranks_part",
-  }, "rest": "FROM $input_labelled_ranks_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_labelled_ranks_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_labelled_ranks_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "labelled_ranks_before": "CASE WHEN labelled_ranks_shard_unless_first IS NULL THEN SUM(labelled_ranks_part) OVER (PARTITION BY $keys, labelled_ranks_shard_unless_first ORDER BY labelled_ranks_shard DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS labelled_ranks_before",
-  }, "rest": "FROM $input_labelled_ranks_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_labelled_ranks_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_labelled_ranks(on) %}
@@ -58,7 +58,7 @@
     "*": "*",
     "beside_labelled_baseline_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $pooled, beside_labelled_baseline_shard ORDER BY beside_labelled_baseline_shard ASC) > 1 THEN beside_labelled_baseline_shard END AS beside_labelled_baseline_shard_unless_first",
     "beside_labelled_baseline_part": "SUM(CASE WHEN $side = 1 THEN mass ELSE 0 END) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard) AS beside_labelled_baseline_part",
-  }, "rest": "FROM $input_beside_labelled_baseline_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_beside_labelled_baseline_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_beside_labelled_baseline_over_shards(on) %}
@@ -66,7 +66,7 @@
     "*": "*",
     "beside_labelled_baseline_before": "CASE WHEN beside_labelled_baseline_shard_unless_first IS NULL THEN SUM(beside_labelled_baseline_part) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard_unless_first ORDER BY beside_labelled_baseline_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS beside_labelled_baseline_before",
     "beside_labelled_baseline_whole": "CASE WHEN beside_labelled_baseline_shard_unless_first IS NULL THEN SUM(beside_labelled_baseline_part) OVER (PARTITION BY $pooled, beside_labelled_baseline_shard_unless_first) END AS beside_labelled_baseline_whole",
-  }, "rest": "FROM $input_beside_labelled_baseline_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_beside_labelled_baseline_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_beside_labelled_baseline_beside_labelled_baseline(on) %}

@@ -21,14 +21,14 @@
     "*": "*",
     "class_cases_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, class_cases_shard ORDER BY class_cases_shard ASC) > 1 THEN class_cases_shard END AS class_cases_shard_unless_first",
     "class_cases_part": (("MAX(\n  CASE\n    WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1\n    WHEN $misspells_numeral = 1 THEN 1\n    ELSE fault\n  END\n) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["respells"] else ("MAX(\n  CASE\n    WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1\n    WHEN $misspells_numeral = 1 THEN 1\n    ELSE fault\n  END\n) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["joined"] else ("MAX(\n  CASE\n    WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1\n    WHEN $misspells_numeral = 1 THEN 1\n    ELSE fault\n  END\n) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["given_weights"] else ("MAX(\n  CASE\n    WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1\n    WHEN $misspells_numeral = 1 THEN 1\n    ELSE fault\n  END\n) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["counted"] else "MAX(\n  CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 WHEN $misspells_numeral = 1 THEN 1 ELSE 0 END\n) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part")))) if on["lists_numerals"] else ("MAX(CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["respells"] else ("MAX(CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["joined"] else ("MAX(CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["given_weights"] else ("MAX(CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE fault END) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part" if on["counted"] else "MAX(CASE WHEN actual IS NOT NULL AND actual_place IS NULL THEN 1 ELSE 0 END) OVER (PARTITION BY $groups, class_cases_shard) AS class_cases_part"))))),
-  }, "rest": "FROM $input_class_cases_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_class_cases_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_cases_class_cases_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "class_cases_whole": "CASE WHEN class_cases_shard_unless_first IS NULL THEN MAX(class_cases_part) OVER (PARTITION BY $groups, class_cases_shard_unless_first) END AS class_cases_whole",
-  }, "rest": "FROM $input_class_cases_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_class_cases_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_cases_class_cases(on) %}

@@ -12,14 +12,14 @@
     "*": "*",
     "scored_truth_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, actual_place, scored_truth_shard ORDER BY scored_truth_shard ASC) > 1 THEN scored_truth_shard END AS scored_truth_shard_unless_first",
     "scored_truth_part": "SUM(case_weight * row_count) OVER (PARTITION BY $groups, actual_place, scored_truth_shard) AS scored_truth_part",
-  }, "rest": "FROM $input_scored_truth_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_scored_truth_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_slots_scored_truth_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "scored_truth_whole": "CASE WHEN scored_truth_shard_unless_first IS NULL THEN SUM(scored_truth_part) OVER (PARTITION BY $groups, actual_place, scored_truth_shard_unless_first) END AS scored_truth_whole",
-  }, "rest": "FROM $input_scored_truth_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_scored_truth_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_class_slots_scored_truth(on) %}

@@ -5,14 +5,14 @@
     "*": "*",
     "defaulted_sums_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $model_key, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS defaulted_sums_shard_unless_first",
     "defaulted_sums_part": "MAX(improper_scores) OVER (PARTITION BY $model_key, unit_shard) AS defaulted_sums_part",
-  }, "rest": "FROM $input_sums", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_sums", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_defaulted_sums_defaulted_sums_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "defaulted_sums_whole": "CASE WHEN defaulted_sums_shard_unless_first IS NULL THEN MAX(defaulted_sums_part) OVER (PARTITION BY $model_key, defaulted_sums_shard_unless_first) END AS defaulted_sums_whole",
-  }, "rest": "FROM $input_defaulted_sums_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_defaulted_sums_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_defaulted_sums_defaulted_sums(on) %}

@@ -33,7 +33,7 @@
     "covariances_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS covariances_shard_unless_first",
     "covariances_part": "SUM(both_moved) OVER (PARTITION BY $keys, metric_number, unit_shard) AS covariances_part",
     "covariances_part_2": "SUM((influence * influence) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number, unit_shard) AS covariances_part_2",
-  }, "rest": "FROM $input_shared_clusters", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_shared_clusters", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_covariances_over_shards(on) %}
@@ -41,7 +41,7 @@
     "*": "*",
     "covariances_whole": "CASE WHEN covariances_shard_unless_first IS NULL THEN SUM(covariances_part) OVER (PARTITION BY $keys, metric_number, covariances_shard_unless_first) END AS covariances_whole",
     "covariances_whole_2": "CASE WHEN covariances_shard_unless_first IS NULL THEN SUM(covariances_part_2) OVER (PARTITION BY $keys, metric_number, covariances_shard_unless_first) END AS covariances_whole_2",
-  }, "rest": "FROM $input_covariances_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_covariances_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_gaps_covariances(on) %}

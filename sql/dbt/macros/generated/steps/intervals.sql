@@ -12,7 +12,7 @@
     "has_unequal_weights_part_6": "SUM(neg_cases) OVER (PARTITION BY $keys, unit_shard) AS has_unequal_weights_part_6",
     "has_unequal_weights_shard_unless_first_2": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS has_unequal_weights_shard_unless_first_2",
     "has_unequal_weights_part_7": "MAX(greatest_weight) OVER (PARTITION BY $groups, unit_shard) AS has_unequal_weights_part_7",
-  }, "rest": "FROM $input_sums", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_sums", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_intervals_intervals_1_over_shards(on) %}
@@ -25,7 +25,7 @@
     "has_unequal_weights_whole_5": "CASE WHEN has_unequal_weights_shard_unless_first IS NULL THEN SUM(has_unequal_weights_part_5) OVER (PARTITION BY $keys, has_unequal_weights_shard_unless_first) END AS has_unequal_weights_whole_5",
     "has_unequal_weights_whole_6": "CASE WHEN has_unequal_weights_shard_unless_first IS NULL THEN SUM(has_unequal_weights_part_6) OVER (PARTITION BY $keys, has_unequal_weights_shard_unless_first) END AS has_unequal_weights_whole_6",
     "has_unequal_weights_whole_7": "CASE WHEN has_unequal_weights_shard_unless_first_2 IS NULL THEN MAX(has_unequal_weights_part_7) OVER (PARTITION BY $groups, has_unequal_weights_shard_unless_first_2) END AS has_unequal_weights_whole_7",
-  }, "rest": "FROM $input_intervals_1_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_intervals_1_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_intervals_intervals_1(on) %}

@@ -12,14 +12,14 @@
     "*": "*",
     "judged_classes_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, judged_classes_shard ORDER BY judged_classes_shard ASC) > 1 THEN judged_classes_shard END AS judged_classes_shard_unless_first",
     "judged_classes_part": "MAX(CASE WHEN case_weight > 0 AND row_count > 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups, judged_classes_shard) AS judged_classes_part",
-  }, "rest": "FROM $input_judged_classes_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_judged_classes_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_judged_classes_judged_classes_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "judged_classes_whole": "CASE WHEN judged_classes_shard_unless_first IS NULL THEN MAX(judged_classes_part) OVER (PARTITION BY $groups, judged_classes_shard_unless_first) END AS judged_classes_whole",
-  }, "rest": "FROM $input_judged_classes_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_judged_classes_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_judged_classes_judged_classes(on) %}

@@ -26,7 +26,7 @@
     "judged_rows_shard_unless_first_2": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $model_key, judged_rows_shard ORDER BY judged_rows_shard ASC) > 1 THEN judged_rows_shard END AS judged_rows_shard_unless_first_2",
     "judged_rows_part_5": (("MAX(CASE WHEN NOT (0 - evalsql_score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) OVER (PARTITION BY $model_key, judged_rows_shard) AS judged_rows_part_5" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (evalsql_score BETWEEN 0 AND 1) THEN 1 ELSE 0 END) OVER (PARTITION BY $model_key, judged_rows_shard) AS judged_rows_part_5") if on["only_scores"] else (("MAX(\n  CASE\n    WHEN NOT (CASE WHEN $model_number <= $score_count THEN 0 - evalsql_score END BETWEEN 0 AND 1) THEN 1\n    ELSE 0\n  END\n) OVER (PARTITION BY $model_key, judged_rows_shard) AS judged_rows_part_5" if on["lower_is_positive"] else "MAX(CASE WHEN NOT (CASE WHEN $model_number <= $score_count THEN evalsql_score END BETWEEN 0 AND 1) THEN 1 ELSE 0 END) OVER (PARTITION BY $model_key, judged_rows_shard) AS judged_rows_part_5") if on["mixed_models"] else "MAX(CASE WHEN NOT (CAST(NULL AS $double_type) BETWEEN 0 AND 1) THEN 1 ELSE 0 END) OVER (PARTITION BY $model_key, judged_rows_shard) AS judged_rows_part_5")),
     "judged_rows_part_6": "COUNT(case_label) OVER (PARTITION BY $groups, judged_rows_shard) AS judged_rows_part_6",
-  }, "rest": "FROM $input_judged_rows_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_judged_rows_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_judged_rows_judged_rows_over_shards(on) %}
@@ -38,7 +38,7 @@
     "judged_rows_whole_4": "CASE WHEN judged_rows_shard_unless_first IS NULL THEN SUM(judged_rows_part_4) OVER (PARTITION BY $groups, judged_rows_shard_unless_first) END AS judged_rows_whole_4",
     "judged_rows_whole_5": "CASE WHEN judged_rows_shard_unless_first_2 IS NULL THEN MAX(judged_rows_part_5) OVER (PARTITION BY $model_key, judged_rows_shard_unless_first_2) END AS judged_rows_whole_5",
     "judged_rows_whole_6": "CASE WHEN judged_rows_shard_unless_first IS NULL THEN SUM(judged_rows_part_6) OVER (PARTITION BY $groups, judged_rows_shard_unless_first) END AS judged_rows_whole_6",
-  }, "rest": "FROM $input_judged_rows_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_judged_rows_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_judged_rows_judged_rows(on) %}

@@ -27,7 +27,7 @@
     "named_tags_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard ORDER BY named_tags_shard ASC) > 1 THEN named_tags_shard END AS named_tags_shard_unless_first",
     "named_tags_part": ("MIN(CASE WHEN part = 'label' THEN spelling COLLATE \"C\" END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part" if on["adapter"] in ["postgres"] else "MIN(CASE WHEN part = 'label' THEN spelling END) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part"),
     "named_tags_part_2": ("MIN(spelling COLLATE \"C\") OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part_2" if on["adapter"] in ["postgres"] else "MIN(spelling) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard) AS named_tags_part_2"),
-  }, "rest": "FROM $input_named_tags_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_named_tags_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_named_tags_named_tags_over_shards(on) %}
@@ -35,7 +35,7 @@
     "*": "*",
     "named_tags_whole": "CASE WHEN named_tags_shard_unless_first IS NULL THEN MIN(named_tags_part) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard_unless_first) END AS named_tags_whole",
     "named_tags_whole_2": "CASE WHEN named_tags_shard_unless_first IS NULL THEN MIN(named_tags_part_2) OVER (PARTITION BY LOWER(TRIM(CAST(spelling AS $text_type))), named_tags_shard_unless_first) END AS named_tags_whole_2",
-  }, "rest": "FROM $input_named_tags_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_named_tags_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_named_tags_named_tags(on) %}

@@ -35,7 +35,7 @@
     "both_models_part_3": "MAX(step_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_3",
     "both_models_part_4": "MAX(unseen_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_4",
     "both_models_part_5": "MIN(clusters_b) OVER (PARTITION BY $outer, metric_number, unit_shard) AS both_models_part_5",
-  }, "rest": "FROM $input_listed_sides", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_listed_sides", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_both_models_over_shards(on) %}
@@ -46,7 +46,7 @@
     "both_models_whole_3": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part_3) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_3",
     "both_models_whole_4": "CASE WHEN both_models_shard_unless_first IS NULL THEN MAX(both_models_part_4) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_4",
     "both_models_whole_5": "CASE WHEN both_models_shard_unless_first IS NULL THEN MIN(both_models_part_5) OVER (PARTITION BY $outer, metric_number, both_models_shard_unless_first) END AS both_models_whole_5",
-  }, "rest": "FROM $input_both_models_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_both_models_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_both_models(on) %}
@@ -66,14 +66,14 @@
     "*": "*",
     "moved_strata_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, $strata, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS moved_strata_shard_unless_first",
     "moved_strata_part": "SUM(moved) OVER (PARTITION BY $keys, metric_number, $strata, unit_shard) AS moved_strata_part",
-  }, "rest": "FROM $input_both_models", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_both_models", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_moved_strata_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "moved_strata_whole": "CASE WHEN moved_strata_shard_unless_first IS NULL THEN SUM(moved_strata_part) OVER (PARTITION BY $keys, metric_number, $strata, moved_strata_shard_unless_first) END AS moved_strata_whole",
-  }, "rest": "FROM $input_moved_strata_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_moved_strata_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_moved_strata(on) %}
@@ -88,14 +88,14 @@
     "*": "*",
     "differences_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, metric_number, unit_shard ORDER BY unit_shard ASC) > 1 THEN unit_shard END AS differences_shard_unless_first",
     "differences_part": ("SUM(\n  (1 + sampling_factor) * ((moved * moved) / NULLIF(copies, 0)) - sampling_factor * moved * stratum_moved\n) OVER (PARTITION BY $keys, metric_number, unit_shard) AS differences_part" if on["stratified"] else "SUM((moved * moved) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, metric_number, unit_shard) AS differences_part"),
-  }, "rest": (("FROM $input_moved_strata\nWHERE evalsql_side = 0" if on["spreads_units"] else "FROM $input_moved_strata") if on["spreads"] else "FROM $input_moved_strata"), "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": (("FROM $input_moved_strata\nWHERE evalsql_side = 0" if on["spreads_units"] else "FROM $input_moved_strata") if on["spreads"] else "FROM $input_moved_strata"), "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_differences_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "differences_whole": "CASE WHEN differences_shard_unless_first IS NULL THEN SUM(differences_part) OVER (PARTITION BY $keys, metric_number, differences_shard_unless_first) END AS differences_whole",
-  }, "rest": "FROM $input_differences_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_differences_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_paired_metrics_differences(on) %}

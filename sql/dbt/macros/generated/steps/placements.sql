@@ -24,7 +24,7 @@
     "placements_shard_unless_first_2": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, placements_shard_2 ORDER BY placements_shard_2 ASC) > 1 THEN placements_shard_2 END AS placements_shard_unless_first_2",
     "placements_part_3": "SUM(neg) OVER (PARTITION BY $keys, placements_shard_2) AS placements_part_3",
     "placements_part_4": "SUM(pos) OVER (PARTITION BY $keys, placements_shard_2) AS placements_part_4",
-  }, "rest": "FROM $input_placements_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_placements_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_placements_placements_over_shards(on) %}
@@ -34,7 +34,7 @@
     "placements_before_2": "CASE WHEN placements_shard_unless_first IS NULL THEN SUM(placements_part_2) OVER (PARTITION BY $keys, placements_shard_unless_first ORDER BY placements_shard ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_2",
     "placements_before_3": "CASE WHEN placements_shard_unless_first_2 IS NULL THEN SUM(placements_part_3) OVER (PARTITION BY $keys, placements_shard_unless_first_2 ORDER BY placements_shard_2 ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_3",
     "placements_before_4": "CASE WHEN placements_shard_unless_first_2 IS NULL THEN SUM(placements_part_4) OVER (PARTITION BY $keys, placements_shard_unless_first_2 ORDER BY placements_shard_2 ASC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) END AS placements_before_4",
-  }, "rest": "FROM $input_placements_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_placements_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_placements_placements(on) %}

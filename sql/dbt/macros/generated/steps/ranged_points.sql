@@ -15,14 +15,14 @@
     "*": "*",
     "fit_bins_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, fit_range ORDER BY fit_range ASC) > 1 THEN fit_range END AS fit_bins_shard_unless_first",
     "fit_bins_part": "COUNT(*) OVER (PARTITION BY $keys, fit_range) AS fit_bins_part",
-  }, "rest": "FROM $input_fit_ranges", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_fit_ranges", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_points_fit_bins_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "fit_bins_whole": "CASE WHEN fit_bins_shard_unless_first IS NULL THEN SUM(fit_bins_part) OVER (PARTITION BY $keys, fit_bins_shard_unless_first) END AS fit_bins_whole",
-  }, "rest": "FROM $input_fit_bins_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_fit_bins_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_ranged_points_fit_bins(on) %}

@@ -20,7 +20,7 @@
     "sized_cells_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, $strata, sized_cells_shard ORDER BY sized_cells_shard ASC) > 1 THEN sized_cells_shard END AS sized_cells_shard_unless_first",
     "sized_cells_part": "SUM(scored_cases) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS sized_cells_part",
     "sized_cells_part_2": "SUM(CASE WHEN case_weight IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $groups, $strata, sized_cells_shard) AS sized_cells_part_2",
-  }, "rest": "FROM $input_sized_cells_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_sized_cells_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_sized_cells_over_shards(on) %}
@@ -28,7 +28,7 @@
     "*": "*",
     "sized_cells_whole": "CASE WHEN sized_cells_shard_unless_first IS NULL THEN SUM(sized_cells_part) OVER (PARTITION BY $groups, $strata, sized_cells_shard_unless_first) END AS sized_cells_whole",
     "sized_cells_whole_2": "CASE WHEN sized_cells_shard_unless_first IS NULL THEN SUM(sized_cells_part_2) OVER (PARTITION BY $groups, $strata, sized_cells_shard_unless_first) END AS sized_cells_whole_2",
-  }, "rest": "FROM $input_sized_cells_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_sized_cells_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_sized_cells(on) %}
@@ -51,14 +51,14 @@
     "*": "*",
     "weighed_cells_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $groups, weighed_cells_shard ORDER BY weighed_cells_shard ASC) > 1 THEN weighed_cells_shard END AS weighed_cells_shard_unless_first",
     "weighed_cells_part": "MAX(CASE WHEN stratum_cases > 0 AND stratum_labelled = 0 THEN 1 ELSE 0 END) OVER (PARTITION BY $groups, weighed_cells_shard) AS weighed_cells_part",
-  }, "rest": "FROM $input_weighed_cells_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_weighed_cells_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_weighed_cells_over_shards(on) %}
   {{ return([{"columns": {
     "*": "*",
     "weighed_cells_whole": "CASE WHEN weighed_cells_shard_unless_first IS NULL THEN MAX(weighed_cells_part) OVER (PARTITION BY $groups, weighed_cells_shard_unless_first) END AS weighed_cells_whole",
-  }, "rest": "FROM $input_weighed_cells_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_weighed_cells_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_classes_weighed_cells(on) %}

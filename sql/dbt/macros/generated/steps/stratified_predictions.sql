@@ -20,7 +20,7 @@
     "stratum_sizes_shard_unless_first": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY $keys, $strata, stratum_sizes_shard ORDER BY stratum_sizes_shard ASC) > 1 THEN stratum_sizes_shard END AS stratum_sizes_shard_unless_first",
     "stratum_sizes_part": "SUM(scored_cases) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_sizes_part",
     "stratum_sizes_part_2": "SUM(CASE WHEN evalsql_label IS NOT NULL THEN scored_cases ELSE 0 END) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard) AS stratum_sizes_part_2",
-  }, "rest": "FROM $input_stratum_sizes_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_stratum_sizes_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_predictions_stratum_sizes_over_shards(on) %}
@@ -28,7 +28,7 @@
     "*": "*",
     "stratum_sizes_whole": "CASE WHEN stratum_sizes_shard_unless_first IS NULL THEN SUM(stratum_sizes_part) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard_unless_first) END AS stratum_sizes_whole",
     "stratum_sizes_whole_2": "CASE WHEN stratum_sizes_shard_unless_first IS NULL THEN SUM(stratum_sizes_part_2) OVER (PARTITION BY $keys, $strata, stratum_sizes_shard_unless_first) END AS stratum_sizes_whole_2",
-  }, "rest": "FROM $input_stratum_sizes_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_stratum_sizes_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_stratified_predictions_stratum_sizes(on) %}

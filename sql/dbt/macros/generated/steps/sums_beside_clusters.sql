@@ -147,7 +147,7 @@
     "sums_beside_strata_part_53": "SUM(cluster_neg_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS sums_beside_strata_part_53",
     "sums_beside_strata_part_54": "SUM(cluster_tp_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS sums_beside_strata_part_54",
     "sums_beside_strata_part_55": "SUM(cluster_fp_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS sums_beside_strata_part_55",
-  }, "rest": "FROM $input_unit_sums", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_unit_sums", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_beside_clusters_sums_beside_strata_over_shards(on) %}
@@ -208,7 +208,7 @@
     "sums_beside_strata_whole_53": "CASE WHEN sums_beside_strata_shard_unless_first IS NULL THEN SUM(sums_beside_strata_part_53) OVER (PARTITION BY $keys, $places, $strata, sums_beside_strata_shard_unless_first) END AS sums_beside_strata_whole_53",
     "sums_beside_strata_whole_54": "CASE WHEN sums_beside_strata_shard_unless_first IS NULL THEN SUM(sums_beside_strata_part_54) OVER (PARTITION BY $keys, $places, $strata, sums_beside_strata_shard_unless_first) END AS sums_beside_strata_whole_54",
     "sums_beside_strata_whole_55": "CASE WHEN sums_beside_strata_shard_unless_first IS NULL THEN SUM(sums_beside_strata_part_55) OVER (PARTITION BY $keys, $places, $strata, sums_beside_strata_shard_unless_first) END AS sums_beside_strata_whole_55",
-  }, "rest": "FROM $input_sums_beside_strata_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_sums_beside_strata_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_beside_clusters_sums_beside_strata(on) %}
@@ -412,7 +412,7 @@
     "sums_beside_clusters_part_134": ("SUM(\n  (1 + sampling_factor) * (\n    (\n      CASE\n        WHEN ABS(cluster_score_sum) < 1e-20 THEN 0\n        ELSE CASE\n          WHEN cluster_score_sum < -1e50 THEN -1e50\n          WHEN cluster_score_sum > 1e50 THEN 1e50\n          ELSE cluster_score_sum\n        END\n      END * CASE\n        WHEN ABS(cluster_score_sum) < 1e-20 THEN 0\n        ELSE CASE\n          WHEN cluster_score_sum < -1e50 THEN -1e50\n          WHEN cluster_score_sum > 1e50 THEN 1e50\n          ELSE cluster_score_sum\n        END\n      END\n    ) / NULLIF(copies, 0)\n  ) - sampling_factor * CASE\n    WHEN ABS(cluster_score_sum) < 1e-20 THEN 0\n    ELSE CASE\n      WHEN cluster_score_sum < -1e50 THEN -1e50\n      WHEN cluster_score_sum > 1e50 THEN 1e50\n      ELSE cluster_score_sum\n    END\n  END * CASE\n    WHEN ABS(stratum_score_sum) < 1e-20 THEN 0\n    ELSE CASE\n      WHEN stratum_score_sum < -1e50 THEN -1e50\n      WHEN stratum_score_sum > 1e50 THEN 1e50\n      ELSE stratum_score_sum\n    END\n  END\n) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_134" if on["stratified"] else "SUM(\n  (\n    CASE\n      WHEN ABS(cluster_score_sum) < 1e-20 THEN 0\n      ELSE CASE\n        WHEN cluster_score_sum < -1e50 THEN -1e50\n        WHEN cluster_score_sum > 1e50 THEN 1e50\n        ELSE cluster_score_sum\n      END\n    END * CASE\n      WHEN ABS(cluster_score_sum) < 1e-20 THEN 0\n      ELSE CASE\n        WHEN cluster_score_sum < -1e50 THEN -1e50\n        WHEN cluster_score_sum > 1e50 THEN 1e50\n        ELSE cluster_score_sum\n      END\n    END\n  ) / NULLIF(copies, 0)\n) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_134"),
     "sums_beside_clusters_part_135": ("SUM(\n  (1 + sampling_factor) * ((cluster_last_slope_step * cluster_last_slope_step) / NULLIF(copies, 0)) - sampling_factor * cluster_last_slope_step * stratum_last_slope_step\n) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_135" if on["stratified"] else "SUM((cluster_last_slope_step * cluster_last_slope_step) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_135"),
     "sums_beside_clusters_part_136": ("SUM(\n  (1 + sampling_factor) * ((cluster_last_shift_step * cluster_last_shift_step) / NULLIF(copies, 0)) - sampling_factor * cluster_last_shift_step * stratum_last_shift_step\n) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_136" if on["stratified"] else "SUM((cluster_last_shift_step * cluster_last_shift_step) / NULLIF(copies, 0)) OVER (PARTITION BY $keys, $places, unit_shard) AS sums_beside_clusters_part_136"),
-  }, "rest": "FROM $input_sums_beside_strata", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_sums_beside_strata", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_beside_clusters_sums_beside_clusters_over_shards(on) %}
@@ -554,7 +554,7 @@
     "sums_beside_clusters_whole_133": "CASE WHEN sums_beside_clusters_shard_unless_first IS NULL THEN SUM(sums_beside_clusters_part_134) OVER (PARTITION BY $keys, $places, sums_beside_clusters_shard_unless_first) END AS sums_beside_clusters_whole_133",
     "sums_beside_clusters_whole_134": "CASE WHEN sums_beside_clusters_shard_unless_first IS NULL THEN SUM(sums_beside_clusters_part_135) OVER (PARTITION BY $keys, $places, sums_beside_clusters_shard_unless_first) END AS sums_beside_clusters_whole_134",
     "sums_beside_clusters_whole_135": "CASE WHEN sums_beside_clusters_shard_unless_first IS NULL THEN SUM(sums_beside_clusters_part_136) OVER (PARTITION BY $keys, $places, sums_beside_clusters_shard_unless_first) END AS sums_beside_clusters_whole_135",
-  }, "rest": "FROM $input_sums_beside_clusters_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_sums_beside_clusters_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_beside_clusters_sums_beside_clusters(on) %}

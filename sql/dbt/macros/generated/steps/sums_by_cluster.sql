@@ -142,7 +142,7 @@
     "stratum_sums_part_53": "SUM(cluster_neg_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS stratum_sums_part_53",
     "stratum_sums_part_54": "SUM(cluster_tp_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS stratum_sums_part_54",
     "stratum_sums_part_55": "SUM(cluster_fp_cases) OVER (PARTITION BY $keys, $places, $strata, unit_shard) AS stratum_sums_part_55",
-  }, "rest": "FROM $input_cluster_sums", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_cluster_sums", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_by_cluster_stratum_sums_over_shards(on) %}
@@ -203,7 +203,7 @@
     "stratum_sums_whole_53": "CASE WHEN stratum_sums_shard_unless_first IS NULL THEN SUM(stratum_sums_part_53) OVER (PARTITION BY $keys, $places, $strata, stratum_sums_shard_unless_first) END AS stratum_sums_whole_53",
     "stratum_sums_whole_54": "CASE WHEN stratum_sums_shard_unless_first IS NULL THEN SUM(stratum_sums_part_54) OVER (PARTITION BY $keys, $places, $strata, stratum_sums_shard_unless_first) END AS stratum_sums_whole_54",
     "stratum_sums_whole_55": "CASE WHEN stratum_sums_shard_unless_first IS NULL THEN SUM(stratum_sums_part_55) OVER (PARTITION BY $keys, $places, $strata, stratum_sums_shard_unless_first) END AS stratum_sums_whole_55",
-  }, "rest": "FROM $input_stratum_sums_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_stratum_sums_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_sums_by_cluster_stratum_sums(on) %}

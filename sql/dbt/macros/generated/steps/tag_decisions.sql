@@ -32,7 +32,7 @@
     "tag_decisions_part_3": "MAX(GREATEST(is_actual, is_predicted)) OVER (PARTITION BY $groups, tag_decisions_shard) AS tag_decisions_part_3",
     "tag_decisions_shard_unless_first_2": "CASE WHEN ROW_NUMBER() OVER (PARTITION BY tag_decisions_shard ORDER BY tag_decisions_shard ASC) > 1 THEN tag_decisions_shard END AS tag_decisions_shard_unless_first_2",
     "tag_decisions_part_4": "MAX(is_actual) OVER (PARTITION BY tag_decisions_shard) AS tag_decisions_part_4",
-  }, "rest": "FROM $input_tag_decisions_sharded", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_tag_decisions_sharded", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_tag_decisions_tag_decisions_over_shards(on) %}
@@ -42,7 +42,7 @@
     "tag_decisions_whole_2": "CASE WHEN tag_decisions_shard_unless_first IS NULL THEN MAX(tag_decisions_part_2) OVER (PARTITION BY $groups, tag_decisions_shard_unless_first) END AS tag_decisions_whole_2",
     "tag_decisions_whole_3": "CASE WHEN tag_decisions_shard_unless_first IS NULL THEN MAX(tag_decisions_part_3) OVER (PARTITION BY $groups, tag_decisions_shard_unless_first) END AS tag_decisions_whole_3",
     "tag_decisions_whole_4": "CASE WHEN tag_decisions_shard_unless_first_2 IS NULL THEN MAX(tag_decisions_part_4) OVER (PARTITION BY tag_decisions_shard_unless_first_2) END AS tag_decisions_whole_4",
-  }, "rest": "FROM $input_tag_decisions_in_shards", "comments": {"": ["The first rows learn what all shards hold, and will pass that on to their own."]} }]) }}
+  }, "rest": "FROM $input_tag_decisions_in_shards", "comments": {"": ["The window across the shards' first rows, which then pass its values back."]} }]) }}
 {% endmacro %}
 
 {% macro _step_tag_decisions_tag_decisions(on) %}

@@ -8,7 +8,7 @@
     "n_excluded": "CASE WHEN score IS NULL THEN SUM(n_excluded) OVER (PARTITION BY $keys, $strata, row_shard, score IS NULL) ELSE n_excluded END AS n_excluded",
     "guard_low": "MIN(guard_low) OVER (PARTITION BY $keys, $strata, row_shard, score IS NULL) AS guard_low",
     "guard_high": "MAX(guard_high) OVER (PARTITION BY $keys, $strata, row_shard, score IS NULL) AS guard_high",
-  }, "rest": "FROM $input_cases", "comments": {"": ["Each shard's own part. Only its first row will meet those of the other shards."]} }]) }}
+  }, "rest": "FROM $input_cases", "comments": {"": ["The window within each shard. Each shard's first row carries the shard's totals."]} }]) }}
 {% endmacro %}
 
 {% macro _step_thinned_cases_thinned_cases(on) %}
