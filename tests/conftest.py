@@ -14,7 +14,7 @@ pytest_plugins = ["tests.engines.servers", "tests.engines.cases"]
 
 # A query takes seconds on these.
 SLOW_ENGINES = ("spark", "trino", "googlesql")
-SAMPLED_ONE_IN = 10
+SAMPLED_ONE_IN = 5
 
 
 def pytest_addoption(parser):

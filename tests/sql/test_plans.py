@@ -32,6 +32,7 @@ SEVERAL = {"threshold": [0.3, 0.5, 0.7]}
 ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("auc", {}, {"weight": "weight"}),
     ("auc", {}, {"count": "cases"}),
+    ("auc", {}, {"strata": "rating"}),
     ("auc", {}, {"weight": "weight", "count": "cases", "score": "wild"}),
     ("auc", {}, {"score": ["score", "wild"], "by": "segment"}),
     ("auc", {"bins": 100_000}, {}),
