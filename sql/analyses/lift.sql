@@ -2,7 +2,7 @@
 WITH lift_bins AS (
   SELECT *, quantile_bin(weight_left(tp + fp, pos + neg), positives + negatives) AS bin
   FROM running_counts
-  WHERE score IS NOT NULL OR is_kept_empty(group_n)
+  WHERE score IS NOT NULL OR is_kept_empty(positives + negatives)
 ),
 
 bin_totals AS (

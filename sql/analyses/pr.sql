@@ -15,4 +15,4 @@ WHERE
     NOT $thinned OR points <= $max_points OR point = 1 OR point = points
     OR enters_stretch(tp, fp, pos, neg, positives, negatives)
   )
-  OR is_kept_empty(group_n)
+  OR is_kept_empty(positives + negatives)

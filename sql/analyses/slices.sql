@@ -29,7 +29,7 @@ cells_in_slices AS (
   CROSS JOIN column_sets
   WHERE
     (size > 0 AND NOT is_whole_group(column_set))
-    OR (is_whole_group(column_set) AND NOT reaches($most_left_out, share_excluded))
+    OR (is_whole_group(column_set) AND NOT reaches($most_left_out, COALESCE(share_excluded, 1)))
 ),
 
 slice_sums AS (

@@ -16,7 +16,7 @@ WITH all_cells AS (
 cells_in_groups AS (
   SELECT
     *,
-    SUM(kept_rows) OVER same AS group_n,
+    SUM(n) OVER same AS group_mass,
     excluded_share(cases_covered(SUM(kept_rows) OVER same, SUM(n) OVER same), SUM(excluded_rows) OVER same)
       AS excluded_rate
   FROM all_cells
@@ -25,4 +25,4 @@ cells_in_groups AS (
 
 SELECT $keys, actual AS actual_class, predicted AS predicted_class, n, excluded_rate
 FROM cells_in_groups
-WHERE n > 0 OR is_kept_empty(group_n)
+WHERE n > 0 OR is_kept_empty(group_mass)

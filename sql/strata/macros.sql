@@ -32,7 +32,7 @@ CREATE MACRO cases_covered(labelled, mass) AS CASE WHEN $stratified THEN COALESC
 CREATE MACRO is_blanked(cases) AS $stratified AND cases = 0;
 -- Whether to keep a placeholder row for a group with no cases, in a result with a row per bin, point or class.
 -- Without it the group would vanish, and could not fail a requirement.
-CREATE MACRO is_kept_empty(cases) AS ($is_gate OR $stratified) AND cases = 0;
+CREATE MACRO is_kept_empty(group_mass) AS ($is_gate OR $stratified) AND COALESCE(group_mass, 0) = 0;
 
 -- The weight that one more labelled case would add to a sparse cell: that of the unlabelled cases it represents.
 -- A cell is sparse if its squared weights add up to those of fewer than five of the heaviest cases it could hold.

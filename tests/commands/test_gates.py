@@ -86,6 +86,38 @@ def test_every_command_fails_on_the_rows_that_are_left(answer, command):
         assert {row["passed"] for row in found} == {passes}
 
 
+SPOILS = {
+    "no labels": ({"label": None}, {}),
+    "no scores": ({"score": np.nan, "rival": np.nan}, {}),
+    "no weight": ({"weight": 0.0}, {"weight": "weight"}),
+    "no cases": ({"cases": 0}, {"count": "cases"}),
+    "a third label": ({"label": np.arange(120) % 3}, {}),
+}
+
+
+@pytest.mark.parametrize("answer", [run, printed])
+@pytest.mark.parametrize("spoil", SPOILS)
+@pytest.mark.parametrize("command", _GATED)
+def test_no_group_slips_past_a_gate_for_lack_of_rows(answer, spoil, command):
+    changes, options = SPOILS[spoil]
+    data = synthetic(2)
+    data = pd.concat([data.assign(shop=1), data.assign(shop=2, **changes)])
+    arguments = _GATED[command] | {"require": [f"{_ALWAYS.get(command, 'n')} >= 0"]}
+    options = options | {"score": scores_for(command), "by": "shop"}
+    try:
+        found = answer(data.astype({"label": "Int64"}), command, arguments, **options)
+    except (InputError, OptionError):
+        # A run refuses a third label, and `slices` refuses weights.
+        assert (spoil, answer) == ("a third label", run) or (spoil, command) == (
+            "no weight",
+            "slices",
+        )
+    else:
+        assert {row["shop"] for row in found} == {1, 2}
+        if spoil == "a third label" and command != "drift":
+            assert not any(row["passed"] for row in found if row["shop"] == 2)
+
+
 @every_way
 @pytest.mark.parametrize(
     ("command", "subject"), [("summary", "n"), ("metrics", "support"), ("confusion", "n")]

@@ -29,3 +29,10 @@ def test_a_fault_blanks_only_its_group(server, duckdb_answer, command):
     assert_same_from_sql(
         [row for row in got if row[0] != "A"], [row for row in clean if row["segment"] != "A"]
     )
+
+
+def test_a_faulty_group_has_one_row_that_fails_a_gate_on_its_bins(server):
+    spoilt = {"column": "spoilt=CASE WHEN id = 25 THEN 2 ELSE label END", "label": "spoilt"}
+    query = query_for(server.table, "calibration", {"require": "n >= 0"}, by="segment", **spoilt)
+    got = [tuple(row[1:]) for row in server.execute(query.sql(server.dialect)) if row[0] == "A"]
+    assert got == [(None, None, None, 0, None, None, False)]

@@ -32,7 +32,6 @@ SEVERAL = {"threshold": [0.3, 0.5, 0.7]}
 ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("auc", {}, {"weight": "weight"}),
     ("auc", {}, {"count": "cases"}),
-    ("auc", {}, {"strata": "rating"}),
     ("auc", {}, {"weight": "weight", "count": "cases", "score": "wild"}),
     ("auc", {}, {"score": ["score", "wild"], "by": "segment"}),
     ("auc", {"bins": 100_000}, {}),
@@ -64,6 +63,12 @@ ON_AWKWARD = [(c, a, {"score": scores_for(c)}) for c, a in EVERY_COMMAND] + [
     ("estimate", {"baseline": "rating = 1", "threshold": 0}, {"score": "wild", "by": "segment"}),
     ("estimate", {"baseline": "rating > 1", "bins": 5}, {"lower_is_positive": True}),
     ("slices", {"across": ["segment", "customer", "rating"], "depth": 3, "min_n": 3}, {}),
+]
+# Only under --strata does a run carry the guard, which not every plan can.
+ON_AWKWARD += [
+    (command, arguments, {"score": scores_for(command), "strata": "rating"})
+    for command, arguments in [*EVERY_COMMAND, ("auc", {}), ("summary", {"metric": FITTED})]
+    if command not in ("slices", "drift", "estimate", "counts", "mistakes")
 ]
 CHOSEN_FOR = [("fixture", *case) for case in CASES] + [("awkward", *case) for case in ON_AWKWARD]
 # DuckDB is not distributed, so these are forced.

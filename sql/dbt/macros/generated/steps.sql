@@ -11,7 +11,7 @@
     "intervals": {"comment": "The metrics and their intervals, each from the columns before it.", "inputs": {"intervals_1_in_shards": ["sums"], "intervals_1_over_shards": ["intervals_1_in_shards"], "intervals_1": ["intervals_1_over_shards"], "intervals_2": ["intervals_1"], "intervals_3": ["intervals_2"], "intervals_4": ["intervals_3"], "intervals_5": ["intervals_4"], "intervals_6": ["intervals_5"], "intervals_7": ["intervals_6"], "intervals_8": ["intervals_7"], "intervals": ["intervals_8"]}},
     "over_classes": {"comment": "The metrics over all classes, from those of each class against the rest.", "inputs": {"over_classes_1": ["placed_classes"], "over_classes_2": ["over_classes_1"], "over_classes": ["over_classes_2"]}},
     "class_intervals": {"comment": "The metrics over all classes, and their intervals.", "inputs": {"class_intervals_1": ["placed_classes"], "class_intervals_2": ["class_intervals_1"], "class_intervals_3": ["class_intervals_2"], "class_intervals_4": ["class_intervals_3"], "class_intervals_5": ["class_intervals_4"], "class_intervals_6": ["class_intervals_5"], "class_intervals_7": ["class_intervals_6"], "class_intervals": ["class_intervals_7"]}},
-    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "calibration": ["all_bins"]}},
+    "calibration": {"comment": "The mean score beside the observed rate of positives, per bin of scores.", "inputs": {"all_bins": ["measures"], "shown_bins": ["all_bins"], "calibration": ["shown_bins"]}},
     "case_counts": {"comment": "How many cases have each label, score and weight.", "inputs": {"tallies": ["lowered"], "checked_tallies": ["tallies"], "case_counts": ["checked_tallies"]}},
     "check": {"comment": "Whether each group's metrics meet each requirement.", "inputs": {"measured": ["measures", "requirements"], "check": ["measured"]}},
     "compare": {"comment": "A paired test of two models: DeLong's test of their AUCs, or McNemar's test of their accuracies.", "inputs": {"tested": ["measures"], "tailed": ["tested"], "compare": ["tailed"]}},
@@ -157,6 +157,7 @@
   {% if step == "_step_class_intervals_class_intervals_7" %}{{ return(evalsql._step_class_intervals_class_intervals_7(on)) }}{% endif %}
   {% if step == "_step_class_intervals_class_intervals" %}{{ return(evalsql._step_class_intervals_class_intervals(on)) }}{% endif %}
   {% if step == "_step_calibration_all_bins" %}{{ return(evalsql._step_calibration_all_bins(on)) }}{% endif %}
+  {% if step == "_step_calibration_shown_bins" %}{{ return(evalsql._step_calibration_shown_bins(on)) }}{% endif %}
   {% if step == "_step_calibration_calibration" %}{{ return(evalsql._step_calibration_calibration(on)) }}{% endif %}
   {% if step == "_step_case_counts_tallies" %}{{ return(evalsql._step_case_counts_tallies(on)) }}{% endif %}
   {% if step == "_step_case_counts_checked_tallies" %}{{ return(evalsql._step_case_counts_checked_tallies(on)) }}{% endif %}

@@ -42,7 +42,7 @@
     "ranked_segments": {"replaces": "segments", "valid_when": ["duckdb", "equal_weights", "may_merge"], "faster_when": ["many_scores"]},
     "searched_bands": {"replaces": "bands", "valid_when": ["searches"], "faster_when": ["several_thresholds"]},
     "stored_ranks": {"replaces": "sums", "valid_when": ["equal_weights", "area_only", "may_merge", "stored_floats"], "faster_when": ["many_scores", "one_server"]},
-    "streamed_areas": {"replaces": "sums", "valid_when": ["duckdb", "one_group", "area_only", "may_merge"], "faster_when": ["many_scores"]},
+    "streamed_areas": {"replaces": "sums", "valid_when": ["duckdb", "one_group", "area_only", "may_merge", "no_guard_values"], "faster_when": ["many_scores"]},
     "streamed_counts": {"replaces": "running_counts", "valid_when": ["duckdb", "one_group", "may_merge", "shared_cutoffs"], "faster_when": ["many_scores"]},
     "thinned_cases": {"replaces": "cases", "valid_when": ["distributed"], "faster_when": ["by_cluster"]},
     "unweighted_ranks": {"replaces": "weighted_ranks", "valid_when": ["duckdb", "equal_weights", "counts_only", "may_merge"], "faster_when": ["many_scores"]},

@@ -3,23 +3,31 @@
 {% macro _step_calibration_all_bins(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "group_n": "SUM(n) OVER (PARTITION BY $keys) AS group_n",
+    "group_mass": "SUM(positives + negatives) OVER (PARTITION BY $keys) AS group_mass",
+    "first_place": "MIN(COALESCE(evalsql_place, 0)) OVER (PARTITION BY $keys) AS first_place",
     "share_excluded": ("CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(\n  COALESCE(SUM(positives + negatives) OVER (PARTITION BY $keys), 0) + SUM(n_excluded) OVER (PARTITION BY $keys),\n  0\n) AS share_excluded" if on["stratified"] else "CAST(SUM(n_excluded) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(n) OVER (PARTITION BY $keys) + SUM(n_excluded) OVER (PARTITION BY $keys), 0) AS share_excluded"),
   }, "rest": "FROM $input_measures", "comments": {} }]) }}
+{% endmacro %}
+
+{% macro _step_calibration_shown_bins(on) %}
+  {{ return([{"columns": {
+    "*": "*",
+    "bin": ("CASE WHEN COALESCE(group_mass, 0) = 0 THEN NULL ELSE evalsql_place END AS bin" if on["is_gate"] else ("CASE WHEN COALESCE(group_mass, 0) = 0 THEN NULL ELSE evalsql_place END AS bin" if on["stratified"] else "evalsql_place AS bin")),
+  }, "rest": ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL\n  AND positives IS NOT NULL\n  OR (COALESCE(group_mass, 0) = 0)\n  AND COALESCE(evalsql_place, 0) = first_place" if on["is_gate"] else ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL\n  AND positives IS NOT NULL\n  OR (COALESCE(group_mass, 0) = 0)\n  AND COALESCE(evalsql_place, 0) = first_place" if on["stratified"] else "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL")), "comments": {"": ["The bins that have cases. A group that must be shown but has none keeps one row, which is in no bin."]} }]) }}
 {% endmacro %}
 
 {% macro _step_calibration_calibration(on) %}
   {{ return([{"columns": {
     "$keys": "$keys",
     "evalsql_place": "evalsql_place",
-    "bin": "evalsql_place AS bin",
-    "score_low": ("least_score AS score_low" if on["quantile"] else "(evalsql_place - 1) / $bins AS score_low"),
-    "score_high": ("greatest_score AS score_high" if on["quantile"] else "evalsql_place / $bins AS score_high"),
+    "bin": "bin",
+    "score_low": ("least_score AS score_low" if on["quantile"] else "(bin - 1) / $bins AS score_low"),
+    "score_high": ("greatest_score AS score_high" if on["quantile"] else "bin / $bins AS score_high"),
     "n": "n",
     "excluded_rate": "share_excluded AS excluded_rate",
     "mean_score": "mean_score",
     "observed_rate": "prevalence AS observed_rate",
     "observed_rate_low": "prevalence_low AS observed_rate_low",
     "observed_rate_high": "prevalence_high AS observed_rate_high",
-  }, "rest": ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["is_gate"] else ("FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL OR (group_n = 0) AND evalsql_place IS NULL" if on["stratified"] else "FROM $input_all_bins\nWHERE evalsql_place IS NOT NULL AND positives IS NOT NULL")), "comments": {} }]) }}
+  }, "rest": "FROM $input_shown_bins", "comments": {} }]) }}
 {% endmacro %}

@@ -14,7 +14,7 @@
 {% macro _step_class_confusion_cells_in_groups(on) %}
   {{ return([{"columns": {
     "*": "*",
-    "group_n": "SUM(kept_rows) OVER (PARTITION BY $keys) AS group_n",
+    "group_mass": "SUM(n) OVER (PARTITION BY $keys) AS group_mass",
     "excluded_rate": ("CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(COALESCE(SUM(n) OVER (PARTITION BY $keys), 0) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate" if on["stratified"] else "CAST(SUM(excluded_rows) OVER (PARTITION BY $keys) AS $double_type) / NULLIF(SUM(kept_rows) OVER (PARTITION BY $keys) + SUM(excluded_rows) OVER (PARTITION BY $keys), 0) AS excluded_rate"),
   }, "rest": "FROM $input_all_cells", "comments": {} }]) }}
 {% endmacro %}
@@ -26,5 +26,5 @@
     "predicted_class": "predicted AS predicted_class",
     "n": "n",
     "excluded_rate": "excluded_rate",
-  }, "rest": ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0)" if on["is_gate"] else ("FROM $input_cells_in_groups\nWHERE n > 0 OR (group_n = 0)" if on["stratified"] else "FROM $input_cells_in_groups\nWHERE n > 0")), "comments": {} }]) }}
+  }, "rest": ("FROM $input_cells_in_groups\nWHERE n > 0 OR (COALESCE(group_mass, 0) = 0)" if on["is_gate"] else ("FROM $input_cells_in_groups\nWHERE n > 0 OR (COALESCE(group_mass, 0) = 0)" if on["stratified"] else "FROM $input_cells_in_groups\nWHERE n > 0")), "comments": {} }]) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
   {{ return([{"columns": {
     "*": "*",
     "bin": ("LEAST(\n  $bins,\n  1 + FLOOR(\n    (\n      $bins * CASE WHEN (tp + fp) - (pos + neg) <= (tp + fp) * 1e-12 THEN 0 ELSE (tp + fp) - (pos + neg) END / NULLIF(positives + negatives, 0)\n    ) + ($bins * 1e-12)\n  )\n) AS bin" if on["weighted"] else "LEAST($bins, 1 + FLOOR($bins * ((tp + fp) - (pos + neg)) / NULLIF(positives + negatives, 0))) AS bin"),
-  }, "rest": ("FROM $input_running_counts\nWHERE score IS NOT NULL OR (group_n = 0)" if on["is_gate"] else ("FROM $input_running_counts\nWHERE score IS NOT NULL OR (group_n = 0)" if on["stratified"] else "FROM $input_running_counts\nWHERE score IS NOT NULL")), "comments": {} }]) }}
+  }, "rest": ("FROM $input_running_counts\nWHERE score IS NOT NULL OR (COALESCE(positives + negatives, 0) = 0)" if on["is_gate"] else ("FROM $input_running_counts\nWHERE score IS NOT NULL OR (COALESCE(positives + negatives, 0) = 0)" if on["stratified"] else "FROM $input_running_counts\nWHERE score IS NOT NULL")), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_lift_bin_totals(on) %}

@@ -22,7 +22,7 @@
     "share_excluded": "share_excluded",
     "squares": ("log_squares AS squares" if on["of_log_loss"] else ("error_squares AS squares" if on["of_brier"] else "loss AS squares")),
     "cubes": ("log_cubes AS cubes" if on["of_log_loss"] else ("error_cubes AS cubes" if on["of_brier"] else "loss AS cubes")),
-  }, "rest": ("FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE (size > 0 AND NOT (column_set = 0))\n  OR ((column_set = 0) AND NOT ($most_left_out >= share_excluded - 1e-12))" if on["is_gate"] else "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE size > 0"), "comments": {} }]) }}
+  }, "rest": ("FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE (size > 0 AND NOT (column_set = 0))\n  OR ((column_set = 0) AND NOT ($most_left_out >= COALESCE(share_excluded, 1) - 1e-12))" if on["is_gate"] else "FROM $input_finest_cells\nCROSS JOIN $input_column_sets\nWHERE size > 0"), "comments": {} }]) }}
 {% endmacro %}
 
 {% macro _step_slices_slice_sums(on) %}
