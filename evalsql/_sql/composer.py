@@ -144,10 +144,10 @@ def _collect(
         inner = [pair for pair in stand_ins if pair != (name, chosen)]
         parts = steps.inputs_of(chosen, composition.parameters.get("spreads", False))
         for part, read in parts.items():
-            inputs = {
-                each: each if each in parts else _collect(each, inner, composition, links)
-                for each in read
-            }
+            inputs = {each: each for each in read}
+            # In dbt a comprehension is a macro call, and dbt 2 allows only some 40 nested ones.
+            for each in [each for each in read if each not in parts]:
+                inputs[each] = _collect(each, inner, composition, links)
             links[part] = LinkedStep(chosen, inputs, [])
     return chosen
 

@@ -18,6 +18,15 @@ from tools.jinja_text import literal
 pytestmark = [pytest.mark.heavy, pytest.mark.xdist_group("dbt2")]
 DBT2 = os.environ.get("EVALSQL_DBT2", ROOT / ".venv/dbt2/bin/dbt")
 """It cannot share an environment with dbt 1. .ci/run installs it."""
+# dbt 2 limits how deeply macros call each other, and the composer goes one deeper for each step.
+LONGEST_CHAIN = {
+    "metric": "auc,average_precision,f1,calibration_slope",
+    "score": ["a", "b"],
+    "positive": "spam",
+    "strata": "queue",
+    "thresholds": "limits",
+    "by": "shop",
+}
 
 
 @pytest.fixture
@@ -85,6 +94,7 @@ def test_every_macro_writes_the_sql_that_it_writes_in_dbt_1(request, project):
         ("auc", {"labels": "truth", "on": ["id", "day=date"], "score": "judged[0].p"}),
         ("test_valid_predictions", {"labels": "truth", "on": "id", "by": "segment"}),
         ("test_gate", {"require": ["auc >= 0.8", "n > 1e2"]}),
+        ("compare", LONGEST_CHAIN),
     ]
     got = outcomes(project, [call_of(*case) for case in cases])
     for sql, (command, arguments) in zip(got, cases, strict=True):

@@ -205,6 +205,8 @@ def spark_server(tmp_path_factory):
     settings = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
+        # One session runs hundreds of long statements, and the default gigabyte fills up.
+        "spark.driver.memory": "3g",
         # But for the larger stack, these three only save time.
         "spark.driver.extraJavaOptions": (
             "-Xss8m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseSerialGC"

@@ -29,7 +29,10 @@
     {% set inner = evalsql._composer_collect_2(stand_ins, name, chosen) %}
     {% set parts = evalsql._inputs_of(chosen, composition.parameters.get("spreads", false)) %}
     {% for part, read in parts.items() %}
-      {% set carried_.inputs = dict(evalsql._composer_collect_3(read, parts, inner, composition, links)) %}
+      {% set carried_.inputs = dict(evalsql._composer_collect_3(read)) %}
+      {% for each in evalsql._composer_collect_4(read, parts) %}
+        {% do carried_.inputs.update({each: evalsql._composer_collect(each, inner, composition, links)}) %}
+      {% endfor %}
       {% do links.update({part: evalsql._composer_LinkedStep(chosen, carried_.inputs, [])}) %}
     {% endfor %}
   {% endif %}
@@ -52,10 +55,18 @@
   {{ return(made_) }}
 {% endmacro %}
 
-{% macro _composer_collect_3(read, parts, inner, composition, links) %}
+{% macro _composer_collect_3(read) %}
   {% set made_ = [] %}
   {% for each in read %}
-    {% do made_.append((each, (each if (each in parts) else evalsql._composer_collect(each, inner, composition, links)))) %}
+    {% do made_.append((each, each)) %}
+  {% endfor %}
+  {{ return(made_) }}
+{% endmacro %}
+
+{% macro _composer_collect_4(read, parts) %}
+  {% set made_ = [] %}
+  {% for each in read if (each not in parts) %}
+    {% do made_.append(each) %}
   {% endfor %}
   {{ return(made_) }}
 {% endmacro %}
