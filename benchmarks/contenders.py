@@ -304,7 +304,7 @@ def main():
         start = time.perf_counter()
         answers = globals()[contender](**arguments)
         times.append(time.perf_counter() - start)
-        # A second run only takes out the time to warm up, which is nothing beside this.
+        # This keeps a round short, but leaves the time to warm up in a long run's figure.
         if times[0] > LONG_RUN_SECONDS:
             break
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
